@@ -1,0 +1,1 @@
+"""Plays jobs for an Egoboard server: model gateway, engines, dialogue, video and upload."""

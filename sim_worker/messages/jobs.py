@@ -1,0 +1,94 @@
+"""What the server hands to a worker."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field, JsonValue, SecretStr, SerializationInfo, field_serializer
+
+from sim_worker.messages.base import Message
+
+Engine = Literal["builtin", "isaac"]
+JobKind = Literal["check", "episode"]
+Provider = Literal["openai-compatible", "openai", "anthropic", "gemini", "http-json"]
+TokenParameter = Literal["max_tokens", "max_completion_tokens"]
+AssistantControl = Literal["model", "silent", "oracle-verbal"]
+HumanPolicy = Literal["literal", "scripted", "model"]
+
+WITH_KEYS = {"with_keys": True}
+"""The serialisation context of the one response that carries keys: a claim's."""
+
+
+class Endpoint(Message):
+    provider: Provider = "openai-compatible"
+    base_url: str = ""
+    """Empty means the vendor's own."""
+    model: str
+    api_key: SecretStr = SecretStr("")
+    timeout_s: float = 180.0
+    max_tokens: int | None = None
+    token_parameter: TokenParameter = "max_tokens"
+    reasoning_effort: str = ""
+    send_temperature: bool = True
+
+    @field_serializer("api_key", when_used="json")
+    def _key_only_on_request(self, key: SecretStr, info: SerializationInfo) -> str:
+        return key.get_secret_value() if info.context == WITH_KEYS else ""
+
+
+class AddressPolicy(Message):
+    """Where model calls may go, besides global addresses over HTTPS."""
+
+    allow_loopback: bool = False
+    allowed: tuple[str, ...] = ()
+    """`EGOBOARD_ALLOWED_ENDPOINTS`: host names, `host:port` pairs, addresses or networks."""
+
+
+class EpisodeSettings(Message):
+    seed: int = 0
+    max_ticks: int | None = None
+    """None means the task's own budget."""
+    frame_cap: int = 32
+    frame_max_side: int = 512
+    memory: Literal["none", "notes"] = "none"
+
+
+class RecordedReply(Message):
+    """An answer from a voided attempt, given again so that failing on purpose gains nothing."""
+
+    role: Literal["assistant", "human"]
+    text: str
+    finish_reason: str = ""
+    truncated: bool = False
+
+
+class EpisodeJob(Message):
+    kind: Literal["episode"] = "episode"
+    engine: Engine = "builtin"
+    task_id: str
+    taskpack: str
+    """The file's text, unchanged, because its hash is its identity."""
+    opening: dict[str, JsonValue] | None = None
+    """The task's row of `interaction_openings.json`."""
+    label_urls: dict[str, str] = {}
+    """Where to fetch each label image, by its path under `assets/labels/`."""
+    frozen: bool = False
+    """One of the release's own tasks, which its runner plays by id."""
+    control: AssistantControl = "model"
+    assistant: Endpoint | None = None
+    human_policy: HumanPolicy = "literal"
+    human: Endpoint | None = None
+    settings: EpisodeSettings = EpisodeSettings()
+    addresses: AddressPolicy = AddressPolicy()
+    replay: tuple[RecordedReply, ...] = ()
+
+
+class CheckJob(Message):
+    """Try a run's endpoints with the largest real request, before any episode is queued."""
+
+    kind: Literal["check"] = "check"
+    assistant: Endpoint | None = None
+    human: Endpoint | None = None
+    settings: EpisodeSettings = EpisodeSettings()
+    addresses: AddressPolicy = AddressPolicy()
+
+
+Job = Annotated[EpisodeJob | CheckJob, Field(discriminator="kind")]

@@ -1,0 +1,65 @@
+"""The worker's side of the server's HTTP interface, under `API_ROOT`.
+
+Every request carries `Authorization: Bearer <worker token>`, and those on an attempt also carry
+`LEASE_HEADER`. Each may be repeated safely, and each on an attempt renews its lease. 409 means
+that the attempt is no longer this worker's (expired, superseded or cancelled): stop at once.
+
+    POST claim                    ClaimRequest  -> Claim, or 204 when nothing is due
+    POST attempts/<id>/events     EventBatch    -> 204; an empty batch is a heartbeat
+    PUT  attempts/<id>/frame      a JPEG        -> 204; frames may be dropped
+    POST attempts/<id>/uploads    UploadRequest -> UploadUrls
+    POST attempts/<id>/outcome    Report        -> 204
+
+URLs in replies may be relative to the server's.
+"""
+
+from uuid import UUID
+
+from pydantic import Field
+
+from sim_worker.messages.base import ArtifactName, Message
+from sim_worker.messages.events import Event
+from sim_worker.messages.jobs import Engine, Job, JobKind
+from sim_worker.messages.results import Outcome
+
+API_ROOT = "worker/v1/"
+LEASE_HEADER = "Egoboard-Lease"
+WAKE_TASK = "sim_worker.wake"
+"""The Celery task, without arguments, on the queue that bears the engine's name."""
+MAX_FRAME_BYTES = 1 << 20
+
+
+class ClaimRequest(Message):
+    engine: Engine
+    kinds: tuple[JobKind, ...] = ("check", "episode")
+    worker: str = Field(max_length=100)
+    """A name for the operator's page."""
+    gpu: str = Field(default="", max_length=100)
+
+
+class Claim(Message):
+    attempt: UUID
+    lease: str = Field(repr=False)
+    lease_s: float
+    """How long the lease lasts without a request."""
+    time_limit_s: float
+    job: Job
+
+
+class EventBatch(Message):
+    first: int = Field(default=0, ge=0)
+    """The number of the first event. An attempt's events count from 0, without gaps."""
+    events: tuple[Event, ...] = Field(default=(), max_length=200)
+
+
+class UploadRequest(Message):
+    names: tuple[ArtifactName, ...] = Field(max_length=2000)
+
+
+class UploadUrls(Message):
+    urls: dict[str, str]
+    """By name. PUT the file's bytes there, with a Content-Length and no credentials."""
+
+
+class Report(Message):
+    outcome: Outcome

@@ -1,0 +1,92 @@
+"""How an attempt ends. Both engines, and uploaded runs, end in the same `EpisodeResult`."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from sim_worker.messages.base import ArtifactName, Message
+from sim_worker.messages.jobs import TokenParameter
+
+
+class NativeOutcome(Message):
+    contract_world_success: bool
+    process_requirements_met: bool
+    verification_points_met: bool
+    assistant_declared_done: bool
+    requires_assistant_done: bool
+    completion: float = Field(ge=0, le=1)
+    """The share of goal rows that hold at the end, as the release's runner counts it."""
+
+    @property
+    def strict_success(self) -> bool:
+        return (
+            self.contract_world_success
+            and self.process_requirements_met
+            and self.verification_points_met
+            and (self.assistant_declared_done or not self.requires_assistant_done)
+        )
+
+
+class GoalResult(Message):
+    kind: Literal["goal", "point", "process"]
+    """A row of the world's goal, a verification point, or a process requirement."""
+    id: str = ""
+    """A verification point's own id."""
+    text: str
+    ok: bool
+
+
+class Span(Message):
+    step: int
+    start_s: float
+    end_s: float
+
+
+class Video(Message):
+    file: ArtifactName
+    captions: ArtifactName
+    poster: ArtifactName
+    fps: float = Field(gt=0)
+    duration_s: float = Field(ge=0)
+    timeline: tuple[Span, ...]
+
+
+class EpisodeResult(Message):
+    """A valid episode: the model's own result, whatever it earned."""
+
+    kind: Literal["episode"] = "episode"
+    native: NativeOutcome
+    validity: dict[str, bool]
+    """The release's eight checks."""
+    goals: tuple[GoalResult, ...]
+    stop_reason: str
+    ticks: int
+    names: dict[str, str] = {}
+    """Each object key in plain words."""
+    video: Video | None = None
+    run_evidence_sha256: str = ""
+    """The release's digest of its own files. Empty on the built-in engine."""
+    raw_archive: ArtifactName | None = None
+    """The release's own run directory, as a tar file. Never public."""
+
+
+class CheckResult(Message):
+    """The endpoints answered, given these adjustments, which the run keeps."""
+
+    kind: Literal["check"] = "check"
+    token_parameter: TokenParameter = "max_tokens"
+    human_token_parameter: TokenParameter = "max_tokens"
+    latency_s: float = 0.0
+
+
+class Failure(Message):
+    kind: Literal["failure"] = "failure"
+    fault: Literal["endpoint", "human", "platform"]
+    """`human` is the Human's endpoint being down; any other fault of the Human's is `platform`."""
+    message: str = Field(max_length=2000)
+    """For the run's owner: the cause and the fix. It may quote the endpoint, so is never public."""
+    log: str = Field(default="", max_length=20_000)
+    """The end of the engine's log, for the operator."""
+
+
+Outcome = Annotated[EpisodeResult | CheckResult | Failure, Field(discriminator="kind")]

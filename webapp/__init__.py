@@ -1,0 +1,1 @@
+"""The Django project, its apps and the `egoboard` command."""
