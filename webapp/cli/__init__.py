@@ -1,0 +1,34 @@
+"""The `egoboard` command.
+
+Each module here holds an `app`, and imports what is heavy (Django, MuJoCo, the vendors' SDKs)
+inside its commands, so that `--help` answers at once.
+"""
+
+import sys
+
+import typer
+
+from taskpacks.errors import InputError
+from webapp.cli import evaluate, release, runs, score, sim, tasks, up, worker
+from webapp.cli.output import EXIT_BAD_INPUT, print_error
+
+app = typer.Typer(
+    help="Closed-loop benchmarks for wearable AI assistants.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for commands in (up, worker, evaluate, score):
+    app.add_typer(commands.app)
+app.add_typer(sim.app, name="sim")
+app.add_typer(tasks.app, name="tasks")
+app.add_typer(release.app, name="release")
+app.add_typer(runs.app, name="runs")
+
+
+def main() -> None:
+    try:
+        app(prog_name="egoboard")
+    except InputError as error:
+        print_error(str(error))
+        sys.exit(EXIT_BAD_INPUT)
