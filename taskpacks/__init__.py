@@ -1,0 +1,112 @@
+"""The TaskPack format: its schema, its command grammar and the release's layout."""
+
+from taskpacks.commands import (
+    Command,
+    CommandError,
+    normal_key,
+    parse_command,
+    parse_commands,
+    split_commands,
+)
+from taskpacks.errors import InputError
+from taskpacks.json_files import (
+    canonical_json,
+    digest_of,
+    parse_json,
+    pretty_json,
+    read_json,
+    sha256_of,
+)
+from taskpacks.pack import (
+    MAX_TASKPACK_BYTES,
+    TaskPack,
+    load_taskpack,
+    parse_taskpack,
+    read_openings,
+)
+from taskpacks.schema.contract import (
+    AnyStatePoint,
+    CommandPoint,
+    CompletionContract,
+    CountPoint,
+    InterventionPoint,
+    StatePoint,
+    VerificationPoint,
+)
+from taskpacks.schema.goal import (
+    AllPlaced,
+    AttachmentPrecedence,
+    Capacity,
+    DetachedThenReattached,
+    ExactCountInside,
+    Fact,
+    Goal,
+    HaltOnAbsent,
+    Negative,
+    NoShareGroup,
+    NotInside,
+    OrderedRoute,
+    TraceOutcome,
+)
+from taskpacks.schema.interaction import Interaction, Utterance, WatchWindow
+from taskpacks.schema.runtime import DialogueLine, Runtime, VisualStateEvent
+from taskpacks.schema.story import Evidence, Family, Story
+from taskpacks.schema.world import Container, Fixture, Item, Label, World
+from taskpacks.verbs import ACTION_FAMILIES, ActionFamily
+
+__all__ = [
+    "ACTION_FAMILIES",
+    "MAX_TASKPACK_BYTES",
+    "ActionFamily",
+    "AllPlaced",
+    "AnyStatePoint",
+    "AttachmentPrecedence",
+    "Capacity",
+    "Command",
+    "CommandError",
+    "CommandPoint",
+    "CompletionContract",
+    "Container",
+    "CountPoint",
+    "DetachedThenReattached",
+    "DialogueLine",
+    "Evidence",
+    "ExactCountInside",
+    "Fact",
+    "Family",
+    "Fixture",
+    "Goal",
+    "HaltOnAbsent",
+    "InputError",
+    "Interaction",
+    "InterventionPoint",
+    "Item",
+    "Label",
+    "Negative",
+    "NoShareGroup",
+    "NotInside",
+    "OrderedRoute",
+    "Runtime",
+    "StatePoint",
+    "Story",
+    "TaskPack",
+    "TraceOutcome",
+    "Utterance",
+    "VerificationPoint",
+    "VisualStateEvent",
+    "WatchWindow",
+    "World",
+    "canonical_json",
+    "digest_of",
+    "load_taskpack",
+    "normal_key",
+    "parse_command",
+    "parse_commands",
+    "parse_json",
+    "parse_taskpack",
+    "pretty_json",
+    "read_json",
+    "read_openings",
+    "sha256_of",
+    "split_commands",
+]

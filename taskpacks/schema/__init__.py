@@ -1,0 +1,1 @@
+"""Typed views of a TaskPack's blocks. `taskpacks` exports them."""

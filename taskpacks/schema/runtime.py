@@ -1,0 +1,82 @@
+"""`runtime`: budgets, the two plans, the oracle's lines and changes to what is seen."""
+
+import re
+from typing import Any, Literal, Self
+
+from pydantic import PositiveInt, model_validator
+
+from taskpacks.commands import Command
+from taskpacks.schema.base import Block, Key, Text
+from taskpacks.schema.world import Tint
+
+
+class DialogueLine(Block):
+    """Something that the oracle Assistant says."""
+
+    say: Text
+    id: str = ""
+    anchor_beat_id: str | None = None
+
+    @property
+    def oracle_index(self) -> int | None:
+        """The oracle command that it comes before: 9 for the anchor `o009`."""
+        anchor = re.fullmatch(r"[A-Za-z]+(\d{1,9})", self.anchor_beat_id or "")
+        return int(anchor[1]) if anchor else None
+
+
+class VisualStateEvent(Block):
+    """Fires after the `occurrence`-th success of `after_command`."""
+
+    type: Literal[
+        "label_visibility", "entity_visibility", "surface_effect_visibility", "entity_tint"
+    ]
+    after_command: Command
+    occurrence: PositiveInt = 1
+    objects: tuple[Key, ...] = ()
+    entities: tuple[Key, ...] = ()
+    effects: tuple[Key, ...] = ()
+    visible: bool | None = None
+    initially_visible: bool | None = None
+    pose_from: Any = None
+    tint: Tint | None = None
+
+    @property
+    def targets(self) -> tuple[str, ...]:
+        """Keys of things or, for `surface_effect_visibility`, of `Runtime.surface_effects`."""
+        return self.effects or self.entities or self.objects
+
+    @model_validator(mode="after")
+    def _is_complete(self) -> Self:
+        if not self.targets:
+            raise ValueError("names no objects, entities or effects")
+        if self.type == "entity_tint" and self.tint is None:
+            raise ValueError("entity_tint needs a tint")
+        return self
+
+
+class PlaceSlot(Block):
+    child: Key
+    parent: Key
+
+
+class Preparation(Block):
+    mode: Literal["prologue", "continuous_watch"] = "prologue"
+
+
+class HumanPolicy(Block):
+    """The release requires this state machine but never runs it."""
+
+    version: Literal["human-policy/1.0"]
+
+
+class Runtime(Block):
+    contract_version: Literal["compiled-runtime-contract/1.8"]
+    tick_budget: PositiveInt
+    human_policy: HumanPolicy
+    oracle_commands: tuple[Command, ...] = ()
+    default_commands: tuple[Command, ...] = ()
+    dialogue: tuple[DialogueLine, ...] = ()
+    public_preparation: Preparation = Preparation()
+    visual_state_events: tuple[VisualStateEvent, ...] = ()
+    surface_effects: dict[Key, dict[str, Any]] = {}
+    kinematic_place_slots: tuple[PlaceSlot, ...] = ()

@@ -1,0 +1,187 @@
+"""`executable_spec.world`: rooms, furniture, objects and printed labels."""
+
+import re
+from collections import Counter
+from pathlib import PurePosixPath
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, model_validator
+
+from taskpacks.commands import normal_key
+from taskpacks.schema.base import Block, Key, Text
+
+_RELATIONS = {"on": "on", "in": "in", "inside": "in", "floor": "floor"}
+_SPACE = re.compile(r"(.+)_space[1-9]\d*")
+
+Tint = str | tuple[float, ...]
+"""A colour's name, or its channels from 0 to 1."""
+
+
+def _uniform_place(place: str) -> str:
+    relation, _, target = place.partition(":")
+    if relation not in _RELATIONS or not target.strip():
+        raise ValueError(f"should be on:<key>, in:<key> or floor:<room>, not {place!r}")
+    return f"{_RELATIONS[relation]}:{normal_key(target)}"
+
+
+class Pick(Block):
+    """Which piece of the release's scene is meant. Things with one `name` are one piece."""
+
+    by: str = ""
+    name: str | None = None
+    rank: int = 0
+
+
+class Bind(Block):
+    cat: Text
+    source: str = "scene"
+    model: str | None = None
+    pick: Pick | None = None
+
+
+class Furniture(Block):
+    bind: Bind
+    room: Key | None = None
+    tint: Tint | None = None
+    label: Any = None
+    affordances: tuple[str, ...] = ()
+    initially_open: bool = False
+
+    @property
+    def cat(self) -> str:
+        return self.bind.cat
+
+
+class Fixture(Furniture):
+    seatable: bool = False
+
+
+class Door(Block):
+    required: bool = False
+
+
+class Container(Furniture):
+    kind: str = "open_bin"
+    """`front_opening` or `open_bin` in the release's packs."""
+    door: Door = Door()
+    role: str = ""
+    alt_cats: tuple[str, ...] = ()
+
+
+class Item(Block):
+    """A movable object."""
+
+    cat: Text
+    place: Annotated[Text, AfterValidator(_uniform_place)]
+    model: str | None = None
+    room: Key | None = None
+    spot: tuple[float, ...] | None = None
+    initial_space: str | int | None = None
+    scored: bool = False
+    needs_lookat: bool = False
+    decal: str | None = None
+    cue: str | None = None
+    tint: Tint | None = None
+    affordances: tuple[str, ...] = ()
+
+    @property
+    def relation(self) -> str:
+        """`on`, `in` or `floor`."""
+        return self.place.partition(":")[0]
+
+    @property
+    def support(self) -> str:
+        """What it starts on or in; on the floor, the room."""
+        return self.place.partition(":")[2]
+
+
+class LabelContent(Block):
+    text: str | None = None
+    number: int | float | str | None = None
+    lines: tuple[str | int | float, ...] = ()
+    args: dict[str, Any] = {}
+
+
+class Mount(Block):
+    on: Key
+    surface: Literal["item_decal", "container_sign", "wall"]
+    face: str | None = None
+    side: str = "above"
+
+
+class Label(Block):
+    kind: Text
+    content: LabelContent
+    mount: Mount
+    png: str | None = None
+
+    @property
+    def renderer(self) -> str:
+        return str(self.content.args.get("renderer") or self.kind)
+
+    @property
+    def image(self) -> str | None:
+        """The picture that it shows, as a path under the release's `assets/labels/`."""
+        source = self.content.args.get("source") if self.renderer == "document_scan" else None
+        name = source or self.content.args.get("texture")
+        return str(name) if name else None
+
+    @model_validator(mode="after")
+    def _image_stays_in_its_folder(self) -> Self:
+        if self.image and not is_inner_path(self.image):
+            raise ValueError(f"image {self.image!r} must be a path inside the labels folder")
+        return self
+
+
+class Start(Block):
+    policy: str = "seeded_grid"
+    forbid_rooms: tuple[Key, ...] = ()
+    forbid_near: tuple[Any, ...] = ()
+
+
+class World(Block):
+    scene: Text
+    rooms: tuple[Key, ...] = ()
+    fixtures: dict[Key, Fixture] = {}
+    containers: dict[Key, Container] = {}
+    objects: dict[Key, Item] = {}
+    labels: dict[str, Label] = {}
+    start: Start = Start()
+    authoring_seed: int = 0
+    initially_open_room_doors: bool = False
+    auto_support_labels: bool = True
+    # Advanced features, as written. An engine that lacks one must refuse the pack.
+    parts: dict[Key, dict[str, Any]] = {}
+    initial_attachments: tuple[Any, ...] = ()
+    preload: dict[str, Any] = {}
+    permutations: tuple[Any, ...] = ()
+    roles: dict[str, Any] = {}
+    decor: tuple[Any, ...] = ()
+    object_groups: tuple[Any, ...] = ()
+
+    @property
+    def entities(self) -> dict[str, Fixture | Container | Item]:
+        return {**self.fixtures, **self.containers, **self.objects}
+
+    def declares(self, key: str) -> bool:
+        """Whether a key names a thing, a room or one of a thing's interior spaces."""
+        owner = space[1] if (space := _SPACE.fullmatch(key)) else key
+        blocks = (self.fixtures, self.containers, self.objects, self.parts)
+        return key in self.rooms or any(key in block or owner in block for block in blocks)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _keys_are_distinct(cls, value: Any) -> Any:
+        for name in ("fixtures", "containers", "objects") if isinstance(value, dict) else ():
+            keys = value.get(name) if isinstance(value.get(name), dict) else ()
+            for key, count in Counter(map(normal_key, keys)).items():
+                if count > 1:
+                    raise ValueError(f"{name} has {count} keys that commands would read as {key!r}")
+        return value
+
+
+def is_inner_path(name: str) -> bool:
+    """Whether a relative path stays inside the folder that it starts from, on any system."""
+    path = PurePosixPath(name)
+    plain = name.isprintable() and not set(name) & {"\\", ":"}
+    return plain and bool(path.parts) and not path.is_absolute() and ".." not in path.parts
