@@ -1,0 +1,1 @@
+"""Decision: answer a question from facts seen and heard at different times."""

@@ -1,0 +1,1 @@
+"""Finding: say where something is, from what went past the camera earlier."""

@@ -1,0 +1,1 @@
+"""Planning: find the one order or selection that meets the constraints."""
