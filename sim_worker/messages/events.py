@@ -55,6 +55,8 @@ class ModelCall(Message):
     output_tokens: int | None = None
     latency_s: float = 0.0
     replayed: bool = False
+    purpose: Literal["turn", "notes"] = "turn"
+    """`notes` is the added memory's own call. A retry replays both kinds, in order."""
 
 
 class Note(Message):

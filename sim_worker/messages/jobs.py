@@ -79,6 +79,8 @@ class EpisodeJob(Message):
     settings: EpisodeSettings = EpisodeSettings()
     addresses: AddressPolicy = AddressPolicy()
     replay: tuple[RecordedReply, ...] = ()
+    conversation: str = Field(default="", pattern=r"^[0-9A-Za-z-]{0,64}$")
+    """An opaque id that endpoints see, the same for all attempts. Empty means a random one."""
 
 
 class CheckJob(Message):

@@ -77,6 +77,8 @@ class CheckResult(Message):
     token_parameter: TokenParameter = "max_tokens"
     human_token_parameter: TokenParameter = "max_tokens"
     latency_s: float = 0.0
+    warnings: tuple[str, ...] = ()
+    """For the run's owner: what will not stop the run, but may cost it."""
 
 
 class Failure(Message):

@@ -1,0 +1,110 @@
+"""An episode's two models: recorded, replayed, and with any added memory."""
+
+import threading
+import time
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from sim_worker.chat import ChatModel, ChatReply, ChatRequest, EndpointError
+from sim_worker.gateway.model import Line, RemoteModel, Retries
+from sim_worker.gateway.notes import WithNotes
+from sim_worker.messages import Endpoint, EpisodeJob, Failure, ModelCall, RecordedReply
+
+Speaker = Literal["assistant", "human"]
+
+
+class EpisodeModels:
+    """Gives every answered call to `on_event`. The first unanswered one sets `stop`."""
+
+    def __init__(
+        self,
+        job: EpisodeJob,
+        on_event: Callable[[ModelCall], None],
+        stop: threading.Event | None = None,
+        retries: Retries | None = None,
+    ) -> None:
+        line = Line(job.addresses, stop=stop or threading.Event(), retries=retries or Retries())
+        self._line = replace(line, conversation=job.conversation or line.conversation)
+        self._on_event = on_event
+        self._replay: dict[Speaker, deque[RecordedReply]] = {"assistant": deque(), "human": deque()}
+        for recorded in job.replay:
+            self._replay[recorded.role].append(recorded)
+        self._waited_s = 0.0
+        self._waiting_since: float | None = None
+        endpoints = [endpoint for endpoint in (job.assistant, job.human) if endpoint]
+        calls = 2 if job.settings.memory == "notes" else 1
+
+        self.failure: Failure | None = None
+        """Why the attempt is void, once an endpoint has failed."""
+        self.patience_s = 60 + calls * max(map(line.retries.budget_s, endpoints), default=0)
+        """How long an engine must be willing to wait for one answer."""
+        self.human = self._model(job.human, "human") if job.human else None
+        self.assistant = self._model(job.assistant, "assistant") if job.assistant else None
+        if job.assistant and self.assistant and job.settings.memory == "notes":
+            self.assistant = WithNotes(self.assistant, self._model(job.assistant, "notes"))
+
+    @property
+    def assistant_time_s(self) -> float:
+        """How long the episode has waited for the endpoint under test, this call included."""
+        since = self._waiting_since
+        return self._waited_s + (0 if since is None else time.monotonic() - since)
+
+    def _model(self, endpoint: Endpoint, role: Speaker | Literal["notes"]) -> ChatModel:
+        remote = RemoteModel(endpoint, self._line, role)
+        return _Answering(lambda request: self._answer(remote, role, request))
+
+    def _answer(
+        self, remote: RemoteModel, role: Speaker | Literal["notes"], request: ChatRequest
+    ) -> ChatReply:
+        speaker: Speaker = "human" if role == "human" else "assistant"
+        replayed = bool(self._replay[speaker])
+        if replayed:
+            recorded = self._replay[speaker].popleft()
+            reply = ChatReply(recorded.text, recorded.finish_reason, recorded.truncated)
+            remote.turn += 1
+        else:
+            reply = self._ask(remote, speaker, request)
+        self._on_event(
+            ModelCall(
+                role=speaker,
+                purpose="notes" if role == "notes" else "turn",
+                reply=reply.text,
+                finish_reason=reply.finish_reason,
+                truncated=reply.truncated,
+                images=sum(len(message.images) for message in request.messages),
+                input_tokens=reply.input_tokens,
+                output_tokens=reply.output_tokens,
+                latency_s=reply.latency_s,
+                replayed=replayed,
+            )
+        )
+        return reply
+
+    def _ask(self, remote: RemoteModel, speaker: Speaker, request: ChatRequest) -> ChatReply:
+        if speaker == "assistant":
+            self._waiting_since = time.monotonic()
+        try:
+            return remote.complete(request)
+        except EndpointError as error:
+            if not self._line.stop.is_set():
+                self.failure = endpoint_failure(speaker, str(error))
+                self._line.stop.set()
+            raise
+        finally:
+            self._waited_s, self._waiting_since = self.assistant_time_s, None
+
+
+def endpoint_failure(speaker: Speaker, message: str) -> Failure:
+    if speaker == "human":
+        return Failure(fault="human", message=f"The Human's endpoint failed. {message}"[:2000])
+    return Failure(fault="endpoint", message=message[:2000])
+
+
+@dataclass(frozen=True)
+class _Answering:
+    answer: Callable[[ChatRequest], ChatReply]
+
+    def complete(self, request: ChatRequest) -> ChatReply:
+        return self.answer(request)

@@ -1,0 +1,73 @@
+"""The `http-json` format: the release's own, and the one that engines speak to the gateway."""
+
+import base64
+from typing import Literal, Self
+
+from pydantic import Field
+
+from sim_worker.chat import ChatMessage, ChatReply, ChatRequest
+from sim_worker.messages import Message
+
+
+def encode_image(png: bytes) -> str:
+    return base64.b64encode(png).decode()
+
+
+class WireMessage(Message):
+    role: Literal["user", "assistant"]
+    text: str = ""
+    images_b64: tuple[str, ...] | None = None
+
+
+class WireRequest(Message):
+    system: str = ""
+    messages: tuple[WireMessage, ...] = Field(min_length=1)
+    max_new_tokens: int | None = None
+    temperature: float | None = 0.0
+    do_sample: bool | None = False
+
+    @classmethod
+    def of(cls, request: ChatRequest) -> Self:
+        messages = tuple(
+            WireMessage(
+                role=message.role,
+                text=message.text,
+                images_b64=tuple(map(encode_image, message.images)) or None,
+            )
+            for message in request.messages
+        )
+        return cls(system=request.system, messages=messages, max_new_tokens=request.max_tokens)
+
+    def to_chat(self) -> ChatRequest:
+        messages = tuple(
+            ChatMessage(each.role, each.text, tuple(map(base64.b64decode, each.images_b64 or ())))
+            for each in self.messages
+        )
+        return ChatRequest(self.system, messages, self.max_new_tokens or None)
+
+
+class WireReply(Message):
+    """`ok`, `text` and `error` are the release's. The rest is ours, and optional."""
+
+    ok: bool
+    text: str | None = None
+    error: str | None = None
+    finish_reason: str | None = None
+    truncated: bool = False
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    latency_s: float = 0.0
+
+    @classmethod
+    def of(cls, reply: ChatReply) -> Self:
+        return cls(ok=True, **vars(reply))
+
+    def to_chat(self) -> ChatReply:
+        return ChatReply(
+            text=self.text or "",
+            finish_reason=self.finish_reason or "",
+            truncated=self.truncated or self.finish_reason == "length",
+            input_tokens=self.input_tokens,
+            output_tokens=self.output_tokens,
+            latency_s=self.latency_s,
+        )

@@ -1,0 +1,90 @@
+"""Plays an episode on the built-in engine, in a child process that holds no keys."""
+
+import sys
+from contextlib import suppress
+from dataclasses import dataclass
+from multiprocessing import Pipe
+from multiprocessing.connection import Connection
+from pathlib import Path
+
+from pydantic import TypeAdapter
+
+from sim_worker.gateway import Loopback
+from sim_worker.messages import Engine, EpisodeResult, Event, Failure
+from sim_worker.worker.child import Order, Tag
+from sim_worker.worker.processes import allowed_environment, describe_exit, supervised, tail
+from sim_worker.worker.stage import Stage
+
+_VARIABLES = (
+    *("PYTHONPATH", "PYTHONHASHSEED", "PYTHONDONTWRITEBYTECODE", "PYTHONPYCACHEPREFIX"),
+    *("MUJOCO_*", "PYOPENGL_PLATFORM", "EGL_*", "MESA_*", "LIBGL_*", "GALLIUM_*", "LP_*"),
+    *("DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY", "CUDA_VISIBLE_DEVICES", "IMAGEIO_FFMPEG_EXE"),
+)
+_EVENT: TypeAdapter[Event] = TypeAdapter(Event)
+_OUTCOME: TypeAdapter[EpisodeResult | Failure] = TypeAdapter(EpisodeResult | Failure)
+
+
+@dataclass(frozen=True)
+class BuiltinDriver:
+    gpu: int | None = None
+    command: tuple[str, ...] = (sys.executable, "-m", "sim_worker.worker.child")
+    name: Engine = "builtin"
+
+    def play(self, stage: Stage, gateway: Loopback) -> EpisodeResult | Failure:
+        order = Order(
+            job=stage.job, gateway=gateway, labels_dir=_fetch_labels(stage), out_dir=stage.out_dir
+        )
+        order_file, log = stage.work_dir / "order.json", stage.work_dir / "engine.log"
+        order_file.write_text(order.model_dump_json(), encoding="utf-8")
+        environment = allowed_environment(*_VARIABLES)
+        if self.gpu is not None:
+            environment["MUJOCO_EGL_DEVICE_ID"] = str(self.gpu)
+        ours, theirs = Pipe(duplex=False)
+        with (
+            ours,
+            theirs,
+            supervised(
+                [*self.command, str(order_file), str(theirs.fileno())],
+                environment=environment,
+                work_dir=stage.work_dir,
+                log=log,
+                pass_fds=[theirs.fileno()],
+            ) as engine,
+        ):
+            theirs.close()
+            outcome = _relay(ours, stage)
+        if outcome is None:
+            ending = "was stopped" if stage.stop.is_set() else "crashed"
+            message = f"The engine {ending}, with {describe_exit(engine.returncode)}."
+            outcome = Failure(fault="platform", message=message)
+        if isinstance(outcome, Failure) and not outcome.log:
+            return outcome.model_copy(update={"log": tail(log)})
+        return outcome
+
+
+def _relay(pipe: Connection, stage: Stage) -> EpisodeResult | Failure | None:
+    """Pass on what the engine sends, until its outcome, its end or a stop."""
+    with suppress(EOFError, OSError):
+        while not stage.stop.is_set():
+            if not pipe.poll(0.05):
+                continue
+            message = pipe.recv_bytes()
+            tag, data = Tag(message[:1]), message[1:]
+            if tag is Tag.OUTCOME:
+                return _OUTCOME.validate_json(data)
+            if tag is Tag.EVENT:
+                stage.on_event(_EVENT.validate_json(data))
+            else:
+                stage.on_frame(data)
+    return None
+
+
+def _fetch_labels(stage: Stage) -> Path | None:
+    folder = (stage.work_dir / "labels").resolve()
+    for name, url in stage.job.label_urls.items():
+        path = (folder / name).resolve()
+        if not path.is_relative_to(folder):
+            raise ValueError(f"The label {name!r} is outside the labels' folder.")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(stage.download(url))
+    return folder if stage.job.label_urls else None

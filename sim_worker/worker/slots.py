@@ -1,0 +1,93 @@
+"""Claims jobs while there is room for them."""
+
+import logging
+import os
+import socket
+import threading
+
+from sim_worker.messages import ClaimRequest, JobKind
+from sim_worker.worker.attempt import Attempt
+from sim_worker.worker.server import Server, ServerError, TokenRefused
+from sim_worker.worker.stage import EngineDriver
+
+CHECK_SLOTS = 4
+"""Checks have slots of their own, because someone is waiting at the form."""
+_RECONNECT_S = 1.0
+
+logger = logging.getLogger(__name__)
+
+
+class Slots:
+    def __init__(
+        self, server: Server, driver: EngineDriver, *, episodes: int, poll_s: float, gpu: str = ""
+    ) -> None:
+        self._server = server
+        self._driver = driver
+        self._room: dict[JobKind, int] = {"check": CHECK_SLOTS, "episode": episodes}
+        self._poll_s = poll_s
+        self._name = f"{socket.gethostname()[:90]}:{os.getpid()}"
+        self._gpu = gpu[:100]
+        self._running: dict[Attempt, threading.Thread] = {}
+        self._woken = threading.Event()
+        self._stopping = False
+        self._trouble = ""
+
+    def wake(self) -> None:
+        """Look for work now. Any number of wake-ups come to one look."""
+        self._woken.set()
+
+    def stop(self) -> None:
+        self._stopping = True
+        self._woken.set()
+
+    def run(self) -> None:
+        """Work until `stop`, or `TokenRefused`. Whatever is still running is then handed back."""
+        try:
+            while not self._stopping:
+                self._woken.clear()
+                self._claim_all()
+                if not self._stopping:
+                    self._woken.wait(_RECONNECT_S if self._trouble else self._poll_s)
+        finally:
+            running = self._running.copy()
+            for attempt in running:
+                attempt.interrupt()
+            for thread in running.values():
+                thread.join()
+
+    def _claim_all(self) -> None:
+        while not self._stopping and (kinds := self._kinds_with_room()):
+            request = ClaimRequest(
+                engine=self._driver.name, kinds=kinds, worker=self._name, gpu=self._gpu
+            )
+            try:
+                claim = self._server.claim(request)
+            except TokenRefused:
+                raise
+            except ServerError as error:
+                self._note_trouble(str(error))
+                return
+            self._note_trouble("")
+            if claim is None:
+                return
+            attempt = Attempt(self._server, claim, self._driver)
+            self._running[attempt] = threading.Thread(target=self._work, args=(attempt,))
+            self._running[attempt].start()
+
+    def _kinds_with_room(self) -> tuple[JobKind, ...]:
+        busy = [attempt.claim.job.kind for attempt in self._running.copy()]
+        return tuple(kind for kind, room in self._room.items() if busy.count(kind) < room)
+
+    def _work(self, attempt: Attempt) -> None:
+        try:
+            attempt.run()
+        finally:
+            del self._running[attempt]
+            self.wake()
+
+    def _note_trouble(self, trouble: str) -> None:
+        if trouble and trouble != self._trouble:
+            logger.warning("Waiting for the server. %s", trouble)
+        elif self._trouble and not trouble:
+            logger.info("The server answers again.")
+        self._trouble = trouble

@@ -1,0 +1,69 @@
+"""One episode on one engine, with the gateway beside it. Nothing here knows the server."""
+
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from sim_worker.gateway import EpisodeModels, Loopback, serve
+from sim_worker.messages import Engine, EpisodeJob, EpisodeResult, Event, Failure
+
+
+@dataclass(frozen=True)
+class Stage:
+    """What an engine is given."""
+
+    job: EpisodeJob
+    work_dir: Path
+    on_event: Callable[[Event], None]
+    on_frame: Callable[[bytes], None]
+    download: Callable[[str], bytes]
+    stop: threading.Event
+    """Once it is set, the engine ends its processes and returns a failure."""
+
+    @property
+    def out_dir(self) -> Path:
+        """Every file that the engine leaves here is an artifact."""
+        return self.work_dir / "artifacts"
+
+
+class EngineDriver(Protocol):
+    @property
+    def name(self) -> Engine: ...
+
+    def play(self, stage: Stage, gateway: Loopback) -> EpisodeResult | Failure: ...
+
+
+def play_episode(
+    driver: EngineDriver, stage: Stage, time_limit_s: float
+) -> EpisodeResult | Failure:
+    stage.out_dir.mkdir()
+    models = EpisodeModels(stage.job, stage.on_event, stage.stop)
+    started = time.monotonic()
+    timer = threading.Timer(time_limit_s, stage.stop.set)
+    timer.start()
+    try:
+        with serve(models) as gateway:
+            outcome = driver.play(stage, gateway)
+    finally:
+        timer.cancel()
+        stage.stop.set()  # hangs up on any call that the engine left behind
+    log = outcome.log.replace(gateway.token, "[token]") if isinstance(outcome, Failure) else ""
+    if models.failure:
+        outcome = models.failure
+    elif isinstance(outcome, EpisodeResult):
+        return outcome
+    elif time.monotonic() - started >= time_limit_s:
+        outcome = _out_of_time(time_limit_s, models.assistant_time_s)
+    return outcome.model_copy(update={"log": log})
+
+
+def _out_of_time(limit_s: float, assistant_time_s: float) -> Failure:
+    # Were it always the platform's fault, stalling would earn an endpoint free retries.
+    message = f"The episode passed its time limit of {limit_s:.0f} s"
+    if assistant_time_s > limit_s / 2:
+        waiting = f"{assistant_time_s:.0f} s of them spent waiting for the endpoint"
+        return Failure(fault="endpoint", message=f"{message}, {waiting}.")
+    return Failure(fault="platform", message=f"{message}.")

@@ -1,0 +1,18 @@
+import pytest
+
+from sim_worker.worker.builtin_driver import BuiltinDriver
+from tests.worker import scripted_engine
+from tests.worker.fake_server import FakeServer
+from tests.worker.running import working
+
+
+@pytest.fixture
+def server():
+    with FakeServer() as server:
+        yield server
+
+
+@pytest.fixture
+def worker(server):
+    with working(server, BuiltinDriver(command=scripted_engine.COMMAND)) as slots:
+        yield slots

@@ -1,0 +1,45 @@
+"""Running workers in tests, and looking at what they leave."""
+
+import json
+import os
+import threading
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+from sim_worker.worker.server import Server
+from sim_worker.worker.slots import Slots
+from tests.worker.fake_server import TOKEN, wait_until
+
+
+@contextmanager
+def working(server, driver, *, episodes=1, poll_s=0.05):
+    with closing(Server(server.url, TOKEN)) as client:
+        slots = Slots(client, driver, episodes=episodes, poll_s=poll_s)
+        thread = threading.Thread(target=slots.run)
+        thread.start()
+        try:
+            yield slots
+        finally:
+            slots.stop()
+            thread.join()
+
+
+def alive(pids):
+    return sorted(filter(_is_running, pids))
+
+
+def _is_running(pid):
+    with suppress(OSError):
+        if Path(f"/proc/{pid}/stat").read_text().rpartition(") ")[2].startswith("Z"):
+            return False
+    try:
+        os.kill(pid, 0)
+    except ProcessLookupError:
+        return False
+    return True
+
+
+def spawned(held):
+    """What the scripted engine's `spawn` step started."""
+    started = json.loads(wait_until(lambda: held.of_kind("note"))[0].text)
+    return started["pids"], started["folder"]
