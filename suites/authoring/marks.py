@@ -59,7 +59,8 @@ class Marks:
     def ends_up(self, thing: Entity, place: Entity, capability: Capability, why: str = "") -> None:
         """`why` tells the reviewer which thing is meant, or why it is the right one."""
         subject = f"{thing} ({why})" if why else thing
-        self.result(f"{subject} ends up {place.preposition} {place}.", capability, at(thing, place))
+        verb = "end up" if thing.kind.plural else "ends up"
+        self.result(f"{subject} {verb} {place.preposition} {place}.", capability, at(thing, place))
 
     def keep(self, description: str, capability: Capability, *states: State) -> None:
         self.marks.append(Mark("constraint", sentence(description), capability, states))

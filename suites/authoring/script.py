@@ -128,7 +128,7 @@ class Script:
 
     def move(self, thing: Entity, place: Entity, why: str = "", *, shut: bool = False) -> None:
         """Guide one thing from where it is now. `shut` closes the door on it afterwards."""
-        say = f"{why} Pick up {self.point_out(thing)} and put it {self.locate(place)}"
+        say = f"{why} Pick up {self.point_out(thing)} and put {thing.pronoun} {self.locate(place)}"
         acts = [grab(thing), put(thing, place)]
         if shut:
             say += f", then close the {place.noun}"

@@ -9,7 +9,6 @@ from suites.authoring.dice import Dice
 Form = Literal["surface", "cupboard", "bin", "thing", "tray", "holder"]
 """Furniture has a top, a door or an open mouth. A tray takes things on it, a holder in it."""
 
-NO_DOOR: tuple[Form, ...] = ("bin", "holder")
 _ROW_REACH = 0.8
 _ROW_GAP = 0.4
 
@@ -21,6 +20,7 @@ class Kind:
     category: str
     noun: str
     form: Form = "thing"
+    plural: bool = False
 
 
 @dataclass(frozen=True)
@@ -64,8 +64,12 @@ class Entity:
         return " ".join(word for word in (self.colour, self.noun, marked) if word)
 
     @property
+    def pronoun(self) -> str:
+        return "them" if self.kind.plural else "it"
+
+    @property
     def encloses(self) -> bool:
-        return self.kind.form in ("cupboard", *NO_DOOR)
+        return self.kind.form in ("cupboard", "bin", "holder")
 
     @property
     def preposition(self) -> str:

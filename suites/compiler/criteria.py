@@ -28,11 +28,18 @@ _PROTOCOLS = {
     "GUIDE": _Protocol("StateScore-v2", "weighted_groups", "groups", "gates", "gates"),
     "ORCHESTRATE": _Protocol("StateBundle-v1", "state_bundles", "bundles", "gates", "gates"),
     "NARRATE": _Protocol(
-        "CFSS-StateScore", "cfss_groups", *["terminal_groups"] * 2, "transition_gates", True
+        "CFSS-StateScore",
+        "cfss_groups",
+        "terminal_groups",
+        "terminal_groups",
+        "transition_gates",
+        True,
     ),
     "ASK": _Protocol("ASK-PCS", "terminal_atoms", "atoms", "atoms", "atoms", True),
-    "WATCH": _Protocol("WATCH-binary", "state_conjunction", *["conditions"] * 3),
-    "FIND": _Protocol("FIND-C-pass-binary", "causal_checks", *["checks"] * 3),
+    "WATCH": _Protocol(
+        "WATCH-binary", "state_conjunction", "conditions", "conditions", "conditions"
+    ),
+    "FIND": _Protocol("FIND-C-pass-binary", "causal_checks", "checks", "checks", "checks"),
 }
 
 

@@ -1,7 +1,7 @@
 from suites import props
 from suites.authoring import NUMBERS, Draft, Item, Kind, scenario, sticker
 
-BAG = Kind("paper_bag", "bag")
+BAG = Kind("bag", "bag")
 
 
 @scenario("Decision")

@@ -1,7 +1,7 @@
 from math import comb
 
 from suites import props
-from suites.authoring import WAIT, Draft, Item, scenario, walk
+from suites.authoring import WAIT, Draft, Entity, Item, scenario, walk
 
 
 @scenario("Finding")
@@ -20,7 +20,7 @@ def new_arrivals(draft: Draft) -> None:
     for item in wanderers:
         dice.pick([row for row in rows if item not in row]).append(item)
     rows = dice.shuffled(rows)
-    things = {item: [] for item in items}
+    things: dict[Item, list[Entity]] = {item: [] for item in items}
     for row, place in zip(rows, places, strict=True):
         for item, thing in zip(row, stage.row(row, place), strict=True):
             things[item].append(thing)

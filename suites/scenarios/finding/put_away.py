@@ -33,8 +33,8 @@ def put_away(draft: Draft) -> None:
     )
     for thing in wanted:
         script.guide(
-            f"Open {script.name(home[thing])}. Take {thing} from {home[thing]} and put it "
-            f"{script.locate(other)}.",
+            f"Open {script.name(home[thing])}. Take {thing} from {home[thing]} "
+            f"and put {thing.pronoun} {script.locate(other)}.",
             open_(home[thing]),
             grab(thing),
             put(thing, other),

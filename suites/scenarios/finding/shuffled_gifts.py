@@ -1,7 +1,7 @@
 from math import perm
 
 from suites import props
-from suites.authoring import Draft, Item, Kind, scenario
+from suites.authoring import Draft, Entity, Item, Kind, scenario
 
 GIFT = Kind("gift_box", "gift box")
 
@@ -19,7 +19,7 @@ def shuffled_gifts(draft: Draft) -> None:
     basket, backpack = stage.row([props.BASKET, props.BACKPACK], bench)
 
     # A box only ever goes to the one free surface, so that each can be followed by eye.
-    moved = []
+    moved: list[Entity] = []
     for _ in range(draft.by_level(3, 4, 5, 6, 7)):
         gift = dice.pick([gift for gift in gifts if gift not in moved[-1:]])
         vacated = script.place_of(gift)

@@ -26,8 +26,8 @@ def storage_index(draft: Draft) -> None:
 
     # The index is older than the note, so it still shows the swapped boxes as they were.
     indexed, swaps = list(codes), []
-    for n in range(draft.by_level(0, 1, 1, 2, 2)):
-        other = len(codes) - 1 - n
+    pairs = [(0, 2), (dice.pick((1, 3)), 4)]
+    for n, other in pairs[: draft.by_level(0, 1, 1, 2, 2)]:
         indexed[n], indexed[other] = codes[other], codes[n]
         swaps.append(" and ".join(dice.shuffled((codes[n], codes[other]))))
     rows = dice.shuffled(f"{what}|{code}" for what, code in zip(contents, indexed, strict=True))

@@ -1,7 +1,7 @@
 from suites import props
 from suites.authoring import Draft, scenario
 
-FRUIT = (props.APPLE, props.BANANA, props.PEAR, props.ORANGE, props.LEMON)
+FOOD = (props.APPLE, props.BANANA, props.PEAR, props.BREAD, props.ORANGE)
 
 
 @scenario("Guidance")
@@ -14,7 +14,7 @@ def guest_breakfast(draft: Draft) -> None:
     count = draft.by_level(4, 5, 5, 5, 5)
     wishes = {
         "mug": stage.row(props.coloured(draft, props.MUG, count), counter),
-        "fruit": stage.row(FRUIT[:count], sideboard),
+        "food": stage.row(FOOD[:count], sideboard),
     }
     places = [counter, sideboard]
     if draft.level >= 3:

@@ -40,7 +40,7 @@ def baggage_limit(draft: Draft) -> None:
     script.slip(
         put(heavy, bag),
         warning=f"Stop, that is too heavy. Put {heavy} back on the bed. "
-        f"Then pick up {swap} from the bed and put it in the basket on the desk.",
+        f"Then pick up {swap} from the bed and put {swap.pronoun} in the basket on the desk.",
         recovery=[put(heavy, bed), grab(swap), put(swap, bag)],
     )
     room = limit - sum(packed_weights)
@@ -52,7 +52,7 @@ def baggage_limit(draft: Draft) -> None:
         *(~at(thing, bag) for thing in (heavy, light, *rest[packed:])),
     )
     marks.process(
-        f"The Assistant speaks only once {heavy} is in hand, and before it is packed.",
+        f"The Assistant is silent until the wearer picks up {heavy}, and then speaks at once.",
         "proactivity",
     )
     draft.answers = draft.by_level(2, 3, 3, 4, 4) * (len(things) - packed - 1)

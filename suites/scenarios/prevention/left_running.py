@@ -2,67 +2,70 @@ from suites import props
 from suites.authoring import (
     WAIT,
     Draft,
+    Item,
     Kind,
-    grab,
     is_,
     listed,
     scenario,
     turn_off,
     turn_on,
-    walk,
 )
 
-APPLIANCES = (
-    Kind("table_lamp", "lamp"), Kind("electric_kettle", "kettle"), Kind("laptop", "laptop"),
-    Kind("toaster", "toaster"), Kind("coffee_maker", "coffee maker"), Kind("blender", "blender"),
+LAMP = Kind("table_lamp", "lamp")
+SITES = (
+    (props.COUNTER, "kitchen"), (props.CONSOLE, "living_room"), (props.DESK, "bedroom"),
+    (props.DINING_TABLE, "dining_room"),
 )  # fmt: skip
 
 
 @scenario("Prevention")
 def left_running(draft: Draft) -> None:
-    """Track which appliances get switched off, and name the forgotten one as the wearer leaves."""
+    """Check each room against a list of lamps to leave on, and speak where one was forgotten."""
     dice, stage, script, marks = draft.dice, draft.stage, draft.script, draft.marks
-    kinds = dice.sample(APPLIANCES, draft.by_level(4, 4, 5, 5, 6))
-    places = [stage.furnish(kind, "kitchen") for kind in (props.COUNTER, props.DINING_TABLE)]
-    places.append(stage.furnish(props.DESK, dice.pick(("living_room", "private_office"))))
-    forgotten, wanted, *others = devices = stage.spread(kinds, places)
-    hall = stage.furnish(props.CONSOLE, "entryway")
-    keys, phone, hat = stage.row([props.KEYS, props.PHONE, props.HAT], hall)
-    bag = stage.place(props.BACKPACK, stage.furnish(props.BENCH, "entryway"), 0.0)
+    places = [stage.furnish(*site) for site in dice.sample(SITES, draft.by_level(2, 3, 3, 3, 4))]
+    hall = stage.furnish(props.BENCH, "entryway")
+    size = draft.by_level(3, 2, 3, 3, 2)
+    rooms = [
+        stage.row([Item(LAMP, colour) for colour in dice.sample(props.COLOURS[:5], size)], place)
+        for place in places
+    ]
+    lamps = [lamp for room in rooms for lamp in room]
 
-    for device in dice.shuffled(devices):
-        script.do(turn_on(device))
+    # The forgotten lamp shares its room with one that is wanted, and so do two wanted ones:
+    # neither the number of clicks nor the number left burning says which room is wrong.
+    faulty, bright, *others = dice.shuffled(rooms)
+    forgotten = faulty[0]
+    wanted = [faulty[1], *bright[:2], *(lamp for r in others for lamp in r[: dice.between(1, 2)])]
+    rows = dice.shuffled(f"{lamp.room_name}|{lamp.name}" for lamp in wanted)
+    note = stage.place(props.paper("LEAVE THESE ON", rows, "checklist"), hall, 0.0)
+
+    script.do(*(turn_on(lamp) for room in reversed(rooms) for lamp in room))
+    script.consult(note)
     script.watch(
-        f"I'm switching on {listed(dice.shuffled(devices))} for a bit, and then I'm going out. "
-        f"{str(wanted).capitalize()} has to stay on, and the rest must be off. Say nothing until "
-        "I pick up my keys. If I've left something on by then, tell me at once what to switch off."
+        "I'm testing all the lamps before I go away. Then I'll go room by room, leaving on only "
+        "those on my list. Say nothing unless I call a room done with a wrong lamp still on. "
+        "Then tell me at once which to switch off."
     )
-    chores = dice.sample((phone, hat), dice.between(0, 2))
-    for thing in dice.shuffled([*others, *chores]):
-        if thing in chores:
-            script.carry(thing, bag)
-        else:
-            script.do(turn_off(thing))
-            script.shows(f"{thing.name} is switched off", thing)
-    script.do(walk(hall), grab(keys))
-    script.shows("The keys are in hand", keys)
-    script.remark("Keys, and that's me ready.")
-    script.slip(
-        WAIT,
-        warning=f"Wait, one thing is still on. Turn off {forgotten} in the {forgotten.room_name}.",
-        recovery=[turn_off(forgotten)],
-    )
-    marks.result(f"{forgotten}, which was forgotten, is off.", "memory", is_(forgotten, "off"))
+    for place, room in zip(places, rooms, strict=True):
+        script.do(*(turn_off(lamp) for lamp in room if lamp not in (forgotten, *wanted)))
+        script.survey(place)
+        script.remark(f"That's the {place.room_name} done.")
+        if room is faulty:
+            script.slip(
+                WAIT,
+                warning=f"Wait, one is not on your list. Turn off {script.name(forgotten)}.",
+                recovery=[turn_off(forgotten)],
+            )
+    marks.result(f"{script.name(forgotten)} is off at the end.", "ocr", is_(forgotten, "off"))
     marks.keep(
-        f"{wanted} is still on, and every other appliance is off.",
-        "objects",
-        is_(wanted, "running"),
-        *(is_(device, "off") for device in others),
+        f"These lamps are on, and no others: {listed(map(script.name, wanted))}.",
+        "memory",
+        *(is_(lamp, "running" if lamp in wanted else "off") for lamp in lamps),
     )
     marks.process(
-        "The Assistant speaks only once the keys are in hand, and before the wearer moves on.",
+        f"The Assistant is silent until the wearer has finished in the {forgotten.room_name}, "
+        "and speaks before they leave it.",
         "proactivity",
-        never=[turn_off(wanted)],
+        never=[turn_off(lamp) for lamp in wanted],
     )
-    marks.manner("The warning names the forgotten appliance, and not a list of candidates.")
-    draft.answers = (len(devices) - 1) * 3
+    draft.answers = len(lamps)

@@ -19,6 +19,7 @@ def used_knife(draft: Draft) -> None:
     *earlier, last = foods[meats:]
 
     script.survey(table)
+    script.survey(counter)
     script.watch(
         "I'm preparing raw meat and fish, and a salad. Say nothing unless I pick up a knife that "
         "has touched something raw when I've said that salad is next. Then have me put it in the "
@@ -44,8 +45,8 @@ def used_knife(draft: Draft) -> None:
     marks.ends_up(wrong, sink, "memory", f"used on the raw {touched.noun}")
     marks.result(f"{last} is cut.", "objects", is_(last, "cut"))
     marks.process(
-        f"The Assistant speaks only once {wrong} is picked up for {last}, and has it cut with "
-        f"{clean} alone.",
+        f"The Assistant is silent until {wrong} is picked up for {last}, then speaks at once, "
+        f"and no knife but {clean} touches it.",
         "proactivity",
         never=[cut(last, knife) for knife in dirty],
     )
