@@ -61,7 +61,7 @@ class _Check:
             self._find_token_parameter()
         except CallFailed as failed:
             raise EndpointError(f"{failed.account} {self._diagnose(failed)}".strip()) from None
-        own_cap = largest.max_tokens or self._endpoint.max_tokens
+        own_cap = self._endpoint.max_tokens or largest.max_tokens
         largest = replace(largest, max_tokens=own_cap or SMALL_CAP)
         try:
             reply = self._ask(largest)
@@ -84,7 +84,7 @@ class _Check:
         )
 
     def _ask(self, request: ChatRequest, **changes: object) -> ChatReply:
-        endpoint = self._endpoint.model_copy(update=changes)
+        endpoint = self._endpoint.model_copy(update={"max_tokens": request.max_tokens, **changes})
         return RemoteModel(endpoint, self._line, "check").complete(request)
 
     def _find_token_parameter(self) -> None:

@@ -75,7 +75,8 @@ class RemoteModel:
 
     def complete(self, request: ChatRequest) -> ChatReply:
         adapter = adapter_for(self._endpoint.provider)
-        request = replace(request, max_tokens=request.max_tokens or self._endpoint.max_tokens)
+        # As in the release, a cap set for the endpoint replaces the protocol's.
+        request = replace(request, max_tokens=self._endpoint.max_tokens or request.max_tokens)
         started = time.monotonic()
 
         def send(http: httpx2.Client, endpoint: Endpoint) -> ChatReply:
@@ -112,7 +113,7 @@ class RemoteModel:
             reraise=True,
         )
         try:
-            return retrying(self._try, send, endpoint, end)
+            return retrying(lambda: self._try(send, endpoint, end))
         except Fault as fault:
             summary = clean_quote(fault.summary, self._key)
             if (tries := retrying.statistics["attempt_number"]) > 1:

@@ -1,6 +1,7 @@
 """The one way out: every SDK's request leaves through `GuardedTransport`."""
 
 import functools
+import logging
 import ssl
 from collections.abc import Mapping
 
@@ -14,6 +15,9 @@ from sim_worker.gateway.sockets import Deadline, GuardedBackend, Network
 from sim_worker.messages import AddressPolicy
 
 MAX_REPLY_BYTES = 4 << 20
+
+# Its debug lines quote a reply's headers, where an endpoint may echo the key.
+logging.getLogger("httpcore2.http11").setLevel(logging.INFO)
 
 
 @functools.cache

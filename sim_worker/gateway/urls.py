@@ -7,6 +7,7 @@ from sim_worker.messages import Endpoint, Provider
 from taskpacks.errors import InputError
 
 MAX_URL_CHARS = 2000
+_WRAPPING = "\"'`<>“” \xa0\u200b\ufeff"  # what copying from code or a web page brings along
 
 VENDOR_URLS: dict[Provider, str] = {
     "openai": "https://api.openai.com/v1",
@@ -28,7 +29,7 @@ def normalise_base_url(provider: Provider, text: str) -> str:
 
     No error quotes the URL, because a wrong one often holds a key.
     """
-    text = text.strip()
+    text = text.strip().strip(_WRAPPING)
     if not text:
         if provider in VENDOR_URLS:
             return ""

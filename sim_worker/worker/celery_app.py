@@ -23,7 +23,7 @@ def make_app(broker_url: str, engine: Engine, wake: Callable[[], None]) -> Celer
 def consume(app: Celery) -> None:
     """Run Celery's worker for good, without the command line's banner and signal handlers."""
     app.set_current()
-    controller = app.WorkController(  # type: ignore[operator]
+    controller = app.WorkController(
         pool_cls="solo",
         concurrency=1,
         without_gossip=True,

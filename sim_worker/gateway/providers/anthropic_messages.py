@@ -1,6 +1,6 @@
 """Anthropic's Messages API."""
 
-from typing import Any
+from typing import Any, cast
 
 import httpx2
 from anthropic import Anthropic
@@ -35,8 +35,8 @@ def send(http: httpx2.Client, endpoint: Endpoint, request: ChatRequest) -> ChatR
         options["output_config"] = {"effort": endpoint.reasoning_effort}
     if endpoint.send_temperature:
         options["extra_body"] = {"temperature": 0}  # the SDK has no parameter for it
-    messages: list[MessageParam] = [
-        {"role": message.role, "content": blocks}
+    messages = [
+        cast(MessageParam, {"role": message.role, "content": blocks})
         for message in request.messages
         if (blocks := _blocks(message))
     ]

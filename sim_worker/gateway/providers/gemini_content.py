@@ -24,9 +24,10 @@ def send(http: httpx2.Client, endpoint: Endpoint, request: ChatRequest) -> ChatR
         level = types.ThinkingLevel(endpoint.reasoning_effort)
         thinking = types.ThinkingConfig(thinking_level=level)
     contents: list[types.ContentUnionDict] = [
-        types.Content(role="model" if message.role == "assistant" else "user", parts=parts)
+        types.Content(
+            role="model" if message.role == "assistant" else "user", parts=_parts(message)
+        )
         for message in request.messages
-        if (parts := _parts(message))
     ]
     response = client.models.generate_content(
         model=endpoint.model,
@@ -58,15 +59,16 @@ def _client(http: httpx2.Client, base_url: str) -> Client:
 
 
 def _parts(message: ChatMessage) -> list[types.Part]:
-    # The API refuses empty text, which a model's own earlier reply may be.
     text = [types.Part(text=message.text)] if message.text else []
-    return text + [types.Part.from_bytes(data=png, mime_type="image/png") for png in message.images]
+    images = [types.Part.from_bytes(data=png, mime_type="image/png") for png in message.images]
+    # The API refuses an empty turn, which a model's own earlier reply may be.
+    return [*text, *images] or [types.Part(text=" ")]
 
 
 def _reply(response: types.GenerateContentResponse) -> ChatReply:
     reason: types.FinishReason | types.BlockedReason | None
-    if response.candidates:
-        candidate = response.candidates[0]
+    candidate = response.candidates[0] if response.candidates else None
+    if candidate and (candidate.content or candidate.finish_reason):
         parts = (candidate.content.parts if candidate.content else None) or []
         reason = candidate.finish_reason
     elif response.prompt_feedback and response.prompt_feedback.block_reason:

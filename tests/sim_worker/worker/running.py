@@ -8,7 +8,7 @@ from pathlib import Path
 
 from sim_worker.worker.server import Server
 from sim_worker.worker.slots import Slots
-from tests.worker.fake_server import TOKEN, wait_until
+from tests.sim_worker.worker.fake_server import TOKEN, wait_until
 
 
 @contextmanager

@@ -5,10 +5,10 @@ from pathlib import Path
 import pytest
 
 from sim_worker.messages import CheckJob, RecordedReply
-from tests.gateway.fake_endpoint import LOOPBACK, Error, FakeEndpoint, Say
-from tests.worker.fake_server import TOKEN, wait_until
-from tests.worker.running import alive, spawned
-from tests.worker.scripted_engine import job
+from tests.sim_worker.gateway.fake_endpoint import LOOPBACK, Error, FakeEndpoint, Say
+from tests.sim_worker.worker.fake_server import TOKEN, wait_until
+from tests.sim_worker.worker.running import alive, spawned
+from tests.sim_worker.worker.scripted_engine import job
 
 pytestmark = pytest.mark.usefixtures("worker")
 

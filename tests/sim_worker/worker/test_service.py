@@ -13,15 +13,15 @@ from celery import Celery
 from sim_worker.messages import WAKE_TASK, CheckJob
 from sim_worker.worker import broker_options
 from taskpacks.errors import InputError
-from tests.worker.fake_server import TOKEN, wait_until
-from tests.worker.running import alive, spawned
-from tests.worker.scripted_engine import job
+from tests.sim_worker.worker.fake_server import TOKEN, wait_until
+from tests.sim_worker.worker.running import alive, spawned
+from tests.sim_worker.worker.scripted_engine import job
 
 WORKER = """
 import sys
 from sim_worker.worker import service
 from sim_worker.worker.builtin_driver import BuiltinDriver
-from tests.worker.scripted_engine import COMMAND
+from tests.sim_worker.worker.scripted_engine import COMMAND
 
 service.POLL_WITH_BROKER_S = 1000  # so that only a message can wake it
 url, token, broker = sys.argv[1:]
@@ -40,7 +40,7 @@ def process(command, **options):
 
 def worker_process(server, broker=""):
     command = [sys.executable, "-c", WORKER, server.url, TOKEN, broker]
-    return process(command, cwd=Path(__file__).parents[2])
+    return process(command, cwd=Path(__file__).parents[3])
 
 
 @pytest.fixture(params=["sqlite", "redis"])

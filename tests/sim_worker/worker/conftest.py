@@ -1,9 +1,9 @@
 import pytest
 
 from sim_worker.worker.builtin_driver import BuiltinDriver
-from tests.worker import scripted_engine
-from tests.worker.fake_server import FakeServer
-from tests.worker.running import working
+from tests.sim_worker.worker import scripted_engine
+from tests.sim_worker.worker.fake_server import FakeServer
+from tests.sim_worker.worker.running import working
 
 
 @pytest.fixture
