@@ -3,8 +3,9 @@
 from collections.abc import Iterable
 from pathlib import Path
 
+from rubric import Rubric
 from suites.authoring import LEVELS, Draft
-from suites.compiler import compile_pack, rubric_document, rubric_entry
+from suites.compiler import compile_pack, rubric_entry
 from suites.scenarios import SCENARIOS, SMOKE_SCENARIOS
 from taskpacks import pretty_json
 from taskpacks.release import write_release
@@ -33,5 +34,7 @@ def write_smoke(directory: Path) -> None:
 
 def _write(directory: Path, name: str, drafts: Iterable[Draft]) -> None:
     compiled = [(draft, compile_pack(draft)) for draft in drafts]
-    rubric = rubric_document(name, [rubric_entry(draft, pack) for draft, pack in compiled])
-    write_release(directory, rubric=pretty_json(rubric), packs=[pack for _, pack in compiled])
+    rubric = Rubric.build(name, [rubric_entry(draft, pack) for draft, pack in compiled])
+    write_release(
+        directory, rubric=pretty_json(rubric.to_json()), packs=[pack for _, pack in compiled]
+    )

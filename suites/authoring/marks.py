@@ -40,8 +40,8 @@ class Marks:
 
     @property
     def goals(self) -> list[State]:
-        results = (mark for mark in self.marks if mark.role == "result")
-        return list(dict.fromkeys(s for mark in results for s in mark.states if s.holds))
+        states = (state for mark in self.with_role("result") for state in mark.states)
+        return list(dict.fromkeys(state for state in states if state.holds))
 
     @property
     def points(self) -> dict[State, str]:
@@ -52,6 +52,9 @@ class Marks:
     @property
     def precedence(self) -> list[tuple[Act, Act]]:
         return list(pairwise(self.order))
+
+    def with_role(self, role: str) -> list[Mark]:
+        return [mark for mark in self.marks if mark.role == role]
 
     def result(self, description: str, capability: Capability, *states: State) -> None:
         self.marks.append(Mark("result", sentence(description), capability, states))
