@@ -48,7 +48,7 @@ from taskpacks.schema.goal import (
     OrderedRoute,
     TraceOutcome,
 )
-from taskpacks.schema.interaction import Interaction, Utterance, WatchWindow
+from taskpacks.schema.interaction import Interaction, Qualifier, Utterance, WatchWindow
 from taskpacks.schema.runtime import DialogueLine, Runtime, VisualStateEvent
 from taskpacks.schema.story import Evidence, Family, Story
 from taskpacks.schema.world import Container, Fixture, Item, Label, World
@@ -86,6 +86,7 @@ __all__ = [
     "NoShareGroup",
     "NotInside",
     "OrderedRoute",
+    "Qualifier",
     "Runtime",
     "StatePoint",
     "Story",

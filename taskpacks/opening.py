@@ -70,7 +70,11 @@ def resolve_interaction(
             recovery = {"recovery_commands": row.recovery_commands or oracle}
             windows.append(WatchWindow.model_validate(defaults | written | recovery))
 
+    briefs = ("public_task_context", "handoff_say", "prelude_say")
+    public = next(filter(None, map(authored.get, briefs)), "")
     resolved = {
+        "public_task_context": public,
+        "human_task_context": authored.get("human_task_context") or public,
         "actions": actions,
         "oracle_commands": oracle,
         "default_commands": default,

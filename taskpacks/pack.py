@@ -90,7 +90,14 @@ class TaskPack(BaseModel):
 
     @property
     def continuous_watch(self) -> bool:
-        return self.runtime.public_preparation.mode == "continuous_watch"
+        mode = self.runtime.public_preparation.mode
+        return mode == "continuous_watch" or self.interaction.continuous_watch
+
+    @property
+    def image_names(self) -> tuple[str, ...]:
+        """The pictures that it shows, as paths under the release's `assets/labels/`."""
+        labels = (label.image for label in self.world.labels.values() if label.image)
+        return tuple(dict.fromkeys((*labels, *self.runtime.textures)))
 
     def document(self) -> dict[str, Any]:
         """A fresh copy of the file's JSON."""

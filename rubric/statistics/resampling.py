@@ -43,7 +43,8 @@ def reweighted_totals(rows: Floats, extremes: Floats, extreme_weights: Sequence[
     distinct, counts = np.unique(rows, axis=0, return_counts=True)
     shapes = np.concatenate([counts, extreme_weights])
     weights = np.random.default_rng(SEED).standard_gamma(shapes, (RESAMPLES, len(shapes)))
-    return weights @ np.vstack([distinct, extremes])
+    totals: Floats = weights @ np.vstack([distinct, extremes])
+    return totals
 
 
 def central_interval(draws: Floats, estimate: float, confidence: float) -> Interval:

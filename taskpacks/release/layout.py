@@ -12,9 +12,8 @@ RUBRIC = "benchmark/evaluation/rubric.json"
 TASKS = "benchmark/tasks"
 TASK_MANIFEST = f"{TASKS}/manifest.json"
 OPENINGS = f"{TASKS}/{OPENINGS_FILE}"
-ASSETS = f"{TASKS}/assets"
-ASSET_MANIFEST = f"{ASSETS}/manifest.json"
-LABELS = f"{ASSETS}/labels"
+ASSET_MANIFEST = f"{TASKS}/assets/manifest.json"
+LABELS = f"{TASKS}/assets/labels"
 
 
 @dataclass(frozen=True)
@@ -27,7 +26,7 @@ class ReleaseTask:
     pack: TaskPack | None = None
     """None when only the rubric knows the task: it can be reviewed, but not played."""
     label_images: dict[str, Path] = field(default_factory=dict)
-    """The files of those `Label.image` names that are present."""
+    """The files of those of `pack.image_names` that are present."""
 
     @property
     def opening(self) -> dict[str, Any] | None:

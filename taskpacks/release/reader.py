@@ -141,13 +141,12 @@ def _read_labels(
     name = layout.ASSET_MANIFEST
     hashes, absent = {}, []
     for pin in validate(AssetManifest, parse_json(data, source=name), source=name).files:
-        path = f"{layout.ASSETS}/{pin.path}"
+        path = f"{layout.LABELS}/{pin.path}"
         if (image := files.read(path)) is None:
             absent.append(path)
             continue
         verify(path, image, pin.sha256, pinned_by=name)
-        if path.startswith(f"{layout.LABELS}/"):
-            hashes[path.removeprefix(f"{layout.LABELS}/")] = pin.sha256
+        hashes[pin.path] = pin.sha256
     if absent:
         files.lacks(f"Missing label images: {_some(absent)}")
     return hashes
@@ -177,9 +176,9 @@ def _read_task(
             f"but the rubric lists the {entry.source_family} task {task_id}"
         )
     images = {
-        label.image: files.root / layout.LABELS / label.image
-        for label in pack.world.labels.values()
-        if label.image in label_hashes
+        image: files.root / layout.LABELS / image
+        for image in pack.image_names
+        if image in label_hashes
     }
     return ReleaseTask(task_id, category, entry.source_family, pin, pack, images)
 
@@ -194,8 +193,7 @@ def _note_gaps(files: PinnedFiles, tasks: Sequence[ReleaseTask]) -> None:
 
 
 def _lacks_images(task: ReleaseTask) -> bool:
-    labels = task.pack.world.labels.values() if task.pack else ()
-    return any(label.image and label.image not in task.label_images for label in labels)
+    return task.pack is not None and len(task.label_images) < len(task.pack.image_names)
 
 
 def _some(names: Sequence[str]) -> str:

@@ -47,12 +47,11 @@ def write_release(
     images = sorted((label_images or {}).items())
     files |= {f"{layout.LABELS}/{name}": data for name, data in images}
     assets = [
-        {"path": f"labels/{name}", "sha256": sha256_of(data), "size_bytes": len(data)}
-        for name, data in images
+        {"path": name, "sha256": sha256_of(data), "size_bytes": len(data)} for name, data in images
     ]
     pinned = {
         layout.RUBRIC: rubric,
-        layout.ASSET_MANIFEST: pretty_json({"files": assets}),
+        layout.ASSET_MANIFEST: pretty_json({"asset_root": "labels", "files": assets}),
         layout.OPENINGS: pretty_json(
             {"version": "taskpack-interaction-openings/2.1", "tasks": openings}
         ),

@@ -115,9 +115,11 @@ class DetachedThenReattached(_Labelled):
 
 
 class Attachment(Block):
-    subject: Key
-    target: Key
-    connector: Any = None
+    child: Key
+    parent: Key
+    connector: Text
+    child_point_idx: NonNegativeInt = 0
+    parent_point_idx: NonNegativeInt = 0
 
 
 class AttachmentPrecedence(_Labelled):

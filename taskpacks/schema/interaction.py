@@ -56,6 +56,7 @@ def _one_or_many(phrases: Any) -> Any:
 class Interaction(Block):
     """The block with every default filled in: all that an episode runner needs beside the world."""
 
+    continuous_watch: bool = False
     public_task_context: str = ""
     human_task_context: str = ""
     prelude_say: str = ""

@@ -3,11 +3,11 @@
 import re
 from typing import Any, Literal, Self
 
-from pydantic import PositiveInt, model_validator
+from pydantic import NonNegativeInt, PositiveInt, field_validator, model_validator
 
 from taskpacks.commands import Command
 from taskpacks.schema.base import Block, Key, Text
-from taskpacks.schema.world import Tint
+from taskpacks.schema.world import Tint, is_inner_path
 
 
 class DialogueLine(Block):
@@ -16,12 +16,14 @@ class DialogueLine(Block):
     say: Text
     id: str = ""
     anchor_beat_id: str | None = None
+    before_action_index: NonNegativeInt | None = None
+    """In place of an anchor, in `oracle_script_override`."""
 
     @property
     def oracle_index(self) -> int | None:
         """The oracle command that it comes before: 9 for the anchor `o009`."""
         anchor = re.fullmatch(r"[A-Za-z]+(\d{1,9})", self.anchor_beat_id or "")
-        return int(anchor[1]) if anchor else None
+        return int(anchor[1]) if anchor else self.before_action_index
 
 
 class VisualStateEvent(Block):
@@ -80,3 +82,23 @@ class Runtime(Block):
     visual_state_events: tuple[VisualStateEvent, ...] = ()
     surface_effects: dict[Key, dict[str, Any]] = {}
     kinematic_place_slots: tuple[PlaceSlot, ...] = ()
+
+    @property
+    def textures(self) -> tuple[str, ...]:
+        """The pictures of its surface effects, as paths under the release's `assets/labels/`."""
+        effects = self.surface_effects.values()
+        return tuple(str(effect["texture"]) for effect in effects if effect.get("texture"))
+
+    @field_validator("dialogue", mode="before")
+    @classmethod
+    def _without_blank_lines(cls, rows: Any) -> Any:
+        """The release does not count them, and windows cite lines by number."""
+        if not isinstance(rows, tuple):
+            return rows
+        return tuple(row for row in rows if not isinstance(row, dict) or row.get("say") != "")
+
+    @model_validator(mode="after")
+    def _textures_stay_in_their_folder(self) -> Self:
+        if outside := [name for name in self.textures if not is_inner_path(name)]:
+            raise ValueError(f"texture {outside[0]!r} must be a path inside the labels folder")
+        return self

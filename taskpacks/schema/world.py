@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from pathlib import PurePosixPath
+from pathlib import PurePosixPath, PureWindowsPath
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, model_validator
@@ -123,8 +123,7 @@ class Label(Block):
     def image(self) -> str | None:
         """The picture that it shows, as a path under the release's `assets/labels/`."""
         source = self.content.args.get("source") if self.renderer == "document_scan" else None
-        name = source or self.content.args.get("texture")
-        return str(name) if name else None
+        return str(source) if source else None
 
     @model_validator(mode="after")
     def _image_stays_in_its_folder(self) -> Self:
@@ -183,5 +182,7 @@ class World(Block):
 def is_inner_path(name: str) -> bool:
     """Whether a relative path stays inside the folder that it starts from, on any system."""
     path = PurePosixPath(name)
-    plain = name.isprintable() and not set(name) & {"\\", ":"}
-    return plain and bool(path.parts) and not path.is_absolute() and ".." not in path.parts
+    plain = name.isprintable() and "\\" not in name and len(name.encode()) < 255
+    return (
+        plain and bool(path.parts) and not PureWindowsPath(name).anchor and ".." not in path.parts
+    )
