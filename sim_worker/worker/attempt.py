@@ -39,7 +39,8 @@ class Attempt:
         self._lease.give_up_in(PARTING_S)
         self._stop.set()
 
-    def run(self) -> None:
+    def run(self) -> Outcome | None:
+        """What the server was told, or None if it could not be."""
         logger.info("%s: started", self._label)
         with Outbox(self._lease, self._lose_contact) as outbox:
             try:
@@ -47,13 +48,14 @@ class Attempt:
                 self._report(outcome)
             except ServerError as error:
                 logger.warning("%s: dropped. %s", self._label, error)
-                return
+                return None
         if isinstance(outcome, Failure):
             # An endpoint's own words are for its owner, and stay out of the operator's log.
             cause = outcome.message if outcome.fault == "platform" else "the run's page says why"
             logger.warning("%s: %s failure: %s", self._label, outcome.fault, cause)
         else:
             logger.info("%s: finished", self._label)
+        return outcome
 
     def _lose_contact(self, error: ServerError) -> None:
         self._lease.give_up_in(0)

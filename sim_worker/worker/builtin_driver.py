@@ -5,7 +5,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from multiprocessing import Pipe
 from multiprocessing.connection import Connection
-from pathlib import Path
 
 from pydantic import TypeAdapter
 
@@ -32,7 +31,7 @@ class BuiltinDriver:
 
     def play(self, stage: Stage, gateway: Loopback) -> EpisodeResult | Failure:
         order = Order(
-            job=stage.job, gateway=gateway, labels_dir=_fetch_labels(stage), out_dir=stage.out_dir
+            job=stage.job, gateway=gateway, labels_dir=stage.fetch_labels(), out_dir=stage.out_dir
         )
         order_file, log = stage.work_dir / "order.json", stage.work_dir / "engine.log"
         order_file.write_text(order.model_dump_json(), encoding="utf-8")
@@ -77,14 +76,3 @@ def _relay(pipe: Connection, stage: Stage) -> EpisodeResult | Failure | None:
             else:
                 stage.on_frame(data)
     return None
-
-
-def _fetch_labels(stage: Stage) -> Path | None:
-    folder = (stage.work_dir / "labels").resolve()
-    for name, url in stage.job.label_urls.items():
-        path = (folder / name).resolve()
-        if not path.is_relative_to(folder):
-            raise ValueError(f"The label {name!r} is outside the labels' folder.")
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(stage.download(url))
-    return folder if stage.job.label_urls else None

@@ -4,17 +4,24 @@ import logging
 import os
 import socket
 import threading
+import time
 
-from sim_worker.messages import ClaimRequest, JobKind
+from sim_worker.messages import ClaimRequest, EpisodeResult, Failure, JobKind, Outcome
 from sim_worker.worker.attempt import Attempt
 from sim_worker.worker.server import Server, ServerError, TokenRefused
 from sim_worker.worker.stage import EngineDriver
 
 CHECK_SLOTS = 4
 """Checks have slots of their own, because someone is waiting at the form."""
+FAILURES_BEFORE_RESTING = 3
+LONGEST_REST_S = 60.0
 _RECONNECT_S = 1.0
 
 logger = logging.getLogger(__name__)
+
+
+def worker_name() -> str:
+    return f"{socket.gethostname()[:90]}:{os.getpid()}"
 
 
 class Slots:
@@ -25,12 +32,13 @@ class Slots:
         self._driver = driver
         self._room: dict[JobKind, int] = {"check": CHECK_SLOTS, "episode": episodes}
         self._poll_s = poll_s
-        self._name = f"{socket.gethostname()[:90]}:{os.getpid()}"
         self._gpu = gpu[:100]
         self._running: dict[Attempt, threading.Thread] = {}
         self._woken = threading.Event()
         self._stopping = False
         self._trouble = ""
+        self._failures = 0
+        self._rest_until = 0.0
 
     def wake(self) -> None:
         """Look for work now. Any number of wake-ups come to one look."""
@@ -45,9 +53,11 @@ class Slots:
         try:
             while not self._stopping:
                 self._woken.clear()
+                resting = self._is_resting()
                 self._claim_all()
+                soon = self._trouble or resting
                 if not self._stopping:
-                    self._woken.wait(_RECONNECT_S if self._trouble else self._poll_s)
+                    self._woken.wait(min(_RECONNECT_S, self._poll_s) if soon else self._poll_s)
         finally:
             running = self._running.copy()
             for attempt in running:
@@ -58,7 +68,7 @@ class Slots:
     def _claim_all(self) -> None:
         while not self._stopping and (kinds := self._kinds_with_room()):
             request = ClaimRequest(
-                engine=self._driver.name, kinds=kinds, worker=self._name, gpu=self._gpu
+                engine=self._driver.name, kinds=kinds, worker=worker_name(), gpu=self._gpu
             )
             try:
                 claim = self._server.claim(request)
@@ -76,14 +86,29 @@ class Slots:
 
     def _kinds_with_room(self) -> tuple[JobKind, ...]:
         busy = [attempt.claim.job.kind for attempt in self._running.copy()]
-        return tuple(kind for kind, room in self._room.items() if busy.count(kind) < room)
+        room = self._room | ({"episode": 0} if self._is_resting() else {})
+        return tuple(kind for kind in self._room if busy.count(kind) < room[kind])
+
+    def _is_resting(self) -> bool:
+        return time.monotonic() < self._rest_until
 
     def _work(self, attempt: Attempt) -> None:
         try:
-            attempt.run()
+            self._note_outcome(attempt.run())
         finally:
             del self._running[attempt]
             self.wake()
+
+    def _note_outcome(self, outcome: Outcome | None) -> None:
+        """A broken machine fails fastest, so unchecked it would use up every episode's attempts."""
+        if isinstance(outcome, EpisodeResult):
+            self._failures = 0
+        elif isinstance(outcome, Failure) and outcome.fault == "platform" and not self._stopping:
+            self._failures += 1
+            if (excess := self._failures - FAILURES_BEFORE_RESTING) >= 0:
+                rest_s = min(2 ** min(excess, 10), LONGEST_REST_S)
+                self._rest_until = time.monotonic() + rest_s
+                logger.warning("%d failures in a row: resting for %d s.", self._failures, rest_s)
 
     def _note_trouble(self, trouble: str) -> None:
         if trouble and trouble != self._trouble:

@@ -28,6 +28,17 @@ class Stage:
         """Every file that the engine leaves here is an artifact."""
         return self.work_dir / "artifacts"
 
+    def fetch_labels(self) -> Path | None:
+        """Download the task's label images, if it has any, and return their folder."""
+        folder = (self.work_dir / "labels").resolve()
+        for name, url in self.job.label_urls.items():
+            path = (folder / name).resolve()
+            if not path.is_relative_to(folder):
+                raise ValueError(f"The label {name!r} is outside the labels' folder.")
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(self.download(url))
+        return folder if self.job.label_urls else None
+
 
 class EngineDriver(Protocol):
     @property

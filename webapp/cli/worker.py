@@ -2,14 +2,22 @@
 
 import logging
 import os
+import tempfile
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict
 from enum import StrEnum
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from taskpacks.errors import InputError
+from webapp.cli.output import EXIT_FAILED, print_json
 
 if TYPE_CHECKING:
+    from sim_worker.isaac import Install
+    from sim_worker.messages import EpisodeJob
+    from sim_worker.worker.doctor import Finding
     from sim_worker.worker.stage import EngineDriver
 
 app = typer.Typer(no_args_is_help=True)
@@ -20,49 +28,171 @@ class EngineName(StrEnum):
     isaac = "isaac"
 
 
-EngineOption = Annotated[EngineName, typer.Option(help="What simulates the episodes.")]
-GpuOption = Annotated[int | None, typer.Option(min=0, help="The GPU's physical index.")]
+Engine = Annotated[EngineName, typer.Option(help="What simulates the episodes.")]
+Gpu = Annotated[int | None, typer.Option(min=0, metavar="N", help="The GPU's physical index.")]
+Slots = Annotated[int, typer.Option(min=1, max=256, metavar="N", help="Episodes to play at once.")]
+Server = Annotated[
+    str, typer.Option(metavar="URL", envvar="EGOBOARD_SERVER_URL", help="The Egoboard server.")
+]
+TokenEnv = Annotated[
+    str, typer.Option(metavar="V", help="The variable that holds the worker's token.")
+]
+ReleaseDir = Annotated[
+    Path | None,
+    typer.Option(
+        metavar="D", envvar="EGOBOARD_RELEASE_DIR", help="For isaac: the InteractiveWorld checkout."
+    ),
+]
 
 
 @app.command()
 def worker(
-    engine: EngineOption = EngineName.builtin,
-    gpu: GpuOption = None,
-    slots: Annotated[int, typer.Option(min=1, max=256, help="Episodes to play at once.")] = 1,
-    server: Annotated[
-        str,
-        typer.Option(metavar="URL", envvar="EGOBOARD_SERVER_URL", help="The Egoboard server."),
-    ] = "",
-    token_env: Annotated[
-        str, typer.Option(metavar="V", help="The variable that holds the worker's token.")
-    ] = "EGOBOARD_WORKER_TOKEN",
+    engine: Engine = EngineName.builtin,
+    gpu: Gpu = None,
+    slots: Slots = 1,
+    server: Server = "",
+    token_env: TokenEnv = "EGOBOARD_WORKER_TOKEN",
+    release_dir: ReleaseDir = None,
 ) -> None:
     """Play a server's episodes on this machine.
 
     With EGOBOARD_BROKER_URL or REDIS_URL set, Celery wakes the worker. Without, it polls.
     """
+    from sim_worker.worker.builtin_driver import BuiltinDriver
     from sim_worker.worker.server import TokenRefused
     from sim_worker.worker.service import run_worker
 
-    _start_logging()
     server_url, token = _server_url(server), _token(token_env)
+    driver: EngineDriver = BuiltinDriver(gpu)
+    card = "" if gpu is None else str(gpu)
+    if engine is EngineName.isaac:
+        from sim_worker.isaac import IsaacDriver, check_install
+
+        install = _install(release_dir, gpu)
+        findings = {finding.name: finding for finding in check_install(install, slots)}
+        if not _print_findings(findings.values(), err=True):
+            raise typer.Exit(EXIT_FAILED)
+        driver, card = IsaacDriver(install), findings["gpu"].detail.partition(",")[0]
+    # Only our own lines: the HTTP libraries' would hold signed URLs.
+    logging.basicConfig(format="%(asctime)s worker %(levelname)s %(message)s", datefmt="%H:%M:%S")
+    logging.getLogger("sim_worker").setLevel(logging.INFO)
     try:
         run_worker(
-            _driver(engine, gpu),
+            driver,
             server_url=server_url,
             token=token,
             episodes=slots,
-            gpu="" if gpu is None else str(gpu),
+            gpu=card,
             broker_url=os.environ.get("EGOBOARD_BROKER_URL") or os.environ.get("REDIS_URL", ""),
         )
     except TokenRefused as error:
         raise InputError(str(error)) from None
 
 
-def _driver(engine: EngineName, gpu: int | None) -> "EngineDriver":
-    from sim_worker.worker.builtin_driver import BuiltinDriver
+@app.command()
+def doctor(
+    engine: Engine = EngineName.builtin,
+    episode: Annotated[
+        bool, typer.Option("--episode", help="Also play one baseline task, which calls no model.")
+    ] = False,
+    task_id: Annotated[str | None, typer.Option(metavar="ID", help="That task.")] = None,
+    gpu: Gpu = None,
+    slots: Slots = 1,
+    server: Server = "",
+    token_env: TokenEnv = "EGOBOARD_WORKER_TOKEN",
+    release_dir: ReleaseDir = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the report as JSON.")] = False,
+) -> None:
+    """Report whether this machine is ready to be a worker, with the fix for each failure."""
+    from sim_worker.worker.doctor import check_machine, check_server
 
-    return BuiltinDriver(gpu)
+    install = _install(release_dir, gpu) if engine is EngineName.isaac else None
+    server_url, token = (_server_url(server), _token(token_env)) if server else ("", "")
+    play = episode or task_id is not None
+
+    def examine() -> "Iterator[Finding]":
+        yield from check_machine()
+        if server_url:
+            yield check_server(server_url, token, "isaac" if install else "builtin")
+        if install:
+            yield from _examine_isaac(install, slots, play, task_id)
+        else:
+            yield from _examine_builtin(gpu, play, task_id)
+
+    if as_json:
+        findings = list(examine())
+        ready = all(finding.ok for finding in findings)
+        checks = [asdict(each) | ({"fix": ""} if each.ok else {}) for each in findings]
+        print_json({"engine": engine, "ok": ready, "checks": checks})
+    else:
+        ready = _print_findings(examine())
+        typer.echo("Ready." if ready else "Not ready.")
+    raise typer.Exit(0 if ready else EXIT_FAILED)
+
+
+def _examine_builtin(gpu: int | None, play: bool, task_id: str | None) -> "Iterator[Finding]":
+    from sim_worker.worker.builtin_driver import BuiltinDriver
+    from sim_worker.worker.doctor import check_episode, check_graphics
+
+    yield (graphics := check_graphics())
+    if play and graphics.ok:
+        yield check_episode(BuiltinDriver(gpu), _smoke_job(task_id))
+
+
+def _examine_isaac(
+    install: "Install", slots: int, play: bool, task_id: str | None
+) -> "Iterator[Finding]":
+    """Each stage needs the one before it."""
+    from sim_worker.isaac import IsaacDriver, check_imports, check_install
+    from sim_worker.worker.doctor import check_episode
+
+    for stage in (check_install(install, slots), check_imports(install)):
+        failed = False
+        for finding in stage:
+            failed |= not finding.ok
+            yield finding
+        if failed:
+            return
+    if play:
+        yield check_episode(IsaacDriver(install), install.baseline_job(task_id))
+
+
+def _smoke_job(task_id: str | None) -> "EpisodeJob":
+    from sim_worker.messages import EpisodeJob
+    from suites import write_smoke
+    from taskpacks.release import read_release
+
+    with tempfile.TemporaryDirectory() as folder:
+        write_smoke(Path(folder, "smoke"))
+        tasks = read_release(Path(folder, "smoke")).tasks
+    packs = {task.task_id: task.pack for task in tasks if task.pack}
+    if (pack := packs.get(task_id or next(iter(packs)))) is None:
+        raise InputError(f"--task-id: the smoke suite holds {', '.join(packs)}.")
+    return EpisodeJob(
+        task_id=pack.task_id, taskpack=pack.text, opening=pack.opening, control="oracle-verbal"
+    )
+
+
+def _print_findings(findings: "Iterable[Finding]", *, err: bool = False) -> bool:
+    ready = True
+    for finding in findings:
+        mark = typer.style("ok  ", fg="green") if finding.ok else typer.style("FAIL", fg="red")
+        typer.echo(f"{mark}  {finding.name:<11} {finding.detail}", err=err)
+        if not finding.ok:
+            ready = False
+            for line in (*finding.fix.splitlines(), *finding.log.splitlines()[-40:]):
+                typer.echo(f"{'':<18}{line}", err=err)
+    return ready
+
+
+def _install(release_dir: Path | None, gpu: int | None) -> "Install":
+    from sim_worker.isaac import Install
+
+    if release_dir is None:
+        raise InputError(
+            "Name the InteractiveWorld checkout with --release-dir D, or in EGOBOARD_RELEASE_DIR."
+        )
+    return Install(release_dir.expanduser().resolve(), gpu or 0)
 
 
 def _server_url(text: str) -> str:
@@ -85,9 +215,3 @@ def _token(variable: str) -> str:
     if not (token.isascii() and token.isprintable()):
         raise InputError(f"{variable} holds a character that no token has. Paste it again.")
     return token
-
-
-def _start_logging() -> None:
-    # Only our own lines: the HTTP libraries' would hold signed URLs.
-    logging.basicConfig(format="%(asctime)s worker %(levelname)s %(message)s", datefmt="%H:%M:%S")
-    logging.getLogger("sim_worker").setLevel(logging.INFO)

@@ -1,0 +1,10 @@
+"""The `isaac` engine: the operator's own install of the InteractiveWorld release.
+
+It is tested against the release's documented contract, and has not been run on Isaac Sim.
+"""
+
+from sim_worker.isaac.doctor import check_imports, check_install
+from sim_worker.isaac.driver import IsaacDriver
+from sim_worker.isaac.install import Install
+
+__all__ = ["Install", "IsaacDriver", "check_imports", "check_install"]

@@ -1,0 +1,83 @@
+"""Plays an episode by running the release's launcher, and reading its run directory as it grows."""
+
+from collections import deque
+from dataclasses import dataclass
+from pathlib import Path
+from subprocess import Popen
+
+from sim_worker.gateway import Loopback
+from sim_worker.isaac.install import Install
+from sim_worker.isaac.launch import prepare_launch
+from sim_worker.messages import Engine, EpisodeResult, Failure
+from sim_worker.release_run import EpisodeFollower, log_tail
+from sim_worker.worker.processes import LOG_TAIL_BYTES, describe_exit, supervised, tail
+from sim_worker.worker.stage import Stage
+from taskpacks import InputError, parse_taskpack
+
+_POLL_S = 0.25
+"""Also the pace of live frames, which arrive a turn's worth at a time."""
+_MOST_WAITING_FRAMES = 32
+_EXITS = {
+    0: "The launcher ended without a result.",
+    1: "Isaac Sim failed to start, or crashed, before the episode had a result.",
+    2: "The launcher refused to start.",
+    130: "The launcher was interrupted.",
+}
+
+
+@dataclass(frozen=True)
+class IsaacDriver:
+    install: Install
+    grace_s: float = 20.0
+    """After SIGINT the launcher gives Isaac Sim 10 s, and then needs a moment itself."""
+    name: Engine = "isaac"
+
+    def play(self, stage: Stage, gateway: Loopback) -> EpisodeResult | Failure:
+        job, log = stage.job, stage.work_dir / "launcher.log"
+        try:
+            pack = parse_taskpack(job.taskpack.encode(), source=job.task_id, opening=job.opening)
+            launch = prepare_launch(self.install, stage, pack, gateway)
+        except InputError as error:
+            return Failure(fault="platform", message=str(error)[:2000])
+        follower = EpisodeFollower(launch.run_dir, stage.out_dir, pack)
+        with supervised(
+            launch.command,
+            environment=launch.environment,
+            work_dir=stage.work_dir,
+            log=log,
+            grace_s=self.grace_s,
+        ) as launcher:
+            _follow(launcher, follower, stage)
+        if stage.stop.is_set():
+            message = "The episode was stopped."
+        else:
+            ending = follower.finish()
+            for event in ending.events:
+                stage.on_event(event)
+            # A verified result stands even if the launcher then failed to write its own reports.
+            if isinstance(ending.outcome, EpisodeResult):
+                return ending.outcome
+            message = ending.outcome.message if ending.outcome else _explain(launcher.returncode)
+        # Whether an endpoint failed is the gateway's to say. If the release alone saw a call
+        # fail, it failed between the release and the gateway.
+        return Failure(fault="platform", message=message, log=_logs(launch.run_dir, log))
+
+
+def _follow(launcher: Popen[bytes], follower: EpisodeFollower, stage: Stage) -> None:
+    frames: deque[bytes] = deque(maxlen=_MOST_WAITING_FRAMES)
+    over = False
+    while not over:
+        over = stage.stop.wait(_POLL_S) or launcher.poll() is not None
+        for event in follower.poll():
+            stage.on_event(event)
+        frames.extend(follower.new_frames())
+        if frames:
+            stage.on_frame(frames.pop() if over else frames.popleft())
+
+
+def _explain(code: int) -> str:
+    return _EXITS.get(code, f"The launcher ended with {describe_exit(code)}, and no result.")
+
+
+def _logs(run_dir: Path, launcher_log: Path) -> str:
+    return f"{log_tail(run_dir)[-LOG_TAIL_BYTES:]}\n{tail(launcher_log)}".strip()

@@ -1,0 +1,97 @@
+"""One episode as a command line for the release."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from sim_worker.gateway import Loopback
+from sim_worker.isaac.install import Install
+from sim_worker.messages import EpisodeJob
+from sim_worker.worker.stage import Stage
+from taskpacks import InputError, TaskPack
+
+TOKEN_VARIABLE = "EGOBOARD_GATEWAY_TOKEN"
+RUN_ID = "egoboard"
+
+
+@dataclass(frozen=True)
+class Launch:
+    command: list[str]
+    environment: dict[str, str]
+    run_dir: Path
+
+
+def prepare_launch(install: Install, stage: Stage, pack: TaskPack, gateway: Loopback) -> Launch:
+    """Raises `InputError` for a job that the release could not play as the board defines it."""
+    job, run_dir, scratch = stage.job, stage.work_dir / "run", stage.work_dir / "tmp"
+    _check_cast(job)
+    scratch.mkdir()
+    environment = install.environment() | {
+        TOKEN_VARIABLE: gateway.token,
+        # By default all episodes on a machine share these, and nothing ever empties them.
+        "TMPDIR": str(scratch),
+        "INTERACTIVEWORLD_GENERATED_LABEL_CACHE": str(scratch / "labels"),
+    }
+    flags: dict[str, object]
+    if job.frozen:
+        _check_frozen(install, pack)
+        launcher = "interactiveworld.sh"
+        flags = {"task-id": pack.task_id, "run-id": RUN_ID, "gpus": install.gpu}
+        flags["assistant-control"] = job.control
+    else:
+        _check_custom(install, pack)
+        launcher, file = "run_taskpack.sh", stage.work_dir / "task.taskpack.json"
+        file.write_bytes(pack.text.encode())
+        flags = {"taskpack": file, "taskpack-sha256": pack.sha256, "tag-prefix": RUN_ID}
+        flags |= {"active-gpu": install.gpu, "assistant": job.control}
+        if labels := stage.fetch_labels():
+            environment["INTERACTIVEWORLD_LABEL_ASSET_ROOT"] = str(labels)
+    flags |= {"output-dir": run_dir, **_episode_flags(job, gateway)}
+    # With "=", a model's name that starts with a dash is still a value.
+    arguments = [f"--{name}={value}" for name, value in flags.items()]
+    return Launch([str(install.launcher(launcher)), *arguments], environment, run_dir)
+
+
+def _episode_flags(job: EpisodeJob, gateway: Loopback) -> dict[str, object]:
+    settings = job.settings
+    flags: dict[str, object] = {
+        "seed": settings.seed,
+        "max-ticks": settings.max_ticks or 0,
+        "frame-max-side": settings.frame_max_side,
+        "assistant-frame-cap": settings.frame_cap,
+    }
+    for speaker, endpoint in (("assistant", job.assistant), ("human", job.human)):
+        if endpoint:
+            # No token cap goes here: the gateway applies it, and leaves the probes recognisable.
+            flags |= {
+                f"{speaker}-provider": "http-json",
+                f"{speaker}-model": "".join(filter(str.isprintable, endpoint.model))[:200] or "-",
+                f"{speaker}-base-url": f"{gateway.origin}/{speaker}",
+                f"{speaker}-api-key-env": TOKEN_VARIABLE,
+                f"{speaker}-timeout-s": gateway.patience_s,
+            }
+    return flags
+
+
+def _check_cast(job: EpisodeJob) -> None:
+    # Without an endpoint, the release would call whatever listens on its default port.
+    if job.control == "model" and not job.assistant:
+        raise InputError("The job names no endpoint for the Assistant.")
+    if job.control != "oracle-verbal" and not (job.human_policy == "model" and job.human):
+        raise InputError("On Isaac Sim the Human is a model, and this board gives it no endpoint.")
+
+
+def _check_frozen(install: Install, pack: TaskPack) -> None:
+    local = install.frozen_tasks().get(pack.task_id)
+    if local is None or local.taskpack_sha256 != pack.sha256:
+        raise InputError(
+            f"This worker's checkout does not hold the board's version of {pack.task_id}. "
+            "Check out the commit of the release that the server imported."
+        )
+
+
+def _check_custom(install: Install, pack: TaskPack) -> None:
+    if pack.opening is not None and pack.task_id not in install.frozen_tasks():
+        raise InputError(
+            f"{pack.task_id} keeps its opening in a separate file, and the release reads only its "
+            "own. Put the opening in the TaskPack, under story.interaction."
+        )
