@@ -9,8 +9,9 @@ import sys
 import typer
 
 from taskpacks.errors import InputError
-from webapp.cli import evaluate, release, runs, score, sim, tasks, up, worker
+from webapp.cli import admin, evaluate, release, runs, score, serve, sim, tasks, up, worker
 from webapp.cli.output import EXIT_BAD_INPUT, print_error
+from webapp.supervisor import stop_with_parent
 
 app = typer.Typer(
     help="Closed-loop benchmarks for wearable AI assistants.",
@@ -24,9 +25,12 @@ app.add_typer(sim.app, name="sim")
 app.add_typer(tasks.app, name="tasks")
 app.add_typer(release.app, name="release")
 app.add_typer(runs.app, name="runs")
+app.add_typer(serve.app, name="serve")
+app.add_typer(admin.app, name="admin")
 
 
 def main() -> None:
+    stop_with_parent()
     try:
         app(prog_name="egoboard")
     except InputError as error:

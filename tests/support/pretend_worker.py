@@ -1,0 +1,112 @@
+"""A worker that speaks the real HTTP interface, and reports whatever a test tells it to."""
+
+from django.test import Client
+
+from sim_worker import messages as m
+from webapp.runs.services.submission import Submission, submit_run
+from webapp.runs.services.workers import issue_worker_token
+
+KEY = "sk-planted-0123456789abcdef"
+
+EVENTS = (
+    m.HumanSpeech(step=0, text="What should I do?"),
+    m.ModelCall(role="assistant", reply="$interrupt$Take the mug.", input_tokens=90, latency_s=2),
+    m.AssistantTurn(step=1, tick=0, mode="speech", text="Take the mug.", frames=("f0.png",)),
+    m.Note(tick=0, text="private reasoning"),
+    m.HumanAction(step=2, tick=0, command="[Grab] <mug> (1)", text="Pick up the mug", ok=True),
+    m.AssistantTurn(step=3, tick=1, mode="done"),
+)
+VIDEO = m.Video(
+    file="video.mp4",
+    captions="captions.vtt",
+    poster="poster.jpg",
+    fps=12,
+    duration_s=4,
+    timeline=[m.Span(step=step, start_s=step, end_s=step + 1) for step in range(4)],
+)
+FILES = {
+    "video.mp4": b"0123456789",
+    "captions.vtt": b"WEBVTT\n",
+    "poster.jpg": b"poster",
+    "f0.png": b"frame",
+}
+
+
+def submit(owner, board, **changes):
+    fields = {"model": "model-a", "base_url": "https://example.org/v1", "api_key": KEY}
+    return submit_run(owner, Submission(board=board, **fields | changes))
+
+
+def result(passed=True, **changes):
+    native = m.NativeOutcome(
+        contract_world_success=passed,
+        process_requirements_met=True,
+        verification_points_met=passed,
+        assistant_declared_done=True,
+        requires_assistant_done=True,
+        completion=1.0 if passed else 0.25,
+    )
+    fields = {
+        "native": native,
+        "validity": {"runtime_complete": True},
+        "goals": [m.GoalResult(kind="goal", text="the mug is on the tray", ok=passed)],
+        "stop_reason": "assistant_done",
+        "ticks": 2,
+        "video": VIDEO,
+    }
+    return m.EpisodeResult(**fields | changes)
+
+
+class PretendWorker:
+    def __init__(self, boards=None, engine="builtin"):
+        self.engine = engine
+        self.token = issue_worker_token(None, "test", boards)
+        self.client = Client(headers={"Authorization": f"Bearer {self.token}"})
+
+    def claim(self, **changes):
+        request = m.ClaimRequest(engine=self.engine, worker="pretend", **changes)
+        response = self.client.post(
+            f"/{m.API_ROOT}claim", request.model_dump_json(), "application/json"
+        )
+        assert response.status_code in (200, 204), response.content
+        return m.Claim.model_validate_json(response.content) if response.content else None
+
+    def send(self, claim, route, message, method="POST"):
+        return self.client.generic(
+            method,
+            f"/{m.API_ROOT}attempts/{claim.attempt}/{route}",
+            message if isinstance(message, bytes) else message.model_dump_json(),
+            headers={m.LEASE_HEADER: claim.lease},
+        )
+
+    def events(self, claim, events=EVENTS, first=0):
+        return self.send(claim, "events", m.EventBatch(first=first, events=events))
+
+    def upload(self, claim, files=FILES):
+        urls = self.send(claim, "uploads", m.UploadRequest(names=tuple(files))).json()["urls"]
+        for name, content in files.items():
+            assert Client().put(urls[name], content).status_code == 204
+
+    def report(self, claim, outcome):
+        return self.send(claim, "outcome", m.Report(outcome=outcome))
+
+    def fail(self, claim, fault, message="It broke."):
+        assert self.report(claim, m.Failure(fault=fault, message=message)).status_code == 204
+
+    def finish(self, claim, passed=True, *, events=EVENTS, files=FILES, **changes):
+        outcome = m.CheckResult()
+        if claim.job.kind == "episode":
+            self.events(claim, events)
+            self.upload(claim, files)
+            outcome = result(passed, **changes)
+        assert self.report(claim, outcome).status_code == 204
+
+    def pass_check(self):
+        claim = self.claim()
+        assert claim.job.kind == "check"
+        self.finish(claim)
+
+    def drain(self, passes=lambda task_id: True, **changes):
+        """Pass every check, and finish every episode that is due."""
+        while claim := self.claim():
+            self.finish(claim, claim.job.kind == "check" or passes(claim.job.task_id), **changes)

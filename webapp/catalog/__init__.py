@@ -1,0 +1,1 @@
+"""Tasks, the suites that freeze them, and the boards that host suites."""

@@ -1,0 +1,44 @@
+"""Reading the catalogue."""
+
+from django.db.models import QuerySet
+
+from webapp.accounts.access import Viewer, has_role
+from webapp.accounts.models import Role
+from webapp.catalog.models import TASK_FILES, Board, Suite, Task
+
+CATEGORIES = ("Guidance", "Planning", "Accessibility", "Decision", "Prevention", "Finding")
+
+
+def listed_boards() -> QuerySet[Board]:
+    return Board.objects.filter(is_listed=True).select_related("suite")
+
+
+def open_boards() -> QuerySet[Board]:
+    return listed_boards().filter(is_open=True)
+
+
+def suite_tasks(suite: Suite) -> QuerySet[Task]:
+    tasks = Task.objects.filter(suitetask__suite=suite).defer(*TASK_FILES)
+    return tasks.order_by("suitetask__position")
+
+
+def playable_tasks(board: Board) -> QuerySet[Task]:
+    return suite_tasks(board.suite).filter(playable=True)
+
+
+def suite_categories(suite: Suite) -> list[str]:
+    """In the paper's order, then any others."""
+    present = set(suite.tasks.values_list("category", flat=True))
+    return [name for name in CATEGORIES if name in present] + sorted(present - set(CATEGORIES))
+
+
+def visible_suites(viewer: Viewer) -> QuerySet[Suite]:
+    suites = Suite.objects.filter(pk__in=Suite.tasks.through.objects.values("suite"))
+    return suites if has_role(viewer, Role.CURATOR) else suites.filter(hidden=False)
+
+
+def visible_tasks(viewer: Viewer) -> QuerySet[Task]:
+    """Drafts and hidden suites are for curators."""
+    if has_role(viewer, Role.CURATOR):
+        return Task.objects.all()
+    return Task.objects.filter(pk__in=Task.objects.filter(suites__hidden=False).values("pk"))

@@ -1,0 +1,69 @@
+"""Opening boards, and the few things about them that may change afterwards."""
+
+from collections.abc import Mapping
+from itertools import count
+from typing import Any
+
+from django.conf import settings
+from django.db import transaction
+
+from webapp.accounts.access import Actor, require_role
+from webapp.accounts.audit import log
+from webapp.accounts.models import Role
+from webapp.catalog.models import Board, HumanPolicy, Suite
+from webapp.core.secrets import encrypt
+
+CHANGEABLE = (
+    "title",
+    "description",
+    "is_open",
+    "review_policy",
+    "allow_self_review",
+    "weekly_quota",
+)
+"""The rest are the standard settings: changing them would make old runs incomparable."""
+
+
+@transaction.atomic
+def open_board(actor: Actor, suite: Suite, *, suffix: str = "", **fields: Any) -> Board:
+    # A model Human gets the operator's key and is trusted with every task.
+    on_model = fields.get("human_policy") == HumanPolicy.MODEL
+    require_role(actor, Role.ADMIN if on_model else Role.CURATOR)
+    defaults = {
+        "slug": _free_slug(suite, suffix),
+        "title": f"{suite} {suffix}".strip(),
+        "allow_self_review": settings.SELF_REVIEW_BY_DEFAULT,
+    }
+    if suite.hidden:
+        # An endpoint keeps what it is sent, so a hidden suite allows one run a week.
+        defaults["weekly_quota"] = suite.tasks.count()
+    board = Board.objects.create(suite=suite, **defaults | fields)
+    log(actor, "opened", board)
+    return board
+
+
+@transaction.atomic
+def change_board(actor: Actor, board: Board, changes: Mapping[str, Any]) -> None:
+    require_role(actor, Role.CURATOR)
+    allowed = {name: changes[name] for name in CHANGEABLE if name in changes}
+    Board.objects.filter(pk=board.pk).update(**allowed)
+    log(actor, "changed", board, ", ".join(f"{name}: {value}" for name, value in allowed.items()))
+
+
+@transaction.atomic
+def set_human_key(actor: Actor, board: Board, key: str, *, submitter_pays: bool) -> None:
+    """An empty key keeps the stored one. Saving also ends a pause."""
+    require_role(actor, Role.ADMIN)
+    board.human_key_encrypted = encrypt(key) or board.human_key_encrypted
+    board.submitter_pays_human, board.paused_until, board.pause_reason = submitter_pays, None, ""
+    board.save()
+    log(
+        actor, "set who pays for the Human of", board, "submitter" if submitter_pays else "operator"
+    )
+
+
+def _free_slug(suite: Suite, suffix: str) -> str:
+    version = f"v{suite.version}" if suite.version > 1 else ""
+    stem = "-".join(filter(None, (suite.name, version, suffix)))
+    slugs = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
+    return next(slug for slug in slugs if not Board.objects.filter(slug=slug).exists())

@@ -1,0 +1,143 @@
+"""Importing a suite in the release's layout: InteractiveBench itself, or one of ours."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+
+from django.db import transaction
+
+from rubric import Rubric, parse_rubric
+from taskpacks.release import Release, ReleaseTask, read_release
+from taskpacks.release.layout import RUBRIC
+from webapp.accounts.access import Actor, require_role
+from webapp.accounts.audit import log
+from webapp.accounts.models import Role
+from webapp.catalog.models import Engine, HumanPolicy, Provider, Suite, Task
+from webapp.catalog.services.boards import open_board
+from webapp.catalog.services.suites import create_suite
+from webapp.catalog.services.tasks import attach_pack, new_version
+from webapp.core.errors import Refusal
+
+RELEASE_BENCHMARK = "InteractiveWorld-Balanced120"
+RELEASE_TITLE = "InteractiveBench"
+PAPERS_HUMAN = "gemini-3.1-pro-preview"
+
+
+class Change(StrEnum):
+    CREATED = "Imported"
+    FILLED_IN = "Filled in"
+    NONE = "Nothing changed in"
+
+
+@dataclass(frozen=True)
+class ImportReport:
+    suite: Suite
+    change: Change
+
+    def __str__(self) -> str:
+        counts = list(self.suite.tasks.values_list("criteria_count", "playable"))
+        return (
+            f"{self.change} {self.suite}: {len(counts)} tasks, "
+            f"{sum(criteria for criteria, _ in counts)} criteria, "
+            f"{sum(playable for _, playable in counts)} playable TaskPacks."
+        )
+
+
+def import_suite(
+    actor: Actor,
+    directory: Path,
+    *,
+    partial: bool = False,
+    title: str = "",
+    description: str = "",
+    hidden: bool = False,
+) -> ImportReport:
+    """Verify every pin, then create the suite and its boards, or nothing at all."""
+    require_role(actor, Role.ADMIN)
+    release = read_release(directory, partial=partial)
+    rubric = parse_rubric(release.rubric, source=RUBRIC)
+    with transaction.atomic():
+        if known := _known_suite(release):
+            if hidden and not known.hidden:
+                raise Refusal(f"These tasks are already public, as {known}. Use another seed.")
+            return ImportReport(known, _fill_in(actor, known, release))
+        is_release = release.name == RELEASE_BENCHMARK
+        suite = create_suite(
+            actor,
+            title or (RELEASE_TITLE if is_release else release.name[:100]),
+            [_create_task(task, rubric, frozen=is_release) for task in release.tasks],
+            digest=release.identity,
+            rubric_sha256=release.rubric_sha256,
+            is_release=is_release,
+            hidden=hidden,
+            missing=list(release.missing),
+        )
+        if is_release:
+            _open_release_boards(actor, suite)
+        else:
+            open_board(actor, suite, description=description)
+        return ImportReport(suite, Change.CREATED)
+
+
+def _known_suite(release: Release) -> Suite | None:
+    """The rubric pins every pack, so with files missing on either side it is the identity."""
+    same_rubric = Suite.objects.filter(rubric_sha256=release.rubric_sha256).order_by("-pk")
+    for suite in same_rubric:
+        if suite.digest == release.identity or suite.missing or release.missing:
+            return suite
+    return None
+
+
+def _create_task(source: ReleaseTask, rubric: Rubric, *, frozen: bool) -> Task:
+    task = new_version(rubric.entries[source.task_id], source.pack, _labels(source))
+    task.state, task.frozen = Task.State.APPROVED, frozen
+    task.save()
+    return task
+
+
+def _fill_in(actor: Actor, suite: Suite, release: Release) -> Change:
+    """Give a partial suite what it lacked. Its runs and their reviews stay as they are."""
+    tasks = {task.name: task for task in suite.tasks.all()}
+    pairs = [(tasks[source.task_id], source) for source in release.tasks]
+    brings_less = any(
+        (task.pack_text and not source.pack) or set(task.labels) - set(source.label_images)
+        for task, source in pairs
+    )
+    same = suite.digest == release.identity and suite.missing == list(release.missing)
+    if not suite.missing or brings_less or same:
+        return Change.NONE
+    for task, source in pairs:
+        if source.pack:
+            attach_pack(task, source.pack, _labels(source))
+            task.save()
+    suite.digest, suite.missing = release.identity, list(release.missing)
+    suite.save()
+    log(actor, "filled in", suite, suite.digest)
+    return Change.FILLED_IN
+
+
+def _labels(source: ReleaseTask) -> dict[str, bytes]:
+    return {path: file.read_bytes() for path, file in source.label_images.items()}
+
+
+def _open_release_boards(actor: Actor, suite: Suite) -> None:
+    open_board(
+        actor,
+        suite,
+        description="The frozen release on Isaac Sim, with the paper's Human.",
+        engine=Engine.ISAAC,
+        human_policy=HumanPolicy.MODEL,
+        human_provider=Provider.GEMINI,
+        human_model=PAPERS_HUMAN,
+    )
+    open_board(
+        actor,
+        suite,
+        suffix="rehearsal",
+        title="Rehearsal" if suite.version == 1 else f"Rehearsal v{suite.version}",
+        description=(
+            "The release's TaskPacks on the built-in engine, for trying an endpoint. "
+            "Its scores are never ranked, and are not InteractiveBench results."
+        ),
+        is_ranked=False,
+    )

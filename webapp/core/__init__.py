@@ -1,0 +1,1 @@
+"""What every app shares: storage, secrets, middleware and template filters."""

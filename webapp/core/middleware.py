@@ -1,0 +1,35 @@
+"""What happens around every view."""
+
+from collections.abc import Callable
+from urllib.parse import urlsplit
+
+from django.core.files.storage import default_storage
+from django.http import HttpRequest, HttpResponseBase
+from whitenoise.middleware import WhiteNoiseMiddleware
+
+from webapp.core.streaming import file_response
+
+Handler = Callable[[HttpRequest], HttpResponseBase]
+
+
+class StaticFiles(WhiteNoiseMiddleware):  # type: ignore[misc]
+    serve = staticmethod(file_response)
+
+
+def content_security_policy(get_response: Handler) -> Handler:
+    """No inline script or style, and nothing from elsewhere but the bucket's media."""
+    media = "'self' blob: data:"
+    if getattr(default_storage, "bucket_name", None):
+        bucket = urlsplit(default_storage.url("probe"))
+        media += f" {bucket.scheme}://{bucket.netloc}"
+    policy = (
+        f"default-src 'self'; img-src {media}; media-src {media}; object-src 'none'; "
+        "base-uri 'none'; frame-ancestors 'none'"
+    )
+
+    def add_policy(request: HttpRequest) -> HttpResponseBase:
+        response = get_response(request)
+        response.headers.setdefault("Content-Security-Policy", policy)
+        return response
+
+    return add_policy

@@ -1,0 +1,34 @@
+"""Two kinds of secret: those that we must read back, and those that we only recognise."""
+
+import base64
+import hashlib
+import secrets
+
+from cryptography.fernet import Fernet, MultiFernet
+from django.conf import settings
+from django.utils.crypto import salted_hmac
+
+
+def encrypt(text: str) -> str:
+    return _cipher().encrypt(text.encode()).decode() if text else ""
+
+
+def decrypt(stored: str) -> str:
+    return _cipher().decrypt(stored).decode() if stored else ""
+
+
+def new_token(prefix: str = "") -> str:
+    return prefix + secrets.token_urlsafe(32)
+
+
+def fingerprint(token: str) -> str:
+    """What is stored in a token's place. Tokens are random, so a fast hash is enough."""
+    return hashlib.sha256(token.encode()).hexdigest()
+
+
+def _cipher() -> MultiFernet:
+    derived = (
+        salted_hmac("egoboard.keys", "fernet", secret=key, algorithm="sha256").digest()
+        for key in (settings.SECRET_KEY, *settings.SECRET_KEY_FALLBACKS)
+    )
+    return MultiFernet([Fernet(base64.urlsafe_b64encode(key)) for key in derived])

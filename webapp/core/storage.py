@@ -1,0 +1,74 @@
+"""Object storage. A folder and an S3 bucket both give short-lived URLs to read and to write."""
+
+import shutil
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+from typing import IO, Any, Protocol, cast
+
+from django.core import signing
+from django.core.files.storage import FileSystemStorage, default_storage
+from django.http import Http404, HttpRequest, HttpResponseBase
+from django.urls import reverse
+from whitenoise.media_types import MediaTypes
+from whitenoise.responders import MissingFileError, StaticFile
+
+from webapp.core.streaming import file_response
+
+URL_SECONDS = 6 * 3600
+MEDIA_TYPES = MediaTypes(extra_types={".vtt": "text/vtt; charset=utf-8"})
+
+
+class _Objects(Protocol):
+    def upload_url(self, name: str) -> str: ...
+
+    def serve(self, request: HttpRequest, name: str) -> HttpResponseBase: ...
+
+
+def upload_url(name: str) -> str:
+    """Where a worker, which holds no storage credentials, may PUT this object."""
+    return cast(_Objects, default_storage).upload_url(name)
+
+
+def serve_object(request: HttpRequest, name: str) -> HttpResponseBase:
+    """Answer with an object, byte ranges included. The caller has checked permission."""
+    return cast(_Objects, default_storage).serve(request, name)
+
+
+class FolderStorage(FileSystemStorage):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(allow_overwrite=True, **options)
+
+    def url(self, name: str | None) -> str:
+        return self._signed_url("GET", str(name))
+
+    def upload_url(self, name: str) -> str:
+        return self._signed_url("PUT", name)
+
+    def name_signed_for(self, method: str, token: str) -> str:
+        try:
+            return str(signing.loads(token, salt=f"objects.{method}", max_age=URL_SECONDS))
+        except signing.BadSignature:
+            raise Http404("This link has expired.") from None
+
+    def serve(self, request: HttpRequest, name: str) -> HttpResponseBase:
+        headers = [("Content-Type", MEDIA_TYPES.get_type(name)), ("Cache-Control", "private")]
+        try:
+            return file_response(StaticFile(self.path(name), headers), request)
+        except MissingFileError:
+            raise Http404("No such file.") from None
+
+    def receive(self, name: str, body: IO[bytes]) -> None:
+        """Store a whole object or nothing."""
+        target = Path(self.path(name))
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with NamedTemporaryFile(dir=target.parent, delete=False) as partial:
+            try:
+                shutil.copyfileobj(body, partial)
+                partial.flush()
+                Path(partial.name).replace(target)
+            finally:
+                Path(partial.name).unlink(missing_ok=True)
+
+    def _signed_url(self, method: str, name: str) -> str:
+        token = signing.dumps(name, salt=f"objects.{method}")
+        return reverse("object", args=[token, Path(name).name])

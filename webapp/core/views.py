@@ -1,0 +1,31 @@
+"""The health check, and the folder storage's signed URLs."""
+
+from typing import IO, cast
+
+from django.contrib.auth.decorators import login_not_required
+from django.core.files.storage import default_storage
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
+from django.views.decorators.csrf import csrf_exempt
+from django.views.decorators.http import require_http_methods, require_safe
+
+from webapp.core.storage import FolderStorage
+
+
+@login_not_required
+@require_safe
+def health(request: HttpRequest) -> HttpResponse:
+    return JsonResponse({"ok": True})
+
+
+@login_not_required
+@csrf_exempt
+@require_http_methods(["GET", "HEAD", "PUT"])
+def stored_object(request: HttpRequest, token: str, filename: str) -> HttpResponseBase:
+    """The token is the permission. The file name is only for whoever saves the file."""
+    if not isinstance(default_storage, FolderStorage):
+        raise Http404
+    if request.method == "PUT":
+        name = default_storage.name_signed_for("PUT", token)
+        default_storage.receive(name, cast(IO[bytes], request))
+        return HttpResponse(status=204)
+    return default_storage.serve(request, default_storage.name_signed_for("GET", token))

@@ -1,0 +1,1 @@
+"""Where curators draft tasks, replay their oracles, publish suites and open boards."""

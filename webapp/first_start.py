@@ -1,0 +1,32 @@
+"""What a new install starts with: our own suites, and two baselines really playing."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from django.db import transaction
+
+import suites
+from webapp.catalog.models import Board, Suite
+from webapp.catalog.services.importing import import_suite
+from webapp.runs.models import Run
+from webapp.runs.services.submission import start_baseline
+
+
+def load_smoke() -> None:
+    if Suite.objects.filter(name="smoke").exists():
+        return
+    with TemporaryDirectory() as folder, transaction.atomic():
+        suites.write_smoke(Path(folder))
+        description = "One short task of each category, to try an endpoint in minutes."
+        suite = import_suite(None, Path(folder), title="Smoke", description=description).suite
+        for control in (Run.Control.ORACLE_VERBAL, Run.Control.SILENT):
+            start_baseline(None, Board.objects.get(suite=suite), control)
+
+
+def load_home() -> None:
+    if Suite.objects.filter(name="home").exists():
+        return
+    with TemporaryDirectory() as folder:
+        suites.write_home(Path(folder), suites.HOME_SEED)
+        description = "Generated household tasks. Scores here don't compare with the paper's."
+        import_suite(None, Path(folder), title="Home", description=description)

@@ -1,0 +1,1 @@
+"""Dated rankings of a board's runs, and comparisons between runs."""

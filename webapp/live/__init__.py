@@ -1,0 +1,1 @@
+"""Running episodes, as they happen, over websockets."""

@@ -1,0 +1,30 @@
+"""The wall of running episodes."""
+
+from django.contrib.auth.decorators import login_not_required
+from django.http import HttpRequest, HttpResponse
+from django.views.decorators.http import require_safe
+
+from webapp.core.polling import render_polled
+from webapp.runs.access import Audience
+from webapp.runs.models import Job
+from webapp.runs.recording import video_urls
+from webapp.runs.selectors import with_details
+
+MOST_TILES = 24
+RECENT = 8
+
+
+@login_not_required
+@require_safe
+def wall(request: HttpRequest) -> HttpResponse:
+    episodes = with_details(Audience.of(request).episodes())
+    running = list(episodes.filter(job__state=Job.State.RUNNING)[:MOST_TILES])
+    finished = episodes.exclude(finished_at=None).order_by("-finished_at")
+    recent = list(finished.select_related("attempt")[:RECENT])
+    context = {
+        "running": running,
+        "queued": episodes.filter(job__state=Job.State.QUEUED).count(),
+        "recent": [(episode, video_urls(episode.attempt)) for episode in recent],
+    }
+    shown = [[episode.pk for episode in group] for group in (running, recent)]
+    return render_polled(request, "live/wall.html", context, depends_on=(shown, context["queued"]))

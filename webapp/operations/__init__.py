@@ -1,0 +1,1 @@
+"""The admin's pages: workers, queues, failures, people and the log."""

@@ -1,0 +1,1 @@
+"""Submitted runs, their episodes, and the leases under which workers play them."""

@@ -1,0 +1,51 @@
+"""Who may see what of a run. Pages, the API and sockets all ask here."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django.contrib.auth.models import AnonymousUser
+from django.db.models import Q, QuerySet
+
+from webapp.accounts.access import Viewer, has_role
+from webapp.accounts.models import Role
+from webapp.runs.models import Episode, Run
+
+SHARE_LINKS = "share_links"
+"""The session's list of the read-only links that it has followed."""
+
+
+@dataclass(frozen=True)
+class Audience:
+    user: Viewer
+    share_tokens: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, request: Any) -> "Audience":
+        return cls(request.user, tuple(request.session.get(SHARE_LINKS, ())))
+
+    def runs(self) -> QuerySet[Run]:
+        if has_role(self.user, Role.ADMIN):
+            return Run.objects.all()
+        allowed = Q(is_public=True) | Q(share_token__in=self.share_tokens)
+        if not isinstance(self.user, AnonymousUser):
+            allowed |= Q(owner=self.user) | Q(pk__in=self.user.shared_runs.values("pk"))
+        if has_role(self.user, Role.CURATOR):
+            allowed |= Q(owner=None)
+        return Run.objects.filter(allowed)
+
+    def episodes(self) -> QuerySet[Episode]:
+        """A hidden suite's episodes show its tasks, so even their owner sees only totals."""
+        episodes = Episode.objects.filter(run__in=self.runs())
+        if has_role(self.user, Role.CURATOR):
+            return episodes
+        return episodes.filter(run__board__suite__hidden=False)
+
+
+def can_manage(viewer: Viewer, run: Run) -> bool:
+    """Owner or admin. Only they see the endpoint's address, its errors and its raw replies."""
+    return has_role(viewer, Role.ADMIN) or (viewer.is_authenticated and run.owner_id == viewer.pk)
+
+
+def can_see_native(viewer: Viewer, episode: Episode) -> bool:
+    """Reviews are blind, so an episode's own native result waits for its review."""
+    return not episode.awaits_review or can_manage(viewer, episode.run)

@@ -1,0 +1,101 @@
+"""The forms of a run's owner."""
+
+from typing import Any
+
+from django import forms
+from django.db import models
+
+from webapp.catalog.models import Board, Provider
+from webapp.catalog.selectors import open_boards, playable_tasks
+from webapp.runs.models import Run
+from webapp.runs.services.submission import Submission
+
+
+def key_field(label: str, help_text: str = "") -> forms.CharField:
+    """A key is never sent back to the browser, not even beside an error."""
+    widget = forms.PasswordInput(attrs={"autocomplete": "off"})
+    return forms.CharField(
+        label=label, help_text=help_text, required=False, max_length=4000, widget=widget
+    )
+
+
+def _run_field(name: str, help_text: str = "", **options: Any) -> forms.Field:
+    """With the model's own label, default and limits."""
+    model_field: Any = Run._meta.get_field(name)
+    if isinstance(model_field, models.IntegerField):
+        low, high = (limit.limit_value for limit in model_field.validators)  # type: ignore[attr-defined]
+        options |= {"min_value": low, "max_value": high}
+    field: forms.Field = model_field.formfield(help_text=help_text, **options)
+    return field
+
+
+class SubmissionForm(forms.Form):
+    board = forms.ModelChoiceField(Board.objects.none(), to_field_name="slug", empty_label=None)
+    provider = _run_field("provider")
+    base_url = _run_field(
+        "base_url", "Such as https://example.org/v1. Leave it empty for a vendor's own API."
+    )
+    model = _run_field("model", "As the endpoint knows it.", required=True)
+    api_key = key_field("Key (optional)", "Stored encrypted, and erased when the run ends.")
+    name = _run_field("name", "Shown in tables. The default is the model.", label="Name (optional)")
+    is_public = forms.BooleanField(
+        label="Publish this run",
+        required=False,
+        help_text="Anyone can then watch it and see it ranked. You can also publish it later.",
+    )
+
+    max_tokens = _run_field("max_tokens", "Per reply.")
+    reasoning_effort = _run_field("reasoning_effort", "Such as low or high.")
+    timeout_s = _run_field("timeout_s", "Seconds per call.")
+    concurrency = _run_field("concurrency", "Episodes at once, at most.")
+    send_temperature = _run_field(
+        "send_temperature", "Some reasoning models refuse it.", label="Send temperature 0"
+    )
+
+    tasks = forms.MultipleChoiceField(required=False, widget=forms.CheckboxSelectMultiple)
+    frame_cap = _run_field("frame_cap", "Images per request.", required=False)
+    max_ticks = _run_field("max_ticks", "Turns per episode.")
+    seed = _run_field("seed", "Changes the rooms.", required=False)
+    memory = _run_field("memory")
+    human_provider = forms.ChoiceField(label="Human's provider", choices=Provider.choices)
+    human_base_url = _run_field("human_base_url", label="Human's URL")
+    human_model = _run_field("human_model", "Replaces the board's Human.", label="Human's model")
+    human_api_key = key_field("Human's key")
+    review_trial = forms.BooleanField(label="Queue this trial for review", required=False)
+
+    OPTIONS = ("max_tokens", "reasoning_effort", "timeout_s", "concurrency")
+    TRIAL = ("frame_cap", "max_ticks", "seed", "memory")
+    HUMAN = ("human_provider", "human_base_url", "human_model")
+
+    def __init__(self, *args: Any, board: Board, **kwargs: Any) -> None:
+        super().__init__(*args, label_suffix="", **kwargs)
+        self.fields["board"].queryset = open_boards()  # type: ignore[attr-defined]
+        self.initial["board"] = board.slug
+        tasks = playable_tasks(board).none() if board.suite.hidden else playable_tasks(board)
+        self.fields["tasks"].choices = [(task.name, task.name) for task in tasks]  # type: ignore[attr-defined]
+        self.fields["frame_cap"].widget.attrs["placeholder"] = board.frame_cap
+        self.fields["seed"].widget.attrs["placeholder"] = board.seed
+
+    def submission(self) -> Submission:
+        return Submission(**self.cleaned_data)
+
+    def options(self) -> list[forms.BoundField]:
+        return [self[name] for name in self.OPTIONS]
+
+    def trial_settings(self) -> list[forms.BoundField]:
+        return [self[name] for name in self.TRIAL]
+
+    def other_human(self) -> list[forms.BoundField]:
+        return [self[name] for name in self.HUMAN]
+
+    def options_need_attention(self) -> bool:
+        return any(field.errors for field in self.options())
+
+    def is_trial(self) -> bool:
+        names = ("tasks", "frame_cap", "max_ticks", "seed", "human_model")
+        return any(self[name].value() or self[name].errors for name in names)
+
+
+class KeysForm(forms.Form):
+    api_key = key_field("Key")
+    human_api_key = key_field("Human's key")

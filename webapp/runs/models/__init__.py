@@ -1,0 +1,15 @@
+from webapp.runs.models.episode import Episode, FirstError
+from webapp.runs.models.job import Attempt, Job, StoredEvent
+from webapp.runs.models.run import Run
+from webapp.runs.models.worker import Worker, WorkerToken
+
+__all__ = [
+    "Attempt",
+    "Episode",
+    "FirstError",
+    "Job",
+    "Run",
+    "StoredEvent",
+    "Worker",
+    "WorkerToken",
+]

@@ -1,0 +1,145 @@
+"""The queue. The database owns the work; a Celery message is only a wake-up."""
+
+from functools import cached_property
+from uuid import uuid4
+
+from django.db import models
+from django.db.models import Count, Q
+from django.utils import timezone
+from pydantic import TypeAdapter
+
+from sim_worker.messages import EpisodeResult, Event
+from webapp.catalog.models import Engine
+from webapp.runs.models.run import Run
+from webapp.runs.models.worker import Worker
+
+_EVENT: TypeAdapter[Event] = TypeAdapter(Event)
+
+ENDPOINT_VOID_LIMIT = 2
+
+
+class JobQuerySet(models.QuerySet["Job"]):
+    def void_by_our_fault(self) -> "JobQuerySet":
+        """Episodes given up with the endpoint's allowance of voids unspent."""
+        endpoint_voids = Count("attempts", filter=Q(attempts__fault=Attempt.Fault.ENDPOINT))
+        return (
+            self.filter(kind=Job.Kind.EPISODE, state=Job.State.VOID)
+            .alias(endpoint_voids=endpoint_voids)
+            .filter(endpoint_voids__lt=ENDPOINT_VOID_LIMIT)
+        )
+
+
+class Job(models.Model):
+    class Kind(models.TextChoices):
+        CHECK = "check"
+        EPISODE = "episode"
+
+    class State(models.TextChoices):
+        WAITING = "waiting"
+        """For the run's endpoint check."""
+        QUEUED = "queued"
+        RUNNING = "running"
+        FINISHED = "finished"
+        VOID = "void"
+        CANCELLED = "cancelled"
+
+    UNSETTLED = (State.WAITING, State.QUEUED, State.RUNNING)
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="jobs")
+    kind = models.CharField(max_length=10, choices=Kind, default=Kind.EPISODE)
+    engine = models.CharField(max_length=10, choices=Engine)
+    state = models.CharField(max_length=10, choices=State, default=State.QUEUED)
+    due_at = models.DateTimeField(default=timezone.now)
+    lane = models.CharField(max_length=64, blank=True)
+    """Jobs of one lane call the same endpoint, and share its concurrency."""
+    slot = models.PositiveSmallIntegerField(null=True)
+    """Which of the lane's places a running job holds."""
+    attempts_before_retry = models.PositiveSmallIntegerField(default=0)
+
+    objects = JobQuerySet.as_manager()
+
+    class Meta:
+        indexes = [models.Index(fields=["state", "engine", "due_at"])]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["lane", "slot"], condition=Q(state="running"), name="one_job_per_slot"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.pk}"
+
+
+class Attempt(models.Model):
+    """One try at a job, held under a lease."""
+
+    class State(models.TextChoices):
+        RUNNING = "running"
+        FINISHED = "finished"
+        VOID = "void"
+        CANCELLED = "cancelled"
+
+    class Fault(models.TextChoices):
+        ENDPOINT = "endpoint", "The endpoint's fault"
+        HUMAN = "human", "The Human's endpoint was down"
+        PLATFORM = "platform", "The platform's fault"
+
+    id = models.UUIDField(primary_key=True, default=uuid4)
+    job = models.ForeignKey(Job, models.CASCADE, related_name="attempts")
+    number = models.PositiveSmallIntegerField()
+    state = models.CharField(max_length=10, choices=State, default=State.RUNNING)
+    worker = models.ForeignKey(Worker, models.PROTECT, null=True, related_name="attempts")
+    """None for an uploaded episode."""
+    lease_fingerprint = models.CharField(max_length=64, blank=True)
+    lease_expires_at = models.DateTimeField(null=True)
+    started_at = models.DateTimeField(default=timezone.now)
+    ended_at = models.DateTimeField(null=True)
+
+    fault = models.CharField(max_length=10, choices=Fault, blank=True)
+    message = models.TextField(blank=True)
+    log = models.TextField(blank=True)
+    result_text = models.TextField(blank=True)
+
+    class Meta:
+        ordering = ["number"]
+        indexes = [models.Index(fields=["state", "lease_expires_at"])]
+        constraints = [
+            models.UniqueConstraint(fields=["job", "number"], name="attempts_count_up"),
+            models.UniqueConstraint(
+                fields=["job"],
+                condition=Q(state__in=["running", "finished"]),
+                name="one_attempt_runs_or_counts",
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"attempt {self.number}"
+
+    @cached_property
+    def result(self) -> EpisodeResult | None:
+        return EpisodeResult.model_validate_json(self.result_text) if self.result_text else None
+
+    def object_name(self, artifact: str) -> str:
+        """Where one of this attempt's files is stored."""
+        return f"attempts/{self.pk}/{artifact}"
+
+
+class StoredEvent(models.Model):
+    attempt = models.ForeignKey(Attempt, models.CASCADE, related_name="events", db_index=False)
+    number = models.PositiveIntegerField()
+    kind = models.CharField(max_length=20)
+    text = models.TextField()
+    """JSON, as text: PostgreSQL's JSONB refuses characters that a model may say."""
+
+    class Meta:
+        ordering = ["number"]
+        constraints = [
+            models.UniqueConstraint(fields=["attempt", "number"], name="events_count_up")
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.kind} {self.number}"
+
+    @cached_property
+    def event(self) -> Event:
+        return _EVENT.validate_json(self.text)

@@ -1,0 +1,128 @@
+from functools import cached_property
+from uuid import uuid4
+
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+from django.urls import reverse
+
+from webapp.accounts.models import User
+from webapp.catalog.models import Board, HumanPolicy, Provider
+from webapp.runs.summary import RunSummary
+
+
+def _between(low: int, high: int) -> list[MinValueValidator | MaxValueValidator]:
+    return [MinValueValidator(low), MaxValueValidator(high)]
+
+
+class Run(models.Model):
+    """One model on one board."""
+
+    class State(models.TextChoices):
+        CHECKING = "checking"
+        REJECTED = "rejected"
+        RUNNING = "running"
+        PAUSED = "paused"
+        FINISHED = "finished"
+        CANCELLED = "cancelled"
+
+    class Control(models.TextChoices):
+        MODEL = "model"
+        SILENT = "silent", "silent"
+        ORACLE_VERBAL = "oracle-verbal", "oracle-verbal"
+
+    class Source(models.TextChoices):
+        HOSTED = "hosted"
+        SELF_REPORTED = "self-reported", "Self-reported"
+
+    class Memory(models.TextChoices):
+        NONE = "none"
+        NOTES = "notes", "Running notes (Egoboard's method)"
+
+    id = models.UUIDField(primary_key=True, default=uuid4)
+    board = models.ForeignKey(Board, models.PROTECT, related_name="runs")
+    owner = models.ForeignKey(User, models.PROTECT, null=True, related_name="runs")
+    """None for the baselines that the server runs itself."""
+    name = models.CharField(max_length=200, blank=True)
+    control = models.CharField(max_length=20, choices=Control, default=Control.MODEL)
+    source = models.CharField(max_length=20, choices=Source, default=Source.HOSTED)
+    state = models.CharField(max_length=10, choices=State, default=State.CHECKING)
+    problem = models.TextField(blank=True)
+    """Why it was rejected or paused. It may quote the endpoint, so only the owner sees it."""
+    warnings = models.JSONField(default=list)
+    """From the endpoint check, for the owner."""
+    created_at = models.DateTimeField(auto_now_add=True)
+    ended_at = models.DateTimeField(null=True)
+
+    is_public = models.BooleanField(default=False)
+    shared_with = models.ManyToManyField(User, related_name="shared_runs")
+    share_token = models.CharField(max_length=64, blank=True)
+
+    # The submitter's choice, and shown.
+    provider = models.CharField(max_length=20, choices=Provider, default=Provider.OPENAI_COMPATIBLE)
+    base_url = models.CharField("URL", max_length=500, blank=True)
+    model = models.CharField(max_length=200, blank=True)
+    key_encrypted = models.TextField(blank=True)
+    max_tokens = models.PositiveIntegerField(
+        "token cap", null=True, blank=True, validators=_between(1, 1_000_000)
+    )
+    reasoning_effort = models.SlugField(max_length=20, blank=True)
+    send_temperature = models.BooleanField(default=True)
+    timeout_s = models.PositiveIntegerField("time-out", default=180, validators=_between(1, 1800))
+    concurrency = models.PositiveSmallIntegerField(default=4, validators=_between(1, 64))
+    token_parameter = models.CharField(max_length=30, default="max_tokens")
+
+    # The board's standard settings, unless this is a trial.
+    human_policy = models.CharField(max_length=10, choices=HumanPolicy)
+    human_provider = models.CharField(max_length=20, choices=Provider, blank=True)
+    human_base_url = models.CharField(max_length=500, blank=True)
+    human_model = models.CharField(max_length=200, blank=True)
+    human_key_encrypted = models.TextField(blank=True)
+    human_token_parameter = models.CharField(max_length=30, default="max_tokens")
+    on_operators_human = models.BooleanField(default=False)
+    """Its Human is the board's model, on the operator's key."""
+    seed = models.PositiveIntegerField(validators=_between(0, 2**31 - 1))
+    max_ticks = models.PositiveIntegerField(
+        "tick cap", null=True, blank=True, validators=_between(1, 500)
+    )
+    frame_cap = models.PositiveSmallIntegerField(validators=_between(1, 32))
+    memory = models.CharField(max_length=10, choices=Memory, default=Memory.NONE)
+    departures = models.JSONField(default=list)
+    """Each change from the standard settings, in words. Any makes the run a trial."""
+
+    wants_review = models.BooleanField(default=True)
+    review_priority = models.SmallIntegerField(default=0)
+    """Higher is reviewed sooner."""
+    retries_used = models.PositiveSmallIntegerField(default=0)
+    paused_at = models.DateTimeField(null=True)
+    last_claimed_at = models.DateTimeField(null=True)
+    summary_data = models.JSONField(default=dict)
+
+    class Meta:
+        ordering = ["-created_at"]
+        indexes = [models.Index(fields=["board", "-created_at"])]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("runs:run", args=[self.pk])
+
+    @cached_property
+    def summary(self) -> RunSummary:
+        return RunSummary.model_validate(self.summary_data)
+
+    @property
+    def is_trial(self) -> bool:
+        return bool(self.departures)
+
+    @property
+    def is_baseline(self) -> bool:
+        return self.control != self.Control.MODEL
+
+    @property
+    def is_active(self) -> bool:
+        return self.state in (self.State.CHECKING, self.State.RUNNING, self.State.PAUSED)
+
+    @property
+    def human_name(self) -> str:
+        return self.human_model or self.get_human_policy_display()

@@ -1,0 +1,81 @@
+"""Where a run is strong and where it fails."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from statistics import median
+
+from webapp.runs.models import Episode, FirstError
+from webapp.runs.scores import Mark
+from webapp.runs.summary import Tally
+
+LENGTHS = ((4, "1 to 4 steps"), (9, "5 to 9 steps"), (19, "10 to 19 steps"))
+LONGEST = "20 or more steps"
+
+
+@dataclass(frozen=True)
+class Marked:
+    episode: Episode
+    mark: Mark | None
+
+
+@dataclass
+class Group:
+    label: str
+    tally: Tally = field(default_factory=Tally)
+
+
+@dataclass(frozen=True)
+class Profile:
+    capabilities: list[Group]
+    lengths: list[Group]
+    first_errors: list[tuple[str, int]]
+    steps_over_oracle: float | None
+    """The median, over passed episodes, of the Human's actions divided by the oracle's."""
+
+
+def capability_of(episode: Episode) -> str:
+    return episode.task.capability.rpartition(".")[2].replace("_", " ").capitalize()
+
+
+def length_of(episode: Episode) -> str:
+    if (steps := episode.task.oracle_steps) is None:
+        return ""
+    return next((label for most, label in LENGTHS if steps <= most), LONGEST)
+
+
+def first_error_of(episode: Episode) -> str:
+    return FirstError(episode.first_error).label if episode.first_error else ""
+
+
+FACETS: dict[str, Callable[[Episode], str]] = {
+    "category": lambda episode: episode.task.category,
+    "capability": capability_of,
+    "length": length_of,
+    "error": first_error_of,
+}
+"""The ways to narrow a run's page to the episodes behind a number."""
+
+
+def profile_of(rows: Sequence[Marked]) -> Profile:
+    by_length = sorted(rows, key=lambda row: row.episode.task.oracle_steps or 0)
+    ratios = [
+        row.episode.actions / row.episode.task.oracle_steps
+        for row in rows
+        if row.mark and row.mark.passed and row.episode.task.oracle_steps
+    ]
+    errors = Counter(first_error_of(row.episode) for row in rows if row.episode.first_error)
+    return Profile(
+        capabilities=sorted(_grouped(rows, capability_of), key=lambda group: group.label),
+        lengths=_grouped(by_length, length_of),
+        first_errors=errors.most_common(),
+        steps_over_oracle=median(ratios) if ratios else None,
+    )
+
+
+def _grouped(rows: Sequence[Marked], label_of: Callable[[Episode], str]) -> list[Group]:
+    groups: dict[str, Group] = {}
+    for row in rows:
+        if row.mark and (label := label_of(row.episode)):
+            groups.setdefault(label, Group(label)).tally.add(row.mark.passed, row.mark.completion)
+    return list(groups.values())

@@ -1,0 +1,88 @@
+"""Reading runs."""
+
+from dataclasses import dataclass
+
+from django.db.models import Avg, Q, QuerySet
+
+from webapp.catalog.models import TASK_FILES, Board
+from webapp.catalog.selectors import playable_tasks
+from webapp.runs.models import Attempt, Episode, Job, Run
+
+
+def with_details(episodes: QuerySet[Episode]) -> QuerySet[Episode]:
+    """With all that a row in a list shows."""
+    related = episodes.select_related("job", "task", "run__board__suite")
+    return related.defer(*(f"task__{field}" for field in TASK_FILES), "run__summary_data")
+
+
+def shown_attempt(episode: Episode) -> Attempt | None:
+    """The one that counts or, failing that, the latest."""
+    return episode.attempt or episode.job.attempts.last()
+
+
+@dataclass(frozen=True)
+class Outlook:
+    """Where an active run stands in the queue."""
+
+    playing: int
+    runs_ahead: int
+    """Runs take turns, so each of these starts one episode before this run's next."""
+    seconds_left: float | None
+
+
+def outlook(run: Run) -> Outlook:
+    summary = run.summary
+    playing = run.jobs.filter(kind=Job.Kind.EPISODE, state=Job.State.RUNNING).count()
+    rivals = Run.objects.filter(
+        state=Run.State.RUNNING, jobs__state=Job.State.QUEUED, jobs__engine=run.board.engine
+    )
+    if run.last_claimed_at:
+        ahead = Q(last_claimed_at=None) | Q(last_claimed_at__lt=run.last_claimed_at)
+    else:
+        ahead = Q(last_claimed_at=None, created_at__lt=run.created_at)
+    return Outlook(
+        playing=playing,
+        runs_ahead=rivals.filter(ahead).distinct().count(),
+        seconds_left=_pace_s(run) * (summary.episodes - summary.settled)
+        if summary.finished and run.state == Run.State.RUNNING
+        else None,
+    )
+
+
+def _pace_s(run: Run) -> float:
+    """Seconds per finished episode of late, which takes in turns, slots and the model's speed."""
+    recent = Attempt.objects.filter(counted_for__run=run).order_by("-ended_at")[:10]
+    spans = list(recent.values_list("started_at", "ended_at"))
+    first_start = min(start for start, _ in spans)
+    return (max(end or start for start, end in spans) - first_start).total_seconds() / len(spans)
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """What a run would ask of an endpoint, if every episode used all of its ticks."""
+
+    episodes: int
+    calls: int
+    images: int
+    seconds: float | None
+    """From this board's recent episodes, one at a time. None before there are any."""
+
+
+def estimate(
+    board: Board, names: list[str], max_ticks: int | None, frame_cap: int | None
+) -> Estimate:
+    tasks = playable_tasks(board)
+    budgets = (tasks.filter(name__in=names) if names else tasks).values_list("tick_budget")
+    ticks = [min(budget or 0, max_ticks or budget or 0) for (budget,) in budgets]
+    recent = Episode.objects.filter(
+        run__board=board, run__control=Run.Control.MODEL, run__source=Run.Source.HOSTED, calls__gt=0
+    ).order_by("-finished_at")[:200]
+    usual = recent.aggregate(calls=Avg("calls"), seconds=Avg("duration_s"))
+    return Estimate(
+        episodes=len(ticks),
+        calls=sum(ticks),
+        images=sum(ticks) * (frame_cap or board.frame_cap),
+        seconds=usual["seconds"] / usual["calls"] * sum(min(n, usual["calls"]) for n in ticks)
+        if usual["calls"]
+        else None,
+    )

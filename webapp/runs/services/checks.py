@@ -1,0 +1,58 @@
+"""Endpoint checks. One opens every run, and one follows every failure of its endpoint.
+
+So an endpoint that goes down pauses its run, instead of failing each episode in turn.
+"""
+
+from datetime import timedelta
+
+from django.utils import timezone
+
+from sim_worker.messages import CheckResult
+from webapp.runs.models import Attempt, Job, Run
+from webapp.runs.services.notify import tell_owner, wake_workers
+from webapp.runs.services.progress import end_run
+
+RECHECK_AFTER = timedelta(minutes=10)
+
+
+def start_or_check(run: Run) -> None:
+    """Queue a run's waiting episodes, after a check if it calls any model."""
+    if run.is_baseline and not run.human_model:
+        _go_on(run)
+    else:
+        check_endpoints(run)
+
+
+def check_endpoints(run: Run) -> None:
+    """No more of the run's episodes start until a worker has found its endpoints working."""
+    run.state = Run.State.CHECKING
+    checks = run.jobs.filter(kind=Job.Kind.CHECK, state__in=Job.UNSETTLED)
+    if not checks.update(due_at=timezone.now()):
+        Job.objects.create(run=run, kind=Job.Kind.CHECK, engine=run.board.engine)
+    wake_workers(run.board.engine)
+
+
+def pass_check(run: Run, result: CheckResult) -> None:
+    run.token_parameter = result.token_parameter
+    run.human_token_parameter = result.human_token_parameter
+    run.warnings = list(result.warnings)
+    _go_on(run)
+
+
+def fail_check(run: Run, problem: str) -> None:
+    if not Attempt.objects.filter(job__run=run, job__kind=Job.Kind.EPISODE).exists():
+        end_run(run, Run.State.REJECTED, problem)
+        return
+    if run.paused_at is None:
+        run.paused_at = timezone.now()
+        tell_owner(run)
+    run.state, run.problem = Run.State.PAUSED, problem
+    Job.objects.create(
+        run=run, kind=Job.Kind.CHECK, engine=run.board.engine, due_at=timezone.now() + RECHECK_AFTER
+    )
+
+
+def _go_on(run: Run) -> None:
+    run.state, run.problem, run.paused_at = Run.State.RUNNING, "", None
+    run.jobs.filter(state=Job.State.WAITING).update(state=Job.State.QUEUED, due_at=timezone.now())
+    wake_workers(run.board.engine, run.jobs.filter(state=Job.State.QUEUED).count())

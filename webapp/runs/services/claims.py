@@ -1,0 +1,104 @@
+"""Handing jobs to workers, each under a lease."""
+
+from datetime import datetime, timedelta
+from uuid import UUID
+
+from django.conf import settings
+from django.db import IntegrityError, transaction
+from django.db.models import F, Q, QuerySet
+from django.utils import timezone
+
+from sim_worker.messages import Claim, ClaimRequest
+from webapp.catalog.models import Engine
+from webapp.core.secrets import fingerprint, new_token
+from webapp.runs.models import Attempt, Job, Run, Worker, WorkerToken
+from webapp.runs.services.jobs import job_message
+from webapp.runs.services.notify import tell_viewers
+from webapp.runs.services.progress import lock_run
+
+CHECK_LIMIT = timedelta(hours=1)
+EPISODE_LIMITS = {Engine.BUILTIN: timedelta(hours=4), Engine.ISAAC: timedelta(hours=8)}
+
+
+def due_jobs() -> QuerySet[Job]:
+    now = timezone.now()
+    return (
+        Job.objects.filter(state=Job.State.QUEUED, due_at__lte=now)
+        .filter(Q(kind=Job.Kind.CHECK) | Q(run__state=Run.State.RUNNING))
+        .exclude(run__on_operators_human=True, run__board__paused_until__gt=now)
+    )
+
+
+def claim_job(token: WorkerToken, request: ClaimRequest) -> Claim | None:
+    """The next job for this worker. Checks come first, and runs take turns."""
+    worker, _ = Worker.objects.update_or_create(
+        token=token,
+        name=request.worker,
+        engine=request.engine,
+        defaults={"gpu": request.gpu, "last_seen_at": timezone.now()},
+    )
+    jobs = due_jobs().filter(engine=request.engine, kind__in=request.kinds)
+    if not token.all_boards:
+        jobs = jobs.filter(run__board__in=token.boards.all())
+    turns = (
+        jobs.order_by("kind", F("run__last_claimed_at").asc(nulls_first=True), "run__created_at")
+        .values_list("run_id", flat=True)
+        .distinct()
+    )
+    for run_id in turns:
+        if claim := _claim_from(run_id, jobs, worker):
+            return claim
+    return None
+
+
+def lease_expiry() -> datetime:
+    return timezone.now() + timedelta(seconds=settings.LEASE_SECONDS)
+
+
+def time_limit(job: Job) -> timedelta:
+    return CHECK_LIMIT if job.kind == Job.Kind.CHECK else EPISODE_LIMITS[Engine(job.engine)]
+
+
+@transaction.atomic
+def _claim_from(run_id: UUID, jobs: QuerySet[Job], worker: Worker) -> Claim | None:
+    run = lock_run(run_id)
+    # A retry is due later than the rest, so it waits until they have had their turn.
+    job = jobs.filter(run=run).order_by("due_at", "pk").first()
+    if job is None or not _take(job, run.concurrency):
+        return None
+    lease = new_token()
+    attempt = Attempt.objects.create(
+        job=job,
+        number=job.attempts.count() + 1,
+        worker=worker,
+        lease_fingerprint=fingerprint(lease),
+        lease_expires_at=lease_expiry(),
+    )
+    Run.objects.filter(pk=run_id).update(last_claimed_at=timezone.now())
+    job.run = run
+    if job.kind == Job.Kind.EPISODE:
+        tell_viewers(job.episode.pk)
+    return Claim(
+        attempt=attempt.pk,
+        lease=lease,
+        lease_s=settings.LEASE_SECONDS,
+        time_limit_s=time_limit(job).total_seconds(),
+        job=job_message(job),
+    )
+
+
+def _take(job: Job, concurrency: int) -> bool:
+    """One conditional update, which a constraint refuses if the endpoint's slot is taken."""
+    free: list[int | None] = [None]
+    if job.lane:
+        running = Job.objects.filter(lane=job.lane, state=Job.State.RUNNING)
+        taken = set(running.values_list("slot", flat=True))
+        free = [slot for slot in range(concurrency) if slot not in taken]
+    for slot in free:
+        try:
+            with transaction.atomic():
+                queued = Job.objects.filter(pk=job.pk, state=Job.State.QUEUED)
+                return bool(queued.update(state=Job.State.RUNNING, slot=slot))
+        except IntegrityError:
+            continue
+    return False

@@ -1,0 +1,132 @@
+"""What an owner may do to a run after submitting it."""
+
+from django.core.exceptions import PermissionDenied
+from django.db import transaction
+
+from webapp.accounts.access import require_role
+from webapp.accounts.audit import log
+from webapp.accounts.models import Role, User
+from webapp.core.errors import Refusal
+from webapp.core.secrets import encrypt, new_token
+from webapp.runs.access import can_manage
+from webapp.runs.endpoints import clean_key
+from webapp.runs.models import Job, Run
+from webapp.runs.services.checks import check_endpoints, start_or_check
+from webapp.runs.services.notify import tell_leaderboard, tell_viewers
+from webapp.runs.services.progress import end_run, lock_run, refresh_run
+
+MOST_RETRIES = 2
+
+
+@transaction.atomic
+def cancel_run(actor: User, run: Run) -> None:
+    run = _lock_as(actor, run)
+    if not run.is_active:
+        raise Refusal("This run has already ended.")
+    for episode in run.episodes.filter(job__state=Job.State.RUNNING):
+        tell_viewers(episode.pk)
+    end_run(run, Run.State.CANCELLED)
+    refresh_run(run)
+    log(actor, "cancelled", run)
+
+
+@transaction.atomic
+def resume_run(actor: User, run: Run, *, api_key: str = "", human_api_key: str = "") -> None:
+    """Check the endpoints now, with new keys if any are given, and go on if they answer."""
+    run = _lock_as(actor, run)
+    if not run.is_active:
+        raise Refusal("This run has ended.")
+    _replace_keys(run, api_key, human_api_key)
+    check_endpoints(run)
+    run.save()
+    log(actor, "replaced a key of" if api_key or human_api_key else "resumed", run)
+
+
+@transaction.atomic
+def retry_voids(actor: User, run: Run, *, api_key: str = "", human_api_key: str = "") -> None:
+    """Queue again what our faults left void. The keys were erased, so they are given anew."""
+    run = _lock_as(actor, run)
+    if not can_retry(run):
+        raise Refusal(
+            f"Only episodes lost by the platform's fault can be retried, {MOST_RETRIES} times a "
+            "run, once it has finished."
+        )
+    for job in run.jobs.void_by_our_fault():
+        job.state, job.attempts_before_retry = Job.State.WAITING, job.attempts.count()
+        job.save()
+    run.retries_used += 1
+    run.ended_at = None
+    _replace_keys(run, api_key, human_api_key)
+    start_or_check(run)
+    refresh_run(run)
+    tell_leaderboard(run)
+    log(actor, "retried the void episodes of", run)
+
+
+def can_retry(run: Run) -> bool:
+    return (
+        run.state == Run.State.FINISHED
+        and run.source == Run.Source.HOSTED
+        and run.retries_used < MOST_RETRIES
+        and run.jobs.void_by_our_fault().exists()
+    )
+
+
+@transaction.atomic
+def set_public(actor: User, run: Run, public: bool) -> None:
+    run = _lock_as(actor, run)
+    run.is_public = public
+    run.save()
+    tell_leaderboard(run)
+    log(actor, "published" if public else "withdrew", run)
+
+
+@transaction.atomic
+def set_shared(actor: User, run: Run, username: str, shared: bool) -> None:
+    run = _lock_as(actor, run)
+    user = User.objects.filter(username__iexact=username.strip()).first()
+    if user is None:
+        raise Refusal(f"Nobody here is called {username.strip()}.")
+    if shared:
+        run.shared_with.add(user)
+    else:
+        run.shared_with.remove(user)
+    log(actor, "shared" if shared else "stopped sharing", run, f"with {user}")
+
+
+@transaction.atomic
+def set_share_link(actor: User, run: Run, enabled: bool) -> None:
+    """A new read-only link, or none. Either way the old one stops working."""
+    run = _lock_as(actor, run)
+    run.share_token = new_token() if enabled else ""
+    run.save()
+    log(actor, "made a link to" if enabled else "revoked the link to", run)
+
+
+@transaction.atomic
+def request_review(actor: User, run: Run) -> None:
+    run = _lock_as(actor, run)
+    run.wants_review = True
+    run.save()
+    run.episodes.filter(attempt__isnull=False, rubric_pass=None).update(awaits_review=True)
+    log(actor, "asked for a review of", run)
+
+
+@transaction.atomic
+def set_review_priority(actor: User, run: Run, priority: int) -> None:
+    require_role(actor, Role.ADMIN)
+    Run.objects.filter(pk=run.pk).update(review_priority=priority)
+    log(actor, "set the review priority of", run, str(priority))
+
+
+def _lock_as(actor: User, run: Run) -> Run:
+    if not can_manage(actor, run):
+        raise PermissionDenied("Only the run's owner or an admin can do this.")
+    return lock_run(run.pk)
+
+
+def _replace_keys(run: Run, api_key: str, human_api_key: str) -> None:
+    if key := clean_key(api_key, field="api_key"):
+        run.key_encrypted = encrypt(key)
+    if key := clean_key(human_api_key, field="human_api_key"):
+        run.human_key_encrypted = encrypt(key)

@@ -1,0 +1,103 @@
+"""A job's row, turned into the message that a worker plays."""
+
+from django.conf import settings
+from django.core.files.storage import default_storage
+from django.utils.crypto import salted_hmac
+
+from sim_worker import messages
+from sim_worker.messages import AddressPolicy, Endpoint, EpisodeSettings, RecordedReply
+from webapp.catalog.models import Engine, HumanPolicy
+from webapp.core.secrets import decrypt
+from webapp.runs.models import Job, Run, StoredEvent
+
+
+def address_policy() -> AddressPolicy:
+    return AddressPolicy(
+        allow_loopback=settings.ALLOW_LOOPBACK_ENDPOINTS, allowed=tuple(settings.ALLOWED_ENDPOINTS)
+    )
+
+
+def job_message(job: Job) -> messages.CheckJob | messages.EpisodeJob:
+    run = job.run
+    shared = {
+        "assistant": _assistant(run),
+        "human": _human(run),
+        "addresses": address_policy(),
+        "settings": EpisodeSettings.model_validate(
+            {
+                "seed": run.seed,
+                "max_ticks": run.max_ticks,
+                "frame_cap": run.frame_cap,
+                "frame_max_side": run.board.frame_max_side,
+                "memory": run.memory,
+            }
+        ),
+    }
+    if job.kind == Job.Kind.CHECK:
+        return messages.CheckJob.model_validate(shared)
+    task = job.episode.task
+    return messages.EpisodeJob.model_validate(
+        shared
+        | {
+            "engine": job.engine,
+            "task_id": task.name,
+            "taskpack": task.pack_text,
+            "opening": task.opening,
+            "label_urls": {path: default_storage.url(name) for path, name in task.labels.items()},
+            "conversation": salted_hmac("conversation", str(job.pk)).hexdigest(),
+            "frozen": task.frozen,
+            "control": run.control,
+            "human_policy": run.human_policy,
+            "replay": _recorded_replies(job) if job.engine == Engine.BUILTIN else (),
+        }
+    )
+
+
+def _assistant(run: Run) -> Endpoint | None:
+    if run.is_baseline:
+        return None
+    return Endpoint.model_validate(
+        {
+            "provider": run.provider,
+            "base_url": run.base_url,
+            "model": run.model,
+            "api_key": decrypt(run.key_encrypted),
+            "timeout_s": run.timeout_s,
+            "max_tokens": run.max_tokens,
+            "token_parameter": run.token_parameter,
+            "reasoning_effort": run.reasoning_effort,
+            "send_temperature": run.send_temperature,
+        }
+    )
+
+
+def _human(run: Run) -> Endpoint | None:
+    if run.human_policy != HumanPolicy.MODEL:
+        return None
+    # The operator's key goes only to the endpoint that the operator named.
+    source = run.board if run.on_operators_human else run
+    return Endpoint.model_validate(
+        {
+            "provider": source.human_provider,
+            "base_url": source.human_base_url,
+            "model": source.human_model,
+            "api_key": decrypt(source.human_key_encrypted),
+            "token_parameter": run.human_token_parameter,
+        }
+    )
+
+
+def _recorded_replies(job: Job) -> list[RecordedReply]:
+    """The replies of the earlier attempt that got furthest."""
+    by_attempt: dict[object, list[RecordedReply]] = {}
+    for stored in StoredEvent.objects.filter(attempt__job=job, kind="call"):
+        if isinstance(call := stored.event, messages.ModelCall):
+            by_attempt.setdefault(stored.attempt_id, []).append(
+                RecordedReply(
+                    role=call.role,
+                    text=call.reply,
+                    finish_reason=call.finish_reason,
+                    truncated=call.truncated,
+                )
+            )
+    return max(by_attempt.values(), key=len, default=[])

@@ -1,0 +1,42 @@
+"""Writing an episode's record, whether a worker played it or someone uploaded it."""
+
+from collections.abc import Sequence
+
+from django.utils import timezone
+
+from sim_worker.messages import EpisodeResult, Event, HumanAction, ModelCall
+from webapp.catalog.models import Task
+from webapp.runs.models import Attempt, Episode, Job, StoredEvent
+
+
+def store_events(attempt: Attempt, events: Sequence[Event], *, first: int = 0) -> None:
+    StoredEvent.objects.bulk_create(
+        StoredEvent(attempt=attempt, number=number, kind=event.kind, text=event.model_dump_json())
+        for number, event in enumerate(events, first)
+    )
+
+
+def count_attempt(episode: Episode, attempt: Attempt, result: EpisodeResult) -> None:
+    """Make this valid attempt the episode's result. The caller locks and refreshes the run."""
+    attempt.state, attempt.ended_at = Attempt.State.FINISHED, timezone.now()
+    attempt.result_text = result.model_dump_json()
+    attempt.save()
+    Job.objects.filter(pk=attempt.job_id).update(state=Job.State.FINISHED)
+
+    events = [stored.event for stored in attempt.events.all()]
+    calls = [e for e in events if isinstance(e, ModelCall) and e.role == "assistant"]
+    episode.attempt, episode.finished_at = attempt, attempt.ended_at
+    episode.native_pass = result.native.strict_success
+    episode.native_completion = result.native.completion
+    episode.awaits_review = episode.run.wants_review
+    episode.actions = sum(isinstance(e, HumanAction) and e.tick is not None for e in events)
+    episode.calls = len(calls)
+    episode.truncated_replies = sum(c.truncated for c in calls if c.purpose == "turn")
+    episode.input_tokens = sum(call.input_tokens or 0 for call in calls)
+    episode.output_tokens = sum(call.output_tokens or 0 for call in calls)
+    episode.latency_s = sum(call.latency_s for call in calls)
+    episode.duration_s = (attempt.ended_at - attempt.started_at).total_seconds()
+    episode.save()
+    if result.video and (episode.run.is_public or episode.run.is_baseline):
+        poster = attempt.object_name(result.video.poster)
+        Task.objects.filter(pk=episode.task_id, thumbnail="").update(thumbnail=poster)

@@ -1,0 +1,41 @@
+"""Where a closed review becomes a rubric score."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from django.db import transaction
+
+from rubric import score_verdicts
+from webapp.runs.models import Episode
+from webapp.runs.services.progress import lock_run, refresh_run
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReviewResult:
+    values: Mapping[str, bool | float | None]
+    """By `Criterion.key`."""
+    basis: Episode.ReviewBasis
+    self_reviewed: bool = False
+    disputed: bool = False
+    """Reviewers differed, or a verdict was appealed."""
+    first_error: str = ""
+    first_error_step: int | None = None
+
+
+@transaction.atomic
+def record_review(episode: Episode, result: ReviewResult) -> None:
+    """Score the episode and re-rank its board. A later result, as after an appeal, replaces it."""
+    run = lock_run(episode.run_id)
+    score = score_verdicts(episode.task.rubric, result.values)
+    Episode.objects.filter(pk=episode.pk).update(
+        awaits_review=False,
+        rubric_pass=score.strict_pass,
+        rubric_completion=score.completion,
+        criteria_values=dict(result.values),
+        review_basis=result.basis,
+        self_reviewed=result.self_reviewed,
+        disputed=result.disputed,
+        first_error="" if score.strict_pass else result.first_error,
+        first_error_step=None if score.strict_pass else result.first_error_step,
+    )
+    refresh_run(run)

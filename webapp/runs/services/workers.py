@@ -1,0 +1,61 @@
+"""Workers' tokens."""
+
+from collections.abc import Collection
+
+from django.db import transaction
+from django.utils import timezone
+
+from webapp.accounts.access import Actor, require_role
+from webapp.accounts.audit import log
+from webapp.accounts.models import Role
+from webapp.catalog.models import Board
+from webapp.core.secrets import fingerprint, new_token
+from webapp.runs.models import Attempt, WorkerToken
+from webapp.runs.services.outcomes import expire_attempt
+
+PREFIX = "egow_"
+
+
+@transaction.atomic
+def issue_worker_token(actor: Actor, name: str, boards: Collection[Board] | None) -> str:
+    """`boards` None means all of them, later ones too."""
+    require_role(actor, Role.ADMIN)
+    secret = new_token(PREFIX)
+    token = WorkerToken.objects.create(
+        name=name, fingerprint=fingerprint(secret), all_boards=boards is None
+    )
+    token.boards.set(boards or ())
+    log(actor, "issued worker token", token)
+    return secret
+
+
+def revoke_worker_token(actor: Actor, token: WorkerToken) -> None:
+    require_role(actor, Role.ADMIN)
+    WorkerToken.objects.filter(pk=token.pk, revoked_at=None).update(revoked_at=timezone.now())
+    _release_attempts(token, "The worker's token was revoked.")
+    log(actor, "revoked worker token", token)
+
+
+def renew_embedded_token() -> str:
+    """A new secret for the worker that `egoboard up` is about to start."""
+    secret = new_token(PREFIX)
+    token, _ = WorkerToken.objects.update_or_create(
+        is_embedded=True,
+        defaults={
+            "name": "egoboard up",
+            "fingerprint": fingerprint(secret),
+            "all_boards": True,
+            "revoked_at": None,
+        },
+    )
+    _release_attempts(token, "The server was restarted.")
+    return secret
+
+
+def authenticate_worker(secret: str) -> WorkerToken | None:
+    return WorkerToken.objects.filter(fingerprint=fingerprint(secret), revoked_at=None).first()
+
+
+def _release_attempts(token: WorkerToken, reason: str) -> None:
+    for attempt in Attempt.objects.filter(worker__token=token, state=Attempt.State.RUNNING):
+        expire_attempt(attempt, reason)

@@ -1,0 +1,15 @@
+"""What apps further up may follow."""
+
+from django.dispatch import Signal
+
+episode_changed = Signal()
+"""New events or a new state, after commit. Gives `episode_id`."""
+
+frame_arrived = Signal()
+"""Gives `episode_id` and `jpeg`."""
+
+ranking_changed = Signal()
+"""A settled run's score or visibility changed, in the same transaction. Gives `board_id`."""
+
+swept = Signal()
+"""The sweeper's round, in which an app can redo what a lost message left undone."""

@@ -1,0 +1,79 @@
+"""An episode's page: live while it runs, and then its replay."""
+
+from uuid import UUID
+
+from django.contrib.auth.decorators import login_not_required
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.views.decorators.http import require_safe
+
+from sim_worker.messages import AssistantTurn, ModelCall
+from webapp.core.lookups import numbers_in
+from webapp.runs.access import Audience, can_manage
+from webapp.runs.models import Attempt, Episode, Job
+from webapp.runs.recording import artifact_url, placed_steps, video_urls
+from webapp.runs.scores import Measure, mark_of
+from webapp.runs.selectors import shown_attempt
+
+
+@login_not_required
+@require_safe
+def episode(request: HttpRequest, episode_id: UUID) -> HttpResponse:
+    episode = _visible_episode(request, episode_id)
+    attempt = _asked_attempt(request, episode)
+    siblings = episode.run.episodes.only("pk", "run_id")
+    live = episode.state in Job.UNSETTLED and "attempt" not in request.GET
+    context = {
+        "episode": episode,
+        "run": episode.run,
+        "task": episode.task,
+        "live": live,
+        "tick_budget": min(filter(None, (episode.task.tick_budget, episode.run.max_ticks, 9999))),
+        "attempt": attempt,
+        "attempts": episode.job.attempts.defer("result_text"),
+        "steps": placed_steps(attempt) if attempt and not live else [],
+        "video": video_urls(attempt),
+        "native": mark_of(episode, Measure.NATIVE, request.user),
+        "rubric": mark_of(episode, Measure.RUBRIC, request.user),
+        "criteria": [
+            (criterion, episode.criteria_values.get(criterion.key))
+            for criterion in episode.task.rubric.criteria
+        ],
+        "manages": can_manage(request.user, episode.run),
+        "previous": siblings.filter(job_id__lt=episode.job_id).last(),
+        "next": siblings.filter(job_id__gt=episode.job_id).first(),
+    }
+    return render(request, "runs/episode.html", context)
+
+
+@login_not_required
+@require_safe
+def turn(request: HttpRequest, episode_id: UUID, step: int) -> HttpResponse:
+    """What the model was shown at one step and, for the owner, exactly what it answered."""
+    episode = _visible_episode(request, episode_id)
+    attempt = _asked_attempt(request, episode)
+    if attempt is None:
+        raise Http404
+    call = None
+    for stored in attempt.events.filter(kind__in=("assistant", "call")):
+        event = stored.event
+        if isinstance(event, ModelCall) and (event.role, event.purpose) == ("assistant", "turn"):
+            call = event
+        elif isinstance(event, AssistantTurn) and event.step == step:
+            context = {
+                "frames": [artifact_url(attempt, name) for name in event.frames],
+                "call": call if can_manage(request.user, episode.run) else None,
+            }
+            return render(request, "runs/turn.html", context)
+    raise Http404
+
+
+def _visible_episode(request: HttpRequest, episode_id: UUID) -> Episode:
+    episodes = Audience.of(request).episodes()
+    related = episodes.select_related("job", "task", "attempt", "run__board__suite")
+    return get_object_or_404(related, pk=episode_id)
+
+
+def _asked_attempt(request: HttpRequest, episode: Episode) -> Attempt | None:
+    numbers = numbers_in(request.GET.getlist("attempt"))
+    return episode.job.attempts.filter(number__in=numbers).first() or shown_attempt(episode)

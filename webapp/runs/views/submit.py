@@ -1,0 +1,89 @@
+"""The submission form."""
+
+from typing import Any
+
+from django.forms.models import model_to_dict
+from django.http import HttpResponse, QueryDict
+from django.shortcuts import redirect, render
+from django.views.decorators.debug import sensitive_post_parameters
+from django.views.decorators.http import require_POST
+
+from webapp.accounts.access import UserRequest, role_required
+from webapp.accounts.models import Role
+from webapp.catalog.models import Board
+from webapp.catalog.selectors import open_boards
+from webapp.core.forms import errors_on
+from webapp.core.lookups import uuids_in
+from webapp.runs.forms import SubmissionForm
+from webapp.runs.selectors import estimate
+from webapp.runs.services.submission import quota_left, submit_run
+
+REPEATED = (
+    *("provider", "base_url", "model", "name", "is_public", "send_temperature"),
+    *("max_ticks", "memory", *SubmissionForm.OPTIONS),
+)
+
+
+@role_required(Role.SUBMITTER)
+@sensitive_post_parameters()
+def submit(request: UserRequest) -> HttpResponse:
+    board = _chosen_board(request.POST or request.GET)
+    if board is None:
+        return render(request, "runs/no_boards.html")
+    if request.method == "POST":
+        form = SubmissionForm(request.POST, board=board)
+        if form.is_valid():
+            with errors_on(form):
+                return redirect(submit_run(request.user, form.submission()))
+    else:
+        form = SubmissionForm(board=board, initial=_earlier_settings(request))
+    return render(request, "runs/submit.html", _context(request, board, form))
+
+
+@role_required(Role.SUBMITTER)
+@require_POST
+def preview(request: UserRequest) -> HttpResponse:
+    """The parts of the form that depend on its other values."""
+    board = _chosen_board(request.POST)
+    if board is None:
+        return HttpResponse(status=204)
+    form = SubmissionForm(board=board, initial=request.POST.dict())
+    form.initial["tasks"] = request.POST.getlist("tasks")
+    return render(request, "runs/submit.html", _context(request, board, form))
+
+
+def _context(request: UserRequest, board: Board, form: SubmissionForm) -> dict[str, Any]:
+    def number(name: str) -> int | None:
+        value = str(form[name].value() or "")
+        return int(value) if value.isdecimal() and len(value) < 6 else None
+
+    offered = {name for name, _ in form.fields["tasks"].choices}  # type: ignore[attr-defined]
+    tasks = [name for name in form["tasks"].value() or () if name in offered]
+    return {
+        "form": form,
+        "board": board,
+        "estimate": estimate(board, tasks, number("max_ticks"), number("frame_cap")),
+        "quota_left": None if request.user.is_admin else quota_left(request.user, board),
+    }
+
+
+def _chosen_board(values: QueryDict) -> Board | None:
+    boards = list(open_boards())
+    asked = (board for board in boards if board.slug == values.get("board"))
+    return next(asked, boards[0] if boards else None)
+
+
+def _earlier_settings(request: UserRequest) -> dict[str, Any]:
+    """`?like=RUN` starts from one of the user's own runs, without its key."""
+    run = request.user.runs.filter(pk__in=uuids_in(request.GET.getlist("like"))).first()
+    if run is None:
+        return {}
+    initial = model_to_dict(run, REPEATED)
+    for name in ("seed", "frame_cap"):
+        if getattr(run, name) != getattr(run.board, name):
+            initial[name] = getattr(run, name)
+    if run.human_model != run.board.human_model:
+        initial |= model_to_dict(run, SubmissionForm.HUMAN)
+    if run.summary.episodes < run.board.suite.tasks.filter(playable=True).count():
+        initial["tasks"] = list(run.episodes.values_list("task__name", flat=True))
+    return initial | {"review_trial": run.is_trial and run.wants_review}

@@ -1,0 +1,1 @@
+"""Runs of the release in, and their evidence out."""
