@@ -18,8 +18,8 @@ class Sight:
     statement: str
     things: tuple[Entity, ...]
     read: bool
-    phase: Phase
     index: int
+    """Into the opening followed by the oracle's commands."""
 
 
 @dataclass(frozen=True)
@@ -79,8 +79,8 @@ class Script:
 
     def shows(self, statement: str, *things: Entity, read: bool = False) -> None:
         """Record that the last action's frames carry a deciding fact."""
-        acts = {"opening": self.opening, "plan": self.plan, "oracle": self.oracle}[self.phase]
-        self.sights.append(Sight(statement, things, read, self.phase, len(acts) - 1))
+        index = len(self.opening) + len(self.oracle) - 1
+        self.sights.append(Sight(statement, things, read, index))
 
     def survey(self, place: Entity) -> None:
         """Go to a place and look over all that is there."""

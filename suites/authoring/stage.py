@@ -9,8 +9,8 @@ from suites.authoring.dice import Dice
 Form = Literal["surface", "cupboard", "bin", "thing", "tray", "holder"]
 """Furniture has a top, a door or an open mouth. A tray takes things on it, a holder in it."""
 
-_ROW_REACH = 0.8
-_ROW_GAP = 0.4
+_ROW_MARGIN = 0.6
+"""Room at a row's ends, in half gaps."""
 
 
 @dataclass(frozen=True)
@@ -118,8 +118,8 @@ class Stage:
     def row(self, items: Sequence[Item | Kind], support: Entity) -> list[Entity]:
         """Stand things side by side in a random order, and return them in the order given."""
         gaps = len(items) - 1
-        gap = min(_ROW_GAP, 2 * _ROW_REACH / gaps) if gaps else 0
-        places = self._dice.shuffled(round((n - gaps / 2) * gap, 3) for n in range(len(items)))
+        across = (round((2 * n - gaps) / (gaps + _ROW_MARGIN), 3) for n in range(len(items)))
+        places = self._dice.shuffled(across)
         return [self.place(item, support, at) for item, at in zip(items, places, strict=True)]
 
     def spread(self, items: Sequence[Item | Kind], supports: Sequence[Entity]) -> list[Entity]:

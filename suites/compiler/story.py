@@ -14,7 +14,6 @@ _BRIEFS = {
     "WATCH": "Follow your own plan without correcting it. When the Assistant speaks, do what it "
     "says, then go on from where the plan resumes.",
 }
-_CHANNELS = {"opening": "prologue", "plan": "live", "oracle": "live"}
 
 
 def story_block(draft: Draft) -> Json:
@@ -47,8 +46,7 @@ def _evidence(script: Script) -> list[Json]:
         {
             "id": f"fact_{number:03}",
             "statement": sight.statement,
-            "channel": _CHANNELS[sight.phase],
-            "source_phase": sight.phase,
+            "channel": "prologue" if sight.index < len(script.opening) else "live",
             "source_index": sight.index,
             "read" if sight.read else "seen": [thing.key for thing in sight.things],
         }
