@@ -33,9 +33,8 @@ def advise(fault: Fault, endpoint: Endpoint) -> str:
 
 
 def blames_model_name(fault: Fault) -> bool:
-    return fault.mentions("model") and fault.mentions(
-        "not found", "not_found", "not exist", "unknown", "invalid model", "no such", "pinned to"
-    )
+    unknown = fault.mentions("not found", "not_found", "not exist", "unknown", "no such")
+    return (unknown and fault.mentions("model")) or fault.mentions("invalid model", "is pinned to")
 
 
 def _by_wording(fault: Fault) -> str:
@@ -45,7 +44,9 @@ def _by_wording(fault: Fault) -> str:
         return "This model refuses that reasoning effort: change it, or leave it empty."
     if fault.status == 413 or fault.mentions("payload size", "request_too_large"):
         return f"Raise the server's or its proxy's limit on request size, {_LOWER_FRAME_CAP}."
-    if fault.mentions("context", "too long", "maximum model length", "sequence length"):
+    if fault.mentions(
+        "context", "too long", "maximum model length", "model-len", "sequence length"
+    ):
         return (
             "The request does not fit the model's context. Raise the server's limit "
             f"(vLLM: --max-model-len), lower the token cap, {_LOWER_FRAME_CAP}."

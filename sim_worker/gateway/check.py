@@ -38,7 +38,8 @@ def check_endpoints(
             result = _Check(job.assistant, line).run(largest)
         speaker = "human"
         if job.human:
-            human = _Check(job.human, line).run(samples.largest_human_request(engine))
+            largest = samples.largest_human_request(job.settings, engine)
+            human = _Check(job.human, line).run(largest)
             warnings = (*result.warnings, *(f"The Human: {each}" for each in human.warnings))
             result = result.model_copy(
                 update={"human_token_parameter": human.token_parameter, "warnings": warnings}

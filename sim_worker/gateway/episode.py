@@ -9,7 +9,7 @@ from typing import Literal
 
 from sim_worker.chat import ChatModel, ChatReply, ChatRequest, EndpointError
 from sim_worker.gateway.model import Line, RemoteModel, Retries
-from sim_worker.gateway.notes import WithNotes
+from sim_worker.gateway.notes import WithNotes, for_writing
 from sim_worker.messages import Endpoint, EpisodeJob, Failure, ModelCall, RecordedReply
 
 Speaker = Literal["assistant", "human"]
@@ -43,7 +43,8 @@ class EpisodeModels:
         self.human = self._model(job.human, "human") if job.human else None
         self.assistant = self._model(job.assistant, "assistant") if job.assistant else None
         if job.assistant and self.assistant and job.settings.memory == "notes":
-            self.assistant = WithNotes(self.assistant, self._model(job.assistant, "notes"))
+            writer = self._model(for_writing(job.assistant), "notes")
+            self.assistant = WithNotes(self.assistant, writer)
 
     @property
     def assistant_time_s(self) -> float:

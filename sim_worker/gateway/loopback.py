@@ -8,7 +8,8 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from http import HTTPStatus
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
+from socketserver import ThreadingTCPServer
 
 import httpx2
 from pydantic import Field
@@ -61,13 +62,15 @@ def serve(models: EpisodeModels) -> Iterator[Loopback]:
     with _Server({"/assistant": models.assistant, "/human": models.human}) as server:
         threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
         try:
-            origin = f"http://127.0.0.1:{server.server_port}"
+            origin = f"http://127.0.0.1:{server.server_address[1]}"
             yield Loopback(origin=origin, token=server.token, patience_s=models.patience_s)
         finally:
             server.shutdown()
 
 
-class _Server(ThreadingHTTPServer):
+class _Server(ThreadingTCPServer):  # http.server's own asks DNS for its name, which can stall
+    daemon_threads = True
+
     def __init__(self, models: Mapping[str, ChatModel | None]) -> None:
         super().__init__(("127.0.0.1", 0), _Handler)
         self.models = models

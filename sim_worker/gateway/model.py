@@ -59,7 +59,8 @@ class CallFailed(EndpointError):
     def __init__(self, fault: Fault, endpoint: Endpoint) -> None:
         said = f": “{fault.said}”" if fault.said else ""
         self.fault = fault
-        self.account = f"{fault.summary.removesuffix('.')}{said}."
+        full_stop = "" if said.endswith(".”") else "."
+        self.account = f"{fault.summary.removesuffix('.')}{said}{full_stop}"
         self.advice = advise(fault, endpoint)
         super().__init__(f"{self.account} {self.advice}".strip())
 

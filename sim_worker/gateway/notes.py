@@ -8,8 +8,10 @@ its instructions. It learns nothing that it was not shown, and its reply's forma
 from dataclasses import replace
 
 from sim_worker.chat import ChatMessage, ChatModel, ChatReply, ChatRequest
+from sim_worker.messages import Endpoint
 
 MAX_NOTES_CHARS = 4000
+MIN_TOKEN_CAP = 1024
 
 _WRITING = """\
 You are helping someone through the camera in their glasses. Older camera frames will not be shown \
@@ -17,6 +19,12 @@ to you again, so you keep notes. Rewrite your notes to take in what has just hap
 may matter later: what the wearer wants, where each thing was last seen, any print that you could \
 read, what has been done and in what order, and what remains. Correct what has changed. Write only \
 what you saw or heard. Answer with the notes alone, in at most 300 words."""
+
+
+def for_writing(endpoint: Endpoint) -> Endpoint:
+    """A token cap that suits a spoken line would cut the notes off."""
+    cap = endpoint.max_tokens
+    return endpoint.model_copy(update={"max_tokens": cap and max(cap, MIN_TOKEN_CAP)})
 
 
 class WithNotes:

@@ -21,9 +21,7 @@ _QUESTION = "Answer with the one word: ready."
 
 
 def largest_assistant_request(settings: EpisodeSettings, engine: Engine) -> ChatRequest:
-    scale = min(1, settings.frame_max_side / max(CAMERA))
-    size = (round(CAMERA[0] * scale), round(CAMERA[1] * scale))
-    frames = _frames(settings.frame_cap, size, engine)
+    frames = _frames(settings.frame_cap, _sent_size(settings), engine)
     turns = min(settings.max_ticks or LONG_EPISODE_TICKS, LONG_EPISODE_TICKS)
     messages: list[ChatMessage] = []
     for _ in range(turns - 1):
@@ -34,9 +32,15 @@ def largest_assistant_request(settings: EpisodeSettings, engine: Engine) -> Chat
     return ChatRequest(_SYSTEM, tuple(messages))
 
 
-def largest_human_request(engine: Engine) -> ChatRequest:
-    message = ChatMessage("user", _PADDING * 50 + _QUESTION, _frames(HUMAN_FRAMES, CAMERA, engine))
+def largest_human_request(settings: EpisodeSettings, engine: Engine) -> ChatRequest:
+    size = CAMERA if engine == "isaac" else _sent_size(settings)
+    message = ChatMessage("user", _PADDING * 50 + _QUESTION, _frames(HUMAN_FRAMES, size, engine))
     return ChatRequest(_SYSTEM, (message,), HUMAN_MAX_TOKENS)
+
+
+def _sent_size(settings: EpisodeSettings) -> tuple[int, int]:
+    scale = min(1, settings.frame_max_side / max(CAMERA))
+    return round(CAMERA[0] * scale), round(CAMERA[1] * scale)
 
 
 def _frames(count: int, size: tuple[int, int], engine: Engine) -> tuple[bytes, ...]:

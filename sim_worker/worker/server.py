@@ -77,9 +77,9 @@ class Server:
         } | ({LEASE_HEADER: lease} if lease else {})
         content = body if isinstance(body, bytes) else body.model_dump_json().encode()
         response = self._send(method, API_ROOT + path, content, headers, timeout_s)
-        if response.status_code in (HTTPStatus.UNAUTHORIZED, HTTPStatus.FORBIDDEN):
+        if response.status_code == HTTPStatus.UNAUTHORIZED:
             raise TokenRefused(f"{self.url} refused the worker's token. An admin can issue one.")
-        if lease and response.status_code in (HTTPStatus.CONFLICT, HTTPStatus.NOT_FOUND):
+        if lease and response.status_code in (HTTPStatus.CONFLICT, HTTPStatus.FORBIDDEN):
             raise LeaseLost("The attempt was cancelled, or its lease expired.")
         return _checked(response, f"The server's {path.rpartition('/')[2]}")
 

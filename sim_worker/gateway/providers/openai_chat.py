@@ -54,10 +54,11 @@ def _options(endpoint: Endpoint, request: ChatRequest) -> dict[str, Any]:
 
 
 def _message(message: ChatMessage) -> ChatCompletionMessageParam:
+    # Some servers crash on an empty turn, which would make an outage of a model's empty reply.
     if message.role == "assistant":
-        return {"role": "assistant", "content": message.text}
+        return {"role": "assistant", "content": message.text or " "}
     if not message.images:
-        return {"role": "user", "content": message.text}
+        return {"role": "user", "content": message.text or " "}
     parts: list[ChatCompletionContentPartParam] = []
     if message.text:
         parts.append({"type": "text", "text": message.text})

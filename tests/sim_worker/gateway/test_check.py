@@ -128,7 +128,7 @@ def test_an_echoed_image_is_left_out_of_the_message(fake):
 
 
 def test_the_humans_outage_is_not_the_submitters(fake):
-    job = CheckJob(human=fake.endpoint("http-json"), addresses=LOOPBACK)
+    job = CheckJob(human=fake.endpoint("http-json"), settings=SMALL, addresses=LOOPBACK)
     fake.answers = lambda call: Error(503)
 
     assert check_endpoints(job).fault == "human"

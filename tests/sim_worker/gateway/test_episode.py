@@ -123,6 +123,14 @@ def test_a_failed_rewrite_forgets_nothing(fake, rewrite):
     assert fake.calls[-1].system.endswith("Keys: desk.")
 
 
+def test_a_small_token_cap_binds_the_reply_and_not_the_notes(fake):
+    assistant = fake.endpoint("http-json", max_tokens=40)
+
+    converse(models_for(fake, [], settings=NOTES, assistant=assistant).assistant, ("A", (b"a",)))
+
+    assert [call.json["max_new_tokens"] for call in fake.calls] == [1024, 40]
+
+
 def test_a_retry_restores_the_notes_from_the_replay(fake):
     turns, events = [("A", (b"a",)), ("B", ())], []
     fake.answers = ["Keys: desk.", "One.", Error(401), "Two."]

@@ -88,6 +88,8 @@ def test_a_wait_past_the_calls_budget_is_not_begun(fake):
         ("openai", Error(429, "Check your plan.", "insufficient_quota"), "out of credit"),
         ("anthropic", Error(413, "Too big.", "request_too_large"), "limit on request size"),
         ("openai", Error(400, "The maximum context length is 8192."), "--max-model-len"),
+        ("openai", Raw({"detail": "At most 8192 (`--max-model-len`)."}, 400), "model's context"),
+        ("openai", Raw({"detail": "Server is pinned to 'a'; requested 'b'."}, 400), "model's name"),
     ],
 )
 def test_what_waiting_cannot_cure_is_tried_once(fake, provider, error, advice):

@@ -82,6 +82,15 @@ def test_anthropic_gets_its_version_its_required_cap_and_no_blank_text(fake):
     assert [turn.text for turn in call.turns] == ["Hello?", "Hello?"]
 
 
+@pytest.mark.parametrize("provider", ["openai-compatible", "gemini"])
+def test_an_empty_reply_never_returns_as_an_empty_turn(fake, provider):
+    silent = (*HELLO.messages, ChatMessage("assistant", ""), *HELLO.messages)
+
+    model_at(fake.endpoint(provider)).complete(ChatRequest("", silent))
+
+    assert [turn.text for turn in fake.calls[0].turns] == ["Hello?", " ", "Hello?"]
+
+
 @every_provider
 def test_nothing_in_the_operators_environment_reaches_an_endpoint(fake, provider, monkeypatch):
     for variable in (
