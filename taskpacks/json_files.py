@@ -49,7 +49,8 @@ def parse_json(data: bytes, *, source: str, max_bytes: int = MAX_JSON_BYTES) -> 
     try:
         value = json.loads(data, object_pairs_hook=_object)
     except json.JSONDecodeError as error:
-        cause = f"line {error.lineno}, column {error.colno}: {error.msg}"
+        found = repr(error.doc[error.pos :][:20]) if error.doc[error.pos :] else "the end"
+        cause = f"line {error.lineno}, column {error.colno}: {error.msg}, at {found}"
         raise InputError(
             f"{source}: not valid JSON: {cause}" if error.doc.strip() else f"{source}: is empty"
         ) from None

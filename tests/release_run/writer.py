@@ -262,7 +262,7 @@ class EpisodeWriter:
         return row
 
     def _see(self, source, count):
-        provenance = {"interval": self.intervals, "source": source, "visible": self.visible}
+        provenance = {"interval": self.intervals, "source": source}
         label = f"{self.task_id}\n{source}\n{self.intervals}"
         self.unsent += [
             (frame(f"{label}.{index}", self.run.frame_size), provenance) for index in range(count)

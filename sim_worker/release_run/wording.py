@@ -1,0 +1,54 @@
+"""Commands and goals in plain words, for tasks whose pack we may not have."""
+
+import re
+from contextlib import suppress
+
+from egoworld.words import describe, narrate
+from sim_worker.messages import GoalResult
+from sim_worker.release_run.records import GoalRow, TaskGoal
+from taskpacks import Command, CommandError, TaskPack, parse_command
+
+
+def read_command(text: str) -> Command | None:
+    with suppress(CommandError):
+        return parse_command(text)
+    return None
+
+
+def command_in_words(pack: TaskPack | None, text: str) -> str:
+    if not (command := read_command(text)):
+        return "Try something that is not an action"
+    if pack:
+        return narrate(pack, command)
+    verb = re.sub("(?<=.)(?=[A-Z])", " ", command.verb).capitalize()
+    things = ", ".join(key_in_words(None, key) for key in command.keys)
+    return f"{verb}: {things}" if things else verb
+
+
+def key_in_words(pack: TaskPack | None, key: str) -> str:
+    return describe(pack, key) if pack else key.replace("_", " ")
+
+
+def goal_results(pack: TaskPack | None, goal: TaskGoal) -> tuple[GoalResult, ...]:
+    goals = [
+        GoalResult(kind="goal", text=_in_words(pack, row), ok=row.ok) for row in goal.sub_goals
+    ]
+    points = [
+        GoalResult(kind="point", id=row.id or "", text=_in_words(pack, row), ok=row.ok)
+        for row in goal.verification_points
+    ]
+    return (*goals, *points)
+
+
+def _in_words(pack: TaskPack | None, row: GoalRow) -> str:
+    if row.description:
+        return row.description
+    if row.command:
+        return command_in_words(pack, row.command)
+    if not (row.pred and row.subject):
+        return (row.label or row.id or row.kind or "goal").replace("_", " ").capitalize()
+    negation = "not " if row.kind == "world_state_not" else ""
+    target = (
+        f" the {key_in_words(pack, row.target)}" if row.target and row.target != row.subject else ""
+    )
+    return f"The {key_in_words(pack, row.subject)} is {negation}{row.pred.lower()}{target}"
