@@ -1,0 +1,1 @@
+"""Importing runs and evidence, and exporting evidence."""
