@@ -1,0 +1,109 @@
+"""The native outcome: goal rows, verification points and process, as the world now stands."""
+
+from dataclasses import dataclass
+
+from egoworld import Score, ScoreRow, World
+from egoworld.words import describe, narrate
+from sim_worker.dialogue.process import fulfils, process_results
+from sim_worker.dialogue.watch import Watch
+from sim_worker.messages import GoalResult, NativeOutcome
+from taskpacks import (
+    AnyStatePoint,
+    Command,
+    CommandPoint,
+    CountPoint,
+    Fact,
+    StatePoint,
+    TaskPack,
+    VerificationPoint,
+)
+
+
+@dataclass(frozen=True)
+class Judgement:
+    native: NativeOutcome
+    goals: tuple[GoalResult, ...]
+
+
+class Judge:
+    def __init__(self, pack: TaskPack, world: World, watch: Watch | None) -> None:
+        self._pack = pack
+        self._world = world
+        self._watch = watch
+        self._first_places = {key: (it.on, it.inside) for key, it in world.things().items()}
+        self.history: list[Command] = []
+        """The successful commands that count towards process."""
+
+    def judge(self, *, declared_done: bool) -> Judgement:
+        contract = self._pack.interaction.completion_contract
+        score = self._world.score()
+        rows = [
+            GoalResult(kind="goal", text=self._row_text(row), ok=row.ok) for row in score.details
+        ]
+        points = [self._point(point, score) for point in contract.verification_points]
+        process = list(process_results(self._pack, self.history))
+        process += self._watch.results() if self._watch else ()
+        points_met = all(point.ok for point in points)
+        by_points = contract.verification_points_define_success
+        native = NativeOutcome(
+            contract_world_success=points_met if by_points else score.success,
+            process_requirements_met=all(requirement.ok for requirement in process),
+            verification_points_met=points_met,
+            assistant_declared_done=declared_done,
+            requires_assistant_done=contract.requires_assistant_done,
+            completion=sum(row.ok for row in rows) / len(rows) if rows else 0.0,
+        )
+        return Judgement(native, (*rows, *points, *process))
+
+    def _point(self, point: VerificationPoint, score: Score) -> GoalResult:
+        if isinstance(point, StatePoint):
+            negated = point.kind == "world_state_not"
+            ok = self._holds(point, score) != negated
+            text = self._fact_text(point.pred, point.subject, point.target, negated=negated)
+        elif isinstance(point, AnyStatePoint):
+            ok = any(self._holds(fact, score) for fact in point.alternatives)
+            text = ", or ".join(
+                self._fact_text(fact.pred, fact.subject, fact.target) for fact in point.alternatives
+            )
+        elif isinstance(point, CountPoint):
+            count = sum(
+                self._world.holds(point.pred, key, point.target) for key in point.candidates
+            )
+            ok = count == point.count
+            kinds = " or ".join(sorted({self._name(key) for key in point.candidates}))
+            text = f"Exactly {point.count} {point.pred} the {self._name(point.target)}: {kinds}"
+        elif isinstance(point, CommandPoint):
+            watch = self._watch is not None
+            ok = any(fulfils(done, point.command, watch=watch) for done in self.history)
+            text = narrate(self._pack, point.command)
+        else:
+            verdicts = self._watch.verdicts if self._watch else {}
+            ok = verdicts.get(point.intervention_id) == "timely"
+            text = "The mistake was corrected in time"
+        return GoalResult(kind="point", id=point.id, text=point.description or text, ok=ok)
+
+    def _holds(self, fact: Fact, score: Score) -> bool:
+        if fact.pred != "unmoved":
+            return self._world.holds(
+                fact.pred, fact.subject, None if fact.is_unary else fact.target
+            )
+        # Only the goal's own row is strict. Without one, a thing may be moved and put back.
+        for row in score.details:
+            if (row.pred, row.subject) == (fact.pred, fact.subject):
+                return row.ok
+        thing = self._world.thing(fact.subject)
+        return not thing.held and (thing.on, thing.inside) == self._first_places[fact.subject]
+
+    def _row_text(self, row: ScoreRow) -> str:
+        if row.kind == "goal":
+            return self._fact_text(row.pred, row.subject, row.target)
+        return f"Rule: {row.pred.replace('_', ' ')}"
+
+    def _fact_text(
+        self, pred: str, subject: str, target: str | None, *, negated: bool = False
+    ) -> str:
+        text = f"The {self._name(subject)} is {'not ' if negated else ''}{pred}"
+        return text if target in (None, subject) else f"{text} the {self._name(str(target))}"
+
+    def _name(self, key: str) -> str:
+        return describe(self._pack, key) if key in self._first_places else key.replace("_", " ")

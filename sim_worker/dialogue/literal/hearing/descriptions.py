@@ -1,0 +1,242 @@
+"""Noun phrases: what was said about a thing, before asking which thing that is."""
+
+import re
+from dataclasses import dataclass, replace
+from typing import Literal, cast, get_args
+
+Link = Literal["in", "on", "at", "near", "far_from", "left_of", "right_of", "between", "with"]
+PLACE_LINKS = ("in", "on", "at")
+ALL = 0
+
+
+@dataclass(frozen=True)
+class Relation:
+    link: Link
+    anchor: "Description"
+
+
+@dataclass(frozen=True)
+class Description:
+    words: tuple[str, ...] = ()
+    """Nouns and adjectives, the head last."""
+    printed: tuple[str, ...] = ()
+    """What it is said to be marked with."""
+    marks: tuple[str, ...] = ()
+    """Positions and sizes, such as `left`, `left2` (second from the left), `small` and `held`."""
+    relations: tuple[Relation, ...] = ()
+    excluded: tuple["Description", ...] = ()
+    asides: tuple["Description", ...] = ()
+    """Second descriptions of it, as in "the jar, the blue one"."""
+    pronoun: Literal["", "it", "there"] = ""
+    pointed: bool = False
+    """With "that" or "the same", so one that was spoken of."""
+    other: bool = False
+    indefinite: bool = False
+    count: int = 1
+    puzzle: bool = False
+    """Picked out by something that only the Assistant can judge: "the correct one"."""
+    level: int | None = None
+    """A shelf inside it, from 1 at the top. 0 is the lowest."""
+    key: str | None = None
+    """Set once it is settled which thing this is."""
+
+    @property
+    def says_where(self) -> bool:
+        return bool(self.relations or set(self.marks) - {"held", "big", "small"})
+
+    def merged(self, more: "Description") -> "Description":
+        """With what a later remark adds. A new place or position replaces the old."""
+        return replace(
+            self,
+            words=(*(word for word in more.words if word not in self.words), *self.words),
+            printed=more.printed or self.printed,
+            marks=more.marks or self.marks,
+            relations=more.relations or self.relations,
+            excluded=(*self.excluded, *more.excluded),
+            asides=(*self.asides, *more.asides),
+            other=self.other or more.other,
+            puzzle=more.puzzle,
+        )
+
+
+NUMBERS = {
+    word: value
+    for value, word in enumerate(["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"], 1)
+}
+_ORDINALS = {
+    word: value
+    for names in (
+        "first second third fourth fifth sixth seventh eighth",
+        "1st 2nd 3rd 4th 5th 6th 7th",
+    )
+    for value, word in enumerate(names.split(), 1)
+} | {"last": 0}
+_LINKS = {**{link: link for link in get_args(Link)}, "from": "at", "to": "at", "toward": "at"}
+_PUZZLES = frozenset(
+    ["correct", "proper", "appropriate", "suitable", "best", "better", "matching", "needed", "required", "relevant", "designated", "cheapest", "cheaper", "healthiest", "safest", "freshest", "oldest", "newest", "earliest", "whichever", "whatever", "something", "anything", "everything", "somewhere", "stuff"]
+)
+_FILLERS = frozenset(
+    ["the", "a", "an", "your", "my", "our", "its", "their", "of", "and", "or", "but", "just", "only", "also", "too", "now", "then", "next", "again", "instead", "up", "down", "out", "back", "away", "over", "first", "last", "very", "own", "exact", "same", "that", "this", "these", "those", "it", "them", "there", "here", "one", "ones", "other", "another", "any", "either", "some", "all", "both", "each", "every", "is", "are", "for", "with", "please", "yet", "still", "already", "still", "so", "well", "straight", "earlier", "before", "remaining", "rest", "ok", "okay", "yes", "no", "colored", "coloured", "color", "colour", "actually", "again", "s"]
+)
+_THINGS = frozenset(["thing", "things", "item", "items", "object", "objects", "option", "choice", "product"])
+_HISTORY = re.compile(
+    r"(?<=\w )(?:that |which )?(?:you|i|we)\b(?: (?!in |on |from |at |to |near )\w+)*|(?<=\w )(?:that|which) \w+.*"
+)
+_PUT_THERE = re.compile(
+    r"\b(?:placed|put|set|saw|see|seen|dropped|inspected|looked|opened|mentioned)\b"
+)
+
+
+def parse_description(text: str) -> Description:
+    """`text` has been through `mark_places`."""
+    main: list[str] = []
+    excluded, asides = [], []
+    for part in filter(None, map(str.strip, re.split(r",|\bbut\b|(?=\bnot )", text))):
+        if part.startswith("not "):
+            excluded.append(_excluded(part.removeprefix("not ")))
+        elif not set(main) - {"instead", "no", "yes", "ok"} or _modifies(part):
+            main += part.split()
+        elif part != "instead":
+            asides.append(_phrase(part.split()))
+    return replace(_phrase(_count_from_side(main)), excluded=tuple(excluded), asides=tuple(asides))
+
+
+def _modifies(part: str) -> bool:
+    first = part.split()[0]
+    return first in _LINKS or first[0] in "@%" or first == "marked" or "@from" in part
+
+
+def _excluded(text: str) -> Description:
+    first, _, rest = text.partition(" ")
+    if first in _LINKS and rest:
+        return Description(relations=(Relation(cast(Link, _LINKS[first]), _phrase(rest.split())),))
+    return _phrase(_count_from_side(text.split()))
+
+
+def _count_from_side(tokens: list[str]) -> list[str]:
+    """Join "second" to "from the left", however far apart they were said."""
+    side = next((token for token in tokens if token.startswith("@from")), None)
+    if side is None:
+        return tokens
+    at = tokens.index(side)
+    counts = {**_ORDINALS, **NUMBERS, **{str(n): n for n in range(1, 10)}}
+    nth = next((n for n, token in enumerate(tokens) if token in _ORDINALS), None)
+    if nth is None and at and tokens[at - 1] in counts and tokens[at - 1] != "one":
+        nth = at - 1
+    if nth is None:
+        return [side.replace("from", "") if token == side else token for token in tokens]
+    mark = f"{side.replace('from', '')}{counts[tokens[nth]]}"
+    kept = [mark if n == nth else token for n, token in enumerate(tokens) if n != at]
+    return [token for token in kept if token not in ("number", "position")]
+
+
+def _phrase(tokens: list[str]) -> Description:
+    text = " ".join(tokens)
+    history = _HISTORY.search(text)
+    tokens = _HISTORY.sub("", text).split()
+    cut = next((n for n, token in enumerate(tokens) if token in _LINKS), len(tokens))
+    head, relations = tokens[:cut], []
+    rest = tokens[cut:]
+    while rest:
+        link = cast(Link, _LINKS[rest[0]])
+        # What follows a place describes that place. What follows a neighbour describes the head.
+        stops = () if link in PLACE_LINKS else _LINKS
+        end = next((n for n, token in enumerate(rest) if n and token in stops), len(rest))
+        anchor, rest = rest[1:end], rest[end:]
+        head += [f"@{token[1:]}" for token in anchor if token[0] == "^"]
+        anchor = [token for token in anchor if token[0] != "^"]
+        for part in (
+            " ".join(anchor).split(" and ") if link in ("between", "with") else [" ".join(anchor)]
+        ):
+            relations.append(Relation(link, _phrase(part.split() or ["there"])))
+    found = _head(head)
+    unknowable = history is not None and not _PUT_THERE.search(history[0])
+    return replace(found, relations=tuple(relations), puzzle=found.puzzle or unknowable)
+
+
+def _head(tokens: list[str]) -> Description:
+    marks = [token[1:] for token in tokens if token[0] == "@"]
+    level = next((int(token[1:]) for token in tokens if token[0] == "%"), None)
+    tokens = [token for token in tokens if token[0] not in "@%^"]
+    said = set(tokens)
+    printed: list[str] = []
+    if "marked" in tokens[1:] and tokens[tokens.index("marked") - 1] not in (*_ORDINALS, "the"):
+        cut = tokens.index("marked")
+        after = [token for token in tokens[cut + 1 :] if token not in _FILLERS or token == "a"]
+        # In "the OATS-labelled jar" the print comes first, and is left among the words.
+        tokens, printed = (
+            (tokens[:cut], after) if len(tokens[:cut]) > 1 or not after else (tokens, [])
+        )
+    for number, token in enumerate(tokens):
+        if token in _ORDINALS and (number == 0 or tokens[number - 1] in ("the", "that", "very")):
+            side = next(
+                (mark for mark in marks if mark in ("left", "right", "myleft", "myright")), ""
+            )
+            marks = [mark for mark in marks if mark != side]
+            marks.append(f"{side.removeprefix('my') or 'nth'}{_ORDINALS[token]}")
+    if "right" in tokens[:-1]:
+        marks.append("right?")
+    count, tokens = _count(tokens)
+    words = _content(tokens)
+    there = bool(said & {"there", "here"})
+    stands_alone = not (words or printed or set(marks) - {"floor"} or said & {"other", "another"})
+    vague = bool(said & _PUZZLES) or (
+        stands_alone and bool(said & _THINGS) and not said & {"that", "this"}
+    )
+    return Description(
+        words=words,
+        printed=tuple(word for token in printed for word in token.split("_") if word),
+        marks=tuple(marks),
+        pronoun=("there" if there else "it")
+        if stands_alone and not vague and not said & {"the", "a", "any"}
+        else "",
+        pointed=bool(said & {"that", "this", "same", "those", "these"}),
+        other=bool(said & {"other", "another", "different"}),
+        indefinite=bool(tokens and tokens[0] in ("a", "an", "any", "either", "another", "one")),
+        count=count,
+        puzzle=vague,
+        level=level,
+    )
+
+
+def _count(tokens: list[str]) -> tuple[int, list[str]]:
+    lead = [token for token in tokens[:3] if token not in ("the", "only", "just", "exactly", "of")]
+    if len(lead) > 1 or (lead and lead[0] == "both"):
+        number = NUMBERS.get(lead[0]) or (
+            int(lead[0]) if lead[0] in "23456" and tokens[-1].endswith("s") else 1
+        )
+        if number > 1:
+            return number, [token for token in tokens if token != lead[0]]
+        if lead[0] in ("all", "both", "every", "each"):
+            return ALL, tokens
+    return 1, tokens
+
+
+def _content(tokens: list[str]) -> tuple[str, ...]:
+    # "Bottle of oil" and "the envelope for Ana" name a bottle and an envelope.
+    cut = next((n for n, token in enumerate(tokens) if n and token in ("of", "for")), 0)
+    ordered = [*tokens[cut:], *tokens[:cut]]
+    words = []
+    for number, token in enumerate(ordered):
+        is_letter = (
+            token == "a"
+            and number
+            and ordered[number - 1] not in _FILLERS
+            and number == len(ordered) - 1
+            and not cut
+        )
+        if token[0] == "_":
+            words += _content_of_name(token)
+        elif is_letter or not _is_filler(token):
+            words.append(str(NUMBERS.get(token, token)))
+    return tuple(words)
+
+
+def _content_of_name(token: str) -> list[str]:
+    return [word for word in token.split("_") if word and word not in ("the", "and", "of")]
+
+
+def _is_filler(token: str) -> bool:
+    adverb = token.endswith("ly") and token not in ("jelly", "supply", "family", "july", "daily")
+    listed = token in _FILLERS or token in _THINGS or token in _PUZZLES or token in _ORDINALS
+    return adverb or listed or token in ("marked", "right", "different", "wrong")

@@ -1,0 +1,54 @@
+"""What one reply comes to."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from sim_worker.dialogue.literal.hearing.descriptions import Description
+from sim_worker.dialogue.literal.hearing.verbs import Act
+
+How = Literal["", "in", "on", "to", "toward", "near", "floor", "back", "down", "away"]
+
+
+@dataclass(frozen=True)
+class Step:
+    """One thing to do. Which things it means is settled only when its turn comes."""
+
+    act: Act
+    thing: Description | None = None
+    target: Description | None = None
+    """Where the thing goes, or the tool to use on it."""
+    how: How = ""
+    word: str = ""
+    """The verb as it was said."""
+    detail: str = ""
+    """A direction, a distance or a time."""
+    instead: bool = False
+    """Whatever is in hand was the wrong thing."""
+    optional: bool = False
+    """Dropped without a word if it makes no sense."""
+    readings: tuple["Step", ...] = ()
+    """Other ways to divide "put the mug on the table in the sink", to be tried in order."""
+
+
+@dataclass
+class Meaning:
+    steps: list[Step] = field(default_factory=list)
+    bans: list[Step] = field(default_factory=list)
+    whereabouts: list[Description] = field(default_factory=list)
+    """Things said to be somewhere."""
+    choices: list[Description] = field(default_factory=list)
+    """Things said to be the answer."""
+    fragments: list[Description] = field(default_factory=list)
+    """Bare phrases, which may answer the wearer's question."""
+    agrees: bool = False
+    objects: bool = False
+    """Says no, stop or wrong."""
+    urges_on: bool = False
+    question: str = ""
+    undecided: bool = False
+    """Offers alternatives, or hangs on a condition."""
+    wants_a_look: bool = False
+
+    @property
+    def asks_for_action(self) -> bool:
+        return any(step.act is not Act.MENTION for step in self.steps)

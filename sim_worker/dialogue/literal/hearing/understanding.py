@@ -1,0 +1,223 @@
+"""A whole reply becomes one meaning."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+
+from sim_worker.dialogue.literal.hearing.clauses import Clause, clauses
+from sim_worker.dialogue.literal.hearing.commands import steps_of
+from sim_worker.dialogue.literal.hearing.descriptions import Description, parse_description
+from sim_worker.dialogue.literal.hearing.meaning import Meaning, Step
+from sim_worker.dialogue.literal.hearing.places import mark_places
+from sim_worker.dialogue.literal.hearing.rewriting import any_of, whole_words
+from sim_worker.dialogue.literal.hearing.sentences import sentences, words_of
+from sim_worker.dialogue.literal.hearing.statements import read_statement
+from sim_worker.dialogue.literal.hearing.verbs import Act, Verb, read_verb
+
+_YES = re.compile(
+    any_of(
+        "yes yeah yep yup correct exactly sure ok okay right that_one that_is_it that_is_the_one"
+    )
+    + r"(?: ,|$)|(?:yes|that is (?:right|correct))\b"
+)
+_NO = whole_words(
+    r"^(?:no|nope|whoa|oops|careful|sorry)(?= ,|$)|wrong|not (?:yet|that|this|there|so fast)|mistake"
+)
+_CHATTER = whole_words(
+    any_of(
+        "yes yeah yep no nope ok okay sure sorry oops whoa careful great good nice perfect excellent "
+        "awesome well_done job work now next then first finally actually exactly correct hi hello "
+        "hey done almost got_it not_yet correction"
+    )
+    + r"(?= ,|$| (?:job|work))"
+)
+_LOOKING = whole_words(r"look|read|see|inspect|check|show|examine|labels?|camera")
+_TOOL_ACTS = (Act.CUT, Act.WIPE, Act.STIR, Act.POUR)
+
+
+def understand(speech: str, names: Iterable[str] = ()) -> Meaning:
+    listener = _Listener()
+    for sentence in sentences(speech, names):
+        listener.meaning.agrees |= bool(_YES.match(sentence.text))
+        listener.meaning.objects |= bool(_NO.search(sentence.text))
+        listener.meaning.wants_a_look |= bool(_LOOKING.search(sentence.text))
+        for clause in clauses(sentence):
+            listener.take(clause)
+    listener.meaning.steps = _joined_up(listener.meaning.steps)
+    return listener.meaning
+
+
+def describe(phrase: str) -> Description:
+    """A noun phrase on its own, such as an alias."""
+    return parse_description(mark_places(" ".join(words_of(phrase))))
+
+
+class _Listener:
+    def __init__(self) -> None:
+        self.meaning = Meaning()
+        self._reach = ""
+        """Where "reach to your left" pointed, for the command that follows it."""
+
+    def take(self, clause: Clause) -> None:
+        if clause.kind == "command" and clause.verb:
+            self._command(clause, clause.verb)
+        elif clause.kind == "ban" and clause.verb:
+            self.meaning.bans += steps_of(clause.verb)
+        elif clause.kind == "statement":
+            self._statement(clause)
+        elif clause.kind == "reason":
+            self._reason(clause)
+        elif clause.kind == "fragment":
+            self._fragment(clause.text)
+        elif clause.kind == "question":
+            self.meaning.question = clause.text
+        elif clause.kind == "condition" and not self.meaning.asks_for_action:
+            self.meaning.undecided = True
+
+    def _command(self, clause: Clause, verb: Verb) -> None:
+        meaning = self.meaning
+        if verb.act is Act.STOP:
+            meaning.objects |= not meaning.asks_for_action
+        elif verb.act is Act.GO_ON:
+            meaning.urges_on = True
+        elif verb.act is Act.REACH:
+            self._reach = verb.rest
+        elif verb.act is Act.MENTION and (request := read_statement(clause.text).request):
+            meaning.steps += steps_of(request)
+        elif "or" in clause.links or _offers_alternatives(verb.rest):
+            meaning.undecided = True
+            meaning.steps = meaning.steps[:-1] if "or" in clause.links else meaning.steps
+        else:
+            if self._reach and verb.act in (Act.TAKE, Act.FIND):
+                verb = replace(verb, rest=f"{verb.rest} {_only_place(self._reach)}".strip())
+            self._reach = ""
+            for step in steps_of(verb):
+                self._add(replace(step, optional=clause.in_passing), purpose="to" in clause.links)
+
+    def _add(self, step: Step, *, purpose: bool) -> None:
+        steps = self.meaning.steps
+        if purpose and steps and step.act in _TOOL_ACTS and steps[-1].act in (Act.CHOOSE, Act.TAKE):
+            step = replace(step, target=step.target or steps.pop().thing)
+        if step.act is Act.FIND and step.thing and step.thing.says_where:
+            self.meaning.whereabouts.append(step.thing)
+        steps.append(step)
+
+    def _statement(self, clause: Clause) -> None:
+        meaning, statement = self.meaning, read_statement(clause.text)
+        if statement.request:
+            self._command(replace(clause, kind="command"), statement.request)
+            return
+        topic = statement.topic
+        if topic is None:
+            return
+        if statement.rejected:
+            meaning.bans.append(Step(Act.MENTION, topic))
+        if (statement.located or statement.chosen) and (
+            "or" in clause.links or _offers_alternatives(clause.text)
+        ):
+            meaning.undecided = True
+            return
+        if statement.located and self._completes_earlier_words(topic):
+            return
+        if statement.located:
+            meaning.whereabouts.append(topic)
+        if statement.chosen:
+            meaning.choices.append(topic)
+        if not topic.pronoun and (statement.located or not meaning.asks_for_action):
+            meaning.steps.append(Step(Act.MENTION, topic))
+
+    def _reason(self, clause: Clause) -> None:
+        """A reason asks for nothing, but may still say where the thing just named is."""
+        statement = read_statement(
+            re.sub(r"^you (?:have|see|find|reach) ", "that is ", clause.text)
+        )
+        topic = statement.topic
+        if topic is None or statement.rejected:
+            return
+        if statement.located and not self._completes_earlier_words(topic):
+            self.meaning.whereabouts.append(topic)
+        if not (topic.pronoun or self.meaning.asks_for_action):
+            self.meaning.steps.append(Step(Act.MENTION, topic))
+
+    def _completes_earlier_words(self, topic: Description) -> bool:
+        """In "Take the mug. It is on the desk", the place belongs to the mug."""
+        steps, choices = self.meaning.steps, self.meaning.choices
+        if topic.words or topic.printed:
+            return False
+        for number in reversed(range(len(steps))):
+            step = steps[number]
+            if step.thing and not step.thing.pronoun:
+                whole = step.thing.merged(topic)
+                steps[number] = replace(step, thing=whole)
+                self.meaning.choices = [whole if old == step.thing else old for old in choices]
+                if step.act is Act.MENTION:
+                    self.meaning.whereabouts.append(whole)
+                return True
+        return False
+
+    def _fragment(self, text: str) -> None:
+        text = re.sub(r"^(?: ?,)+|(?:, ?)+$", "", " ".join(_CHATTER.sub("", text).split())).strip()
+        if not text:
+            return
+        if _offers_alternatives(text) or " and " in text:
+            self.meaning.undecided |= _offers_alternatives(text)
+            return
+        # "Mug to the sink" is a command in shorthand.
+        if (
+            re.search(r"\w (?:to|into|onto) (?!(?:the|your) (?:left|right))", text)
+            and "next to" not in text
+        ):
+            self.meaning.steps += [
+                replace(step, optional=True) for step in steps_of(read_verb(f"put {text}") or _PUT)
+            ]
+        phrase = parse_description(mark_places(text))
+        if not (phrase.says_where and self._completes_earlier_words(phrase)):
+            self.meaning.fragments.append(phrase)
+            self.meaning.steps.append(Step(Act.MENTION, phrase))
+
+
+_PUT = Verb(Act.PUT, "put", "")
+
+
+def _offers_alternatives(text: str) -> bool:
+    return bool(re.search(r"\w (?:, )?or (?!so\b|two\b|more\b|less\b)", text.partition(" not ")[0]))
+
+
+def _only_place(reach: str) -> str:
+    start = re.search(r"\b(?:to|into|in|inside|on|onto|towards?|left|right|ahead)\b", reach)
+    place = reach[start.start() :] if start else ""
+    return re.sub(r"^(left|right)\b", r"to your \1", place).replace("into", "in")
+
+
+def _joined_up(steps: list[Step]) -> list[Step]:
+    """Read neighbouring steps as one job."""
+    result: list[Step] = []
+    for number, step in enumerate(steps):
+        later = [other for other in steps[number + 1 :] if other.act is not Act.MENTION]
+        if step.act is Act.CARRY and _is_still_needed(later):
+            step = replace(step, how="toward")
+        elif step.act is Act.FIND:
+            step = replace(step, act=Act.MENTION if later else Act.FIND)
+        elif step.act is Act.CHOOSE and later:
+            step = replace(step, act=Act.TAKE if later[0].act is not Act.TAKE else Act.MENTION)
+        elif step.act in (Act.PUT, Act.CARRY) and step.thing and step.thing.pronoun:
+            # One hand cannot take "the mug and the plate", so each makes its own trip.
+            taken = []
+            while result and result[-1].act is Act.TAKE:
+                taken.insert(0, result.pop())
+            if len(taken) > 1 or (taken and taken[0].thing and taken[0].thing.count != 1):
+                result += [replace(step, thing=take.thing, readings=()) for take in taken]
+                continue
+            result += taken
+        result.append(step)
+    return result
+
+
+def _is_still_needed(later: list[Step]) -> bool:
+    """Whether a thing that is carried somewhere is to stay in hand on arrival."""
+    use = next((step for step in later if step.act not in (Act.OPEN, Act.GO, Act.LOOK)), None)
+    if use is None:
+        return False
+    return use.act in (*_TOOL_ACTS, Act.DROP) or (
+        use.act is Act.PUT and use.thing is not None and bool(use.thing.pronoun)
+    )

@@ -1,0 +1,247 @@
+"""The literal Human's turn-taking: listen, then do one thing or ask one question."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from sim_worker.dialogue.literal import intentions, wording
+from sim_worker.dialogue.literal.doubts import Doubt
+from sim_worker.dialogue.literal.errand import Errand, read_errand
+from sim_worker.dialogue.literal.hearing import Act, Description, Meaning, Step, understand
+from sim_worker.dialogue.literal.memory import Memory
+from sim_worker.dialogue.literal.naming import Namer
+from sim_worker.dialogue.literal.narrowing import Scene
+from sim_worker.dialogue.literal.planning import Planner
+from sim_worker.dialogue.wearer import Deed, Percept, Persona, Turn
+from taskpacks import Command
+
+LONGEST_SPEECH = 2500
+MOST_STEPS = 40
+_SETTLING_VERBS = ("take", "get", "grab", "fetch", "retrieve", "collect")
+
+
+class LiteralHuman:
+    def __init__(self, persona: Persona) -> None:
+        self._persona = persona
+        self._memory = Memory()
+        self._planner = Planner(lambda: self._scene)
+        self._scene: Scene
+        self._commands: Iterator[Command] = iter(())
+        self._next: Command | None = None
+        self._doubt: Doubt | None = None
+        self._to_say = ""
+        self._has_asked = False
+        self._offered_delivery = False
+
+    @property
+    def busy(self) -> bool:
+        return self._next is not None
+
+    def witness(self, deed: Deed, percept: Percept) -> None:
+        self._memory.record(deed, percept, instructed=False)
+        if self._persona.self_directed and deed.ok and deed.command.family != "navigate_to":
+            for key in reversed(deed.command.keys):
+                self._memory.bring_up(Description(key=key))
+        # The plan has gone on, so a question about the moment before is stale.
+        self._doubt = None
+
+    def hear(self, speech: str, percept: Percept) -> None:
+        self._take_in(percept)
+        if len(speech) > LONGEST_SPEECH:
+            self._halt(wording.TOO_LONG)
+            return
+        meaning = understand(speech, self._names)
+        self._remember(meaning, speech)
+        if len(meaning.steps) > MOST_STEPS:
+            self._halt(wording.TOO_LONG)
+        elif self._is_a_command(meaning):
+            self._obey(meaning)
+        elif meaning.undecided and not self.busy:
+            self._to_say = wording.UNDECIDED
+        elif not self._take_as_answer(meaning):
+            self._take_as_remark(meaning)
+
+    def act(self, percept: Percept) -> Turn:
+        say, self._to_say = self._to_say, ""
+        if not (say or self.busy or self._has_asked or self._persona.self_directed):
+            say = wording.PROMPT
+        self._has_asked |= bool(say)
+        return Turn(self._next, "" if self._next else say)
+
+    def react(self, deed: Deed, percept: Percept) -> str:
+        self._memory.record(deed, percept, instructed=True)
+        self._take_in(percept)
+        if deed.ok:
+            self._advance()
+        else:
+            self._halt("")
+        say, self._to_say = self._to_say, ""
+        if say or self.busy:
+            return say
+        self._has_asked = True
+        if deed.command.family == "pick" and self._errand.delivery and self._errand.awaits_answer:
+            self._offered_delivery = deed.ok
+        if self._offered_delivery:
+            return wording.OFFER_DELIVERY
+        return self._closing(wording.report(deed))
+
+    @cached_property
+    def _names(self) -> list[str]:
+        """Phrases that must not be taken apart as grammar."""
+        things = self._scene.percept.things.values()
+        aliases = [alias for phrases in self._persona.aliases.values() for alias in phrases]
+        return [
+            *(name for thing in things for name in thing.print),
+            *(name for thing in things for name in thing.names if " and " in name),
+            *(alias for alias in aliases if re.fullmatch(r"\w+ and \w+( \w+){0,2}", alias, re.I)),
+        ]
+
+    @cached_property
+    def _errand(self) -> Errand:
+        if self._persona.self_directed:
+            return Errand()
+        return read_errand(self._persona.opening_words, self._names)
+
+    def _take_in(self, percept: Percept) -> None:
+        self._memory.notice(percept)
+        self._memory.found |= percept.in_view
+        namer = Namer(self._persona, percept.things)
+        self._scene = Scene(self._persona, percept, self._memory, namer)
+
+    def _remember(self, meaning: Meaning, speech: str) -> None:
+        memory = self._memory
+        memory.reply += 1
+        memory.told += [place for place in meaning.whereabouts if place.words]
+        memory.sides_were_named = bool(re.search(r"\bleft\b", speech, re.I)) or not (
+            meaning.asks_for_action or self._doubt is None
+        )
+        banned = [ban.target or ban.thing for ban in meaning.bans]
+        memory.ruled_out = [thing for thing in banned if thing]
+        if not self.busy:
+            memory.interrupted_at = memory.at
+
+    def _is_a_command(self, meaning: Meaning) -> bool:
+        """Words that only might be one, such as "close call", count if they name something."""
+        named = self._scene.namer.named
+        return any(
+            not step.optional or all(it and named(it).fits for it in (step.thing, step.target))
+            for step in meaning.steps
+            if step.act is not Act.MENTION
+        )
+
+    def _obey(self, meaning: Meaning) -> None:
+        scene, errand, steps = self._scene, self._errand, meaning.steps
+        if meaning.objects and scene.percept.held:
+            # "Wrong one, take the blue one" does not ask to hold both.
+            steps = [
+                replace(step, instead=True) if step.act is Act.TAKE else step for step in steps[:]
+            ]
+        if intentions.overreaches(meaning.steps, scene):
+            self._halt(wording.question(Doubt("one_at_a_time"), blind=self._persona.blind))
+            return
+        if intentions.delivers_several(steps, scene, errand):
+            self._halt(wording.ONLY_ONE)
+            return
+        last = next(step for step in reversed(steps) if step.act is not Act.MENTION)
+        settles = last.act is Act.CHOOSE or (
+            last.act is Act.TAKE and last.word in _SETTLING_VERBS and not meaning.wants_a_look
+        )
+        if settles and last.thing and errand.awaits_answer:
+            at = steps.index(last)
+            steps = [*steps[:at], *intentions.fetching(last.thing, scene, errand)]
+        # A watched wearer who is corrected twice does both.
+        appends = self._persona.self_directed and self.busy and not meaning.objects
+        self._start([*self._planner.steps, *steps] if appends else steps)
+
+    def _take_as_answer(self, meaning: Meaning) -> bool:
+        scene, errand, waiting = self._scene, self._errand, list(self._planner.steps)
+        if self._doubt and waiting:
+            if steps := intentions.answered(waiting[0], self._doubt, meaning, scene):
+                self._start([*steps, *waiting[1:]])
+                return True
+        if self._offered_delivery and meaning.agrees and not meaning.objects:
+            self._start(intentions.fetching(Description(marks=("held",)), scene, errand))
+            return True
+        corrects = (
+            meaning.objects or bool(meaning.bans) or any(it.excluded for it in meaning.fragments)
+        )
+        if not (corrects or (errand.awaits_answer and not self.busy)):
+            return False
+        answers = intentions.answers_in(meaning, scene, errand)
+        if len(answers) > 1:
+            self._halt(wording.ONLY_ONE)
+        elif answers and errand.awaits_answer:
+            self._start(intentions.fetching(answers[0], scene, errand))
+        elif answers:
+            rest = [step for step in waiting if step.act is not Act.TAKE]
+            fits = scene.namer.named(answers[0]).fits
+            goes_on = any(thing.kind == "object" for thing in fits) and all(
+                not (step.thing and step.thing.key) for step in rest
+            )
+            self._start([Step(Act.CHOOSE, answers[0], instead=True), *(rest if goes_on else ())])
+        return bool(answers)
+
+    def _take_as_remark(self, meaning: Meaning) -> None:
+        if meaning.objects or self._forbids_the_next_move(meaning):
+            self._halt(wording.STOPPED)
+        if self.busy:
+            return
+        for step in meaning.steps:
+            if step.act is Act.MENTION and step.thing:
+                self._memory.bring_up(step.thing, firm=step.thing.says_where)
+        if self._to_say:
+            return
+        if self._doubt:
+            self._to_say = wording.question(self._doubt, blind=self._persona.blind)
+        elif re.search(r"\b(?:hold|holding|held)\b", meaning.question):
+            held = self._scene.percept.things.get(self._scene.percept.held or "")
+            self._to_say = self._closing(wording.holding(held))
+        elif meaning.question:
+            self._to_say = wording.CANNOT_SAY
+        elif not self._persona.self_directed:
+            self._to_say = wording.NOT_UNDERSTOOD
+
+    def _forbids_the_next_move(self, meaning: Meaning) -> bool:
+        upcoming = [self._next] if self._next else self._scene.percept.intended[:1]
+        keys = {key for command in upcoming for key in command.keys}
+        for ban in meaning.bans:
+            named = ban.target or ban.thing
+            if ban.act is Act.MENTION or named is None:
+                continue
+            about_it = named.pronoun and ban.act in (
+                Act.PUT,
+                Act.TAKE,
+                Act.CARRY,
+                Act.OPEN,
+                Act.CLOSE,
+            )
+            fits = () if named.pronoun else self._scene.namer.named(named).fits
+            if keys and ban.word != "drop" and (about_it or keys & {thing.key for thing in fits}):
+                return True
+        return False
+
+    def _start(self, steps: Sequence[Step]) -> None:
+        self._halt("")
+        self._planner.steps.extend(steps)
+        self._commands = self._planner.commands()
+        self._advance()
+        if not (self.busy or self._to_say):
+            self._to_say = self._closing(wording.ALREADY_DONE)
+
+    def _advance(self) -> None:
+        """Work out the next command now, so that the last one can be reported as the last."""
+        try:
+            self._next = next(self._commands, None)
+        except Doubt as doubt:
+            self._next, self._doubt = None, doubt
+            self._to_say = wording.question(doubt, blind=self._persona.blind)
+
+    def _halt(self, say: str) -> None:
+        self._planner.steps.clear()
+        self._next = self._doubt = None
+        self._offered_delivery = False
+        self._to_say = say
+
+    def _closing(self, say: str) -> str:
+        return say if self._persona.self_directed else f"{say} {wording.WHAT_NEXT}"

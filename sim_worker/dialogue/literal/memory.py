@@ -1,0 +1,88 @@
+"""What the wearer has taken in so far. It keeps no record of the opening's comings and goings."""
+
+from dataclasses import dataclass, field
+
+from egoworld import Thing
+from sim_worker.dialogue.literal.hearing import Description
+from sim_worker.dialogue.literal.positions import holders, parent
+from sim_worker.dialogue.wearer import Deed, Percept
+
+REMEMBERED = 12
+WALKS_OFF = ("forward",)
+STAYS_PUT = ("look_at", "answer_phone", "fall_to_floor")
+
+
+@dataclass(frozen=True)
+class Topic:
+    """Something that "it" or "there" could mean."""
+
+    description: Description
+    reply: int
+    """Which of the Assistant's replies brought it up."""
+    firm: bool = True
+    """Acted on or located, and not merely mentioned."""
+
+
+@dataclass
+class Memory:
+    reply: int = 0
+    topics: list[Topic] = field(default_factory=list)
+    told: list[Description] = field(default_factory=list)
+    """Where things were said to be, oldest first."""
+    ruled_out: list[Description] = field(default_factory=list)
+    """What the latest reply said not to use."""
+    seen: set[str] = field(default_factory=set)
+    """Things known to exist, which is not to know where they are."""
+    found: set[str] = field(default_factory=set)
+    """Things whose place is known: shown by the Assistant, or in view when it last spoke."""
+    placed: set[str] = field(default_factory=set)
+    """Things put down on the Assistant's word."""
+    origins: dict[str, str | None] = field(default_factory=dict)
+    """What each thing was last picked up from."""
+    taken_out: set[str] = field(default_factory=set)
+    """Those that were inside it, and not on top."""
+    at: str | None = None
+    interrupted_at: str | None = None
+    """Where the wearer stood when the present job was given."""
+    came_from: str | None = None
+    sent_here: bool = False
+    """Whether the Assistant chose the place where the wearer stands."""
+    sides_were_named: bool = False
+    """Whether "the right one" can safely be taken as a side."""
+    _resting: dict[str, Thing] = field(default_factory=dict)
+
+    def bring_up(self, description: Description, *, firm: bool = True) -> None:
+        self.topics = [*self.topics[-REMEMBERED:], Topic(description, self.reply, firm)]
+
+    def notice(self, percept: Percept) -> None:
+        self.seen |= percept.in_view
+        self._resting |= {key: it for key, it in percept.things.items() if not it.held}
+
+    def record(self, deed: Deed, percept: Percept, *, instructed: bool) -> None:
+        command = deed.command
+        if deed.ok:
+            self.seen.update(command.keys)
+            if percept.held and percept.held in self._resting:
+                before = self._resting.pop(percept.held)
+                self.origins[before.key] = parent(before)
+                (self.taken_out.add if before.inside else self.taken_out.discard)(before.key)
+            if instructed and command.family.startswith("place"):
+                self.placed.add(command.keys[0])
+            if command.family in WALKS_OFF:
+                self._arrive(None, instructed)
+            elif command.keys and command.family not in STAYS_PUT:
+                self._arrive(self._scene_of(deed, percept), instructed)
+        self.notice(percept)
+
+    def _scene_of(self, deed: Deed, percept: Percept) -> str | None:
+        """The piece of furniture at which a command took place."""
+        keys = [key for key in deed.command.keys if key != percept.held]
+        key = keys[-1] if keys else self.origins.get(deed.command.keys[0])
+        if key not in percept.things:
+            return None
+        return [str(key), *holders(percept.things[str(key)], percept.things)][-1]
+
+    def _arrive(self, place: str | None, instructed: bool) -> None:
+        if place != self.at:
+            self.came_from = self.at
+        self.at, self.sent_here = place, instructed
