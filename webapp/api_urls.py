@@ -1,3 +1,28 @@
-from django.urls import URLPattern
+from django.urls import include, path
+from drf_spectacular.views import SpectacularAPIView
+from rest_framework.routers import SimpleRouter
 
-urlpatterns: list[URLPattern] = []
+from webapp.core.views import ApiDocs
+from webapp.curation.api import CuratedBoardViewSet, CuratedTaskViewSet, SuiteViewSet
+from webapp.gallery.api import TaskViewSet
+from webapp.leaderboard.api import BoardViewSet
+from webapp.operations.api import FailureViewSet, QueueViewSet, WorkerViewSet
+from webapp.runs.api.views import EpisodeViewSet, RunViewSet
+
+router = SimpleRouter()
+router.register("boards", BoardViewSet)
+router.register("runs", RunViewSet)
+router.register("episodes", EpisodeViewSet)
+router.register("tasks", TaskViewSet)
+router.register("curation/tasks", CuratedTaskViewSet, basename="curated-task")
+router.register("curation/suites", SuiteViewSet)
+router.register("curation/boards", CuratedBoardViewSet, basename="curated-board")
+router.register("operations/workers", WorkerViewSet)
+router.register("operations/queues", QueueViewSet, basename="queue")
+router.register("operations/failures", FailureViewSet)
+
+urlpatterns = [
+    path("", ApiDocs.as_view(url_name="api-schema"), name="api-docs"),
+    path("schema/", SpectacularAPIView.as_view(), name="api-schema"),
+    path("", include((router.urls, "api"))),
+]

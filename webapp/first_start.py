@@ -8,8 +8,7 @@ from django.db import transaction
 import suites
 from webapp.catalog.models import Board, Suite
 from webapp.catalog.services.importing import import_suite
-from webapp.runs.models import Run
-from webapp.runs.services.submission import start_baseline
+from webapp.runs.services.submission import start_baselines
 
 
 def load_smoke() -> None:
@@ -19,8 +18,7 @@ def load_smoke() -> None:
         suites.write_smoke(Path(folder))
         description = "One short task of each category, to try an endpoint in minutes."
         suite = import_suite(None, Path(folder), title="Smoke", description=description).suite
-        for control in (Run.Control.ORACLE_VERBAL, Run.Control.SILENT):
-            start_baseline(None, Board.objects.get(suite=suite), control)
+        start_baselines(None, Board.objects.get(suite=suite))
 
 
 def load_home() -> None:

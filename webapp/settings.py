@@ -231,8 +231,8 @@ REST_FRAMEWORK = {
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_PARSER_CLASSES": ["rest_framework.parsers.JSONParser"],
-    "DEFAULT_PAGINATION_CLASS": "webapp.core.api.Pagination",
-    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "DEFAULT_PAGINATION_CLASS": "webapp.core.pagination.Pagination",
+    "DEFAULT_SCHEMA_CLASS": "webapp.core.schema.AutoSchema",
     "EXCEPTION_HANDLER": "webapp.core.api.handle_exception",
     "TEST_REQUEST_DEFAULT_FORMAT": "json",
 }
@@ -245,5 +245,6 @@ SPECTACULAR_SETTINGS = {
     "SERVE_INCLUDE_SCHEMA": False,
     "SWAGGER_UI_DIST": "SIDECAR",
     "SWAGGER_UI_FAVICON_HREF": "/static/icon.svg",
-    "POSTPROCESSING_HOOKS": [],
+    "OAS_VERSION": "3.1.0",
+    "POSTPROCESSING_HOOKS": ["webapp.core.schema.add_error_responses"],
 }

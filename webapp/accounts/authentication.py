@@ -1,11 +1,13 @@
-"""API tokens, as DRF sees them."""
+"""API tokens and roles, as DRF sees them."""
 
 from typing import Any
 
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
-from rest_framework import authentication, exceptions
+from rest_framework import authentication, exceptions, permissions
+from rest_framework.request import Request
 
-from webapp.accounts.models import ApiToken, User
+from webapp.accounts.access import has_role
+from webapp.accounts.models import ApiToken, Role, User
 from webapp.core.secrets import fingerprint
 
 
@@ -18,6 +20,17 @@ class TokenAuthentication(authentication.TokenAuthentication):
         if token is None:
             raise exceptions.AuthenticationFailed("This token is unknown or revoked.")
         return token.user, token
+
+
+class IsCurator(permissions.BasePermission):
+    role = Role.CURATOR
+
+    def has_permission(self, request: Request, view: Any) -> bool:
+        return has_role(request.user, self.role)
+
+
+class IsAdmin(IsCurator):
+    role = Role.ADMIN
 
 
 class TokenScheme(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-call]

@@ -2,6 +2,8 @@ import json
 from functools import cached_property
 from typing import Any
 
+from django.core.files.storage import default_storage
+from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
@@ -98,6 +100,10 @@ class Task(models.Model):
         return parse_taskpack(self.pack_text.encode(), source=self.name, opening=self.opening)
 
     @property
+    def thumbnail_url(self) -> str:
+        return default_storage.url(self.thumbnail)
+
+    @property
     def opening(self) -> dict[str, Any] | None:
         return json.loads(self.opening_text) if self.opening_text else None
 
@@ -127,7 +133,7 @@ class Suite(models.Model):
         ]
 
     def __str__(self) -> str:
-        return self.title if self.version == 1 else f"{self.title} v{self.version}"
+        return self.title if self.version <= 1 else f"{self.title} v{self.version}"
 
     def get_absolute_url(self) -> str:
         return f"{reverse('gallery:tasks')}?suite={self.pk}"
@@ -176,7 +182,9 @@ class Board(models.Model):
     pause_reason = models.TextField(blank=True)
 
     seed = models.PositiveIntegerField(default=0)
-    frame_cap = models.PositiveSmallIntegerField(default=32)
+    frame_cap = models.PositiveSmallIntegerField(
+        default=32, validators=[MinValueValidator(1), MaxValueValidator(32)]
+    )
     frame_max_side = models.PositiveSmallIntegerField(default=512)
 
     review_policy = models.CharField(
@@ -203,6 +211,12 @@ class Board(models.Model):
     @property
     def is_paused(self) -> bool:
         return self.paused_until is not None and self.paused_until > timezone.now()
+
+    @property
+    def lacks_human_key(self) -> bool:
+        """Its Human is on a vendor's API, and nobody pays for it yet."""
+        keyless = not (self.human_key_encrypted or self.submitter_pays_human)
+        return self.human_policy == HumanPolicy.MODEL and keyless and not self.human_base_url
 
     @property
     def human_name(self) -> str:

@@ -1,5 +1,7 @@
 """Reading the catalogue."""
 
+from collections.abc import Iterable
+
 from django.db.models import QuerySet
 
 from webapp.accounts.access import Viewer, has_role
@@ -27,8 +29,12 @@ def playable_tasks(board: Board) -> QuerySet[Task]:
 
 
 def suite_categories(suite: Suite) -> list[str]:
-    """In the paper's order, then any others."""
-    present = set(suite.tasks.values_list("category", flat=True))
+    return in_category_order(suite.tasks.values_list("category", flat=True).distinct())
+
+
+def in_category_order(names: Iterable[str]) -> list[str]:
+    """The paper's order, then any others."""
+    present = set(names)
     return [name for name in CATEGORIES if name in present] + sorted(present - set(CATEGORIES))
 
 

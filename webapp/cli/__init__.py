@@ -9,8 +9,8 @@ import sys
 import typer
 
 from taskpacks.errors import InputError
-from webapp.cli import admin, evaluate, release, runs, score, serve, sim, tasks, up, worker
-from webapp.cli.output import EXIT_BAD_INPUT, print_error
+from webapp.cli import admin, client, evaluate, release, runs, score, serve, sim, tasks, up, worker
+from webapp.cli.output import EXIT_BAD_INPUT, EXIT_FAILED, CommandFailed, print_error
 from webapp.supervisor import stop_with_parent
 
 app = typer.Typer(
@@ -19,7 +19,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for commands in (up, worker, evaluate, score):
+for commands in (up, worker, evaluate, score, client):
     app.add_typer(commands.app)
 app.add_typer(sim.app, name="sim")
 app.add_typer(tasks.app, name="tasks")
@@ -36,3 +36,6 @@ def main() -> None:
     except InputError as error:
         print_error(str(error))
         sys.exit(EXIT_BAD_INPUT)
+    except CommandFailed as error:
+        print_error(str(error))
+        sys.exit(EXIT_FAILED)

@@ -8,6 +8,10 @@ EXIT_FAILED = 1
 EXIT_BAD_INPUT = 2
 
 
+class CommandFailed(Exception):
+    """The input was fine and the work failed. The text is shown as it is."""
+
+
 def print_json(value: object) -> None:
     typer.echo(json.dumps(value, indent=2, ensure_ascii=False))
 

@@ -3,28 +3,36 @@
 from typing import Any
 
 from django.core.exceptions import ValidationError
-from rest_framework import exceptions, pagination, serializers, status, views
+from django.db.models import QuerySet
+from rest_framework import exceptions, generics, serializers, status, views
 from rest_framework.response import Response
 
 from taskpacks.errors import InputError
 from webapp.core.errors import Refusal
 
+SerializerClass = type[serializers.BaseSerializer[Any]]
 
-class Pagination(pagination.PageNumberPagination):
-    page_size = 200
-    page_size_query_param = "page_size"
-    max_page_size = 500
 
-    def get_paginated_response(self, data: Any) -> Response:
-        return Response({"next": self.get_next_link(), "results": data})
+class FilteredList(generics.GenericAPIView[Any]):
+    """A list that `filters` narrows: each of its fields is a parameter, its source a lookup."""
 
-    def get_paginated_response_schema(self, schema: dict[str, Any]) -> dict[str, Any]:
-        link = {"type": "string", "format": "uri", "nullable": True}
-        return {
-            "type": "object",
-            "required": ["next", "results"],
-            "properties": {"next": link, "results": schema},
-        }
+    filters: SerializerClass
+
+    def filter_queryset(self, queryset: QuerySet[Any]) -> QuerySet[Any]:
+        if getattr(self, "action", None) != "list":
+            return queryset
+        return queryset.filter(**validated(self.filters, self.request.query_params))
+
+
+class RowId(serializers.PrimaryKeyRelatedField[Any]):
+    def __init__(self, queryset: QuerySet[Any], **options: Any) -> None:
+        super().__init__(queryset=queryset, pk_field=serializers.IntegerField(), **options)
+
+
+def validated(serializer: SerializerClass, data: Any) -> dict[str, Any]:
+    instance = serializer(data=data)
+    instance.is_valid(raise_exception=True)
+    return dict(instance.validated_data)
 
 
 def handle_exception(error: Exception, context: dict[str, Any]) -> Response | None:

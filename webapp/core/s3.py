@@ -5,7 +5,7 @@ from typing import Any
 from django.http import HttpRequest, HttpResponseBase, HttpResponseRedirect
 from storages.backends.s3 import S3Storage
 
-from webapp.core.storage import MEDIA_TYPES, URL_SECONDS
+from webapp.core.storage import URL_SECONDS, media_type
 
 
 class BucketStorage(S3Storage):  # type: ignore[misc]
@@ -19,7 +19,7 @@ class BucketStorage(S3Storage):  # type: ignore[misc]
 
     def url(self, name: str) -> str:
         # The type comes from the name, never from what the uploader declared.
-        return str(super().url(name, {"ResponseContentType": MEDIA_TYPES.get_type(name)}))
+        return str(super().url(name, {"ResponseContentType": media_type(name)}))
 
     def upload_url(self, name: str) -> str:
         target = {"Bucket": self.bucket_name, "Key": name}

@@ -9,19 +9,28 @@ from django.core import signing
 from django.core.files.storage import FileSystemStorage, default_storage
 from django.http import Http404, HttpRequest, HttpResponseBase
 from django.urls import reverse
-from whitenoise.media_types import MediaTypes
 from whitenoise.responders import MissingFileError, StaticFile
 
 from webapp.core.streaming import file_response
 
 URL_SECONDS = 6 * 3600
-MEDIA_TYPES = MediaTypes(extra_types={".vtt": "text/vtt; charset=utf-8"})
+_MEDIA_TYPES = {
+    ".mp4": "video/mp4",
+    ".vtt": "text/vtt; charset=utf-8",
+    ".jpg": "image/jpeg",
+    ".png": "image/png",
+}
 
 
 class _Objects(Protocol):
     def upload_url(self, name: str) -> str: ...
 
     def serve(self, request: HttpRequest, name: str) -> HttpResponseBase: ...
+
+
+def media_type(name: str) -> str:
+    """Workers choose the names, so nothing that a browser would run is served as itself."""
+    return _MEDIA_TYPES.get(Path(name).suffix, "application/octet-stream")
 
 
 def upload_url(name: str) -> str:
@@ -51,7 +60,7 @@ class FolderStorage(FileSystemStorage):
             raise Http404("This link has expired.") from None
 
     def serve(self, request: HttpRequest, name: str) -> HttpResponseBase:
-        headers = [("Content-Type", MEDIA_TYPES.get_type(name)), ("Cache-Control", "private")]
+        headers = [("Content-Type", media_type(name)), ("Cache-Control", "private")]
         try:
             return file_response(StaticFile(self.path(name), headers), request)
         except MissingFileError:

@@ -1,4 +1,4 @@
-"""The health check, and the folder storage's signed URLs."""
+"""The health check, the API's documentation, and the folder storage's signed URLs."""
 
 from typing import IO, cast
 
@@ -7,8 +7,17 @@ from django.core.files.storage import default_storage
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods, require_safe
+from drf_spectacular.views import SpectacularSwaggerSplitView
 
 from webapp.core.storage import FolderStorage
+
+
+class ApiDocs(SpectacularSwaggerSplitView):
+    @property
+    def default_response_headers(self) -> dict[str, str]:
+        # Swagger UI styles its elements inline. Its script is still a file of ours.
+        policy = "default-src 'self'; img-src 'self' data:; style-src 'self' 'unsafe-inline'"
+        return {"Content-Security-Policy": policy}
 
 
 @login_not_required

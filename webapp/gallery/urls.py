@@ -1,4 +1,10 @@
-from django.urls import URLPattern
+from django.urls import path
+
+from webapp.gallery import views
 
 app_name = "gallery"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [
+    path("", views.tasks, name="tasks"),
+    path("<int:task_id>/", views.task, name="task"),
+    path("<int:task_id>/taskpack.json", views.taskpack, name="taskpack"),
+]

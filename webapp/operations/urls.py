@@ -1,4 +1,13 @@
-from django.urls import URLPattern
+from django.urls import path
+
+from webapp.operations import views
 
 app_name = "operations"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [
+    path("", views.workers, name="workers"),
+    path("tokens/<int:token_id>/revoke/", views.revoke_token, name="revoke-token"),
+    path("failures/", views.failures, name="failures"),
+    path("people/", views.people, name="people"),
+    path("people/<int:user_id>/roles/", views.roles, name="roles"),
+    path("log/", views.log, name="log"),
+]

@@ -1,3 +1,4 @@
+import django.core.validators
 import django.db.models.deletion
 from django.conf import settings
 from django.db import migrations, models
@@ -103,7 +104,16 @@ class Migration(migrations.Migration):
                 ("paused_until", models.DateTimeField(null=True)),
                 ("pause_reason", models.TextField(blank=True)),
                 ("seed", models.PositiveIntegerField(default=0)),
-                ("frame_cap", models.PositiveSmallIntegerField(default=32)),
+                (
+                    "frame_cap",
+                    models.PositiveSmallIntegerField(
+                        default=32,
+                        validators=[
+                            django.core.validators.MinValueValidator(1),
+                            django.core.validators.MaxValueValidator(32),
+                        ],
+                    ),
+                ),
                 ("frame_max_side", models.PositiveSmallIntegerField(default=512)),
                 (
                     "review_policy",

@@ -11,7 +11,7 @@ from django.utils import timezone
 from webapp.accounts.access import Actor, require_role
 from webapp.accounts.audit import log
 from webapp.accounts.models import Role, User
-from webapp.catalog.models import Board, HumanPolicy, Provider, Task
+from webapp.catalog.models import Board, Engine, HumanPolicy, Provider, Task
 from webapp.catalog.selectors import playable_tasks, suite_tasks
 from webapp.core.errors import Refusal
 from webapp.core.secrets import encrypt, fingerprint
@@ -56,9 +56,23 @@ class Submission:
         return f"Submission({self.model} on {self.board})"
 
 
+@dataclass(frozen=True)
+class Plan:
+    run: Run
+    """Not saved."""
+    tasks: list[Task]
+
+
 @transaction.atomic
 def submit_run(owner: User, submission: Submission) -> Run:
     """Create the run. Its episodes are queued once a worker has checked the endpoint."""
+    plan = plan_run(owner, submission)
+    _enforce_limits(owner, submission.board, len(plan.tasks))
+    return _start(owner, plan.run, plan.tasks)
+
+
+def plan_run(owner: User, submission: Submission) -> Plan:
+    """The run that this submission asks for, or the error that it would get."""
     require_role(owner, Role.SUBMITTER)
     board = submission.board
     if not board.is_open:
@@ -89,29 +103,39 @@ def submit_run(owner: User, submission: Submission) -> Run:
         # Every task sent to an endpoint is disclosed to it, so hidden ones are rationed.
         raise ValidationError({"board": "A hidden suite takes no trials."})
     run.wants_review = submission.review_trial or not run.is_trial
-    _enforce_limits(owner, board, len(tasks))
-    return _start(owner, run, tasks)
+    return Plan(run, tasks)
+
+
+@transaction.atomic
+def start_baselines(actor: Actor, board: Board) -> None:
+    for control in (Run.Control.ORACLE_VERBAL, Run.Control.SILENT):
+        start_baseline(actor, board, control)
 
 
 @transaction.atomic
 def start_baseline(
-    actor: Actor, board: Board, control: Run.Control, *, human: HumanPolicy | None = None
+    actor: Actor, board: Board, control: Run.Control, *, drafts: Sequence[Task] = ()
 ) -> Run:
+    """On the board's suite, in public; or on `drafts`, for curators alone."""
     require_role(actor, Role.CURATOR)
+    if unplayable := [task.name for task in drafts if not task.playable]:
+        raise Refusal(f"{unplayable[0]} has no TaskPack to play.")
     run = Run(
         board=board,
         name=control,
         control=control,
-        is_public=True,
+        is_public=not drafts,
         seed=board.seed,
         frame_cap=board.frame_cap,
-        human_policy=human or "",
     )
-    if human is None:
+    if control == Run.Control.ORACLE_VERBAL and board.engine == Engine.ISAAC:
+        # The release plays this baseline with no other Human, and without frames.
+        run.human_policy = HumanPolicy.SCRIPTED
+    else:
         _choose_human(run, Submission(board=board, model=""))
-    tasks = _choose_tasks(board, ())
+    tasks = drafts or _choose_tasks(board, ())
     run.departures = departures(run, tasks)
-    run.wants_review = not run.is_trial
+    run.wants_review = not (drafts or run.is_trial)
     return _start(actor, run, tasks)
 
 
@@ -194,7 +218,7 @@ def _choose_human(run: Run, submission: Submission) -> None:
         if board.submitter_pays_human and not key:
             message = f"On this board you bring the key for the Human, {board.human_model}."
             raise ValidationError({"human_api_key": message})
-        if run.on_operators_human and not (board.human_key_encrypted or board.human_base_url):
+        if board.lacks_human_key:
             message = f"An admin must first give this board a key for {board.human_model}."
             raise ValidationError({"board": message})
     run.human_key_encrypted = "" if run.on_operators_human else encrypt(key)

@@ -9,7 +9,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_safe
 
-from webapp.catalog.selectors import listed_boards, suite_categories
+from webapp.catalog.selectors import in_category_order, listed_boards
 from webapp.core.lookups import page_of, text_of
 from webapp.core.polling import render_polled
 from webapp.runs.access import SHARE_LINKS, Audience, can_manage
@@ -53,7 +53,7 @@ def run(request: HttpRequest, run_id: UUID) -> HttpResponse:
         for row in rows
         if all(FACETS[name](row.episode) == value for name, value in narrowed.items())
     ]
-    categories = suite_categories(run.board.suite)
+    categories = in_category_order(row.episode.task.category for row in rows)
     shown.sort(key=lambda row: categories.index(row.episode.task.category))
     manages = can_manage(request.user, run)
     summary = run.summary
@@ -64,8 +64,7 @@ def run(request: HttpRequest, run_id: UUID) -> HttpResponse:
         "narrowed": narrowed,
         "categories": [
             (name, summary.rubric.categories.get(name), summary.native.categories.get(name))
-            for name in categories
-            if name in summary.native.categories
+            for name in in_category_order(summary.native.categories)
         ],
         "profile": profile_of(rows),
         "outlook": outlook(run) if run.is_active else None,

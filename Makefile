@@ -1,0 +1,40 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALLED := .venv/installed
+
+.PHONY: run install test test-exhaustive lint lock
+
+## Start Egoboard. Pass flags as in `make run ARGS="--port 9000"`.
+run: $(INSTALLED)
+	@sh scripts/system-packages graphics || true
+	@exec $(BIN)/egoboard up $(ARGS)
+
+## Build .venv, which holds the `egoboard` command.
+install: $(INSTALLED)
+
+test: $(INSTALLED)
+	sh scripts/system-packages graphics chromium
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile $(ARGS)
+
+test-exhaustive: $(INSTALLED)
+	sh scripts/system-packages graphics chromium
+	$(BIN)/pytest -n auto --maxprocesses 4 -m exhaustive --timeout 3600 $(ARGS)
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+## After a change of dependencies. Needs uv.
+lock:
+	uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 \
+		--no-header --no-annotate --quiet -o requirements.lock
+
+$(INSTALLED): pyproject.toml requirements.lock
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Egoboard needs Python 3.11 or later. Try: make run PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+	@echo "Installing dependencies. This takes a minute or two, once."
+	$(BIN)/python -m pip install --quiet --no-compile --no-deps -r requirements.lock
+	$(BIN)/python -m pip install --quiet --no-deps -e .
+	@touch $@

@@ -1,0 +1,98 @@
+import shutil
+
+import pytest
+from django.core.exceptions import PermissionDenied, ValidationError
+
+from taskpacks import InputError
+from tests.support.pretend_worker import submit
+from webapp.catalog.models import Board, Suite, Task
+from webapp.catalog.services.importing import Change, import_suite
+
+pytestmark = pytest.mark.django_db
+
+
+@pytest.fixture
+def copy(smoke_dir, tmp_path):
+    return shutil.copytree(smoke_dir, tmp_path / "suite")
+
+
+def a_pack(folder):
+    return sorted(folder.rglob("*.taskpack.json"))[0]
+
+
+def test_importing_twice_changes_nothing(smoke_dir):
+    first, second = import_suite(None, smoke_dir), import_suite(None, smoke_dir)
+    assert (second.suite, second.change) == (first.suite, Change.NONE)
+    assert (Task.objects.count(), Board.objects.count()) == (6, 1)
+
+
+def test_other_hashes_make_the_suites_next_version_with_a_board_of_its_own(smoke_dir, copy):
+    rubric = copy / "benchmark/evaluation/rubric.json"
+    rubric.write_bytes(rubric.read_bytes() + b"\n")
+    (copy / "release_manifest.json").unlink(missing_ok=True)
+    versions = [import_suite(None, each, title="Smoke").suite.version for each in (smoke_dir, copy)]
+    assert versions == [1, 2]
+    assert list(Board.objects.values_list("slug", flat=True)) == ["smoke", "smoke-v2"]
+
+
+@pytest.mark.parametrize("partial", [False, True])
+def test_a_wrong_hash_names_the_file_and_imports_nothing(copy, partial):
+    (pack := a_pack(copy)).write_bytes(pack.read_bytes() + b" ")
+    with pytest.raises(InputError, match=pack.name):
+        import_suite(None, copy, partial=partial)
+    assert not Task.objects.exists()
+
+
+def test_a_partial_suite_is_filled_in_by_a_whole_one_and_never_emptied(smoke_dir, copy, owner):
+    a_pack(copy).unlink()
+    suite = import_suite(None, copy, partial=True).suite
+    assert suite.tasks.filter(playable=True).count() == 5
+    assert submit(owner, suite.boards.get()).departures == ["5 of 6 tasks"]
+
+    assert import_suite(None, smoke_dir).change == Change.FILLED_IN
+    assert import_suite(None, copy, partial=True).change == Change.NONE
+    assert (Suite.objects.get().missing, Task.objects.filter(playable=True).count()) == ([], 6)
+
+
+def test_public_tasks_cannot_become_a_hidden_suite(board, smoke_dir):
+    with pytest.raises(InputError, match="already public"):
+        import_suite(None, smoke_dir, hidden=True)
+
+
+def test_only_an_admin_imports(curator, smoke_dir):
+    with pytest.raises(PermissionDenied):
+        import_suite(curator, smoke_dir)
+
+
+@pytest.mark.parametrize("form", ["zip", "gztar"])
+def test_an_admin_imports_an_archive_in_the_browser(admin, as_user, copy, tmp_path, form):
+    archive = shutil.make_archive(tmp_path / "release", form, tmp_path, copy.name)
+    with open(archive, "rb") as file:  # noqa: PTH123
+        page = as_user(admin).post("/curate/release/", {"archive": file}, follow=True)
+    assert "6 playable TaskPacks" in page.text
+
+
+def test_a_file_that_is_no_archive_gets_a_message_at_its_field(admin, as_user, copy):
+    with a_pack(copy).open("rb") as file:
+        form = as_user(admin).post("/curate/release/", {"archive": file}).context["form"]
+    assert list(form.errors) == ["archive"]
+
+
+def test_the_release_gets_its_isaac_board_and_an_unranked_rehearsal(release_dir, owner):
+    suite = import_suite(None, release_dir, partial=True).suite
+    assert (suite.tasks.count(), sum(task.criteria_count for task in suite.tasks.all())) == (
+        120,
+        464,
+    )
+    official, rehearsal = suite.boards.all()
+    assert (official.is_official, official.human_model) == (True, "gemini-3.1-pro-preview")
+    assert (rehearsal.is_official, rehearsal.is_ranked, rehearsal.engine) == (
+        False,
+        False,
+        "builtin",
+    )
+    packs = len(list(release_dir.rglob("*.taskpack.json")))
+    assert submit(owner, rehearsal).episodes.count() == packs
+    if absent := suite.tasks.filter(playable=False).first():
+        with pytest.raises(ValidationError, match=absent.name):
+            submit(owner, rehearsal, tasks=[absent.name])

@@ -1,0 +1,49 @@
+import pytest
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+
+from webapp.core import storage
+
+
+@pytest.fixture
+def video():
+    return default_storage.save("clips/video.mp4", ContentFile(b"0123456789"))
+
+
+@pytest.mark.parametrize(
+    ("header", "content"), [("bytes=2-4", b"234"), ("bytes=7-", b"789"), ("bytes=-2", b"89")]
+)
+def test_a_video_is_served_by_byte_range(client, video, header, content):
+    response = client.get(default_storage.url(video), headers={"Range": header})
+    assert (response.status_code, response["Content-Type"]) == (206, "video/mp4")
+    assert response.getvalue() == content
+
+
+def test_a_range_past_the_end_is_refused(client, video):
+    assert client.get(default_storage.url(video), headers={"Range": "bytes=99-"}).status_code == 416
+
+
+def test_a_url_allows_only_its_own_method_until_it_expires(client, video, monkeypatch):
+    read, write = default_storage.url(video), storage.upload_url(video)
+    assert client.put(read, b"overwritten").status_code == 404
+    assert client.get(write).status_code == 404
+    assert client.get(read.replace("/objects/", "/objects/x")).status_code == 404
+    monkeypatch.setattr(storage, "URL_SECONDS", -1)
+    assert client.get(read).status_code == 404
+
+
+@pytest.mark.parametrize("name", ["page.html", "drawing.svg", "script.js"])
+def test_an_uploaded_page_or_script_is_never_served_as_one(client, name):
+    client.put(storage.upload_url(name), b"<script>alert(1)</script>")
+    assert client.get(default_storage.url(name))["Content-Type"] == "application/octet-stream"
+
+
+def test_a_failed_write_leaves_the_old_object_and_no_litter(video):
+    class Breaks:
+        def read(self, size):
+            raise OSError("the connection dropped")
+
+    with pytest.raises(OSError, match="dropped"):
+        default_storage.receive(video, Breaks())
+    assert default_storage.listdir("clips")[1] == ["video.mp4"]
+    assert default_storage.size(video) == 10

@@ -1,0 +1,178 @@
+import csv
+import io
+from datetime import timedelta
+
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
+
+from tests.support.pretend_worker import submit
+from tests.support.reviews import review
+from webapp.catalog.models import Board
+from webapp.leaderboard.models import PendingRanking
+from webapp.leaderboard.tasks import rank_forgotten_boards
+from webapp.runs.services.control import set_public
+
+
+@pytest.fixture
+def play(owner, board, worker, committed):
+    """A public run that passes the first `passes` tasks."""
+    names = list(board.suite.tasks.order_by("pk").values_list("name", flat=True))
+
+    def finished_run(model, passes, **changes):
+        with committed():
+            run = submit(owner, board, **{"model": model, "is_public": True} | changes)
+            worker.drain(lambda task_id: task_id in names[:passes])
+        return run
+
+    return finished_run
+
+
+def ranking(client, score="native", **query):
+    return client.get("/api/v1/boards/smoke/leaderboard/", {"score": score, **query}).json()
+
+
+def names(client, score="native", **query):
+    return [row["name"] for row in ranking(client, score, **query)["results"]]
+
+
+def download(client, board, file):
+    response = client.get(f"{board.snapshots.first().get_absolute_url()}{file}?score=native")
+    return b"".join(response.streaming_content).decode()
+
+
+def test_runs_are_ranked_by_tasks_passed_and_ties_share_a_rank(play, client):
+    for model, passes in (("weak", 1), ("strong", 5), ("twin", 5)):
+        play(model, passes)
+    rows = ranking(client)["results"]
+    assert [(row["name"], row["rank"]) for row in rows] == [("strong", 1), ("twin", 1), ("weak", 3)]
+    overall = rows[0]["overall"]
+    assert (overall["passed"], overall["completion"]) == (5, 5.25 / 6)
+    assert (overall["pass_low"], overall["pass_high"]) == pytest.approx((0.4365, 0.9699), abs=1e-4)
+    assert [figures["passed"] for figures in rows[2]["categories"]].count(1) == 1
+    # Six tasks can't separate even these.
+    assert {(row["best_rank"], row["worst_rank"]) for row in rows} == {(1, 3)}
+
+
+def test_the_rubric_ranking_waits_for_every_review_and_follows_an_appeal(play, client, committed):
+    *others, last = play("model-a", 6).episodes.all()
+    with committed():
+        for episode in others:
+            review(episode)
+    assert names(client, "rubric") == []
+    assert "1 of 6 episodes await review" in client.get("/boards/smoke/?score=rubric").text
+    for passed, total in ((False, 5), (True, 6)):
+        with committed():
+            review(last, passed, self_reviewed=True)
+        (row,) = ranking(client, "rubric")["results"]
+        assert (row["overall"]["passed"], row["self_reviewed"]) == (total, True)
+
+
+def test_a_void_task_counts_against_the_rank_with_the_releases_figure_beside_it(
+    owner, board, worker, committed, client
+):
+    doomed = board.suite.tasks.first().name
+    with committed():
+        submit(owner, board, is_public=True)
+        while claim := worker.claim():
+            if getattr(claim.job, "task_id", None) == doomed:
+                worker.fail(claim, "endpoint")
+            else:
+                worker.finish(claim)
+    (row,) = ranking(client)["results"]
+    assert (row["overall"]["pass_rate"], row["scored_pass_rate"]) == (5 / 6, 1)
+    assert "100.0 on 5 of 6" in client.get("/").text
+
+
+def test_trials_and_private_runs_are_listed_with_the_reason(play, owner, as_user, client):
+    play("trial", 6, max_ticks=3)
+    play("secret", 6, is_public=False)
+    assert names(client) == []
+    assert "Trial: tick cap 3" in client.get("/boards/smoke/").text
+    assert "secret" not in client.get("/boards/smoke/").text
+    assert "publish it to rank it" in as_user(owner).get("/boards/smoke/").text
+
+
+def test_an_unranked_board_ranks_nothing(play, client):
+    Board.objects.update(is_ranked=False)
+    play("model-a", 6)
+    assert names(client) == []
+    assert "This board is not ranked" in client.get("/boards/smoke/").text
+
+
+def test_a_snapshot_keeps_its_ranking_when_the_board_moves_on(play, owner, committed, client):
+    first = play("first", 2)
+    cited = ranking(client)
+    play("second", 6)
+    with committed():
+        set_public(owner, first, False)
+    assert names(client) == ["second"]
+    assert ranking(client, snapshot=cited["snapshot"]) == cited
+    assert "second" not in client.get(cited["permanent_url"]).text
+
+
+def test_no_snapshot_is_taken_unless_the_ranking_changes(play, board, committed):
+    run = play("model-a", 6)
+    with committed():
+        review(run.episodes.first())
+    assert board.snapshots.count() == 1
+
+
+def test_a_ranking_whose_message_was_lost_is_made_up(owner, board, worker, committed, client):
+    submit(owner, board, is_public=True)
+    worker.drain()
+    PendingRanking.objects.update(created_at=timezone.now() - timedelta(minutes=1))
+    assert names(client) == []
+    rank_forgotten_boards()
+    assert (names(client), PendingRanking.objects.count()) == (["model-a"], 0)
+
+
+def test_the_table_sorts_by_a_category_and_filters_by_name(
+    play, board, owner, worker, committed, client
+):
+    play("overall-best", 5)
+    last = board.suite.tasks.order_by("pk").last()
+    with committed():
+        submit(owner, board, model="specialist", is_public=True)
+        worker.drain(lambda task_id: task_id == last.name)
+
+    def shown(**query):
+        return [standing.name for standing in client.get("/boards/smoke/", query).context["page"]]
+
+    assert shown() == shown(sort="nonsense") == ["overall-best", "specialist"]
+    assert shown(sort=last.category) == ["specialist", "overall-best"]
+    assert shown(q="SPECIAL") == ["specialist"]
+
+
+def test_a_name_stays_text_in_spreadsheets_and_latex(play, board, client):
+    play('=cmd|"x", 50% \\input{a}_b', 6)
+    for file in ("ranking.csv", "episodes.csv"):
+        row = next(csv.DictReader(io.StringIO(download(client, board, file))))
+        assert row["name"] == '\'=cmd|"x", 50% \\input{a}_b'
+    assert r"50\% \textbackslash{}input\{a\}\_b & 1 &" in download(client, board, "ranking.tex")
+
+
+def test_the_csv_by_episode_withholds_results_that_await_review(play, board, client):
+    review(play("model-a", 6).episodes.first())
+    rows = list(csv.DictReader(io.StringIO(download(client, board, "episodes.csv"))))
+    assert [row["native_pass"] for row in rows] == ["1", "", "", "", "", ""]
+
+
+def test_the_page_takes_the_same_queries_however_many_runs_it_shows(play, client):
+    def queries_after(runs):
+        for _ in range(runs):
+            play("ranked", 3)
+            play("trial", 3, seed=1)
+        with CaptureQueriesContext(connection) as queries:
+            client.get("/boards/smoke/")
+        return len(queries)
+
+    assert queries_after(1) == queries_after(2)
+
+
+@pytest.mark.django_db
+def test_the_papers_figures_show_before_anything_is_imported(client):
+    page = client.get("/")
+    assert len(page.context["paper_rows"]) == 12
+    assert "not measured here" in page.text

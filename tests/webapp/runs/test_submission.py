@@ -1,0 +1,184 @@
+import pytest
+from django.core.exceptions import PermissionDenied, ValidationError
+from django.core.serializers import serialize
+
+from tests.support.pretend_worker import KEY, submit
+from webapp.catalog.models import Board
+from webapp.core.errors import Refusal
+from webapp.runs.models import Run
+from webapp.runs.services.control import cancel_run
+from webapp.runs.services.submission import quota_left
+
+FORM = {
+    "board": "smoke",
+    "provider": "openai-compatible",
+    "base_url": "https://example.org/v1",
+    "model": "model-a",
+    "timeout_s": 180,
+    "concurrency": 4,
+    "memory": "none",
+    "human_provider": "openai-compatible",
+}
+
+
+def first_task(board):
+    return board.suite.tasks.first().name
+
+
+def test_no_episode_is_queued_before_the_endpoint_check(owner, board, worker):
+    run = submit(owner, board)
+    check = worker.claim()
+    assert (run.state, check.job.kind, worker.claim()) == ("checking", "check", None)
+    worker.finish(check)
+    assert worker.claim().job.kind == "episode"
+
+
+def test_the_key_is_stored_encrypted_and_reaches_only_the_claim(owner, board, worker):
+    submit(owner, board)
+    assert KEY not in serialize("json", Run.objects.all())
+    assert worker.claim().job.assistant.api_key.get_secret_value() == KEY
+
+
+def test_the_key_is_erased_when_the_run_ends(owner, board, worker):
+    run = submit(owner, board)
+    worker.drain()
+    run.refresh_from_db()
+    assert (run.state, run.key_encrypted) == ("finished", "")
+
+
+def test_a_stored_key_survives_a_change_of_secret_key(owner, board, worker, settings):
+    submit(owner, board)
+    settings.SECRET_KEY, settings.SECRET_KEY_FALLBACKS = "new", [settings.SECRET_KEY]
+    assert worker.claim().job.assistant.api_key.get_secret_value() == KEY
+
+
+@pytest.mark.parametrize(
+    "pasted",
+    [
+        " https://example.org/v1 ",
+        "https://example.org/v1/",
+        "https://example.org/v1/chat/completions",
+    ],
+)
+def test_a_pasted_url_and_key_just_work(owner, board, as_user, worker, pasted):
+    as_user(owner).post("/submit/", FORM | {"base_url": pasted, "api_key": f" Bearer {KEY}\n"})
+    endpoint = worker.claim().job.assistant
+    assert (endpoint.base_url, endpoint.api_key.get_secret_value()) == (FORM["base_url"], KEY)
+
+
+def test_a_loopback_endpoint_needs_a_server_that_listens_only_on_loopback(owner, board, settings):
+    with pytest.raises(ValidationError, match="EGOBOARD_ALLOWED_ENDPOINTS"):
+        submit(owner, board, base_url="http://127.0.0.1:9000/v1")
+    settings.ALLOW_LOOPBACK_ENDPOINTS = True
+    assert submit(owner, board, base_url="http://127.0.0.1:9000/v1").state == "checking"
+
+
+def test_a_refused_form_keeps_what_was_typed_but_not_the_key(owner, board, as_user):
+    page = as_user(owner).post("/submit/", FORM | {"base_url": "example.org", "api_key": KEY}).text
+    assert "must start with https://" in page
+    assert 'value="model-a"' in page
+    assert KEY not in page
+    assert not Run.objects.exists()
+
+
+@pytest.mark.parametrize("field", ["frame_cap", "max_ticks", "max_tokens", "concurrency"])
+@pytest.mark.parametrize("value", ["0", "-1", "9" * 30, "many"])
+def test_a_number_out_of_range_is_refused_at_its_field(owner, board, as_user, field, value):
+    response = as_user(owner).post("/submit/", FORM | {field: value})
+    assert list(response.context["form"].errors) == [field]
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        ({"seed": 7}, "seed 7"),
+        ({"max_ticks": 3}, "tick cap 3"),
+        ({"frame_cap": 2}, "frame cap 2"),
+        ({"memory": "notes"}, "running notes"),
+        ({"human_model": "h", "human_base_url": "https://example.org/v1"}, "Human: h"),
+    ],
+)
+def test_changing_a_standard_setting_makes_a_trial(owner, board, change, words):
+    run = submit(owner, board, **change)
+    assert (run.departures, run.wants_review) == ([words], False)
+
+
+def test_the_submitters_own_choices_make_no_trial(owner, board):
+    choices = {"max_tokens": 9, "reasoning_effort": "low", "send_temperature": False}
+    run = submit(owner, board, **choices, timeout_s=5, seed=board.seed, frame_cap=board.frame_cap)
+    assert (run.is_trial, run.wants_review) == (False, True)
+
+
+def test_a_trial_plays_only_its_tasks_with_its_caps(owner, board, worker):
+    run = submit(owner, board, tasks=[first_task(board).lower()], max_ticks=3, frame_cap=2)
+    worker.pass_check()
+    job = worker.claim().job
+    assert (job.task_id, job.settings.max_ticks, job.settings.frame_cap) == (
+        first_task(board),
+        3,
+        2,
+    )
+    assert run.episodes.count() == 1
+
+
+def test_an_unknown_task_is_named(owner, board):
+    with pytest.raises(ValidationError, match="NOPE-1"):
+        submit(owner, board, tasks=["NOPE-1"])
+
+
+def test_someone_without_the_role_cannot_submit(owner, board):
+    owner.is_submitter = False
+    with pytest.raises(PermissionDenied):
+        submit(owner, board)
+
+
+def test_a_hidden_suite_takes_no_trials(owner, board):
+    board.suite.hidden = True
+    with pytest.raises(ValidationError, match="no trials"):
+        submit(owner, board, max_ticks=1)
+
+
+def test_the_quota_refuses_a_run_that_does_not_fit(owner, outsider, board):
+    board.weekly_quota = 8
+    submit(owner, board)
+    with pytest.raises(Refusal, match="needs 6 episodes, and you have 2 left"):
+        submit(owner, board)
+    assert quota_left(outsider, board) == 8
+
+
+def test_only_episodes_that_started_cost_quota(owner, board, worker):
+    run = submit(owner, board)
+    worker.pass_check()
+    worker.claim()
+    cancel_run(owner, run)
+    assert quota_left(owner, board) == board.weekly_quota - 1
+
+
+def test_the_operators_key_never_goes_to_a_submitters_human(owner, board, worker):
+    from webapp.catalog.services.boards import set_human_key
+
+    Board.objects.update(human_policy="model", human_provider="gemini", human_model="g")
+    board.refresh_from_db()
+    with pytest.raises(ValidationError, match="must first give this board a key"):
+        submit(owner, board)
+    set_human_key(None, board, "operators-key", submitter_pays=False)
+
+    submit(owner, board)
+    assert worker.claim().job.human.api_key.get_secret_value() == "operators-key"
+    submit(owner, board, human_model="g", human_base_url="https://example.org/v1")
+    assert worker.claim().job.human.api_key.get_secret_value() == ""
+
+
+def test_the_estimate_follows_the_form(owner, board, as_user):
+    values = {"board": "smoke", "tasks": [first_task(board)], "max_ticks": 3, "frame_cap": 2}
+    estimate = as_user(owner).post("/submit/preview/", values).context["estimate"]
+    assert (estimate.episodes, estimate.calls, estimate.images) == (1, 3, 6)
+
+
+def test_a_rejected_run_refills_the_form(owner, board, worker, as_user):
+    run = submit(owner, board, tasks=[first_task(board)], frame_cap=2)
+    worker.fail(worker.claim(), "endpoint", "The key was refused.")
+    assert "The key was refused." in as_user(owner).get(run.get_absolute_url()).text
+    initial = as_user(owner).get(f"/submit/?like={run.pk}").context["form"].initial
+    assert (initial["model"], initial["frame_cap"]) == ("model-a", 2)
+    assert initial["tasks"] == [first_task(board)]

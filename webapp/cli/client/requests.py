@@ -1,0 +1,90 @@
+"""The runs that `egoboard submit` asks for, from flags or from a file."""
+
+import os
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict
+
+from taskpacks.errors import InputError
+from taskpacks.json_files import parse_json, read_limited, validate
+
+MOST_RUNS = 100
+
+
+class RunRequest(BaseModel):
+    """The API's fields, with the name of a variable in place of each key."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    board: str
+    model: str
+    name: str | None = None
+    provider: str | None = None
+    base_url: str | None = None
+    api_key_env: str | None = None
+    max_tokens: int | None = None
+    reasoning_effort: str | None = None
+    send_temperature: bool | None = None
+    timeout_s: int | None = None
+    concurrency: int | None = None
+    is_public: bool | None = None
+    tasks: list[str] | None = None
+    seed: int | None = None
+    max_ticks: int | None = None
+    frame_cap: int | None = None
+    memory: str | None = None
+    human_provider: str | None = None
+    human_base_url: str | None = None
+    human_model: str | None = None
+    human_api_key_env: str | None = None
+    review_trial: bool | None = None
+
+    def body(self) -> dict[str, Any]:
+        body = self.model_dump(exclude_none=True)
+        for field in ("api_key", "human_api_key"):
+            if (variable := body.pop(f"{field}_env", None)) is not None:
+                body[field] = _key_from(variable, field)
+        return body
+
+
+class _Config(BaseModel):
+    model_config = ConfigDict(extra="allow")
+
+    runs: list[dict[str, Any]]
+
+
+def read_requests(config: Path | None, flags: Mapping[str, Any]) -> list[RunRequest]:
+    """A run's own settings beat the flags, which beat those at the top of the file."""
+    given = {name: value for name, value in flags.items() if value is not None}
+    if config is None:
+        if missing := [name for name in ("board", "model") if name not in given]:
+            raise InputError(f"Give --{missing[0]}, or --config.")
+        return [RunRequest(**given)]
+    parsed = validate(_Config, _parse(config), source=str(config))
+    if not 0 < len(parsed.runs) <= MOST_RUNS:
+        raise InputError(f"{config}: runs: list from 1 to {MOST_RUNS} runs.")
+    shared = (parsed.model_extra or {}) | given
+    return [
+        validate(RunRequest, shared | run, source=str(config), at=("runs", index))
+        for index, run in enumerate(parsed.runs)
+    ]
+
+
+def _parse(config: Path) -> object:
+    data = read_limited(config)
+    if config.suffix.lower() == ".json":
+        return parse_json(data, source=str(config))
+    try:
+        return tomllib.loads(data.decode("utf-8-sig"))
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
+        raise InputError(f"{config}: not a TOML file in UTF-8: {error}") from None
+
+
+def _key_from(variable: str, field: str) -> str:
+    if key := os.environ.get(variable):
+        return key
+    # The name goes unsaid, in case it is the key itself.
+    raise InputError(f"{field}_env must name an environment variable that is set.")

@@ -1,0 +1,98 @@
+"""`egoboard submit`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from taskpacks.errors import InputError
+from webapp.cli.client.connection import (
+    DEFAULT_SERVER,
+    DEFAULT_TOKEN_VARIABLE,
+    AsJson,
+    Connection,
+    Server,
+    TokenEnv,
+)
+from webapp.cli.client.requests import read_requests
+from webapp.cli.client.status import Watch, report
+
+TRIAL = "A trial (never ranked)"
+Text = str | None
+Number = int | None
+TrialText = Annotated[Text, typer.Option(rich_help_panel=TRIAL)]
+TrialNumber = Annotated[Number, typer.Option(rich_help_panel=TRIAL)]
+
+
+def submit(
+    board: Annotated[Text, typer.Option(help="As `egoboard leaderboard` lists them.")] = None,
+    model: Annotated[Text, typer.Option(help="As the endpoint knows it.")] = None,
+    base_url: Annotated[Text, typer.Option(help="Leave it out for a vendor's own API.")] = None,
+    provider: Annotated[Text, typer.Option(show_default="openai-compatible")] = None,
+    api_key_env: Annotated[Text, typer.Option(help="The variable that holds the key.")] = None,
+    name: Annotated[Text, typer.Option(help="Shown in tables.")] = None,
+    public: Annotated[bool | None, typer.Option("--public", help="Publish it at once.")] = None,
+    max_tokens: Number = None,
+    reasoning_effort: Text = None,
+    temperature: Annotated[bool | None, typer.Option(help="Send temperature 0.")] = None,
+    timeout_s: Number = None,
+    concurrency: Number = None,
+    task_id: Annotated[list[str] | None, typer.Option(rich_help_panel=TRIAL)] = None,
+    seed: TrialNumber = None,
+    max_ticks: TrialNumber = None,
+    frame_cap: TrialNumber = None,
+    memory: Annotated[Text, typer.Option(help="`notes`.", rich_help_panel=TRIAL)] = None,
+    human_provider: TrialText = None,
+    human_base_url: TrialText = None,
+    human_model: TrialText = None,
+    human_api_key_env: TrialText = None,
+    review: Annotated[bool | None, typer.Option("--review", rich_help_panel=TRIAL)] = None,
+    config: Annotated[Path | None, typer.Option(help="A TOML or JSON file of runs.")] = None,
+    watch: Watch = False,
+    server: Server = DEFAULT_SERVER,
+    token_env: TokenEnv = DEFAULT_TOKEN_VARIABLE,
+    as_json: AsJson = False,
+) -> None:
+    """Submit a model to a board, or a set of runs from a file."""
+    flags = {
+        "board": board,
+        "model": model,
+        "base_url": base_url,
+        "provider": provider,
+        "api_key_env": api_key_env,
+        "name": name,
+        "is_public": public,
+        "max_tokens": max_tokens,
+        "reasoning_effort": reasoning_effort,
+        "send_temperature": temperature,
+        "timeout_s": timeout_s,
+        "concurrency": concurrency,
+        "tasks": task_id or None,
+        "seed": seed,
+        "max_ticks": max_ticks,
+        "frame_cap": frame_cap,
+        "memory": memory,
+        "human_provider": human_provider,
+        "human_base_url": human_base_url,
+        "human_model": human_model,
+        "human_api_key_env": human_api_key_env,
+        "review_trial": review,
+    }
+    bodies = [request.body() for request in read_requests(config, flags)]
+    connection = Connection(server, token_env)
+    if config:
+        # All are tried first, so that a mistake in the last doesn't leave half a set running.
+        for index, body in enumerate(bodies):
+            try:
+                connection.post("runs/estimate/", body)
+            except InputError as error:
+                raise InputError(f"{config}: runs[{index}]: {error}") from None
+    runs = []
+    for body in bodies:
+        runs.append(run := connection.post("runs/", body))
+        if watch or config:
+            typer.echo(f"Submitted {run['url']}", err=True)
+    if len(runs) > 1:
+        query = "&".join(f"run={run['id']}" for run in runs)
+        typer.echo(f"Side by side: {connection.server}/compare/?{query}", err=True)
+    report(connection, runs, watch=watch, as_json=as_json, as_list=config is not None)

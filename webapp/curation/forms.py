@@ -1,0 +1,158 @@
+"""The curator's forms."""
+
+from typing import Any
+
+from django import forms
+from django.core.files.uploadedfile import UploadedFile
+
+from taskpacks import MAX_TASKPACK_BYTES, InputError, TaskPack, parse_json, parse_taskpack
+from taskpacks.json_files import MAX_JSON_BYTES, validate
+from taskpacks.pack import Openings
+from webapp.catalog.models import Board, HumanPolicy, Suite, Task
+from webapp.catalog.selectors import CATEGORIES
+from webapp.catalog.services.boards import CHANGEABLE
+from webapp.curation.drafts import CriterionDraft
+from webapp.runs.endpoints import clean_url
+from webapp.runs.forms import key_field
+
+CATEGORY_CHOICES = [("", "The usual one for its family"), *((name, name) for name in CATEGORIES)]
+
+
+class ManyFiles(forms.FileInput):
+    allow_multiple_selected = True
+
+
+class ImagesField(forms.FileField):
+    widget = ManyFiles(attrs={"accept": "image/png"})
+
+    def clean(self, data: Any, initial: Any = None) -> dict[str, bytes]:
+        return {file.name: file.read() for file in data or ()}
+
+
+def _images() -> ImagesField:
+    help_text = "The PNG files that its labels cite, matched by file name."
+    return ImagesField(label="Label images (optional)", required=False, help_text=help_text)
+
+
+class UploadForm(forms.Form):
+    taskpack = forms.FileField(label="TaskPack", widget=forms.FileInput({"accept": ".json"}))
+    category = forms.ChoiceField(choices=CATEGORY_CHOICES, required=False)
+    openings = forms.FileField(
+        label="Openings (optional)",
+        required=False,
+        help_text="interaction_openings.json, for a watch task that has no opening of its own.",
+    )
+    images = _images()
+
+    def read_pack(self) -> TaskPack:
+        file: UploadedFile = self.cleaned_data["taskpack"]
+        data, source = file.read(MAX_TASKPACK_BYTES + 1), str(file.name)
+        pack = parse_taskpack(data, source=source)
+        if (openings := self.cleaned_data["openings"]) and not pack.has_opening:
+            document = parse_json(openings.read(MAX_JSON_BYTES + 1), source=openings.name)
+            rows = validate(Openings, document, source=openings.name).tasks
+            return parse_taskpack(data, source=source, opening=rows.get(pack.task_id))
+        return pack
+
+
+class EditForm(forms.Form):
+    category = forms.ChoiceField(choices=CATEGORY_CHOICES, required=False)
+    summary = forms.CharField(max_length=2000, required=False)
+    success_criterion = forms.CharField(max_length=5000, required=False)
+    taskpack = forms.CharField(
+        label="TaskPack",
+        widget=forms.Textarea({"rows": 24, "spellcheck": "false"}),
+        help_text="Keep task_id to make a new version. Change it, in both places, to derive a task.",
+    )
+    images = _images()
+
+    def __init__(self, *args: Any, parent: Task, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.parent = parent
+
+    def clean_taskpack(self) -> TaskPack:
+        # A browser sends a text area's lines with Windows line ends.
+        text = self.cleaned_data["taskpack"].replace("\r\n", "\n") + "\n"
+        try:
+            return parse_taskpack(text.encode(), source="TaskPack", opening=self.parent.opening)
+        except InputError as error:
+            raise forms.ValidationError(str(error).splitlines()) from None
+
+
+class CriterionForm(forms.Form):
+    id = forms.CharField(max_length=100)
+    description = forms.CharField(max_length=2000)
+    is_gate = forms.BooleanField(label="Gate", required=False)
+    weight = forms.FloatField(min_value=0, max_value=1, required=False)
+    capability = forms.CharField(max_length=100, required=False)
+    points = forms.CharField(label="Checked by points", required=False)
+    process = forms.BooleanField(label="And by process", required=False)
+
+    def draft(self) -> CriterionDraft:
+        fields = {name: self.cleaned_data[name] for name in self.base_fields}
+        return CriterionDraft(**fields | {"points": fields["points"].replace(",", " ").split()})
+
+
+CriteriaFormSet = forms.formset_factory(CriterionForm, extra=2, can_delete=True, max_num=100)
+
+
+class PublishForm(forms.Form):
+    title = forms.CharField(
+        label="Suite's title", max_length=100, help_text="An existing title makes its next version."
+    )
+    hidden = forms.BooleanField(label="Hide its tasks and episodes", required=False)
+    tasks = forms.ModelMultipleChoiceField(
+        Task.objects.order_by("pk"), error_messages={"required": "Tick the suite's tasks first."}
+    )
+
+
+class BoardChangesForm(forms.ModelForm[Board]):
+    class Meta:
+        model = Board
+        fields = CHANGEABLE
+        widgets = {"description": forms.TextInput}
+        help_texts = {"weekly_quota": "Episodes per submitter in any seven days."}
+
+
+class NewBoardForm(BoardChangesForm):
+    suite = forms.ModelChoiceField(Suite.objects.filter(version__gt=0).order_by("-pk"))
+    # The scripted Human ignores what is said, so it could evaluate no model.
+    human_policy = forms.ChoiceField(
+        label="Human",
+        choices=[(p.value, p.label) for p in (HumanPolicy.LITERAL, HumanPolicy.MODEL)],
+    )
+
+    class Meta(BoardChangesForm.Meta):
+        fields = (  # type: ignore[assignment]
+            *("suite", "slug", *CHANGEABLE, "engine", "human_policy", "human_provider"),
+            *("human_model", "human_base_url", "seed", "frame_cap", "is_ranked"),
+        )
+
+    def clean(self) -> dict[str, Any]:
+        return checked_board(self.cleaned_data)
+
+
+def checked_board(fields: dict[str, Any]) -> dict[str, Any]:
+    """The fields of a new board, with its Human's endpoint cleaned."""
+    if fields.get("human_policy") != HumanPolicy.MODEL:
+        if fields.get("engine") == "isaac":
+            raise forms.ValidationError({"human_policy": "Isaac Sim needs a model as its Human."})
+        return fields | {"human_provider": "", "human_model": "", "human_base_url": ""}
+    for name in ("human_provider", "human_model"):
+        if not fields.get(name):
+            raise forms.ValidationError({name: "A model Human needs this."})
+    url = clean_url(
+        fields["human_provider"], fields.get("human_base_url", ""), field="human_base_url"
+    )
+    return fields | {"human_base_url": url}
+
+
+class HumanKeyForm(forms.Form):
+    key = key_field("The operator's key", "Leave it empty to keep the stored one.")
+    submitter_pays = forms.BooleanField(label="Submitters bring their own key", required=False)
+
+
+class ReleaseForm(forms.Form):
+    archive = forms.FileField(help_text="A zip or tar file of a checkout, or of a generated suite.")
+    partial = forms.BooleanField(label="Tolerate missing files", required=False)
+    hidden = forms.BooleanField(label="Hide its tasks and episodes", required=False)

@@ -1,0 +1,67 @@
+"""Oracle replays: the proof that a task can be passed."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from django.db import transaction
+
+from taskpacks import digest_of
+from webapp.accounts.access import Actor
+from webapp.catalog.models import Board, HumanPolicy, Suite, Task
+from webapp.runs.models import Episode, Job, Run
+from webapp.runs.services.submission import start_baseline
+
+BOARD_SLUG = "oracle-replays"
+
+
+@dataclass(frozen=True)
+class Replay:
+    episode: Episode
+
+    @property
+    def passed(self) -> bool:
+        return bool(self.episode.native_pass)
+
+    @property
+    def pending(self) -> bool:
+        return self.episode.state in Job.UNSETTLED
+
+    @property
+    def label(self) -> str:
+        if self.episode.state != Job.State.FINISHED:
+            return self.episode.state
+        return "passed" if self.passed else "failed"
+
+
+@transaction.atomic
+def replay_oracles(actor: Actor, tasks: Sequence[Task]) -> Run:
+    return start_baseline(actor, _replay_board(), Run.Control.ORACLE_VERBAL, drafts=tasks)
+
+
+def latest_replays(tasks: Iterable[Task]) -> dict[int, Replay]:
+    """By task id. An oracle baseline counts too, and one that passed outranks any other."""
+    episodes = Episode.objects.filter(
+        task__in=[task.pk for task in tasks], run__control=Run.Control.ORACLE_VERBAL
+    )
+    replays = [Replay(episode) for episode in episodes.select_related("job")]
+    return {replay.episode.task_id: replay for replay in sorted(replays, key=lambda r: r.passed)}
+
+
+def _replay_board() -> Board:
+    """Unlisted and hidden, so that a replay is an ordinary episode that only curators see."""
+    suite, _ = Suite.objects.get_or_create(
+        digest=digest_of([]),
+        defaults={"name": BOARD_SLUG, "version": 0, "title": "Drafts", "hidden": True},
+    )
+    board, _ = Board.objects.get_or_create(
+        suite=suite,
+        defaults={
+            "slug": f"_{BOARD_SLUG}",
+            "title": "Oracle replays",
+            "human_policy": HumanPolicy.SCRIPTED,
+            "is_listed": False,
+            "is_open": False,
+            "is_ranked": False,
+        },
+    )
+    return board

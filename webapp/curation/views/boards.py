@@ -1,0 +1,103 @@
+"""Boards, their baselines, and importing a release."""
+
+import shutil
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from django.conf import settings
+from django.contrib import messages
+from django.core.files.uploadedfile import UploadedFile
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.debug import sensitive_post_parameters
+from django.views.decorators.http import require_POST, require_safe
+
+from webapp.accounts.access import UserRequest, role_required
+from webapp.accounts.audit import history
+from webapp.accounts.models import Role
+from webapp.catalog.selectors import listed_boards
+from webapp.catalog.services.boards import change_board, open_board, set_human_key
+from webapp.catalog.services.importing import import_suite
+from webapp.core.forms import errors_on, reported
+from webapp.curation.forms import BoardChangesForm, HumanKeyForm, NewBoardForm, ReleaseForm
+from webapp.runs.endpoints import clean_key
+from webapp.runs.services.submission import start_baselines
+
+RELEASE_MAX_BYTES = 4 << 30
+RELEASE_MAX_ENTRIES = 50_000
+
+
+@role_required(Role.CURATOR)
+@require_safe
+def boards(request: UserRequest) -> HttpResponse:
+    return render(request, "curation/boards.html", {"boards": listed_boards()})
+
+
+@role_required(Role.CURATOR)
+def new_board(request: UserRequest) -> HttpResponse:
+    initial = {"allow_self_review": settings.SELF_REVIEW_BY_DEFAULT}
+    form = NewBoardForm(request.POST or None, initial=initial)
+    if form.is_valid():
+        with errors_on(form):
+            return redirect("curation:board", open_board(request.user, **form.cleaned_data).slug)
+    return render(request, "curation/new_board.html", {"form": form})
+
+
+@role_required(Role.CURATOR)
+def board(request: UserRequest, slug: str) -> HttpResponse:
+    board = get_object_or_404(listed_boards(), slug=slug)
+    form = BoardChangesForm(request.POST or None, instance=board)
+    if form.is_valid():
+        with reported(request, "The board is saved."):
+            change_board(request.user, board, form.cleaned_data)
+        return redirect("curation:board", slug)
+    context = {
+        "board": board,
+        "form": form,
+        "key_form": HumanKeyForm(initial={"submitter_pays": board.submitter_pays_human}),
+        "history": history(board),
+    }
+    return render(request, "curation/board.html", context)
+
+
+@role_required(Role.ADMIN)
+@require_POST
+@sensitive_post_parameters()
+def human_key(request: UserRequest, slug: str) -> HttpResponse:
+    board = get_object_or_404(listed_boards(), slug=slug)
+    with reported(request, "Saved. The key is checked before each run."):
+        key = clean_key(request.POST.get("key", ""), field="key")
+        set_human_key(request.user, board, key, submitter_pays="submitter_pays" in request.POST)
+    return redirect("curation:board", slug)
+
+
+@role_required(Role.CURATOR)
+@require_POST
+def baselines(request: UserRequest, slug: str) -> HttpResponse:
+    with reported(request, "Both baselines are queued."):
+        start_baselines(request.user, get_object_or_404(listed_boards(), slug=slug))
+    return redirect("curation:board", slug)
+
+
+@role_required(Role.ADMIN)
+def release(request: UserRequest) -> HttpResponse:
+    form = ReleaseForm(request.POST or None, request.FILES or None)
+    if form.is_valid():
+        options = dict(form.cleaned_data)
+        with errors_on(form, "archive"), TemporaryDirectory() as folder:
+            checkout = _unpacked(options.pop("archive"), Path(folder))
+            report = import_suite(request.user, checkout, **options)
+            messages.success(request, "\n".join([str(report), *report.suite.missing]))
+            return redirect("curation:boards")
+    return render(request, "curation/release.html", {"form": form})
+
+
+def _unpacked(upload: UploadedFile, folder: Path) -> Path:
+    # That package also builds videos, which the web process has no other use for.
+    from sim_worker.release_run import ArchiveLimits, unpack
+
+    with (archive := folder / "archive").open("wb") as file:
+        shutil.copyfileobj(upload, file)
+    limits = ArchiveLimits(max_bytes=RELEASE_MAX_BYTES, max_entries=RELEASE_MAX_ENTRIES)
+    unpack(archive, folder / "release", limits=limits, name=str(upload.name))
+    return folder / "release"

@@ -1,0 +1,56 @@
+"""The gallery of tasks, and how every model did on one."""
+
+from django.contrib.auth.decorators import login_not_required
+from django.db.models import Q
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.utils.http import content_disposition_header
+from django.views.decorators.http import require_safe
+
+from webapp.catalog.models import TASK_FILES
+from webapp.catalog.selectors import CATEGORIES, visible_suites, visible_tasks
+from webapp.core.lookups import numbers_in, page_of, text_of
+from webapp.runs.access import Audience
+from webapp.runs.scores import Measure, mark_of
+from webapp.runs.selectors import with_details
+
+
+@login_not_required
+@require_safe
+def tasks(request: HttpRequest) -> HttpResponse:
+    suites = visible_suites(request.user)
+    asked = numbers_in(request.GET.getlist("suite"))
+    published = (suites.filter(pk__in=asked) if asked else suites).values("tasks")
+    rows = visible_tasks(request.user).filter(pk__in=published).defer(*TASK_FILES).order_by("pk")
+    if category := text_of(request, "category"):
+        rows = rows.filter(category=category)
+    if words := text_of(request, "q"):
+        rows = rows.filter(Q(name__icontains=words) | Q(summary__icontains=words))
+    context = {"page": page_of(request, rows, 60), "suites": suites, "categories": CATEGORIES}
+    return render(request, "gallery/tasks.html", context)
+
+
+@login_not_required
+@require_safe
+def task(request: HttpRequest, task_id: int) -> HttpResponse:
+    task = get_object_or_404(visible_tasks(request.user), pk=task_id)
+    episodes = Audience.of(request).episodes().filter(task=task).exclude(attempt=None)
+    page = page_of(request, with_details(episodes).order_by("run__board", "-finished_at"))
+    suites = visible_suites(request.user).filter(tasks=task)
+    context = {
+        "task": task,
+        "suites": suites,
+        "page": page,
+        "rows": [(e, [mark_of(e, measure, request.user) for measure in Measure]) for e in page],
+    }
+    return render(request, "gallery/task.html", context)
+
+
+@login_not_required
+@require_safe
+def taskpack(request: HttpRequest, task_id: int) -> HttpResponse:
+    task = get_object_or_404(visible_tasks(request.user).exclude(pack_text=""), pk=task_id)
+    disposition = content_disposition_header(True, f"{task.name}.taskpack.json") or ""
+    return HttpResponse(
+        task.pack_text, "application/json", headers={"Content-Disposition": disposition}
+    )

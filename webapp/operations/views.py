@@ -1,0 +1,89 @@
+"""The admin's pages."""
+
+from django import forms
+from django.conf import settings
+from django.db.models import Q
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST, require_safe
+
+from webapp.accounts.access import UserRequest, role_required
+from webapp.accounts.models import LogEntry, Role, User
+from webapp.accounts.services import set_roles
+from webapp.catalog.models import Board
+from webapp.core.forms import reported
+from webapp.core.lookups import page_of, text_of
+from webapp.operations.selectors import failed_attempts, queues, recent_workers
+from webapp.runs.models import WorkerToken
+from webapp.runs.services.workers import issue_worker_token, revoke_worker_token
+
+admins_only = role_required(Role.ADMIN)
+
+
+class WorkerTokenForm(forms.Form):
+    name = forms.CharField(max_length=80, help_text="Such as the machine that will hold it.")
+    boards = forms.ModelMultipleChoiceField(
+        Board.objects.all(),
+        widget=forms.CheckboxSelectMultiple,
+        help_text="Its workers receive the keys of everyone who submits to these boards.",
+    )
+
+
+@admins_only
+@never_cache
+def workers(request: UserRequest) -> HttpResponse:
+    form, secret = WorkerTokenForm(request.POST or None), ""
+    if form.is_valid():
+        form, secret = WorkerTokenForm(), issue_worker_token(request.user, **form.cleaned_data)
+    context = {
+        "queues": queues(),
+        "page": page_of(request, recent_workers()),
+        "tokens": WorkerToken.objects.filter(revoked_at=None).prefetch_related("boards"),
+        "form": form,
+        "secret": secret,
+        "public_url": settings.PUBLIC_URL,
+    }
+    return render(request, "operations/workers.html", context)
+
+
+@admins_only
+@require_POST
+def revoke_token(request: UserRequest, token_id: int) -> HttpResponse:
+    with reported(request, "The token no longer works, and its episodes are queued again."):
+        revoke_worker_token(request.user, get_object_or_404(WorkerToken, pk=token_id))
+    return redirect("operations:workers")
+
+
+@admins_only
+@require_safe
+def failures(request: UserRequest) -> HttpResponse:
+    page = page_of(request, failed_attempts())
+    return render(request, "operations/failures.html", {"page": page})
+
+
+@admins_only
+@require_safe
+def people(request: UserRequest) -> HttpResponse:
+    words = text_of(request, "q")
+    users = User.objects.filter(Q(username__icontains=words) | Q(email__icontains=words))
+    page = page_of(request, users.order_by("username"))
+    rows = [(user, {role: getattr(user, f"is_{role}") for role in Role}) for user in page]
+    return render(request, "operations/people.html", {"page": page, "rows": rows})
+
+
+@admins_only
+@require_POST
+def roles(request: UserRequest, user_id: int) -> HttpResponse:
+    user = get_object_or_404(User, pk=user_id)
+    with reported(request, f"The roles of {user} are saved."):
+        set_roles(request.user, user, [role for role in Role if role in request.POST])
+    return redirect(reverse("operations:people", query=request.GET))
+
+
+@admins_only
+@require_safe
+def log(request: UserRequest) -> HttpResponse:
+    page = page_of(request, LogEntry.objects.select_related("actor"), 100)
+    return render(request, "operations/log.html", {"page": page})

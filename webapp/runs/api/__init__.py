@@ -1,0 +1,1 @@
+"""Runs and episodes in `/api/v1/`."""

@@ -1,0 +1,187 @@
+"""Runs and episodes as JSON."""
+
+from typing import Any
+
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+
+from webapp.catalog.models import Provider
+from webapp.catalog.selectors import open_boards
+from webapp.runs.access import can_manage
+from webapp.runs.models import Attempt, Episode, Job, Run
+from webapp.runs.recording import video_urls
+from webapp.runs.scores import Measure, mark_of
+
+
+class TallySerializer(serializers.Serializer[Any]):
+    scored = serializers.IntegerField()
+    passed = serializers.IntegerField()
+    pass_rate = serializers.FloatField(allow_null=True)
+    mean_completion = serializers.FloatField(allow_null=True)
+
+
+class ScoresSerializer(serializers.Serializer[Any]):
+    """Over the scored episodes alone."""
+
+    overall = TallySerializer()
+    categories = serializers.DictField(child=TallySerializer())
+
+
+class SummarySerializer(serializers.Serializer[Any]):
+    episodes = serializers.IntegerField()
+    finished = serializers.IntegerField()
+    void = serializers.IntegerField()
+    cancelled = serializers.IntegerField()
+    native = ScoresSerializer()
+    rubric = ScoresSerializer()
+    void_attempts = serializers.IntegerField()
+    calls = serializers.IntegerField()
+    truncated_replies = serializers.IntegerField()
+    input_tokens = serializers.IntegerField()
+    output_tokens = serializers.IntegerField()
+    mean_latency_s = serializers.FloatField(allow_null=True)
+
+
+class RunSerializer(serializers.ModelSerializer[Run]):
+    url = serializers.SerializerMethodField()
+    board = serializers.CharField(source="board.slug")
+    owner = serializers.CharField(source="owner.username", allow_null=True)
+    problem = serializers.SerializerMethodField()
+    is_trial = serializers.BooleanField()
+    is_baseline = serializers.BooleanField()
+    departures = serializers.ListField(child=serializers.CharField())
+    human = serializers.CharField(source="human_name")
+    summary = SummarySerializer()
+
+    class Meta:
+        model = Run
+        fields = (
+            *("id", "url", "board", "owner", "name", "state", "problem", "source", "is_public"),
+            *("is_trial", "is_baseline", "departures", "provider", "model", "max_tokens"),
+            *("reasoning_effort", "send_temperature", "timeout_s", "human", "seed", "max_ticks"),
+            *("frame_cap", "memory", "wants_review", "created_at", "ended_at", "summary"),
+        )
+
+    def get_url(self, run: Run) -> str:
+        return str(self.context["request"].build_absolute_uri(run.get_absolute_url()))
+
+    def get_problem(self, run: Run) -> str:
+        """Why it was rejected or paused. Empty to all but its owner."""
+        return run.problem if can_manage(self.context["request"].user, run) else ""
+
+
+class KeysSerializer(serializers.Serializer[Any]):
+    api_key = serializers.CharField(max_length=4000, required=False, allow_blank=True)
+    human_api_key = serializers.CharField(max_length=4000, required=False, allow_blank=True)
+
+
+class SubmissionSerializer(KeysSerializer, serializers.ModelSerializer[Run]):
+    """Giving tasks, a seed, a cap, memory or a Human makes the run a trial."""
+
+    board = serializers.SlugRelatedField(slug_field="slug", queryset=open_boards())
+    tasks = serializers.ListField(child=serializers.CharField(), max_length=5000, required=False)
+    human_provider = serializers.ChoiceField(Provider.choices, required=False)
+    review_trial = serializers.BooleanField(required=False)
+
+    class Meta:
+        model = Run
+        fields = (
+            *("board", "model", "name", "provider", "base_url", "api_key", "max_tokens"),
+            *("reasoning_effort", "send_temperature", "timeout_s", "concurrency", "is_public"),
+            *("tasks", "seed", "max_ticks", "frame_cap", "memory", "review_trial"),
+            *("human_provider", "human_base_url", "human_model", "human_api_key"),
+        )
+        extra_kwargs = {
+            "model": {"required": True, "allow_blank": False},
+            "seed": {"required": False},
+            "frame_cap": {"required": False},
+        }
+
+
+class EstimateSerializer(serializers.Serializer[Any]):
+    episodes = serializers.IntegerField()
+    calls = serializers.IntegerField(help_text="If every episode used all of its ticks.")
+    images = serializers.IntegerField()
+    seconds = serializers.FloatField(allow_null=True, help_text="From recent runs, on one worker.")
+
+
+class ShareSerializer(serializers.Serializer[Any]):
+    username = serializers.CharField(max_length=150)
+
+
+class ShareLinkSerializer(serializers.Serializer[Any]):
+    url = serializers.URLField()
+
+
+class MarkSerializer(serializers.Serializer[Any]):
+    passed = serializers.BooleanField()
+    completion = serializers.FloatField()
+
+
+class AttemptSerializer(serializers.ModelSerializer[Attempt]):
+    class Meta:
+        model = Attempt
+        fields = ("number", "state", "fault", "started_at", "ended_at")
+
+
+class EpisodeSerializer(serializers.ModelSerializer[Episode]):
+    url = serializers.SerializerMethodField()
+    task_id = serializers.CharField(source="task.name")
+    category = serializers.CharField(source="task.category")
+    state = serializers.ChoiceField(Job.State.choices)
+    native = serializers.SerializerMethodField()
+    rubric = serializers.SerializerMethodField()
+    criteria_values = serializers.DictField()
+    video_url = serializers.SerializerMethodField()
+    captions_url = serializers.SerializerMethodField()
+    attempts = AttemptSerializer(source="job.attempts", many=True)
+
+    class Meta:
+        model = Episode
+        fields = (
+            *("id", "url", "run", "task", "task_id", "category", "state", "finished_at"),
+            *("native", "rubric", "awaits_review", "criteria_values", "first_error", "actions"),
+            *("video_url", "captions_url", "attempts"),
+        )
+
+    def get_url(self, episode: Episode) -> str:
+        return self._absolute(episode.get_absolute_url())
+
+    @extend_schema_field(MarkSerializer(allow_null=True))
+    def get_native(self, episode: Episode) -> object:
+        """While the episode awaits its blind review, null to all but its owner."""
+        return self._mark(episode, Measure.NATIVE)
+
+    @extend_schema_field(MarkSerializer(allow_null=True))
+    def get_rubric(self, episode: Episode) -> object:
+        return self._mark(episode, Measure.RUBRIC)
+
+    def get_video_url(self, episode: Episode) -> str | None:
+        """Signed, and good for six hours."""
+        urls = video_urls(episode.attempt)
+        return self._absolute(urls.video) if urls else None
+
+    def get_captions_url(self, episode: Episode) -> str | None:
+        urls = video_urls(episode.attempt)
+        return self._absolute(urls.captions) if urls else None
+
+    def _mark(self, episode: Episode, measure: Measure) -> object:
+        mark = mark_of(episode, measure, self.context["request"].user)
+        return MarkSerializer(mark).data if mark else None
+
+    def _absolute(self, url: str) -> str:
+        return str(self.context["request"].build_absolute_uri(url))
+
+
+class StepSerializer(serializers.Serializer[Any]):
+    step = serializers.IntegerField(source="event.step")
+    tick = serializers.IntegerField(source="event.tick", allow_null=True)
+    kind = serializers.ChoiceField(["assistant", "human", "action"], source="event.kind")
+    text = serializers.CharField(source="event.text", allow_blank=True)
+    mode = serializers.ChoiceField(
+        ["speech", "silence", "done"], source="event.mode", required=False
+    )
+    command = serializers.CharField(source="event.command", required=False)
+    ok = serializers.BooleanField(source="event.ok", required=False)
+    start_s = serializers.FloatField(allow_null=True)
+    end_s = serializers.FloatField(allow_null=True)

@@ -1,0 +1,165 @@
+"""The routes `runs/` and `episodes/`."""
+
+from collections.abc import Callable
+from typing import Any, cast
+
+from django.db.models import Prefetch, QuerySet
+from django.urls import reverse
+from django.urls.converters import UUIDConverter
+from drf_spectacular.utils import extend_schema
+from rest_framework import permissions, serializers, status, viewsets
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from webapp.accounts.models import User
+from webapp.core.api import FilteredList, validated
+from webapp.runs.access import Audience
+from webapp.runs.api.serializers import (
+    EpisodeSerializer,
+    EstimateSerializer,
+    KeysSerializer,
+    RunSerializer,
+    ShareLinkSerializer,
+    ShareSerializer,
+    StepSerializer,
+    SubmissionSerializer,
+)
+from webapp.runs.models import Attempt, Episode, Job, Run
+from webapp.runs.recording import placed_steps
+from webapp.runs.selectors import estimate, shown_attempt, with_details
+from webapp.runs.services import control
+from webapp.runs.services.submission import Submission, plan_run, submit_run
+
+
+class RunFilter(serializers.Serializer[Any]):
+    board = serializers.CharField(source="board__slug", required=False)
+    owner = serializers.CharField(source="owner__username", required=False)
+    state = serializers.ChoiceField(Run.State.choices, required=False)
+
+
+class RunViewSet(FilteredList, viewsets.ReadOnlyModelViewSet[Run]):
+    """Public runs, and with a token your own and those shared with you."""
+
+    queryset = Run.objects.none()
+    serializer_class = RunSerializer
+    filters = RunFilter
+    lookup_value_regex = UUIDConverter.regex
+    permission_classes = [permissions.IsAuthenticatedOrReadOnly]
+
+    def get_queryset(self) -> QuerySet[Run]:
+        return Audience.of(self.request).runs().select_related("board", "owner")
+
+    @extend_schema(request=SubmissionSerializer, responses={201: RunSerializer})
+    def create(self, request: Request) -> Response:
+        """Submit a model. The run is `checking` until a worker has tried the endpoint."""
+        submission = Submission(**validated(SubmissionSerializer, request.data))
+        run = submit_run(cast(User, request.user), submission)
+        return Response(self.get_serializer(run).data, status.HTTP_201_CREATED)
+
+    @extend_schema(request=SubmissionSerializer, responses=EstimateSerializer)
+    @action(detail=False, methods=["post"])
+    def estimate(self, request: Request) -> Response:
+        """Validate a submission and say what it would cost, without making it."""
+        submission = Submission(**validated(SubmissionSerializer, request.data))
+        plan = plan_run(cast(User, request.user), submission)
+        names = [task.name for task in plan.tasks]
+        cost = estimate(submission.board, names, submission.max_ticks, submission.frame_cap)
+        return Response(EstimateSerializer(cost).data)
+
+    @extend_schema(request=None)
+    @action(detail=True, methods=["post"])
+    def cancel(self, request: Request, pk: str) -> Response:
+        """Stop the run and erase its keys."""
+        return self._apply(control.cancel_run)
+
+    @extend_schema(request=KeysSerializer)
+    @action(detail=True, methods=["post"])
+    def resume(self, request: Request, pk: str) -> Response:
+        """Check the endpoint now and go on, with new keys if any are given."""
+        return self._apply(control.resume_run, **validated(KeysSerializer, request.data))
+
+    @extend_schema(request=KeysSerializer)
+    @action(detail=True, methods=["post"])
+    def retry(self, request: Request, pk: str) -> Response:
+        """Play again the episodes that the platform's faults left void."""
+        return self._apply(control.retry_voids, **validated(KeysSerializer, request.data))
+
+    @extend_schema(request=None)
+    @action(detail=True, methods=["post"])
+    def publish(self, request: Request, pk: str) -> Response:
+        """Let anyone see the run."""
+        return self._apply(control.set_public, public=True)
+
+    @extend_schema(request=None)
+    @action(detail=True, methods=["post"])
+    def withdraw(self, request: Request, pk: str) -> Response:
+        """Make the run private. Earlier snapshots keep its figures."""
+        return self._apply(control.set_public, public=False)
+
+    @extend_schema(request=None)
+    @action(detail=True, methods=["post"])
+    def review(self, request: Request, pk: str) -> Response:
+        """Queue a trial's episodes for review."""
+        return self._apply(control.request_review)
+
+    @extend_schema(request=ShareSerializer)
+    @action(detail=True, methods=["post"])
+    def share(self, request: Request, pk: str) -> Response:
+        """Let one person see the run."""
+        person = validated(ShareSerializer, request.data)
+        return self._apply(control.set_shared, shared=True, **person)
+
+    @extend_schema(request=ShareSerializer)
+    @action(detail=True, methods=["post"])
+    def unshare(self, request: Request, pk: str) -> Response:
+        """Stop sharing the run with one person."""
+        person = validated(ShareSerializer, request.data)
+        return self._apply(control.set_shared, shared=False, **person)
+
+    @extend_schema(request=None, responses=ShareLinkSerializer)
+    @action(detail=True, methods=["post"])
+    def link(self, request: Request, pk: str) -> Response:
+        """Make a read-only link, in place of any earlier one."""
+        self._apply(control.set_share_link, enabled=True)
+        path = reverse("runs:shared", args=[self.get_object().share_token])
+        return Response({"url": request.build_absolute_uri(path)})
+
+    @extend_schema(request=None)
+    @action(detail=True, methods=["post"])
+    def unlink(self, request: Request, pk: str) -> Response:
+        """Revoke the read-only link."""
+        return self._apply(control.set_share_link, enabled=False)
+
+    def _apply(self, service: Callable[..., None], **arguments: Any) -> Response:
+        service(self.request.user, self.get_object(), **arguments)
+        return Response(self.get_serializer(self.get_object()).data)
+
+
+class EpisodeFilter(serializers.Serializer[Any]):
+    run = serializers.UUIDField(required=False)
+    board = serializers.CharField(source="run__board__slug", required=False)
+    task_id = serializers.CharField(source="task__name", required=False)
+    state = serializers.ChoiceField(Job.State.choices, source="job__state", required=False)
+
+
+class EpisodeViewSet(FilteredList, viewsets.ReadOnlyModelViewSet[Episode]):
+    """The episodes of the runs that you can see. Live ones are at `/ws/episodes/<id>/`."""
+
+    queryset = Episode.objects.none()
+    serializer_class = EpisodeSerializer
+    filters = EpisodeFilter
+    permission_classes = [permissions.AllowAny]
+
+    def get_queryset(self) -> QuerySet[Episode]:
+        attempts = Prefetch("job__attempts", Attempt.objects.defer("result_text", "log"))
+        episodes = with_details(Audience.of(self.request).episodes())
+        return episodes.select_related("attempt").prefetch_related(attempts)
+
+    @extend_schema(responses=StepSerializer(many=True), filters=False)
+    @action(detail=True)
+    def steps(self, request: Request, pk: str) -> Response:
+        """The dialogue and actions, with each step's place in the video."""
+        attempt = shown_attempt(self.get_object())
+        page = self.paginate_queryset(placed_steps(attempt) if attempt else [])
+        return self.get_paginated_response(StepSerializer(page, many=True).data)
