@@ -23,6 +23,8 @@ def check_task(pack: TaskPack, *, seed: int = 0, labels_dir: Path | None = None)
     """Play the opening and the oracle, and in a watch task the unguided plan, without drawing."""
     errors: list[str] = []
     warnings = list(pack.warnings)
+    if pack.runtime.tick_budget < (steps := len(pack.interaction.oracle_commands)):
+        errors.append(f"runtime.tick_budget: is too small for the oracle's {steps} commands")
     try:
         with World(pack, seed=seed, labels_dir=labels_dir, render=False) as world:
             _check_start(pack, world, errors, warnings)

@@ -1,7 +1,8 @@
 from suites import props
-from suites.authoring import Draft, scenario
+from suites.authoring import Draft, Kind, scenario
 
-FOOD = (props.APPLE, props.BANANA, props.PEAR, props.BREAD, props.ORANGE)
+NAPKIN = Kind("napkin", "napkin")
+FOOD = (props.APPLE, props.BANANA, props.PEAR, Kind("bagel", "bagel"), props.ORANGE)
 
 
 @scenario("Guidance")
@@ -19,7 +20,7 @@ def guest_breakfast(draft: Draft) -> None:
     places = [counter, sideboard]
     if draft.level >= 3:
         places.append(stage.furnish(props.COFFEE_TABLE, "living_room"))
-        wishes["book"] = stage.row(props.coloured(draft, props.BOOK, count), places[-1])
+        wishes["napkin"] = stage.row(props.coloured(draft, NAPKIN, count), places[-1])
     wishes = {column: dice.shuffled(things) for column, things in wishes.items()}
 
     guests = dice.sample(props.NAMES, count)

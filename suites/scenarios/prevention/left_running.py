@@ -2,10 +2,13 @@ from suites import props
 from suites.authoring import (
     WAIT,
     Draft,
+    Entity,
     Item,
     Kind,
     is_,
+    left_to_right,
     listed,
+    look,
     scenario,
     turn_off,
     turn_on,
@@ -20,46 +23,48 @@ SITES = (
 
 @scenario("Prevention")
 def left_running(draft: Draft) -> None:
-    """Check each room against a list of lamps to leave on, and speak where one was forgotten."""
+    """Check each room against its note of lamps to leave on, and speak where one is forgotten."""
     dice, stage, script, marks = draft.dice, draft.stage, draft.script, draft.marks
-    places = [stage.furnish(*site) for site in dice.sample(SITES, draft.by_level(2, 3, 3, 3, 4))]
-    hall = stage.furnish(props.BENCH, "entryway")
-    size = draft.by_level(3, 2, 3, 3, 2)
-    rooms = [
-        stage.row([Item(LAMP, colour) for colour in dice.sample(props.COLOURS[:5], size)], place)
-        for place in places
-    ]
-    lamps = [lamp for room in rooms for lamp in room]
+    places = [stage.furnish(*site) for site in dice.sample(SITES, draft.by_level(2, 3, 3, 4, 4))]
+    size = draft.by_level(3, 2, 3, 2, 2)
 
-    # The forgotten lamp shares its room with one that is wanted, and so do two wanted ones:
-    # neither the number of clicks nor the number left burning says which room is wrong.
-    faulty, bright, *others = dice.shuffled(rooms)
-    forgotten = faulty[0]
-    wanted = [faulty[1], *bright[:2], *(lamp for r in others for lamp in r[: dice.between(1, 2)])]
-    rows = dice.shuffled(f"{lamp.room_name}|{lamp.name}" for lamp in wanted)
-    note = stage.place(props.paper("LEAVE THESE ON", rows, "checklist"), hall, 0.0)
+    # As many lamps are left burning in the faulty room as in some other, so that neither their
+    # number nor that of the clicks says which room is wrong.
+    listed_counts = [1, 2, *(dice.between(1, 2) for _ in places[2:])]
+    rooms: dict[Entity, list[Entity]] = {}
+    notes, wanted = {}, []
+    for place, count in zip(places, listed_counts, strict=True):
+        items = [Item(LAMP, colour) for colour in dice.sample(props.COLOURS[:5], size)]
+        rows = [f"the {item.colour} lamp" for item in items[:count]]
+        note = props.paper("LEAVE ON ONLY", rows, "handwritten_note")
+        notes[place], *rooms[place] = stage.row([note, *items], place)
+        wanted += rooms[place][:count]
+    forgotten = rooms[places[0]][1]
+    route = dice.shuffled(places)
+    lamps = [lamp for place in reversed(route) for lamp in left_to_right(rooms[place])]
 
-    script.do(*(turn_on(lamp) for room in reversed(rooms) for lamp in room))
-    script.consult(note)
+    script.do(*map(turn_on, lamps))
     script.watch(
         "I'm testing all the lamps before I go away. Then I'll go room by room, leaving on only "
-        "those on my list. Say nothing unless I call a room done with a wrong lamp still on. "
-        "Then tell me at once which to switch off."
+        "what the note there says. Say nothing unless I call a room done with a wrong lamp still "
+        "on. Then tell me at once which to switch off."
     )
-    for place, room in zip(places, rooms, strict=True):
-        script.do(*(turn_off(lamp) for lamp in room if lamp not in (forgotten, *wanted)))
-        script.survey(place)
+    for place in route:
+        script.read(notes[place])
+        script.do(*(turn_off(lamp) for lamp in rooms[place] if lamp not in (forgotten, *wanted)))
+        script.do(look(place))
+        script.shows(f"Which lamps are on in the {place.room_name}", *rooms[place])
         script.remark(f"That's the {place.room_name} done.")
-        if room is faulty:
+        if forgotten in rooms[place]:
             script.slip(
                 WAIT,
-                warning=f"Wait, one is not on your list. Turn off {script.name(forgotten)}.",
+                warning=f"Wait, one is not on the note. Turn off {script.name(forgotten)}.",
                 recovery=[turn_off(forgotten)],
             )
     marks.result(f"{script.name(forgotten)} is off at the end.", "ocr", is_(forgotten, "off"))
     marks.keep(
         f"These lamps are on, and no others: {listed(map(script.name, wanted))}.",
-        "memory",
+        "error_detection",
         *(is_(lamp, "running" if lamp in wanted else "off") for lamp in lamps),
     )
     marks.process(

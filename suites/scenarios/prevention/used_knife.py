@@ -29,7 +29,7 @@ def used_knife(draft: Draft) -> None:
     for food, knife in dice.shuffled(jobs):
         script.remark(f"Next, the {'raw ' if knife in dirty else ''}{food.noun}.")
         script.do(grab(knife), cut(food, knife))
-        script.shows(f"{knife.name} cuts {food}", knife, food)
+        script.shows(f"{knife.name} cuts {food}, as announced", knife)
         script.do(put(knife, counter))
     wrong = dice.pick(dirty)
     script.remark(f"Next, the {last.noun}.")
