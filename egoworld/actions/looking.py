@@ -1,0 +1,211 @@
+"""Looking at things, reading them, looking around and waiting."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from egoworld.actions.framing import ASPECT, framed, middle, points_of_interest, shows_interior
+from egoworld.actions.moving import viewing_distance
+from egoworld.actions.performer import Performer
+from egoworld.actions.reaching import reach_for, set_down, step_back, surveying, uncover
+from egoworld.actions.travel import approach, upright
+from egoworld.floor import Floor
+from egoworld.geometry import Array, Vec, clamp, rotation, vec, wrap
+from egoworld.motion.grips import holding_grip
+from egoworld.motion.pose import FIELD_OF_VIEW, Hand, Pose, Side
+from egoworld.outcomes import Reason, Refusal
+from egoworld.placing import find_place, local_box
+from egoworld.scene.entity import Entity, Mark
+from egoworld.scene.marks import is_page
+from egoworld.sight import mark_corners
+from egoworld.state import Placement
+from taskpacks import Command
+
+_READING_DISTANCE = 0.44
+_NARROWEST, _WIDEST = math.radians(9), math.radians(76)
+_TOO_FAR = 3.0
+
+
+def look_at(actor: Performer, command: Command) -> None:
+    entity = actor.find(command.args[0])
+    if entity.key == actor.state.held:
+        _examine(actor, entity, "right")
+        _put_back(actor, entity)
+    elif actor.now.enclosures(entity.key) and actor.now.is_hidden(entity.key):
+        raise Refusal(Reason.UNREADABLE_LABEL, f"{command.args[0]} is shut away")
+    elif actor.state.held and actor.state.rests_on(entity.key, actor.state.held):
+        _examine(actor, actor.scene.entities[actor.state.held], "right")
+        actor.move(0.4, actor.at_ease(actor.pose))
+    elif _is_read_in_the_hand(actor, entity):
+        _lift_and_read(actor, entity)
+    else:
+        _gaze(actor, entity)
+
+
+def _is_read_in_the_hand(actor: Performer, entity: Entity) -> bool:
+    now, key = actor.now, entity.key
+    small = max(entity.size) < 0.36 or is_page(entity.shape)
+    loose = actor.state.placements[key].relation != "attached" and not actor.state.children(key)
+    behind_glass = any(map(now.is_shut, now.enclosures(key)))
+    return bool(now.marks(key)) and entity.portable and small and loose and not behind_glass
+
+
+def _lift_and_read(actor: Performer, entity: Entity) -> None:
+    side = actor.free_hand
+    reach_for(actor, entity)
+    touching, point = actor.pose, actor.now.box(entity.key).centre
+    actor.borrowed = {entity.key: side}
+    _examine(actor, entity, side)
+    actor.move(0.55, touching)
+    actor.borrowed = {}
+    step_back(actor, point, shelved=bool(actor.now.enclosures(entity.key)))
+
+
+def _examine(actor: Performer, entity: Entity, side: Side) -> None:
+    """Bring a thing in the hand before the eyes, print first, and zoom in on that."""
+    marks = actor.now.marks(entity.key)
+    pose = actor.at_ease(replace(actor.pose, lean=0.0, pitch=-0.42))
+    width, depth, height = entity.size
+    flat = marks[0].face == "top" if marks else height < 0.45 * depth
+    loaded = bool(actor.state.children(entity.key)) and not marks
+    tilt = 0.0 if loaded else pose.pitch + (math.pi / 2 if flat else 0.0)
+    pose = replace(pose, pitch=-0.75) if loaded else pose
+    centre, extent = (
+        _printed_area(marks) if marks else ((0, 0, height / 2), (width, max(depth, height)))
+    )
+    offset = rotation(pitch=tilt) @ (centre[0], centre[1], centre[2] - height / 2)
+    distance = max(_READING_DISTANCE, max(entity.size) * 1.1)
+    position = vec(pose.head.apply((0.0, distance, 0.0)) - offset)
+    hand = Hand(position, (0.0, tilt, 0.0), holding_grip(entity))
+    half = max(extent[0] / ASPECT, extent[1]) / 2 / distance
+    close = max(
+        _NARROWEST, 2 * math.atan(half * (1.06 if is_page(entity.shape) and marks else 1.45))
+    )
+    whole = 2 * math.atan(max(entity.size) * 0.72 / distance)
+    pose = pose.with_hand(side, hand)
+    actor.move(0.6, replace(pose, fov=clamp(whole, close, FIELD_OF_VIEW)))
+    actor.hold(0.25)
+    actor.highlight()
+    actor.move(0.35, replace(pose, fov=close))
+    _dwell(actor, marks)
+
+
+def _printed_area(marks: tuple[Mark, ...]) -> tuple[Vec, tuple[float, float]]:
+    centre = vec([sum(mark.centre[axis] for mark in marks) / len(marks) for axis in range(3)])
+    return centre, (marks[0].width, sum(mark.height for mark in marks))
+
+
+def _dwell(actor: Performer, marks: tuple[Mark, ...]) -> None:
+    lines = sum(len(mark.content.rows) + 4 * bool(mark.content.image) for mark in marks)
+    actor.hold(min(0.6 + 0.15 * lines, 1.6))
+    actor.recording.climax = len(actor.recording) - 1
+
+
+def _put_back(actor: Performer, entity: Entity) -> None:
+    """The release's LookAt leaves the hand empty, and its oracles count on that."""
+    actor.move(0.4, actor.at_ease(actor.pose))
+    source = actor.state.taken_from
+    assert source is not None
+    if source.parent and source.relation != "attached" and not actor.state.is_absent(source.parent):
+        holder = [source.parent] if actor.now.is_enclosed(source) else []
+        uncover(actor, [*actor.now.enclosures(source.parent), *holder])
+        if not _is_vacant(actor, entity, source):
+            source = find_place(
+                actor.scene.entities, actor.state, entity.key, source.parent, source.relation
+            )
+    else:
+        centre = actor.now.centre_frame(entity.key, source)
+        here = entity.box.moved(centre)
+        spot = here.centre[:2]
+        source = Floor(actor.now).resting_place(entity.size, here, spot, centre.yaw, gap=1.5)
+    set_down(actor, source)
+
+
+def _is_vacant(actor: Performer, entity: Entity, place: Placement) -> bool:
+    entities, placements = actor.scene.entities, actor.state.placements
+    own = local_box(entity, place)
+    others = actor.state.children(place.parent or "")
+    return not any(own.overlaps(local_box(entities[key], placements[key])) for key in others)
+
+
+def _gaze(actor: Performer, entity: Entity) -> None:
+    points = points_of_interest(actor.now, entity)
+    marks = actor.now.marks(entity.key)
+    if not _can_take_in(actor, entity):
+        distance = max(viewing_distance(actor, entity), entity.size[0] * 0.5)
+        approach(actor, entity.key, middle(points), distance, reach=_TOO_FAR)
+    pose = surveying(actor, entity)
+    if containers := actor.now.enclosures(entity.key):
+        outer = surveying(actor, actor.scene.entities[containers[0]])
+        pose = framed(replace(pose, eye=outer.eye), points)
+    if not entity.category.furniture:
+        # A close-up keeps enough of the surroundings to show where the thing is.
+        distance = math.dist(pose.camera.position, middle(points))
+        pose = replace(pose, fov=max(pose.fov * 1.35, 2 * math.atan(0.15 / distance)))
+    actor.ease_into(actor.at_ease(pose), 0.3)
+    actor.highlight()
+    actor.move(0.4, _hands_down(actor, pose))
+    if any(not mark.sign or mark.content.rows or mark.content.image for mark in marks):
+        actor.hold(0.5)
+        actor.highlight()
+        corners = mark_corners(actor.now, entity.key, marks[0])
+        eye = clamp(middle(corners)[2] + 0.3, 0.7, 1.6) if marks[0].face == "front" else 1.6
+        level = replace(actor.pose, eye=min(eye, actor.pose.eye) if actor.state.seat else eye)
+        every = _points_of_print(actor, entity)
+        actor.ease_into(_hands_down(actor, framed(level, every, margin=1.25)), 0.4)
+        pose = replace(actor.pose, fov=FIELD_OF_VIEW)
+    _dwell(actor, marks)
+    actor.move(0.35, actor.at_ease(replace(pose, yaw=actor.pose.yaw)))
+
+
+def _points_of_print(actor: Performer, entity: Entity) -> Array:
+    return np.vstack(
+        [mark_corners(actor.now, entity.key, mark) for mark in actor.now.marks(entity.key)]
+    )
+
+
+def _hands_down(actor: Performer, pose: Pose) -> Pose:
+    """Zoomed as far as makes sense, with whatever is held lowered out of the way."""
+    carried = actor.at_ease(pose).right
+    lowered = carried.shifted(0.12, -0.14, -0.16) if carried else None
+    yaw = actor.pose.yaw + wrap(pose.yaw - actor.pose.yaw)
+    return replace(
+        pose, yaw=yaw, fov=clamp(pose.fov, _NARROWEST, _WIDEST), right=lowered, left=None
+    )
+
+
+def _can_take_in(actor: Performer, entity: Entity) -> bool:
+    """Whether a thing can be seen well from here, without walking."""
+    now, key = actor.now, entity.key
+    centre = middle(points_of_interest(now, entity))
+    if math.dist(actor.pose.point, centre[:2]) > _TOO_FAR or surveying(actor, entity).fov > _WIDEST:
+        return False
+    if now.room_of(key) != actor.scene.plan.room_at(*actor.pose.point):
+        return False
+    root = actor.scene.entities[actor.state.root(key)]
+    x, y, _ = now.frame(root.key).inverse().apply((*actor.pose.point, 0.0)).tolist()
+    before = -y - root.size[1] / 2
+    if now.enclosures(key) or shows_interior(now, entity):
+        return abs(x) < max(0.15, root.size[0] / 2 - 0.2) and 0.3 < before < 1.2
+    if root.size[2] > 1.2 or now.marks(key):
+        return abs(x) - root.size[0] / 2 < before * 0.5 and before < 1.6
+    return True
+
+
+def look_around(actor: Performer, command: Command) -> None:
+    pitch = -0.55 if command.family == "look_scan" else -0.24
+    pose = actor.pose if actor.state.seat else upright(actor.pose)
+    actor.ease_into(actor.at_ease(replace(pose, pitch=pitch)))
+    # Summed up in four frames, the turn shows all four sides: the last is where it began.
+    for _ in range(4):
+        actor.move(0.9, replace(actor.pose, yaw=actor.pose.yaw + math.pi / 2), eased=False)
+        actor.highlight()
+
+
+def wait(actor: Performer, command: Command) -> None:
+    actor.hold(command.amount)
+
+
+def confirm(actor: Performer, command: Command) -> None:
+    """Nothing moves: it only enters the history."""

@@ -1,0 +1,1 @@
+"""How the body moves: poses, grips, and their recording as an action is performed."""

@@ -1,0 +1,1 @@
+"""Labels, signs and documents: what they say, how they are laid out, and their pictures."""

@@ -1,0 +1,81 @@
+"""Finding OpenGL: EGL on Linux, which picks an NVIDIA GPU before Mesa, else the platform's own."""
+
+import os
+import platform
+from dataclasses import dataclass
+from typing import Protocol
+
+_INSTALL = {
+    "debian": "sudo apt-get install -y libegl1 libgl1 libgl1-mesa-dri",
+    "fedora": "sudo dnf install -y mesa-libEGL mesa-libGL mesa-dri-drivers",
+    "rhel": "sudo dnf install -y mesa-libEGL mesa-libGL mesa-dri-drivers",
+    "suse": "sudo zypper install -y Mesa-libEGL1 Mesa-libGL1 Mesa-dri",
+    "arch": "sudo pacman -S mesa libglvnd",
+    "alpine": "sudo apk add mesa-egl mesa-gl mesa-dri-gallium",
+}
+
+
+class GraphicsError(RuntimeError):
+    """Frames cannot be drawn on this machine. The text says how to mend that."""
+
+
+class Context(Protocol):
+    def make_current(self) -> None: ...
+
+    def free(self) -> None: ...
+
+
+@dataclass(frozen=True)
+class GraphicsCheck:
+    ok: bool
+    renderer: str = ""
+    detail: str = ""
+    fix: str = ""
+
+
+def install_command() -> str:
+    if platform.system() != "Linux":
+        return "update the graphics driver, and run from a desktop session"
+    try:
+        release = platform.freedesktop_os_release()
+    except OSError:
+        release = {}
+    kinds = f"{release.get('ID', '')} {release.get('ID_LIKE', '')}".split()
+    return next((_INSTALL[kind] for kind in kinds if kind in _INSTALL), _INSTALL["debian"])
+
+
+def open_context(width: int, height: int) -> Context:
+    """Call this before importing MuJoCo, which reads `MUJOCO_GL` once."""
+    if platform.system() == "Linux":
+        os.environ.setdefault("MUJOCO_GL", "egl")
+    try:
+        import mujoco
+
+        # If the program imported MuJoCo first, its default context needs a display.
+        if os.environ.get("MUJOCO_GL") == "egl":
+            from mujoco.egl import GLContext
+
+            context: Context = GLContext(width, height)
+        else:
+            context = mujoco.GLContext(width, height)
+        context.make_current()
+    # A missing library shows up as anything from an ImportError to an AttributeError.
+    except Exception as error:
+        raise GraphicsError(
+            f"cannot draw frames, because OpenGL is not available ({error}). "
+            f"To mend this: {install_command()}"
+        ) from error
+    return context
+
+
+def check_graphics() -> GraphicsCheck:
+    """Whether frames can be drawn, and by what."""
+    try:
+        context = open_context(16, 16)
+    except GraphicsError as error:
+        return GraphicsCheck(False, detail=str(error.__cause__), fix=install_command())
+    from OpenGL import GL
+
+    name, version = (GL.glGetString(what).decode() for what in (GL.GL_RENDERER, GL.GL_VERSION))
+    context.free()
+    return GraphicsCheck(True, name, f"OpenGL {version}")

@@ -1,0 +1,1 @@
+"""What stays the same through an episode: the things, the rooms and where the furniture stands."""

@@ -1,0 +1,261 @@
+"""The things that a pack names, made from the catalogue and fitted to what the task asks."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from egoworld.catalogue import COLOURS, RGB, Category, colour_word, lookup, tint_colour
+from egoworld.geometry import Vec, clamp
+from egoworld.printing.content import Print, read_label
+from egoworld.scene import marks
+from egoworld.scene.declarations import Declaration, Declarations
+from egoworld.scene.demands import Demand, read_demands
+from egoworld.scene.entity import Entity, Kind
+from egoworld.scene.fittings import (
+    Needs,
+    fittings_for,
+    has_interior,
+    has_leaves,
+    opening,
+    with_lid,
+)
+from egoworld.scene.sizing import grown_to_fit
+from taskpacks import TaskPack
+from taskpacks.schema.world import Tint
+
+_MODEL_COLOURS = ("blue", "green", "red", "yellow", "purple", "teal", "orange")
+_NESTING_DEPTH = 4
+_DEEPEST_DRAWER = 0.3
+
+
+@dataclass
+class _Draft:
+    declared: Declaration
+    category: Category
+    demand: Demand
+    shape: str
+    size: Vec
+    affordances: set[str]
+    prints: list[Print]
+    needs: Needs
+
+
+def scenery(key: str, category: Category, kind: Kind = "scenery") -> Entity:
+    fittings = fittings_for(category.shape, category.size, Needs())
+    if "surface" not in category.affordances:
+        fittings = replace(fittings, top=fittings.top if "seat" in category.affordances else None)
+    if fittings.boards and not fittings.leaves and fittings.top:
+        # Its other shelves are drawn full.
+        fittings = replace(fittings, spaces=(replace(fittings.top, encloses=True),))
+    return Entity(
+        key,
+        kind,
+        category,
+        category.shape,
+        category.size,
+        category.rgb,
+        category.affordances,
+        fittings,
+    )
+
+
+def tint_rgb(tint: Tint | None) -> RGB | None:
+    if isinstance(tint, tuple):
+        red, green, blue = (clamp(channel, 0, 1) for channel in (*tint, 0, 0, 0)[:3])
+        return (red, green, blue)
+    return tint_colour(tint) if tint else None
+
+
+def tint_word(tint: Tint | None) -> str | None:
+    if (rgb := tint_rgb(tint)) is None:
+        return None
+    return tint.lower().replace("_", " ") if isinstance(tint, str) else colour_word(rgb)
+
+
+def printed_on(
+    pack: TaskPack, declared: Declarations, labels_dir: Path | None
+) -> dict[str, list[Print]]:
+    """Each thing's labels. A decal or a container's label that has none is printed as it is."""
+    prints: dict[str, list[Print]] = defaultdict(list)
+    for label in pack.world.labels.values():
+        prints[declared.owner(label.mount.on)].append(read_label(label, labels_dir))
+    for key, thing in declared.things.items():
+        if thing.text and not prints[key]:
+            prints[key].append(Print("short_string", thing.text))
+    return prints
+
+
+def cast(pack: TaskPack, declared: Declarations, labels_dir: Path | None) -> dict[str, Entity]:
+    demands = read_demands(pack, declared.aliases)
+    prints = printed_on(pack, declared, labels_dir)
+    drafts = {
+        key: _draft(thing, demands[key], prints[key]) for key, thing in declared.things.items()
+    }
+    # Things that the pack makes alike must look and behave alike, or that would give answers away.
+    alike: dict[object, list[_Draft]] = defaultdict(list)
+    for draft in drafts.values():
+        alike[draft.declared.cat, draft.declared.model, draft.declared.scale].append(draft)
+    for group in alike.values():
+        shared = set[str]().union(*(draft.affordances for draft in group))
+        for draft in group:
+            draft.affordances = shared - ({"surface"} if _only_holds_inside(draft) else set())
+            draft.shape = _fitting_shape(draft)
+    for _ in range(_NESTING_DEPTH):
+        before = [draft.size for draft in drafts.values()]
+        for group in alike.values():
+            _fit(group, drafts)
+        if before == [draft.size for draft in drafts.values()]:
+            break
+    _mark_pans_beside_the_heat(drafts)
+    colours = _model_colours(declared.things)
+    return {key: _finish(key, draft, colours.get(key)) for key, draft in drafts.items()}
+
+
+def _draft(thing: Declaration, demand: Demand, prints: list[Print]) -> _Draft:
+    category = lookup(thing.cat)
+    if category.match == "stand_in" and thing.kind != "object":
+        plain = "table" if thing.kind == "fixture" else "cabinet" if thing.has_door else "bin"
+        category = replace(lookup(plain), key=category.key, names=category.names, match="stand_in")
+    affordances = {*category.affordances, *thing.affordances, *demand.affordances}
+    if thing.kind != "object" and "graspable" not in demand.affordances:
+        affordances.discard("graspable")
+    if demand.inside or thing.kind == "container":
+        affordances.add("container")
+    if demand.wants_on or (demand.on and "container" not in affordances):
+        affordances.add("surface")
+    if thing.kind == "fixture" and "container" not in affordances and not category.elevation:
+        affordances.add("surface")
+    if thing.has_door:
+        affordances.add("openable")
+    size = category.size
+    if prints and marks.is_page(category.shape):
+        size = marks.turned_for_reading(size, prints[0])
+    width, depth, height = (side * factor for side, factor in zip(size, thing.scale, strict=True))
+    size = (width, depth, max(height, 0.001))
+    return _Draft(thing, category, demand, category.shape, size, affordances, prints, Needs())
+
+
+def _only_holds_inside(draft: _Draft) -> bool:
+    """Whether a plain Put ends inside it, as with the release's containers that have no surface."""
+    demand = draft.demand
+    if demand.wants_on or "surface" in draft.declared.affordances:
+        return False
+    open_bin = draft.declared.kind == "container" and not has_leaves(draft.shape)
+    return open_bin or (demand.wants_inside and bool(demand.on))
+
+
+def _fitting_shape(draft: _Draft) -> str:
+    """The category's shape, unless the task needs an interior or a door that it lacks."""
+    shape, furniture = draft.shape, draft.category.furniture
+    if "container" in draft.affordances and not has_interior(shape):
+        if furniture:
+            return (
+                "cabinet"
+                if "openable" in draft.affordances
+                else "shelving"
+                if draft.size[2] > 1.2
+                else shape
+            )
+        if draft.demand.inside and "edible" not in draft.affordances:
+            return {"box": "crate", "parcel": "crate", "bag": "open_bag"}.get(shape, shape)
+    if "openable" in draft.affordances and shape in ("shelving", "bookcase", "store_shelf"):
+        return "glass_cabinet"
+    return shape
+
+
+def _fit(group: list[_Draft], drafts: Mapping[str, _Draft]) -> None:
+    def sizes(keys: list[str]) -> list[Vec]:
+        return [drafts[key].size for key in keys if key in drafts and drafts[key].shape != "lid"]
+
+    loads = []
+    for draft in group:
+        on, inside = sizes(draft.demand.on), sizes(draft.demand.inside)
+        if not has_interior(draft.shape):
+            on, inside = [*on, *inside], []
+        elif "surface" not in draft.affordances:
+            on, inside = [], [*on, *inside]
+        loads.append((on, inside))
+    shelved = group[0].shape in ("shelving", "bookcase", "store_shelf")
+    heights = [size[2] for on, inside in loads for size in (*inside, *(on if shelved else ()))]
+    needs = Needs(max(draft.demand.spaces for draft in group), max(heights, default=0.0) + 0.03)
+    size = group[0].size
+    for draft, (on, inside) in zip(group, loads, strict=True):
+        if draft.shape == "drawers" and needs.headroom > _DEEPEST_DRAWER:
+            for other in group:
+                other.shape = "cabinet"
+        if on or inside:
+            portable = not draft.category.furniture
+            size = grown_to_fit(draft.shape, size, needs, on, inside, portable=portable)
+    for draft in group:
+        draft.needs = needs
+        if size != group[0].category.size and not marks.is_page(draft.shape):
+            draft.size = size
+        elif draft.demand.on:
+            draft.size = grown_to_fit(
+                draft.shape, draft.size, needs, sizes(draft.demand.on), [], portable=True
+            )
+        for key in draft.demand.on:
+            if key in drafts and drafts[key].shape == "lid" and _has_rim(draft):
+                width, depth, _ = opening(draft.shape, draft.size).size
+                drafts[key].size = (width + 0.01, depth + 0.01, drafts[key].size[2])
+
+
+def _has_rim(draft: _Draft) -> bool:
+    return fittings_for(draft.shape, draft.size, draft.needs).rim is not None
+
+
+def _mark_pans_beside_the_heat(drafts: Mapping[str, _Draft]) -> None:
+    """The release cooks in a pan that stands close to a hob. Our rooms can't know how close."""
+    heated = {
+        key
+        for draft in drafts.values()
+        if "heater" in draft.affordances
+        for key in (*draft.demand.on, *draft.demand.inside)
+    }
+    for key, draft in drafts.items():
+        load = [drafts[held] for held in (*draft.demand.on, *draft.demand.inside) if held in drafts]
+        cooks = any("cookable" in food.demand.affordances for food in load)
+        if cooks and draft.shape in ("pan", "pot") and key not in heated:
+            draft.affordances.add("beside_the_heat")
+
+
+def _model_colours(things: Mapping[str, Declaration]) -> dict[str, RGB]:
+    """Different models of one category look different in the release, so they do here."""
+    models: dict[str, list[str | None]] = defaultdict(list)
+    colours = {}
+    for key, thing in things.items():
+        category = lookup(thing.cat)
+        if thing.kind != "object" or thing.tint or "edible" in category.affordances:
+            continue
+        if thing.model not in models[thing.cat]:
+            models[thing.cat].append(thing.model)
+        others = [word for word in _MODEL_COLOURS if word != category.colour]
+        if (rank := models[thing.cat].index(thing.model)) and not marks.is_page(category.shape):
+            colours[key] = COLOURS[others[(rank - 1) % len(others)]]
+    return colours
+
+
+def _finish(key: str, draft: _Draft, model_colour: RGB | None) -> Entity:
+    thing, shape, size = draft.declared, draft.shape, draft.size
+    fittings = fittings_for(shape, size, draft.needs)
+    if "openable" in draft.affordances and fittings.rim:
+        fittings = with_lid(fittings, size)
+    if "container" in draft.affordances and not fittings.spaces and fittings.top:
+        fittings = replace(fittings, spaces=(replace(fittings.top, encloses=True),))
+    if draft.category.furniture and shape not in ("noticeboard", "picture", "wall_tv"):
+        printed = marks.signs(draft.prints, size, draft.category.elevation)
+    else:
+        printed = marks.stacked([marks.decal(content, shape, size) for content in draft.prints])
+    return Entity(
+        key=key,
+        kind=thing.kind,
+        category=draft.category,
+        shape=shape,
+        size=size,
+        rgb=tint_rgb(thing.tint) or model_colour or draft.category.rgb,
+        affordances=frozenset(draft.affordances),
+        fittings=fittings,
+        tint=tint_word(thing.tint),
+        marks=printed,
+    )

@@ -1,0 +1,111 @@
+"""Where print goes on a thing."""
+
+from dataclasses import replace
+
+from PIL import Image
+
+from egoworld.geometry import Vec, clamp
+from egoworld.printing.content import Print
+from egoworld.scene.entity import Mark
+from egoworld.scene.fittings import opening
+from taskpacks import InputError
+
+_PAGES = ("sheet", "clipboard", "card", "newspaper")
+_BOARDS = ("noticeboard", "picture", "wall_tv", "monitor")
+# Where the label of a round thing lies: its bottom and top, as shares of the thing's height.
+LABEL_BANDS = {
+    "bottle": (0.14, 0.56),
+    "wine_bottle": (0.12, 0.5),
+    "spray_bottle": (0.08, 0.48),
+    "pump_bottle": (0.1, 0.6),
+    "squeeze_bottle": (0.12, 0.62),
+    "pill_bottle": (0.1, 0.72),
+    "can": (0.1, 0.9),
+    "aerosol": (0.1, 0.68),
+    "jar": (0.1, 0.72),
+    "shaker": (0.1, 0.68),
+    "tub": (0.1, 0.82),
+    "mug": (0.18, 0.82),
+    "tumbler": (0.2, 0.8),
+    "glass": (0.2, 0.8),
+    "beaker": (0.15, 0.75),
+    "pot": (0.15, 0.75),
+    "bucket": (0.3, 0.8),
+    "candle": (0.15, 0.7),
+}
+_FRONT_BANDS = {"carton": (0.08, 0.72), "jug": (0.1, 0.58), "bag": (0.18, 0.74)}
+_LIFT = 0.0008
+
+
+def is_page(shape: str) -> bool:
+    return shape in _PAGES
+
+
+def turned_for_reading(size: Vec, content: Print) -> Vec:
+    """A page lies in landscape, as the camera's frame does, unless its picture is upright."""
+    long, short = max(size[:2]), min(size[:2])
+    return (short, long, size[2]) if _aspect(content) < 1 else (long, short, size[2])
+
+
+def _aspect(content: Print) -> float:
+    if content.image is None:
+        return 1.4 if content.rows else 2.6
+    try:
+        with Image.open(content.image) as image:
+            return image.width / image.height
+    except (OSError, Image.DecompressionBombError) as error:
+        raise InputError(f"{content.image}: cannot be read as a picture: {error}") from error
+
+
+def decal(content: Print, shape: str, size: Vec) -> Mark:
+    width, depth, height = size
+    if content.style == "mold_patch":
+        return Mark(content, (0.0, 0.0, height + _LIFT), width * 0.5, depth * 0.5, "top")
+    if is_page(shape):
+        clip = 0.03 if shape == "clipboard" else 0.0
+        centre = (0.0, -clip / 2, height * (0.45 if clip else 1) + _LIFT)
+        return Mark(content, centre, width - clip / 2, depth - clip * 1.3, "top")
+    if shape in LABEL_BANDS:
+        low, high = LABEL_BANDS[shape]
+        radius = min(width, depth) / 2
+        centre = (opening(shape, size).centre[0], -radius - _LIFT, height * (low + high) / 2)
+        tall = min(height * (high - low), radius * 2.2)
+        return Mark(content, centre, radius * 1.62, tall, "front", radius=radius + _LIFT)
+    hollow = shape in ("crate", "basket", "tray", "open_case", "bowl", "pan", "plate")
+    if height < 0.45 * depth and not hollow:
+        tall = min(depth * 0.8, width * 0.8)
+        return Mark(content, (0.0, 0.0, height + _LIFT), width * 0.86, tall, "top")
+    low, high = _FRONT_BANDS.get(shape, (0.08, 0.92))
+    wide = width * 0.9 if shape in _BOARDS else min(width * (0.7 if hollow else 0.9), 0.3)
+    tall = clamp(height * (high - low), 0.035, wide * (1.0 if content.rows else 0.7))
+    centre = (0.0, -depth / 2 - _LIFT * 2, max(height * (low + high) / 2, tall / 2))
+    return Mark(content, centre, wide, tall, "front")
+
+
+def signs(contents: list[Print], size: Vec, elevation: float) -> tuple[Mark, ...]:
+    """Signs stand over a piece of furniture, so that an open door never hides them."""
+    width, depth, height = size
+    tall_piece = height + elevation > 1.3
+    y = -depth / 2 + 0.02 if tall_piece else depth / 2 - 0.03
+    bottom = height + 0.02 if tall_piece else max(height + 0.3, 0.86 - elevation)
+    marks = []
+    for content in contents:
+        document = len(content.rows) > 1 or _aspect(content) < 1.8
+        wide = clamp(width, 0.5, 0.8) if document else clamp(width * 0.9, 0.42, 0.7)
+        tall = min(wide / _aspect(content), 0.56) if document else 0.22
+        marks.append(Mark(content, (0.0, y, bottom + tall / 2), wide, tall, "front", sign=True))
+        bottom += tall + 0.02
+    return tuple(marks)
+
+
+def stacked(marks: list[Mark]) -> tuple[Mark, ...]:
+    """Several labels on one face share it."""
+    if len(marks) < 2:
+        return tuple(marks)
+    shared = []
+    for index, mark in enumerate(marks):
+        tall = mark.height / len(marks)
+        up = (mark.height - tall) / 2 - index * tall
+        x, y, z = mark.frame.apply((0.0, 0.0, up)).tolist()
+        shared.append(replace(mark, centre=(x, y, z), height=tall))
+    return tuple(shared)

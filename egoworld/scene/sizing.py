@@ -1,0 +1,79 @@
+"""Growing a piece of furniture, or a box or plate, until all that a task puts there fits."""
+
+from collections.abc import Sequence
+
+from egoworld.geometry import Vec
+from egoworld.scene.entity import Region
+from egoworld.scene.fittings import Needs, fittings_for, has_interior
+
+OVERHANG = 1.8
+"""How many times wider than an open top a thing on it may be."""
+_STEP = 1.06
+_MAX_STEPS = 60
+_MAX_DEPTH = 0.9
+_MAX_ROW = {"top": 2.2, "shelf": 1.25}
+
+
+def can_stand_upright(size: Vec) -> bool:
+    """Whether it is long and thin enough to stand in a cup, as a pen or a spoon does."""
+    return size[0] > 2.5 * max(size[1], size[2])
+
+
+def grown_to_fit(
+    shape: str, size: Vec, needs: Needs, on: Sequence[Vec], inside: Sequence[Vec], *, portable: bool
+) -> Vec:
+    width, depth, height = size
+    for _ in range(_MAX_STEPS):
+        fittings = fittings_for(shape, (width, depth, height), needs)
+        if fittings.top:
+            loads = [((fittings.top,), on), (fittings.spaces, inside)]
+        else:
+            loads = [(fittings.spaces, [*on, *inside])]
+        lacking = set[str]().union(
+            *(_lacking(regions, load, portable) for regions, load in loads if regions and load)
+        )
+        if not lacking:
+            break
+        if portable:
+            keeps_height = "height" not in lacking and (height < 0.04 or not has_interior(shape))
+            width, depth = width * _STEP, depth * _STEP
+            height = height if keeps_height else height * _STEP**0.6
+            continue
+        if shape == "bin" and lacking - {"height"}:
+            width, depth = width * _STEP, depth * _STEP
+            continue
+        deepen = "depth" in lacking or ("area" in lacking and depth < _MAX_DEPTH / _STEP)
+        width *= _STEP if lacking & {"width", "area"} else 1
+        depth *= _STEP if deepen else 1
+        height *= _STEP if "height" in lacking else 1
+    return (width, depth, height)
+
+
+def _lacking(regions: Sequence[Region], load: Sequence[Vec], portable: bool) -> set[str]:
+    kind = regions[0].kind
+    width, depth, height = regions[0].box.size
+    if kind == "well" and height > 0.05:
+        load = [
+            (z, y, x) if can_stand_upright((x, y, z)) and x > width else (x, y, z)
+            for x, y, z in load
+        ]
+    allowance = OVERHANG if portable and kind == "top" else 1.0
+    lacking = set()
+    if max(size[0] for size in load) > width * allowance:
+        lacking.add("width")
+    if max(size[1] for size in load) > depth * allowance:
+        lacking.add("depth")
+    if kind == "shelf" and max(size[2] for size in load) > height:
+        lacking.add("height")
+    if len(load) == 1:
+        return lacking
+    # Things are set down wherever there is room, not packed, so a region is never filled.
+    pad, fill = (0.008, 0.62) if portable or kind == "well" else (0.05, 0.45)
+    layers = max(1.0, height / max(size[2] for size in load) * 0.7) if kind == "well" else 1.0
+    area = sum((size[0] + pad) * (size[1] + pad) for size in load)
+    if area > width * depth * len(regions) * fill * layers:
+        lacking.add("area")
+    row = sum(size[0] + pad for size in load) / len(regions)
+    if not portable and kind in _MAX_ROW and width < min(row, _MAX_ROW[kind]):
+        lacking.add("width")
+    return lacking
