@@ -1,5 +1,6 @@
 """Requests as large as an episode's largest, made of nothing that a task contains."""
 
+import functools
 import io
 import random
 
@@ -43,6 +44,7 @@ def _sent_size(settings: EpisodeSettings) -> tuple[int, int]:
     return round(CAMERA[0] * scale), round(CAMERA[1] * scale)
 
 
+@functools.lru_cache(maxsize=2)
 def _frames(count: int, size: tuple[int, int], engine: Engine) -> tuple[bytes, ...]:
     """All different, so that no server's cache of images makes the request a smaller one."""
     chance = random.Random(0)

@@ -13,7 +13,7 @@ class Channel(sqlalchemy.Channel):
         retry=retry_if_exception_type(OperationalError), stop=stop_after_attempt(5), reraise=True
     )
     def _open(self) -> Any:
-        return super()._open()  # type: ignore[misc]
+        return super()._open()
 
     def _get_or_create(self, queue: str) -> Any:
         try:

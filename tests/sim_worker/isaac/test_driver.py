@@ -153,7 +153,7 @@ def test_an_outage_ends_the_episode_at_once_and_names_whose_it_is(
         ({"raise": True}, True, "the scene broke", "Traceback"),
         ({"void": ["simulator_ok"]}, False, "simulator", ""),
         ({"void": ["assistant_transport_ok"]}, True, "transport", ""),
-        ({"tamper": True}, True, "digest", ""),
+        ({"tamper": True}, True, "changed, added or lost", ""),
     ],
 )
 def test_every_other_failure_is_the_platforms_with_the_logs_end(

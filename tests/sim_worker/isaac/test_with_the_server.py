@@ -46,6 +46,7 @@ def test_a_submission_is_checked_voided_once_played_and_shown(
             model=assistant.model,
             api_key=KEY,
             tasks=[machine.packs[0].task_id],
+            frame_cap=4,
             is_public=True,
         )
         episode = submit_run(owner, submission).episodes.get()

@@ -18,7 +18,10 @@ def file(tmp_path):
 def pass_one_message(file):
     with Celery(set_as_current=False, fixups=[]) as app:
         app.conf.update(broker_options(f"sqla+sqlite:///{file}"))
-        with app.connection_for_write() as connection, connection.SimpleQueue("builtin") as queue:
+        with (
+            app.connection_for_write() as connection,
+            connection.SimpleQueue("builtin", no_ack=True) as queue,
+        ):
             queue.put("wake up")
             return queue.get(timeout=5).payload
 
