@@ -47,7 +47,9 @@ def measure_gateway() -> None:
     with FakeEndpoint() as fake, httpx2.Client(trust_env=False) as http:
         url = fake.url("http-json")
         direct_s = median_s(
-            lambda: http.post(url, content=WireRequest.of(request).model_dump_json())
+            lambda: http.post(
+                url, content=WireRequest.of(request).model_dump_json(exclude_none=True)
+            )
         )
         megabytes = len(fake.calls[0].body) / 1e6
         print(f"The largest request ({megabytes:.0f} MB), sent directly: {direct_s * 1000:.0f} ms")

@@ -105,7 +105,7 @@ def _check_assets(install: Install) -> Finding:
     except ValueError:
         return Finding("assets", False, _last_line(done), _SOURCE_ENV)
     bad = [check.environment_variable or check.name for check in report.checks if not check.ok]
-    detail = f"{len(report.checks)} checks pass" if report.ok else f"wrong: {', '.join(bad)}"
+    detail = "the release's own doctor passes" if report.ok else f"wrong: {', '.join(bad)}"
     return Finding("assets", report.ok, detail, _SOURCE_ENV)
 
 

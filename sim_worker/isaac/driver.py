@@ -58,8 +58,6 @@ class IsaacDriver:
             if isinstance(ending.outcome, EpisodeResult):
                 return ending.outcome
             message = ending.outcome.message if ending.outcome else _explain(launcher.returncode)
-        # Whether an endpoint failed is the gateway's to say. If the release alone saw a call
-        # fail, it failed between the release and the gateway.
         return Failure(fault="platform", message=message, log=_logs(launch.run_dir, log))
 
 

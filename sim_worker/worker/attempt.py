@@ -64,7 +64,9 @@ class Attempt:
     def _outcome(self, outbox: Outbox) -> Outcome:
         job = self.claim.job
         try:
-            outcome = self._check(job) if isinstance(job, CheckJob) else self._play(job, outbox)
+            outcome = (
+                self._check(job, outbox) if isinstance(job, CheckJob) else self._play(job, outbox)
+            )
         except (LeaseLost, TokenRefused):
             raise
         except Exception as error:  # whatever went wrong, the server should hear at once
@@ -74,13 +76,14 @@ class Attempt:
         )
         return _SHUT_DOWN if self._interrupted and stopped_by_us else outcome
 
-    def _check(self, job: CheckJob) -> Outcome:
+    def _check(self, job: CheckJob, outbox: Outbox) -> Outcome:
         timer = threading.Timer(self.claim.time_limit_s, self._stop.set)
         timer.start()
         try:
             outcome = check_endpoints(job, self._driver.name, self._stop)
         finally:
             timer.cancel()
+        outbox.flush()  # raises if it was the loss of the lease that stopped the check
         if isinstance(outcome, Failure) and self._stop.is_set():
             limit = f"{self.claim.time_limit_s:.0f} s"
             message = f"The endpoint did not get through the check within {limit}."

@@ -61,14 +61,16 @@ def play_episode(
     finally:
         timer.cancel()
         stage.stop.set()  # hangs up on any call that the engine left behind
-    log = outcome.log.replace(gateway.token, "[token]") if isinstance(outcome, Failure) else ""
+    if isinstance(outcome, EpisodeResult):
+        return models.failure or outcome
     if models.failure:
-        outcome = models.failure
-    elif isinstance(outcome, EpisodeResult):
-        return outcome
+        failure = models.failure
     elif time.monotonic() - started >= time_limit_s:
-        outcome = _out_of_time(time_limit_s, models.assistant_time_s)
-    return outcome.model_copy(update={"log": log})
+        failure = _out_of_time(time_limit_s, models.assistant_time_s)
+    else:
+        # Only the gateway can blame an endpoint. To an engine, our own hanging up looks the same.
+        failure = Failure(fault="platform", message=outcome.message)
+    return failure.model_copy(update={"log": outcome.log.replace(gateway.token, "[token]")})
 
 
 def _out_of_time(limit_s: float, assistant_time_s: float) -> Failure:

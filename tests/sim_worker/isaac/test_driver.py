@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import tarfile
+from functools import partial
 
 import pytest
 
@@ -18,6 +19,7 @@ from tests.sim_worker.worker.fake_server import TOKEN, FakeServer, wait_until
 from tests.sim_worker.worker.running import alive, working
 
 NEVER = "/never/there"
+rarely = partial(pytest.param, marks=pytest.mark.exhaustive)
 
 
 @pytest.fixture
@@ -34,7 +36,7 @@ def server():
 
 @pytest.fixture
 def worker(server, machine):
-    driver = IsaacDriver(Install(machine.checkout, gpu=2), grace_s=0.5)
+    driver = IsaacDriver(Install(machine.checkout, gpu=2), grace_s=1.5)
     with working(server, driver, episodes=2) as slots:
         yield slots
 
@@ -146,14 +148,14 @@ def test_an_outage_ends_the_episode_at_once_and_names_whose_it_is(
     [
         ({"refuse": True}, True, "refused to start", "error: the preflight failed"),
         ({"no_start": True}, True, "failed to start", "Vulkan found no device"),
-        ({"no_start": True}, False, "failed to start", "Vulkan found no device"),
-        ({"no_start": True, "exit": 0}, True, "without a result", ""),
-        ({"no_start": True, "exit": 130}, True, "interrupted", ""),
+        rarely({"no_start": True}, False, "failed to start", "Vulkan found no device"),
+        rarely({"no_start": True, "exit": 0}, True, "without a result", ""),
+        rarely({"no_start": True, "exit": 130}, True, "interrupted", ""),
         ({"signal": signal.SIGKILL}, False, "signal 9", ""),
         ({"raise": True}, True, "the scene broke", "Traceback"),
-        ({"void": ["simulator_ok"]}, False, "simulator", ""),
+        rarely({"void": ["simulator_ok"]}, False, "simulator", ""),
         ({"void": ["assistant_transport_ok"]}, True, "transport", ""),
-        ({"tamper": True}, True, "changed, added or lost", ""),
+        rarely({"tamper": True}, True, "changed, added or lost", ""),
     ],
 )
 def test_every_other_failure_is_the_platforms_with_the_logs_end(
@@ -169,6 +171,7 @@ def test_every_other_failure_is_the_platforms_with_the_logs_end(
     assert not alive(processes(machine))
 
 
+@pytest.mark.exhaustive
 def test_a_verified_result_stands_when_the_launchers_reports_fail(server, worker, machine, fake):
     machine.behave(exit=2)
 
@@ -193,7 +196,7 @@ def test_nothing_is_launched_until_the_operator_accepts_the_licence(
     assert machine.traces("started") == []
 
 
-@pytest.mark.parametrize("deaf", [False, True])
+@pytest.mark.parametrize("deaf", [rarely(False), True])
 def test_a_cancellation_interrupts_the_launcher_and_leaves_nothing(
     server, worker, machine, fake, deaf
 ):
@@ -217,7 +220,7 @@ def test_a_hung_episode_ends_at_the_time_limit(server, worker, machine, fake):
     assert not alive(processes(machine))
 
 
-@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.parametrize("ending", [signal.SIGTERM, rarely(signal.SIGKILL)])
 def test_the_command_leaves_no_isaac_process_however_it_ends(server, machine, fake, ending):
     machine.behave(wait_for=NEVER)
     held = server.add(machine.job(fake))

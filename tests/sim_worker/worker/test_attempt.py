@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from sim_worker.messages import CheckJob, RecordedReply
+from sim_worker.messages import CheckJob, EpisodeSettings, RecordedReply
 from tests.sim_worker.gateway.fake_endpoint import LOOPBACK, Error, FakeEndpoint, Say
 from tests.sim_worker.worker.fake_server import TOKEN, wait_until
 from tests.sim_worker.worker.running import alive, spawned
@@ -165,8 +165,9 @@ def test_a_label_cannot_be_written_outside_its_folder(server, tmp_path):
 
 
 def test_a_check_that_outlasts_its_limit_blames_the_endpoint(server):
+    small = EpisodeSettings(frame_cap=1)
     with FakeEndpoint(lambda call: Say("ready", delay_s=60)) as fake:
-        check = CheckJob(assistant=fake.endpoint("http-json"), addresses=LOOPBACK)
+        check = CheckJob(assistant=fake.endpoint("http-json"), settings=small, addresses=LOOPBACK)
         failure = server.add(check, time_limit_s=0.2).wait()
 
     assert failure.fault == "endpoint"

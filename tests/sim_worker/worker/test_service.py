@@ -43,7 +43,7 @@ def worker_process(server, broker=""):
     return process(command, cwd=Path(__file__).parents[3])
 
 
-@pytest.fixture(params=["sqlite", "redis"])
+@pytest.fixture(params=["sqlite", pytest.param("redis", marks=pytest.mark.exhaustive)])
 def broker(request, tmp_path):
     if request.param == "sqlite":
         yield f"sqla+sqlite:///{tmp_path}/broker.sqlite3"

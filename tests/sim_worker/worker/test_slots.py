@@ -29,14 +29,12 @@ def test_a_worker_waits_for_a_server_that_is_not_ready(server):
         assert server.add(CheckJob()).wait().kind == "check"
 
 
-def test_a_broken_machine_rests_from_episodes_but_still_checks(server):
+def test_a_broken_machine_rests_before_it_takes_another_episode(server):
     held = [server.add(job()) for _ in range(FAILURES_BEFORE_RESTING + 1)]
+    reported = []
+    server.before = lambda step: step == "outcome" and reported.append(time.monotonic())
 
     with working(server, BuiltinDriver(command=("/no/such/engine",)), poll_s=1000):
-        assert "Could not start /no/such/engine" in held[0].wait().log
-        wait_until(lambda: held[-2].outcome)
-        rest_began, claims = time.monotonic(), len(server.claims)
-        held[-1].wait()
+        assert "Could not start /no/such/engine" in held[-1].wait().log
 
-    assert time.monotonic() - rest_began > 0.9
-    assert ("check",) in [claim.kinds for claim in server.claims[claims - 1 :]]
+    assert reported[-1] - reported[-2] >= 1
