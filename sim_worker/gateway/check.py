@@ -73,6 +73,9 @@ class _Check:
                 f"The model spent all {own_cap} tokens before it said anything, which would count "
                 "as silence. Raise the token cap or lower the reasoning effort."
             )
+        if not (reply.truncated or reply.text.strip()):
+            reason = f" ({reply.finish_reason})" if reply.finish_reason else ""
+            self._warnings.append(f"The reply was empty{reason}, which would count as silence.")
         if reply.latency_s > self._endpoint.timeout_s / 2:
             self._warnings.append(
                 f"The largest request took {reply.latency_s:.0f} s of the "

@@ -56,7 +56,11 @@ def test_a_silently_ignored_token_parameter_is_swapped(fake):
 
 @pytest.mark.parametrize(
     ("answer", "warning"),
-    [(Say("1 2 3", output_tokens=120), "ignores the token cap"), (Say(None, True), "as silence")],
+    [
+        (Say("1 2 3", output_tokens=120), "ignores the token cap"),
+        (Say(None, True), "spent all 50 tokens"),
+        (Error(400, "Blocked.", "content_filter"), "empty (content_filter)"),
+    ],
 )
 def test_what_would_only_cost_the_run_is_a_warning(fake, answer, warning):
     fake.answers = lambda call: answer
