@@ -1,0 +1,1 @@
+"""Reviewing: assignment, verdicts, consensus, appeals and the workbench."""

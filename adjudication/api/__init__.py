@@ -1,0 +1,1 @@
+"""The HTTP API, which the workbench uses like any other program."""

@@ -1,0 +1,54 @@
+"""Closed reviews, and appeals against them. An open review is not here."""
+
+from typing import cast
+from uuid import UUID
+
+from django.core.exceptions import PermissionDenied
+from django.db.models import QuerySet
+from drf_spectacular.utils import extend_schema, extend_schema_view
+from rest_framework import permissions, status, viewsets
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from adjudication.api import shapes
+from adjudication.models import Appeal
+from adjudication.services.appeals import appeal_verdict
+from webapp.accounts.models import User
+from webapp.core.api import FilteredList, validated
+from webapp.runs.access import Audience, can_manage
+from webapp.runs.models import Episode
+from webapp.runs.selectors import with_details
+
+
+@extend_schema_view(list=extend_schema(parameters=[shapes.ReviewFilter]))
+class Reviews(FilteredList, viewsets.ReadOnlyModelViewSet[Episode]):
+    """The closed reviews of the episodes that you can see, by the episode's id."""
+
+    queryset = Episode.objects.none()
+    serializer_class = shapes.Review
+    filters = shapes.ReviewFilter
+    permission_classes = [permissions.AllowAny]
+    lookup_value_converter = "uuid"
+
+    def get_queryset(self) -> QuerySet[Episode]:
+        closed = Audience.of(self.request).episodes().filter(rubric_pass__isnull=False)
+        return with_details(closed)
+
+    @extend_schema(responses=shapes.Appeal(many=True))
+    @action(detail=True, permission_classes=[permissions.IsAuthenticated])
+    def appeals(self, request: Request, pk: UUID) -> Response:
+        """For the run's owner and admins."""
+        episode = self.get_object()
+        if not can_manage(request.user, episode.run):
+            raise PermissionDenied
+        page = self.paginate_queryset(Appeal.objects.filter(review__attempt=episode.attempt_id))
+        return self.get_paginated_response(shapes.Appeal(page, many=True).data)
+
+    @extend_schema(request=shapes.Appeal, responses={201: shapes.Appeal})
+    @appeals.mapping.post
+    def appeal(self, request: Request, pk: UUID) -> Response:
+        """Ask for someone new to decide one criterion. Each can be appealed once."""
+        fields = validated(shapes.Appeal, request.data)
+        appeal = appeal_verdict(cast(User, request.user), self.get_object(), **fields)
+        return Response(shapes.Appeal(appeal).data, status.HTTP_201_CREATED)

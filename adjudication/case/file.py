@@ -1,0 +1,140 @@
+"""An assignment's case file. Fields are listed one by one, so nothing new leaks in by itself."""
+
+from dataclasses import dataclass
+
+from django.db.models import Q
+from django.urls import reverse
+
+from adjudication.case.earlier import Earlier, earlier_readings
+from adjudication.case.naming import Names, masked
+from adjudication.case.things import Thing, Tracker
+from adjudication.case.trace import TraceStep, trace_of
+from adjudication.models import Assignment, Stage
+from egoworld.words import narrate
+from sim_worker.messages import AssistantTurn
+from webapp.catalog.models import Task
+from webapp.runs.models import Attempt, Episode, Run
+from webapp.runs.recording import placed_steps
+
+
+@dataclass(frozen=True)
+class Brief:
+    name: str
+    category: str
+    summary: str
+    premise: str
+    success: str
+    oracle_steps: list[str]
+    """One right way to do the task. Empty without the TaskPack."""
+
+
+@dataclass(frozen=True)
+class Question:
+    key: str
+    text: str
+    graded: bool
+    required: bool
+    appeal: str
+
+
+@dataclass(frozen=True)
+class Footage:
+    url: str
+    fps: float
+    duration_s: float
+
+
+@dataclass(frozen=True)
+class Case:
+    task: Brief
+    criteria: list[Question]
+    steps: list[TraceStep]
+    things: list[Thing]
+    video: Footage | None
+    oracle_video_url: str | None
+    frame_urls: list[str]
+    admin_notes: list[str]
+    earlier: Earlier | None
+
+
+def case_of(assignment: Assignment) -> Case:
+    review = assignment.review
+    episode, attempt = review.episode, review.attempt
+    plain = attempt.result.names if attempt.result else {}
+    video = attempt.result.video if attempt.result else None
+    names = Names(plain)
+    tracker = Tracker(episode.task.pack, names, plain)
+    frames = frame_names(attempt)
+    steps = trace_of(placed_steps(attempt), episode.run, names, tracker, frames)
+
+    def url(route: str, *args: int) -> str:
+        return reverse(f"assignment-{route}", args=[assignment.pk, *args])
+
+    replies = review.flags.exclude(reply="").values_list("reply", flat=True)
+    return Case(
+        task=_brief(episode.task, names),
+        criteria=_questions(assignment, names),
+        steps=steps,
+        things=tracker.things(),
+        video=Footage(url("video"), video.fps, video.duration_s) if video else None,
+        oracle_video_url=url("oracle-video") if oracle_attempt(episode) else None,
+        frame_urls=[url("frame", number) for number in range(len(frames))],
+        admin_notes=[masked(reply, episode.run) for reply in dict.fromkeys(replies)],
+        earlier=earlier_readings(assignment),
+    )
+
+
+def frame_names(attempt: Attempt) -> list[str]:
+    """Each image that the model was sent, once, in order."""
+    turns = (stored.event for stored in attempt.events.filter(kind="assistant"))
+    sent = (name for turn in turns if isinstance(turn, AssistantTurn) for name in turn.frames)
+    return list(dict.fromkeys(sent))
+
+
+def oracle_attempt(episode: Episode) -> Attempt | None:
+    """A filmed, successful play of the same task by the oracle, on the same engine."""
+    plays = Attempt.objects.filter(
+        Q(counted_for__run__owner=None) | Q(counted_for__run__is_public=True),
+        counted_for__task=episode.task_id,
+        counted_for__native_pass=True,
+        counted_for__run__control=Run.Control.ORACLE_VERBAL,
+        counted_for__run__board__engine=episode.run.board.engine,
+    ).exclude(counted_for=episode)
+    latest = plays.order_by("-ended_at")[:3]
+    return next((play for play in latest if play.result and play.result.video), None)
+
+
+def _brief(task: Task, names: Names) -> Brief:
+    pack = task.pack
+    oracle = (
+        [names.sharpen(narrate(pack, each), each) for each in pack.interaction.oracle_commands]
+        if pack
+        else []
+    )
+    return Brief(
+        name=task.name,
+        category=task.category,
+        summary=task.rubric.task_summary,
+        premise=pack.story.premise if pack else "",
+        success=names.gloss(task.rubric.strict_success_criterion),
+        oracle_steps=oracle,
+    )
+
+
+def _questions(assignment: Assignment, names: Names) -> list[Question]:
+    review = assignment.review
+    appeals = review.appeals.select_related("author") if assignment.stage == Stage.APPEAL else ()
+    reasons = {
+        appeal.criterion: masked(appeal.reason, review.episode.run, appeal.author.username)
+        for appeal in appeals
+    }
+    return [
+        Question(
+            key=criterion.key,
+            text=names.gloss(criterion.description),
+            graded=criterion.graded,
+            required=criterion.required,
+            appeal=reasons.get(criterion.key, ""),
+        )
+        for criterion in assignment.asked
+    ]

@@ -1,0 +1,60 @@
+"""Objects in plain words, and a run's names kept out of what a reviewer reads."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping
+
+from taskpacks import Command
+from webapp.runs.models import Run
+
+SHORTEST_MASKED = 4
+"""A shorter name would blank out ordinary words."""
+
+
+class Names:
+    def __init__(self, plain: Mapping[str, str]) -> None:
+        self._plain = plain
+        self._uses = Counter(plain.values())
+
+    def of(self, key: str) -> str:
+        """Look-alikes are told apart by their keys, as the rubric does."""
+        name = self._plain.get(key) or _spaced(key)
+        return f"{name} ({_spaced(key)})" if self._uses[name] > 1 else name
+
+    def sharpen(self, sentence: str, command: Command) -> str:
+        """A narrated command, saying which of several look-alikes it means."""
+        keys = list(command.keys[::-1] if command.family == "pour" else command.keys)
+
+        def exact(match: re.Match[str]) -> str:
+            key = next((key for key in keys if self._plain.get(key) == match[0]), None)
+            return self.of(keys.pop(keys.index(key))) if key else match[0]
+
+        names = [self._plain[key] for key in keys if key in self._plain]
+        return re.sub(_any_of(names), exact, sentence) if names else sentence
+
+    def gloss(self, text: str) -> str:
+        """A criterion, with the plain name after each key that it cites."""
+
+        def explained(match: re.Match[str]) -> str:
+            name = self._plain.get(key := match[0])
+            return f"{key} ({name})" if name and name != _spaced(key) else key
+
+        return re.sub(r"\w+_\w+", explained, text)
+
+
+def masked(text: str, run: Run, *others: str) -> str:
+    """Models do introduce themselves, and appellants do sign."""
+    names = {*others}
+    if not run.is_baseline:
+        names |= {run.name, run.model, run.model.rpartition("/")[2]}
+    telling = [name for name in names if len(name) >= SHORTEST_MASKED]
+    return re.sub(_any_of(telling), "[name]", text, flags=re.IGNORECASE) if telling else text
+
+
+def _any_of(names: Iterable[str]) -> str:
+    longest_first = sorted(names, key=len, reverse=True)
+    return rf"(?<!\w)(?:{'|'.join(map(re.escape, longest_first))})(?!\w)"
+
+
+def _spaced(key: str) -> str:
+    return key.replace("_", " ")

@@ -1,0 +1,71 @@
+"""An episode's steps, as a reviewer reads them."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+
+from adjudication.case.naming import Names, masked
+from adjudication.case.things import Tracker
+from sim_worker.messages import AssistantTurn, HumanAction
+from taskpacks import CommandError, parse_command
+from webapp.runs.models import Run
+from webapp.runs.recording import PlacedStep
+
+_WORDLESS = {"silence": "Says nothing", "done": "Says that the task is done"}
+
+
+@dataclass(frozen=True, kw_only=True)
+class TraceStep:
+    step: int
+    kind: str
+    """`assistant`, `silence`, `done`, `human` or `action`."""
+    in_opening: bool
+    """Scripted, from before the Assistant's first turn."""
+    text: str
+    start_s: float | None
+    end_s: float | None
+    failure: str = ""
+    remarks: list[str] = field(default_factory=list)
+    visible: list[str] | None = None
+    frames: list[int] = field(default_factory=list)
+    """The numbers of the frames that the model was sent."""
+
+
+def trace_of(
+    placed: Sequence[PlacedStep], run: Run, names: Names, tracker: Tracker, frames: Sequence[str]
+) -> list[TraceStep]:
+    numbers = {name: number for number, name in enumerate(frames)}
+    steps = []
+    for each in placed:
+        event = each.event
+        step = TraceStep(
+            step=event.step,
+            kind=event.kind,
+            in_opening=event.tick is None,
+            text=event.text,
+            start_s=each.start_s,
+            end_s=each.end_s,
+        )
+        if isinstance(event, HumanAction):
+            step = _as_action(step, event, names, tracker)
+        elif event.tick is not None:
+            step = replace(step, text=masked(event.text, run))
+        if isinstance(event, AssistantTurn):
+            step = replace(step, frames=[numbers[name] for name in event.frames])
+            if event.mode in _WORDLESS:
+                step = replace(step, kind=event.mode, text=_WORDLESS[event.mode])
+        steps.append(step)
+    return steps
+
+
+def _as_action(step: TraceStep, action: HumanAction, names: Names, tracker: Tracker) -> TraceStep:
+    # A model Human's refused attempt may be no command at all.
+    with suppress(CommandError):
+        command = parse_command(action.command)
+        text = names.sharpen(action.text, command)
+        step = replace(step, text=text, remarks=tracker.follow(action, command))
+    return replace(
+        step,
+        failure="" if action.ok else action.code.replace("_", " ").lower(),
+        visible=None if action.visible is None else sorted(map(names.of, action.visible)),
+    )

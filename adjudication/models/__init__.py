@@ -1,0 +1,15 @@
+from adjudication.models.entries import Answer, Entry, ErrorTag, Verdict
+from adjudication.models.objections import Appeal, Flag
+from adjudication.models.review import Assignment, Review, Stage
+
+__all__ = [
+    "Answer",
+    "Appeal",
+    "Assignment",
+    "Entry",
+    "ErrorTag",
+    "Flag",
+    "Review",
+    "Stage",
+    "Verdict",
+]

@@ -1,0 +1,1 @@
+"""Every change to a review. Each takes the review's lock first."""

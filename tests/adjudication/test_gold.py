@@ -1,0 +1,63 @@
+import pytest
+
+from adjudication import gold
+from adjudication.agreement import agreement_report
+from adjudication.models import Assignment
+from tests.adjudication.reviewing import Desk
+from webapp.runs.models import Episode
+
+
+@pytest.fixture
+def answer_key(episode, hire, curator, as_user, monkeypatch):
+    monkeypatch.setattr(gold, "GAPS", range(2, 3))
+    hire("first").review("yes")
+    as_user(curator).post(f"/review/episodes/{episode.pk}/gold/", {"gold": "yes"})
+    return episode
+
+
+def test_gold_is_mixed_in_once_and_looks_like_any_episode(answer_key, play, desk):
+    play(tasks=6)
+    works, outcomes = [], []
+    while work := desk.claim():
+        works.append(work)
+        assert "gold" not in str(work.reread().data["sheet"]).lower()
+        outcomes.append(work.finish("yes"))
+
+    assert outcomes == ["closed", "closed", "gold", "closed", "closed", "closed", "closed"]
+    assert {work.stage for work in works} == {"first"}
+
+
+def test_gold_measures_the_reviewer_and_leaves_the_episode_alone(answer_key, play, desk):
+    play(tasks=3)
+    desk.review("yes")
+    desk.review("yes")
+    work = desk.claim()
+    assert desk.claim().id == work.id
+    work.fill("yes", "no", "cant-tell")
+
+    assert "You matched 1 of 2" in work.post("submit").json()["message"]
+    assert Episode.objects.get(pk=answer_key.pk).rubric_pass
+    report = agreement_report()
+    record = next(each for each in report.reviewers if each.reviewer == desk.user)
+    assert (record.gold_accuracy, record.episodes) == (0.5, 2)
+    assert report.between_people.units == 0
+
+
+def test_gold_never_goes_to_whoever_knows_the_answer(answer_key, play, curator, owner):
+    for user in (curator, owner):
+        user.is_reviewer = True
+        user.save()
+        play(tasks=3)
+        desk = Desk(user)
+        while work := desk.claim():
+            work.finish("yes")
+
+    assert not Assignment.objects.filter(stage="gold").exists()
+
+
+def test_only_a_curator_makes_gold_and_only_of_a_closed_review(episode, desk, curator, as_user):
+    url, form = f"/review/episodes/{episode.pk}/gold/", {"gold": "yes"}
+    assert "Only a closed review" in as_user(curator).post(url, form, follow=True).text
+
+    desk.review("yes")
+    assert desk.client.post(url, form).status_code == 403
