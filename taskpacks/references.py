@@ -11,7 +11,7 @@ from difflib import get_close_matches
 
 from pydantic import BaseModel
 
-from taskpacks.commands import Command
+from taskpacks.commands import Command, normal_key
 from taskpacks.schema.contract import AnyStatePoint, CommandPoint, InterventionPoint
 from taskpacks.schema.goal import PERSON_KEYS, Goal
 from taskpacks.schema.interaction import Interaction
@@ -127,9 +127,14 @@ def _check_runtime(found: Findings, runtime: Runtime, *, plays_default: bool) ->
     found.commands("runtime.oracle_commands", runtime.oracle_commands)
     found.commands("runtime.default_commands", runtime.default_commands, fatal=plays_default)
     found.rows("runtime.kinematic_place_slots", runtime.kinematic_place_slots)
+    for name, drawn in runtime.surface_effects.items():
+        if surface := drawn.get("surface"):
+            found.keys(f"runtime.surface_effects.{name}.surface", [normal_key(str(surface))])
     for index, event in enumerate(runtime.visual_state_events):
         at = f"runtime.visual_state_events[{index}]"
         found.command(f"{at}.after_command", event.after_command, fatal=False)
+        if isinstance(event.pose_from, tuple):
+            found.keys(f"{at}.pose_from", (normal_key(str(key)) for key in event.pose_from))
         if event.type != "surface_effect_visibility":
             found.keys(at, event.targets)
             continue

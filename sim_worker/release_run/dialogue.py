@@ -6,7 +6,7 @@ All else in the log, the Human's raw completions and the progress markers among 
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import count
 
 from sim_worker.messages import AssistantTurn, Event, HumanAction, HumanSpeech, Note
@@ -18,6 +18,7 @@ from taskpacks import TaskPack
 MAX_NOTE_CHARS = 20_000
 
 _OUTCOME_CODE = re.compile(r"\b[A-Z]+(?:_[A-Z]+)+\b")
+_ALOUD = ("opening", "speech")
 _EMPTYING = ("place", "place_inside", "place_on_floor", "release", "attach")
 _TAKING = ("pick", "answer_phone", "detach")
 
@@ -31,20 +32,18 @@ class ActionDetail:
 
 
 def action_details(evaluation: Evaluation) -> dict[int, ActionDetail]:
-    """By tick. The Human's rows are numbered by call, so they are matched up by their commands."""
+    """By tick. The Human's rows are numbered by call, so they are matched up by their content."""
     details, start = {}, 0
     for action in evaluation.human_action_trace:
         code = _OUTCOME_CODE.search(" ".join(action.failures))
-        detail = ActionDetail(code[0] if code else None)
+        commands = (action.command, action.command_before_qualification or action.command)
+        visible = None
         for index, row in enumerate(evaluation.transcript[start:], start):
-            if row.human_action and row.human_action in (
-                action.command,
-                action.command_before_qualification,
-            ):
-                keys, start = row.visible_object_keys_internal, index + 1
-                detail = replace(detail, visible=None if keys is None else tuple(keys))
+            if row.human_action in commands and action.human_raw in (None, row.human_raw):
+                # The list is also empty where the release did not look, so that says nothing.
+                visible, start = tuple(row.visible_object_keys_internal or ()) or None, index + 1
                 break
-        details[action.tick] = detail
+        details[action.tick] = ActionDetail(code[0] if code else None, visible)
     return details
 
 
@@ -70,10 +69,7 @@ class DialogueReader:
             yield from self.settle()
         if entry.speaker == "assistant" and entry.kind in ("utterance", "silence"):
             yield self._assistant_turn(entry)
-        elif (entry.speaker, entry.kind) == ("human", "utterance") and channel in (
-            "opening",
-            "speech",
-        ):
+        elif entry.speaker == "human" and entry.kind == "utterance" and channel in _ALOUD:
             yield HumanSpeech(step=next(self._steps), tick=entry.tick, text=entry.text or "")
         else:
             self._attempted = entry if channel == "action" else self._attempted

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
+from egoworld.words import describe
 from rubric import VALIDITY_CHECKS
 from sim_worker.messages import EpisodeResult, Event, GoalResult, HumanAction, NativeOutcome
 from sim_worker.release_run.dialogue import DialogueReader, action_details
@@ -11,7 +12,7 @@ from sim_worker.release_run.files import EpisodeFiles
 from sim_worker.release_run.frames import FrameStore
 from sim_worker.release_run.records import DialogueLog, Evaluation
 from sim_worker.release_run.slideshow import make_video
-from sim_worker.release_run.wording import goal_results, key_in_words, read_command
+from sim_worker.release_run.wording import goal_results, read_command
 from taskpacks import TaskPack
 from taskpacks.json_files import validate
 
@@ -67,7 +68,7 @@ class EpisodeLog:
             goals=(*goal_results(self._pack, evaluation.task_goal), process),
             stop_reason=evaluation.counters.stop_reason,
             ticks=evaluation.counters.n_ticks,
-            names={key: key_in_words(self._pack, key) for key in self._keys()},
+            names={key: describe(self._pack, key) for key in self._keys()},
             video=make_video(self.events, self.frames, self._out_dir),
             run_evidence_sha256=row.run_evidence_sha256 or "",
         )

@@ -13,6 +13,7 @@ from sim_worker.release_run.records import CaptureIndex, ImageRecord, Provenance
 from taskpacks.errors import InputError
 
 MAX_FRAME_SIDE = 4096
+MAX_SHOWN_SIDE = 1280
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,7 @@ class FrameStore:
 
     def image(self, name: str) -> Image.Image:
         with Image.open(self._out_dir / name) as image:
+            image.thumbnail((MAX_SHOWN_SIDE, MAX_SHOWN_SIDE))
             return image.convert("RGB")
 
     def _add(self, records: Iterable[ImageRecord], tick: int) -> tuple[str, ...]:

@@ -86,11 +86,13 @@ class ActionRow(_Record):
     tick: int
     command: str = ""
     command_before_qualification: str | None = None
+    human_raw: str | None = None
     failures: list[str] = []
 
 
 class HumanRow(_Record):
     human_action: str | None = None
+    human_raw: str | None = None
     visible_object_keys_internal: list[str] | None = None
 
 

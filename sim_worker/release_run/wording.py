@@ -1,6 +1,5 @@
 """Commands and goals in plain words, for tasks whose pack we may not have."""
 
-import re
 from contextlib import suppress
 
 from egoworld.words import describe, narrate
@@ -16,17 +15,8 @@ def read_command(text: str) -> Command | None:
 
 
 def command_in_words(pack: TaskPack | None, text: str) -> str:
-    if not (command := read_command(text)):
-        return "Try something that is not an action"
-    if pack:
-        return narrate(pack, command)
-    verb = re.sub("(?<=.)(?=[A-Z])", " ", command.verb).capitalize()
-    things = ", ".join(key_in_words(None, key) for key in command.keys)
-    return f"{verb}: {things}" if things else verb
-
-
-def key_in_words(pack: TaskPack | None, key: str) -> str:
-    return describe(pack, key) if pack else key.replace("_", " ")
+    command = read_command(text)
+    return narrate(pack, command) if command else "Try something that is not an action"
 
 
 def goal_results(pack: TaskPack | None, goal: TaskGoal) -> tuple[GoalResult, ...]:
@@ -49,6 +39,6 @@ def _in_words(pack: TaskPack | None, row: GoalRow) -> str:
         return (row.label or row.id or row.kind or "goal").replace("_", " ").capitalize()
     negation = "not " if row.kind == "world_state_not" else ""
     target = (
-        f" the {key_in_words(pack, row.target)}" if row.target and row.target != row.subject else ""
+        f" the {describe(pack, row.target)}" if row.target and row.target != row.subject else ""
     )
-    return f"The {key_in_words(pack, row.subject)} is {negation}{row.pred.lower()}{target}"
+    return f"The {describe(pack, row.subject)} is {negation}{row.pred.lower()}{target}"

@@ -101,7 +101,9 @@ def test_failed_rejected_and_retried_actions_are_one_step_each(run, episode, out
         episode.reply("Go on.")
         episode.act(command, **how)
     episode.finish(success=False)
-    assert [(row.ok, row.code, row.held) for row in actions(convert(run, out).events)] == [
+    tried = actions(convert(run, out).events)
+    assert {row.visible for row in tried} == {None}, "an empty list does not say what was in view"
+    assert [(row.ok, row.code, row.held) for row in tried] == [
         (False, "GRASP_FAILED", None),
         (False, "REJECTED", None),
         (True, "OK", "mug"),

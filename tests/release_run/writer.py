@@ -147,9 +147,8 @@ class EpisodeWriter:
         row = {"human_raw": raw, "human_action": command}
         self.transcript.append(row | {"visible_object_keys_internal": self.visible})
         failures = ["GRASP_FAILED"] if result == "failed" else []
-        self.actions.append(
-            {"tick": self.tick, "command": command, "result": result, "failures": failures}
-        )
+        action = {"tick": self.tick, "command": command, "human_raw": raw}
+        self.actions.append(action | {"result": result, "failures": failures})
         for _ in range(retries):
             self._log("system", "marker", command, marker="env_step", ref="0/2", refused=True)
             self._log("system", "marker", command, marker="action_retry_scheduled")

@@ -82,8 +82,8 @@ def test_advanced_blocks_are_typed():
 
 
 def test_descriptive_fields_are_kept_and_null_means_absent():
-    mug = pack_of({f"{WORLD}.objects.mug.note": "chipped", f"{WORLD}.labels": None}).world.objects["mug"]
-    assert mug.model_extra == {"note": "chipped"}
+    pack = pack_of({f"{WORLD}.objects.mug.note": "chipped", f"{WORLD}.labels": None})
+    assert pack.world.objects["mug"].model_extra == {"note": "chipped"}
 
 
 def test_keys_and_predicates_are_made_uniform():
@@ -135,6 +135,8 @@ def test_an_error_names_the_file_and_the_field(path, value, message):
         (f"{GOAL}.negatives.0", {"kind": "all_placed", "objs_expr": "all"}, "is not supported"),
         (f"{GOAL}.negatives.1.cap", {"crate": 1}, "negatives[1].cap: the world has no 'crate'"),
         (f"{GOAL}.trace_outcomes.0.ordered_waypoints.1", "bed", "the world has no 'bed'"),
+        ("runtime.surface_effects.spill.surface", "bar", "spill.surface: the world has no 'bar'"),
+        ("runtime.visual_state_events.0.pose_from", ["cup"], "pose_from: the world has no 'cup'"),
         ("runtime.surface_effects", {}, "surface_effects has no 'spill'"),
         ("story.interaction.opening.handoff_say", "", "the person must say something"),
         (

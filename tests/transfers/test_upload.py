@@ -1,3 +1,4 @@
+import os
 import shutil
 from datetime import timedelta
 from pathlib import Path
@@ -19,7 +20,7 @@ def archive(run_dir, tmp_path):
     return Path(shutil.make_archive(tmp_path / "my-run", "gztar", run_dir))
 
 
-def send(client, name, data, **fields):
+def send(client, name, data, /, **fields):
     file = SimpleUploadedFile(name, data)
     return client.post(reverse("transfers:upload"), {"file": file, **fields})
 
@@ -57,6 +58,23 @@ def test_uploads_are_rationed(owner, as_user, isaac_board, monkeypatch):
     send(as_user(owner), "run.zip", b"x")
     assert "files a day" in send(as_user(owner), "run.zip", b"x").text
     assert Upload.objects.count() == 1
+
+
+def test_uploads_leave_room_on_the_queue(owner, as_user, isaac_board, committed):
+    for _ in range(uploads.MOST_AT_ONCE):
+        Upload.objects.create(owner=owner, state="running")
+    with committed():
+        send(as_user(owner), "run.zip", b"x")
+    assert Upload.objects.get(file_name="run.zip").state == "waiting"
+
+
+def test_the_sweep_clears_what_a_killed_import_left(db, settings, tmp_path):
+    settings.DATA_DIR = tmp_path
+    for name in ("import-old", "import-new"):
+        (tmp_path / name).mkdir()
+    os.utime(tmp_path / "import-old", (0, 0))
+    uploads.revive_uploads()
+    assert [path.name for path in tmp_path.glob("import-*")] == ["import-new"]
 
 
 def test_without_a_board_the_page_says_what_to_do(owner, as_user):

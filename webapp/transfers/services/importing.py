@@ -25,7 +25,13 @@ from webapp.runs.services.submission import add_episodes
 from webapp.transfers.models import RunOrigin
 from webapp.transfers.services import matching, verdicts
 from webapp.transfers.services.exporting import ADJUDICATED
-from webapp.transfers.services.request import ImportReport, ImportRequest, Progress, some_of
+from webapp.transfers.services.request import (
+    SCRATCH_PREFIX,
+    ImportReport,
+    ImportRequest,
+    Progress,
+    some_of,
+)
 from webapp.transfers.services.staging import Staging
 
 
@@ -36,8 +42,7 @@ def import_run(
     name, folder = request.source_name, request.path
     if folder.is_file() and name.lower().endswith(".json"):
         return _import_evidence(actor, request, verdicts.read_files(folder, name=name))
-    # The system's temporary folder is often too small for a run.
-    with TemporaryDirectory(prefix="import-", dir=settings.DATA_DIR) as scratch:
+    with TemporaryDirectory(prefix=SCRATCH_PREFIX, dir=settings.DATA_DIR) as scratch:
         if not folder.is_dir():
             folder = Path(scratch, "unpacked")
             unpack(

@@ -8,6 +8,9 @@ from webapp.accounts.models import User
 from webapp.catalog.models import Board
 from webapp.runs.models import Run
 
+SCRATCH_PREFIX = "import-"
+"""Of working folders under the data folder: the system's own is often too small for a run."""
+
 Progress = Callable[[str, float], None]
 """Takes a stage's name, and the share of it that is done."""
 

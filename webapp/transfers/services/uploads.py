@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 from pathlib import Path
-from tempfile import NamedTemporaryFile
+from tempfile import TemporaryDirectory
 from uuid import UUID
 
 from django.conf import settings
@@ -23,15 +23,18 @@ from webapp.accounts.models import Role
 from webapp.celery import app
 from webapp.core.errors import Refusal
 from webapp.transfers.models import Upload
-from webapp.transfers.services.request import ImportRequest
+from webapp.transfers.services.request import SCRATCH_PREFIX, ImportRequest
 
 logger = logging.getLogger(__name__)
 
 IMPORT_TASK = "transfers.import_upload"
 UPLOADS_A_DAY = 20
 MOST_TRIES = 2
+MOST_AT_ONCE = 2
+"""The queue also ranks boards and sends mail. The sweep wakes an upload that had to wait."""
 RESEND_AFTER = timedelta(minutes=1)
 ABANDONED_AFTER = timedelta(minutes=20)
+SCRATCH_LIFETIME = timedelta(days=1)
 
 
 def queue_upload(upload: Upload, file: File[bytes]) -> None:
@@ -49,6 +52,8 @@ def process_upload(upload_id: UUID | str) -> None:
     # Imported here, so that the web process loads neither NumPy nor the video writer for it.
     from webapp.transfers.services.importing import import_run
 
+    if Upload.objects.filter(state=Upload.State.RUNNING).count() >= MOST_AT_ONCE:
+        return
     row = Upload.objects.filter(pk=upload_id)
     if not row.filter(state=Upload.State.WAITING).update(
         state=Upload.State.RUNNING, tries=F("tries") + 1, touched_at=timezone.now()
@@ -96,6 +101,9 @@ def revive_uploads() -> None:
     for upload_id in forgotten.values_list("pk", flat=True):
         Upload.objects.filter(pk=upload_id).update(touched_at=now)
         _wake(upload_id)
+    for scratch in settings.DATA_DIR.glob(f"{SCRATCH_PREFIX}*"):
+        if now.timestamp() - scratch.stat().st_mtime > SCRATCH_LIFETIME.total_seconds():
+            shutil.rmtree(scratch, ignore_errors=True)
 
 
 def _wake(upload_id: UUID) -> None:
@@ -114,8 +122,8 @@ def _local_copy(name: str) -> Iterator[Path]:
     if isinstance(default_storage, FileSystemStorage):
         yield Path(default_storage.path(name))
         return
-    with NamedTemporaryFile(prefix="import-", dir=settings.DATA_DIR) as copy:
-        with default_storage.open(name) as stored:
+    with TemporaryDirectory(prefix=SCRATCH_PREFIX, dir=settings.DATA_DIR) as scratch:
+        path = Path(scratch, "upload")
+        with default_storage.open(name) as stored, path.open("wb") as copy:
             shutil.copyfileobj(stored, copy)
-        copy.flush()
-        yield Path(copy.name)
+        yield path
