@@ -29,6 +29,7 @@ class Environment(BaseSettings):
     secret_key: str = ""
     old_secret_keys: Words = []
     lease_seconds: float = Field(default=60, ge=2)
+    sockets_a_minute: int = Field(default=1200, ge=1)
     log_level: Literal["DEBUG", "INFO", "WARNING", "ERROR"] = "WARNING"
     database_url: PostgresDsn | None = Field(default=None, validation_alias="DATABASE_URL")
     redis_url: RedisDsn | None = Field(default=None, validation_alias="REDIS_URL")

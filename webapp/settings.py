@@ -43,6 +43,7 @@ if _public.scheme == "https":
 
 LEASE_SECONDS = _env.lease_seconds
 SWEEP_SECONDS = min(10.0, LEASE_SECONDS / 3)
+SOCKETS_A_MINUTE = _env.sockets_a_minute
 ALLOW_SIGN_UP = _env.allow_sign_up
 # On a laptop the one person is both submitter and reviewer.
 SELF_REVIEW_BY_DEFAULT = not _env.database_url

@@ -3,6 +3,8 @@ from django.urls import include, path
 from sim_worker.messages import API_ROOT
 from webapp.core import views
 
+handler404 = views.not_found
+
 urlpatterns = [
     path("", include("webapp.leaderboard.urls")),
     path("", include("webapp.runs.urls")),

@@ -2,6 +2,7 @@
 
 import os
 import socket
+import warnings
 from typing import Annotated
 
 import typer
@@ -44,8 +45,12 @@ def web(
 def queue(data_dir: DataDir = None) -> None:
     """The `web` queue's worker: imports, ranking, mail and the sweeper."""
     open_server(data_dir, migrate=False)
+    from celery.exceptions import SecurityWarning
+
     from webapp.celery import app as celery
 
+    # Celery alone of the processes would complain of being run as root, over seven lines.
+    warnings.simplefilter("ignore", SecurityWarning)
     options = ["--queues=web", "--pool=threads", "--concurrency=3"]
     quiet = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
     celery.worker_main(["--quiet", "worker", *options, *quiet])

@@ -85,10 +85,11 @@ def _welcome(local_url: str) -> None:
     from webapp.accounts.services import first_admin, issue_sign_in_link
     from webapp.first_start import load_home
 
-    httpx2.get(f"{local_url}/healthz", timeout=None, trust_env=False)
-    typer.echo(f"Egoboard is at {settings.PUBLIC_URL}")
+    lines = [f"Egoboard is at {settings.PUBLIC_URL}"]
     if not (admin := first_admin()).has_usable_password():
-        typer.echo(f"Sign in as {admin}, once, with {issue_sign_in_link(admin)}")
-    typer.echo(f"Its data is in {settings.DATA_DIR}. Ctrl-C stops it.")
+        lines.append(f"Sign in as {admin}, once, with {issue_sign_in_link(admin)}")
+    lines.append(f"Its data is in {settings.DATA_DIR}. Ctrl-C stops it.")
+    httpx2.get(f"{local_url}/healthz", timeout=None, trust_env=False)
+    typer.echo("\n".join(lines))
     load_home()
     connection.close()

@@ -4,6 +4,7 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
+from django.http import QueryDict
 from rest_framework import exceptions, generics, serializers, status, views
 from rest_framework.response import Response
 
@@ -24,15 +25,38 @@ class FilteredList(generics.GenericAPIView[Any]):
         return queryset.filter(**validated(self.filters, self.request.query_params))
 
 
-class RowId(serializers.PrimaryKeyRelatedField[Any]):
-    def __init__(self, queryset: QuerySet[Any], **options: Any) -> None:
-        super().__init__(queryset=queryset, pk_field=serializers.IntegerField(), **options)
+_JSON_TYPES: list[tuple[Any, tuple[type, ...], str]] = [
+    (serializers.BooleanField, (bool,), "true or false"),
+    (serializers.IntegerField | serializers.PrimaryKeyRelatedField, (int,), "a whole number"),
+    (serializers.FloatField, (int, float), "a number"),
+    (serializers.CharField | serializers.SlugRelatedField | serializers.UUIDField, (str,), "text"),
+]
 
 
-def validated(serializer: SerializerClass, data: Any) -> dict[str, Any]:
-    instance = serializer(data=data)
+def validated(serializer: SerializerClass, data: Any, **options: Any) -> dict[str, Any]:
+    instance = serializer(data=data, **options)
+    if not isinstance(data, QueryDict) and (problems := _strict_problems(instance, data)):
+        raise exceptions.ValidationError(problems)
     instance.is_valid(raise_exception=True)
     return dict(instance.validated_data)
+
+
+def _strict_problems(field: Any, value: Any) -> Any:
+    """DRF drops a misspelt field and reads `"no"` or `0` as false. A JSON body gets told."""
+    if isinstance(field, serializers.Serializer) and isinstance(value, dict):
+        problems = {
+            name: _strict_problems(field.fields[name], item)
+            if name in field.fields
+            else ["There is no such field."]
+            for name, item in value.items()
+        }
+        return {name: problem for name, problem in problems.items() if problem}
+    if isinstance(value, list) and hasattr(field, "child"):
+        return next(filter(None, (_strict_problems(field.child, item) for item in value)), None)
+    for kinds, types, words in _JSON_TYPES:
+        if isinstance(field, kinds):
+            return None if value is None or type(value) in types else [f"Must be {words}."]
+    return None
 
 
 def handle_exception(error: Exception, context: dict[str, Any]) -> Response | None:

@@ -7,6 +7,7 @@ from django.core.files.storage import default_storage
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods, require_safe
+from django.views.defaults import page_not_found
 from drf_spectacular.views import SpectacularSwaggerSplitView
 
 from webapp.core.storage import FolderStorage
@@ -38,3 +39,9 @@ def stored_object(request: HttpRequest, token: str, filename: str) -> HttpRespon
         default_storage.receive(name, cast(IO[bytes], request))
         return HttpResponse(status=204)
     return default_storage.serve(request, default_storage.name_signed_for("GET", token))
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if request.path.startswith("/api/"):
+        return JsonResponse({"detail": "Not found."}, status=404)
+    return page_not_found(request, exception)

@@ -17,7 +17,7 @@ from webapp.catalog.models import Board, HumanPolicy, Suite, Task
 from webapp.catalog.selectors import CATEGORIES, listed_boards, visible_suites
 from webapp.catalog.services.boards import CHANGEABLE, change_board, open_board
 from webapp.catalog.services.tasks import set_task_state
-from webapp.core.api import RowId, validated
+from webapp.core.api import validated
 from webapp.curation.drafts import CriterionDraft, Draft, save_draft
 from webapp.curation.forms import NewBoardForm, checked_board
 from webapp.curation.publishing import publish_suite
@@ -43,7 +43,7 @@ class DraftSerializer(serializers.Serializer[Any]):
     summary = serializers.CharField(max_length=2000, required=False)
     success_criterion = serializers.CharField(max_length=5000, required=False)
     criteria = CriterionDraftSerializer(many=True, required=False)
-    parent = RowId(Task.objects.all(), required=False)  # type: ignore[assignment]
+    parent = serializers.PrimaryKeyRelatedField(queryset=Task.objects.all(), required=False)  # type: ignore[assignment]
 
 
 class CuratedTaskSerializer(serializers.ModelSerializer[Task]):
@@ -135,7 +135,11 @@ class CuratedTaskViewSet(viewsets.ReadOnlyModelViewSet[Task]):
 
 class PublishSerializer(serializers.Serializer[Any]):
     title = serializers.CharField(max_length=100)
-    tasks = serializers.ListField(child=RowId(Task.objects.all()), min_length=1, max_length=5000)
+    tasks = serializers.ListField(
+        child=serializers.PrimaryKeyRelatedField(queryset=Task.objects.all()),
+        min_length=1,
+        max_length=5000,
+    )
     hidden = serializers.BooleanField(default=False)
 
 
@@ -165,7 +169,7 @@ class BoardChangesSerializer(serializers.ModelSerializer[Board]):
 
 
 class NewBoardSerializer(serializers.ModelSerializer[Board]):
-    suite = RowId(Suite.objects.filter(version__gt=0))
+    suite = serializers.PrimaryKeyRelatedField(queryset=Suite.objects.filter(version__gt=0))
     human_policy = serializers.ChoiceField([HumanPolicy.LITERAL, HumanPolicy.MODEL], required=False)
 
     class Meta:
@@ -189,9 +193,8 @@ class CuratedBoardViewSet(viewsets.GenericViewSet[Board]):
     @extend_schema(request=BoardChangesSerializer, responses=BoardSerializer)
     def partial_update(self, request: Request, slug: str) -> Response:
         """Change what is not a standard setting."""
-        changes = BoardChangesSerializer(self.get_object(), request.data, partial=True)
-        changes.is_valid(raise_exception=True)
-        change_board(cast(User, request.user), self.get_object(), changes.validated_data)
+        changes = validated(BoardChangesSerializer, request.data, partial=True)
+        change_board(cast(User, request.user), self.get_object(), changes)
         return Response(BoardSerializer(self.get_object()).data)
 
     @extend_schema(request=None, responses={204: None})

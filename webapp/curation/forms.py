@@ -62,7 +62,7 @@ class EditForm(forms.Form):
     taskpack = forms.CharField(
         label="TaskPack",
         widget=forms.Textarea({"rows": 24, "spellcheck": "false"}),
-        help_text="Keep task_id to make a new version. Change it, in both places, to derive a task.",
+        help_text="Keep task_id for a new version. Change it, in both places, to derive a task.",
     )
     images = _images()
 

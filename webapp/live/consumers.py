@@ -13,8 +13,10 @@ from uuid import UUID
 
 from channels.db import database_sync_to_async
 from channels.generic.websocket import AsyncWebsocketConsumer
+from django.conf import settings
 from django.http import QueryDict
 
+from webapp.core.rate_limits import allows
 from webapp.live.feed import Progress, watching
 from webapp.runs.access import SHARE_LINKS, Audience
 from webapp.runs.models import Job
@@ -86,5 +88,8 @@ def _cursor_from(query: QueryDict) -> Cursor | None:
 
 
 def _may_watch(scope: dict[str, Any], episode_id: UUID) -> bool:
+    address, _ = scope.get("client") or ("", 0)
+    if not allows("socket", address, times=settings.SOCKETS_A_MINUTE, seconds=60):
+        return False
     audience = Audience(scope["user"], tuple(scope["session"].get(SHARE_LINKS, ())))
     return audience.episodes().filter(pk=episode_id).exists()

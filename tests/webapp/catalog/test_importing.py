@@ -1,4 +1,5 @@
 import shutil
+from pathlib import Path
 
 import pytest
 from django.core.exceptions import PermissionDenied, ValidationError
@@ -67,7 +68,7 @@ def test_only_an_admin_imports(curator, smoke_dir):
 @pytest.mark.parametrize("form", ["zip", "gztar"])
 def test_an_admin_imports_an_archive_in_the_browser(admin, as_user, copy, tmp_path, form):
     archive = shutil.make_archive(tmp_path / "release", form, tmp_path, copy.name)
-    with open(archive, "rb") as file:  # noqa: PTH123
+    with Path(archive).open("rb") as file:
         page = as_user(admin).post("/curate/release/", {"archive": file}, follow=True)
     assert "6 playable TaskPacks" in page.text
 

@@ -137,8 +137,9 @@ def test_a_hidden_task_cannot_slip_into_a_public_suite(board, curator):
 
 
 def test_a_boards_standard_settings_never_change(board, curator, as_user):
-    changes = {"title": "Renamed", "seed": 9, "frame_cap": 1}
-    as_user(curator).patch("/api/v1/curation/boards/smoke/", changes, "application/json")
+    for changes, status in (({"title": "Renamed"}, 200), ({"seed": 9, "frame_cap": 1}, 400)):
+        url = "/api/v1/curation/boards/smoke/"
+        assert as_user(curator).patch(url, changes, "application/json").status_code == status
     board.refresh_from_db()
     assert (board.title, board.seed, board.frame_cap) == ("Renamed", 0, 32)
 

@@ -6,10 +6,12 @@ from django.utils import timezone
 
 from sim_worker import messages as m
 from tests.support.pretend_worker import result, submit
+from tests.support.reviews import review
 from webapp.catalog.models import Board
 from webapp.core.errors import Refusal
 from webapp.runs.models import Attempt, Episode, Job, Run
 from webapp.runs.services.control import resume_run, retry_voids
+from webapp.runs.services.reviews import void_episode
 from webapp.runs.services.submission import quota_left
 from webapp.runs.services.sweep import sweep
 from webapp.runs.tasks import mail_owner
@@ -163,3 +165,14 @@ def test_the_owner_gets_mail_only_if_mail_is_set_up(single, worker, settings):
     mail_owner(str(single.pk))
     assert mail.outbox[0].subject == "[Egoboard] two Bcc: lines is finished"
     assert single.get_absolute_url() in mail.outbox[0].body
+
+
+def test_an_admin_voids_a_broken_episode_and_its_owner_retries_it(single, owner, admin, worker):
+    worker.drain()
+    review(Episode.objects.get())
+    void_episode(admin, Episode.objects.get(), "The video is black.")
+    summary = now(single).summary
+    assert (summary.void, summary.native.overall.scored, summary.rubric.overall.scored) == (1, 0, 0)
+    retry_voids(owner, single)
+    worker.drain()
+    assert Episode.objects.get().attempt.number == 2

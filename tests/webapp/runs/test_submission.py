@@ -6,7 +6,7 @@ from tests.support.pretend_worker import KEY, submit
 from webapp.catalog.models import Board
 from webapp.core.errors import Refusal
 from webapp.runs.models import Run
-from webapp.runs.services.control import cancel_run
+from webapp.runs.services.control import cancel_run, resume_run
 from webapp.runs.services.submission import quota_left
 
 FORM = {
@@ -182,3 +182,19 @@ def test_a_rejected_run_refills_the_form(owner, board, worker, as_user):
     initial = as_user(owner).get(f"/submit/?like={run.pk}").context["form"].initial
     assert (initial["model"], initial["frame_cap"]) == ("model-a", 2)
     assert initial["tasks"] == [first_task(board)]
+
+
+def test_endpoint_checks_are_rationed(owner, board, monkeypatch):
+    monkeypatch.setattr("webapp.runs.services.checks.CHECKS_AN_HOUR", 2)
+    resume_run(owner, submit(owner, board))
+    with pytest.raises(Refusal, match="2 endpoints checked an hour"):
+        submit(owner, board)
+
+
+@pytest.mark.parametrize("mistake", [{"max_tick": 3}, {"is_public": "false"}, {"tasks": [1]}])
+def test_the_api_names_a_misspelt_or_mistyped_field(owner, board, as_user, mistake):
+    body = {"board": "smoke", "model": "m", "base_url": FORM["base_url"]}
+    client = as_user(owner)
+    refusal = client.post("/api/v1/runs/", body | mistake, "application/json")
+    assert (refusal.status_code, list(refusal.json())) == (400, list(mistake))
+    assert client.post("/api/v1/runs/", body, "application/json").json()["state"] == "checking"

@@ -9,8 +9,8 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db import transaction
 from django.db.models import Max
-from egoworld.fairness import assess
 
+from egoworld.fairness import assess
 from rubric import TaskRubric
 from taskpacks import TaskPack, sha256_of
 from webapp.accounts.access import Actor, require_role

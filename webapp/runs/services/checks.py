@@ -8,11 +8,21 @@ from datetime import timedelta
 from django.utils import timezone
 
 from sim_worker.messages import CheckResult
+from webapp.accounts.models import User
+from webapp.core.errors import Refusal
+from webapp.core.rate_limits import allows
 from webapp.runs.models import Attempt, Job, Run
 from webapp.runs.services.notify import tell_owner, wake_workers
 from webapp.runs.services.progress import end_run
 
 RECHECK_AFTER = timedelta(minutes=10)
+CHECKS_AN_HOUR = 100
+
+
+def ration_checks(user: User) -> None:
+    """A check sends megabytes to an address of the user's choice."""
+    if not user.is_admin and not allows("check", user.pk, times=CHECKS_AN_HOUR, seconds=3600):
+        raise Refusal(f"You can have {CHECKS_AN_HOUR} endpoints checked an hour. Try again later.")
 
 
 def start_or_check(run: Run) -> None:

@@ -11,7 +11,7 @@ from webapp.core.secrets import encrypt, new_token
 from webapp.runs.access import can_manage
 from webapp.runs.endpoints import clean_key
 from webapp.runs.models import Job, Run
-from webapp.runs.services.checks import check_endpoints, start_or_check
+from webapp.runs.services.checks import check_endpoints, ration_checks, start_or_check
 from webapp.runs.services.notify import tell_leaderboard, tell_viewers
 from webapp.runs.services.progress import end_run, lock_run, refresh_run
 
@@ -36,6 +36,7 @@ def resume_run(actor: User, run: Run, *, api_key: str = "", human_api_key: str =
     run = _lock_as(actor, run)
     if not run.is_active:
         raise Refusal("This run has ended.")
+    ration_checks(actor)
     _replace_keys(run, api_key, human_api_key)
     check_endpoints(run)
     run.save()

@@ -1,4 +1,4 @@
-"""Where a closed review becomes a rubric score."""
+"""What a review does to its episode: a rubric score or, for a broken one, a void."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -6,7 +6,11 @@ from dataclasses import dataclass
 from django.db import transaction
 
 from rubric import score_verdicts
-from webapp.runs.models import Episode
+from webapp.accounts.access import require_role
+from webapp.accounts.audit import log
+from webapp.accounts.models import Role, User
+from webapp.core.errors import Refusal
+from webapp.runs.models import Attempt, Episode, Job
 from webapp.runs.services.progress import lock_run, refresh_run
 
 
@@ -39,3 +43,18 @@ def record_review(episode: Episode, result: ReviewResult) -> None:
         first_error_step=None if score.strict_pass else result.first_error_step,
     )
     refresh_run(run)
+
+
+@transaction.atomic
+def void_episode(actor: User, episode: Episode, reason: str) -> None:
+    """Discard a broken episode as the platform's fault, so that its owner can retry it."""
+    require_role(actor, Role.ADMIN)
+    run = lock_run(episode.run_id)
+    counted = Attempt.objects.filter(counted_for=episode)
+    if not counted.update(state=Attempt.State.VOID, fault=Attempt.Fault.PLATFORM, message=reason):
+        raise Refusal("This episode has no result to discard.")
+    Job.objects.filter(pk=episode.job_id).update(state=Job.State.VOID)
+    unplayed = Episode(pk=episode.pk, run=run, task_id=episode.task_id, job_id=episode.job_id)
+    unplayed.save(force_update=True)
+    refresh_run(run)
+    log(actor, "voided", episode, reason)

@@ -17,11 +17,10 @@ from webapp.core.errors import Refusal
 from webapp.core.secrets import encrypt, fingerprint
 from webapp.runs.endpoints import clean_key, clean_url
 from webapp.runs.models import Episode, Job, Run
-from webapp.runs.services.checks import start_or_check
+from webapp.runs.services.checks import ration_checks, start_or_check
 from webapp.runs.services.progress import refresh_run
 
 QUOTA_PERIOD = timedelta(days=7)
-SUBMISSIONS_AN_HOUR = 30
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -229,9 +228,7 @@ def _enforce_limits(owner: User, board: Board, episodes: int) -> None:
         return
     # Two submissions at once must not both fit into what is left.
     User.objects.select_for_update(no_key=True).get(pk=owner.pk)
-    an_hour_ago = timezone.now() - timedelta(hours=1)
-    if owner.runs.filter(created_at__gt=an_hour_ago).count() >= SUBMISSIONS_AN_HOUR:
-        raise Refusal(f"You can submit {SUBMISSIONS_AN_HOUR} runs an hour. Try again later.")
+    ration_checks(owner)
     if episodes > (left := quota_left(owner, board)):
         raise Refusal(
             f"This run needs {episodes} episodes, and you have {left} left of this board's "

@@ -1,0 +1,60 @@
+"""The OpenAPI schema is valid, and the API answers as it says."""
+
+import pytest
+import schemathesis
+from django.core.management import call_command
+from django.core.wsgi import get_wsgi_application
+from hypothesis import HealthCheck, Phase, given, settings, strategies
+from schemathesis.specs.openapi.checks import positive_data_acceptance
+
+from tests.support.pretend_worker import submit
+from tests.support.reviews import review
+from webapp.accounts.services import create_api_token
+
+
+def test_the_schema_is_valid_and_describes_every_route(tmp_path):
+    call_command("spectacular", "--validate", "--fail-on-warn", "--file", tmp_path / "schema.yaml")
+    assert "/api/v1/boards/{slug}/leaderboard/" in (tmp_path / "schema.yaml").read_text()
+
+
+@pytest.fixture
+def known_ids(admin, board, worker, committed):
+    with committed():
+        run = submit(admin, board, is_public=True)
+        worker.drain()
+        for episode in run.episodes.all():
+            review(episode)
+    return {
+        "/runs/": {"id": str(run.pk)},
+        "/episodes/": {"id": str(episode.pk)},
+        "/tasks/": {"id": episode.task_id},
+        "/boards/": {"slug": board.slug},
+    }
+
+
+@pytest.fixture
+def schema(transactional_db):
+    return schemathesis.openapi.from_wsgi("/api/v1/schema/", get_wsgi_application())
+
+
+@pytest.mark.parametrize("examples", [2, pytest.param(60, marks=pytest.mark.exhaustive)])
+def test_generated_requests_get_the_answers_that_the_schema_gives(
+    schema, known_ids, admin, examples
+):
+    headers = {"Authorization": f"Bearer {create_api_token(admin, 'schemathesis')}"}
+    for operation in (result.ok() for result in schema.get_all_operations()):
+        cases = strategies.one_of(
+            operation.as_strategy(generation_mode=mode) for mode in schemathesis.GenerationMode
+        )
+
+        @given(cases, strategies.booleans())
+        @settings(max_examples=examples, suppress_health_check=HealthCheck, phases=[Phase.generate])
+        def answers_as_described(case, is_unknown):
+            if case.path_parameters and not is_unknown:
+                case.path_parameters |= next(
+                    (ids for part, ids in known_ids.items() if part in case.path), {}
+                )
+            # A request can fit the schema and still name no board, or hold no TaskPack.
+            case.call_and_validate(headers=headers, excluded_checks=[positive_data_acceptance])
+
+        answers_as_described()
