@@ -36,6 +36,8 @@ def gold_due(reviewer: User, upcoming: Episode, besides: Collection[UUID]) -> Re
     gold = Review.objects.filter(
         gold_by__isnull=False, stage="", attempt=F("episode__attempt")
     ).filter(~is_flagged(), episode__run__board=upcoming.run.board_id)
+    if not gold.exists():
+        return None
     given = reviewer.assignments.filter(stage=Stage.GOLD)
     unfinished = given.filter(state=Assignment.State.OPEN).exclude(pk__in=besides)
     if begun := gold.filter(pk__in=unfinished.values("review")).first():

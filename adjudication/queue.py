@@ -1,11 +1,11 @@
 """Who may take which episode, and in what order."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from datetime import timedelta
 from statistics import median
 
-from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet, Subquery
-from django.db.models.functions import Coalesce
+from django.db.models import Exists, F, Func, IntegerField, OuterRef, Q, QuerySet, Subquery
 from django.utils import timezone
 
 from adjudication.models import Appeal, Assignment, Flag, Review, Stage
@@ -30,21 +30,22 @@ def is_flagged() -> Exists:
 
 def open_to(reviewer: User, board: Board | None = None) -> QuerySet[Episode]:
     """The episodes that this reviewer holds or could take now."""
-    others_seated = (
-        _this_round()
-        .filter(Q(state=Assignment.State.SUBMITTED) | Q(expires_at__gt=timezone.now()))
-        .filter(seat__isnull=False)
-        .exclude(reviewer=reviewer)
-        .order_by()
-        .values("review")
-        .annotate(count=Count("pk"))
-        .values("count")
-    )
-    has_seat = Q(attempt__review__seats__gt=Coalesce(Subquery(others_seated), 0))
-    untouched = Q(attempt__review=None)
+    seated = Assignment.objects.filter(
+        Q(state=Assignment.State.SUBMITTED) | Q(expires_at__gt=timezone.now()),
+        review=OuterRef("pk"),
+        round=OuterRef("round"),
+        seat__isnull=False,
+    ).exclude(reviewer=reviewer)
+    has_read = reviewer.assignments.filter(state__in=Assignment.COMMITTED).values("review")
+    joinable = Review.objects.filter(
+        (Q(stage=Stage.FIRST) & ~Q(pk__in=has_read)) | Q(pk__in=_later_rounds_for(reviewer)),
+        seats__gt=seated.order_by().values(
+            count=Func("pk", function="COUNT", output_field=IntegerField())
+        ),
+    ).exclude(pk__in=Flag.objects.filter(resolved_by=None).values("review"))
     return waiting(board).filter(
         Q(run__board__allow_self_review=True) | ~Q(run__owner=reviewer),
-        untouched | (has_seat & ~is_flagged() & _may_join(reviewer)),
+        Q(attempt__review=None) | Q(attempt__in=joinable.values("attempt")),
     )
 
 
@@ -99,25 +100,34 @@ def _this_round() -> QuerySet[Assignment]:
     )
 
 
-def _may_join(reviewer: User) -> Q:
-    """Later rounds go to someone new. Where there is nobody, they must still be able to close."""
-    committed = Assignment.objects.filter(state__in=Assignment.COMMITTED)
-    review = OuterRef("attempt__review")
-    has_read = Exists(committed.filter(review=review, reviewer=reviewer))
-    has_appealed = Exists(Appeal.objects.filter(review=review, author=reviewer))
-    someone_new = Exists(
-        User.objects.filter(Q(is_reviewer=True) | Q(is_admin=True), is_active=True)
-        .exclude(pk=Coalesce(OuterRef("run__owner"), 0))
-        .exclude(Exists(committed.filter(review=OuterRef(review), reviewer=OuterRef("pk"))))
-        .exclude(Exists(Appeal.objects.filter(review=OuterRef(review), author=OuterRef("pk"))))
+def _later_rounds_for(reviewer: User) -> list[int]:
+    """They go to someone new. Where there is nobody, they must still be able to close."""
+    later = Review.objects.filter(stage__in=(Stage.SECOND_LOOK, Stage.TIE_BREAK, Stage.APPEAL))
+    reviews = later.annotate(
+        owner=F("episode__run__owner"), may_self_review=F("episode__run__board__allow_self_review")
     )
-    overdue = Q(attempt__review__round_opened_at__lt=timezone.now() - WAIT_FOR_SOMEONE_NEW)
-    first = Q(attempt__review__stage=Stage.FIRST) & ~has_read
-    again = Q(attempt__review__stage__in=(Stage.SECOND_LOOK, Stage.TIE_BREAK)) & (
-        ~has_read | ~someone_new | overdue
-    )
-    appeal = Q(attempt__review__stage=Stage.APPEAL) & (
-        (~has_read & ~has_appealed & ~Q(run__owner=reviewer))
-        | (~someone_new & Q(run__board__allow_self_review=True))
-    )
-    return first | again | appeal
+    if not reviews:
+        return []
+    readings = Assignment.objects.filter(review__in=later, state__in=Assignment.COMMITTED)
+    appeals = Appeal.objects.filter(review__in=later)
+    involved = defaultdict(set)
+    for review_id, user_id in (
+        *readings.values_list("review", "reviewer"),
+        *appeals.values_list("review", "author"),
+    ):
+        involved[review_id].add(user_id)
+    staff = User.objects.filter(Q(is_reviewer=True) | Q(is_admin=True), is_active=True)
+    everyone = set(staff.values_list("pk", flat=True))
+    overdue = timezone.now() - WAIT_FOR_SOMEONE_NEW
+
+    allowed = []
+    for review in reviews:
+        new = everyone - involved[review.pk] - {review.owner}
+        if review.stage == Stage.APPEAL:
+            may_join = reviewer.pk in new or (not new and review.may_self_review)
+        else:
+            has_read = reviewer.pk in involved[review.pk]
+            may_join = not has_read or not new or review.round_opened_at < overdue
+        if may_join:
+            allowed.append(review.pk)
+    return allowed

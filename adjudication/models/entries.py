@@ -37,8 +37,9 @@ class Entry(models.Model):
     class Meta:
         abstract = True
 
-    def save(self, **options: Any) -> None:  # type: ignore[override]
-        super().save(**options | {"force_insert": True})
+    def save(self, **options: Any) -> None:
+        options["force_insert"] = True
+        super().save(**options)
 
     def delete(self, *args: Any, **options: Any) -> NoReturn:
         raise TypeError("Entries are append-only: add a revision.")

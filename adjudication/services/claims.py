@@ -78,22 +78,28 @@ def keep_working(assignment: Assignment) -> bool:
     if assignment.active_at:
         assignment.seconds += min((now - assignment.active_at).total_seconds(), BREAK_AFTER_S)
     assignment.active_at = now
-    if counts := assignment.stage == Stage.GOLD or _take_seat(assignment):
+    if counts := assignment.stage == Stage.GOLD or _keep_seat(assignment):
         assignment.state, assignment.expires_at = Assignment.State.OPEN, now + CLAIM_LASTS
     assignment.save()
     return counts
 
 
-def _take_seat(assignment: Assignment) -> bool:
-    review = assignment.review
+def _keep_seat(assignment: Assignment) -> bool:
     if not _is_current(assignment):
         assignment.seat = None
-    elif assignment.seat is None and open_to(assignment.reviewer).contains(review.episode):
-        seated = review.assignments.filter(round=review.round)
-        seated.filter(state=Assignment.State.OPEN, expires_at__lte=timezone.now()).update(seat=None)
-        taken = set(seated.values_list("seat", flat=True))
-        assignment.seat = min(set(range(review.seats)) - taken, default=None)
+    elif assignment.seat is None and open_to(assignment.reviewer).contains(
+        assignment.review.episode
+    ):
+        _take_seat(assignment)
     return assignment.seat is not None
+
+
+def _take_seat(assignment: Assignment) -> None:
+    review = assignment.review
+    others = review.assignments.filter(round=review.round).exclude(pk=assignment.pk)
+    others.filter(state=Assignment.State.OPEN, expires_at__lte=timezone.now()).update(seat=None)
+    taken = set(others.values_list("seat", flat=True))
+    assignment.seat = min(set(range(review.seats)) - taken, default=None)
 
 
 def _is_current(assignment: Assignment) -> bool:
@@ -123,6 +129,7 @@ def _assign(reviewer: User, episode: Episode, ahead: bool) -> Assignment | None:
         },
     )
     if not ahead:
+        _take_seat(assignment)
         return assignment if keep_working(assignment) else None
     if assignment.state != Assignment.State.SKIPPED:
         assignment.expires_at = timezone.now() + CLAIM_LASTS

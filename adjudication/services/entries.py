@@ -41,7 +41,8 @@ def save_verdict(
         "step": step,
         "note": note,
     }
-    return _append(assignment, assignment.verdicts.filter(criterion=criterion), revision, content)
+    earlier: QuerySet[Verdict] = assignment.verdicts.filter(criterion=criterion)
+    return _append(assignment, earlier, revision, content)
 
 
 @transaction.atomic
@@ -54,7 +55,8 @@ def tag_first_error(
     step: int | None = None,
 ) -> ErrorTag:
     assignment = lock_own(reviewer, assignment)
-    return _append(assignment, assignment.error_tags.all(), revision, {"kind": kind, "step": step})
+    earlier: QuerySet[ErrorTag] = assignment.error_tags.all()
+    return _append(assignment, earlier, revision, {"kind": kind, "step": step})
 
 
 def _append(

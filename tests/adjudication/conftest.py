@@ -6,9 +6,9 @@ from tests.adjudication import reviewing
 
 
 @pytest.fixture
-def play(worker, owner, board):
+def play(owner, board):
     """`play(tasks=2, passed=False)`. The first task has two graded criteria and a gate."""
-    return partial(reviewing.play, worker, owner, board)
+    return partial(reviewing.play, owner, board)
 
 
 @pytest.fixture

@@ -1,10 +1,15 @@
 """A reviewer who works through the API, and episodes for them to judge."""
 
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
 from django.test import Client
 
 from sim_worker import messages as m
-from tests.support.pretend_worker import submit
+from tests.support.pretend_worker import EVENTS, FILES, result, submit
 from webapp.catalog.selectors import playable_tasks
+from webapp.runs.models import Attempt
+from webapp.runs.services.progress import refresh_run
+from webapp.runs.services.records import count_attempt, store_events
 
 ASSIGNMENTS = "/api/v1/reviews/assignments/"
 
@@ -70,18 +75,19 @@ def review_all(user, answer="yes"):
         work.finish(answer)
 
 
-def play(worker, owner, board, *, tasks=1, passed=True, checks=True, run=None, **episode):
+def play(owner, board, *, tasks=1, passed=True, checks=True, run=None, **episode):
     """A finished run of the board's first tasks. Without `checks`, criteria read as prose."""
-    chosen = {task.name: task for task in playable_tasks(board)[:tasks]}
-    created = submit(owner, board, tasks=list(chosen), review_trial=True, **run or {})
-    while claim := worker.claim():
-        if claim.job.kind == "episode" and checks:
-            criteria = chosen[claim.job.task_id].rubric.criteria
-            points = {point for each in criteria if each.check for point in each.check.points}
-            episode["goals"] = [
-                m.GoalResult(kind="point", id=point, text=f"planted goal {point}", ok=passed)
-                for point in sorted(points)
-            ]
-        worker.finish(claim, passed, **episode)
-    created.refresh_from_db()
+    events, files = episode.pop("events", EVENTS), episode.pop("files", FILES)
+    names = [task.name for task in playable_tasks(board)[:tasks]]
+    created = submit(owner, board, tasks=names, review_trial=True, **run or {})
+    for each in created.episodes.select_related("task"):
+        rows = each.task.rubric.criteria if checks else ()
+        points = sorted({point for row in rows if row.check for point in row.check.points})
+        goals = [m.GoalResult(kind="point", id=id, text="planted goal", ok=passed) for id in points]
+        attempt = Attempt.objects.create(job_id=each.job_id, number=1)
+        store_events(attempt, events)
+        for name, content in files.items():
+            default_storage.save(attempt.object_name(name), ContentFile(content))
+        count_attempt(each, attempt, result(passed, goals=goals, **episode))
+    refresh_run(created)
     return created

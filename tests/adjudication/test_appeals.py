@@ -95,8 +95,8 @@ def test_without_self_review_an_appeal_waits_for_someone_new(failed, board, desk
     assert desk.claim() is None
 
 
-def test_a_person_alone_can_correct_their_own_verdict(worker, admin, board):
-    episode = play(worker, admin, board, passed=False).episodes.get()
+def test_a_person_alone_can_correct_their_own_verdict(admin, board):
+    episode = play(admin, board, passed=False).episodes.get()
     desk = Desk(admin)
     desk.review("no")
     appeal(desk.client, episode)

@@ -9,6 +9,7 @@ from django.utils import timezone
 from adjudication.models import Assignment
 from tests.adjudication.reviewing import ASSIGNMENTS, Desk
 from tests.support.pretend_worker import submit
+from webapp.catalog.models import Board
 from webapp.runs.models import Episode, Run
 from webapp.runs.services.control import request_review
 from webapp.runs.services.reviews import ReviewResult, record_review
@@ -132,12 +133,11 @@ def test_progress_counts_work_and_leaves_out_breaks(play, desk):
 
 
 def test_the_queue_can_be_kept_to_one_board(episode, board, desk):
-    board.pk, board.slug = None, "another"
-    board.save()
+    Board.objects.create(slug="another", suite=board.suite)
 
     assert desk.claim(board="another") is None
     assert desk.post("", board="unknown").status_code == 400
-    assert desk.claim(board=episode.run.board.slug)
+    assert desk.claim(board=board.slug)
 
 
 @pytest.mark.django_db(transaction=True)

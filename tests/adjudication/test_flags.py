@@ -1,6 +1,7 @@
 import pytest
 
 from adjudication.models import Flag
+from webapp.runs.services.control import retry_voids
 
 
 @pytest.fixture
@@ -36,8 +37,6 @@ def test_a_returned_episode_comes_with_the_reply_and_the_work_so_far(flag, desk,
 def test_a_voided_episode_is_reviewed_afresh_once_replayed(
     flag, episode, desk, admin, owner, worker, as_user
 ):
-    from webapp.runs.services.control import retry_voids
-
     settle(as_user(admin), flag, "void")
     episode.refresh_from_db()
     assert (episode.state, episode.awaits_review) == ("void", False)

@@ -85,7 +85,9 @@ class Workbench:
         """Read from the picture itself, not from the player's clock."""
         shade = self.page.locator("#screen video").evaluate(
             """async (video) => {
-                while (video.seeking || video.readyState < 2) await new Promise(requestAnimationFrame);
+                while (video.seeking || video.readyState < 2) {
+                    await new Promise(requestAnimationFrame);
+                }
                 const canvas = new OffscreenCanvas(1, 1).getContext("2d");
                 canvas.drawImage(video, 0, 0, 1, 1);
                 return canvas.getImageData(0, 0, 1, 1).data[1];
@@ -95,3 +97,12 @@ class Workbench:
 
     def step_in_view(self):
         return int(self.page.locator("#steps [aria-current]").get_attribute("data-step"))
+
+    def shown(self):
+        """The task and its criteria's keys. None once the queue is empty."""
+        return self.root.evaluate(
+            """(root) => root.dataset.state === "empty" ? null : {
+                task: root.querySelector("#task-name").textContent,
+                keys: [...root.querySelectorAll("#criteria > li")].map((row) => row.dataset.key),
+            }"""
+        )
