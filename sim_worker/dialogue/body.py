@@ -1,8 +1,10 @@
 """The wearer in the world: runs commands, and keeps what the eyes and the glasses took in."""
 
+import math
 from collections import deque
+from collections.abc import Mapping
 
-from egoworld import Clip, Step, World
+from egoworld import Clip, Step, Thing, World
 from egoworld.words import narrate
 from sim_worker.dialogue.broadcast import Broadcast
 from sim_worker.dialogue.shots import Shot, key_shots
@@ -12,6 +14,8 @@ from taskpacks import Command, TaskPack
 
 RECENT_CLIPS = 2
 SAME_SPOT_M = 0.3
+SWEEPS = ("look_around", "look_scan")
+FRAMES_PER_GLANCE = 4
 
 
 class Body:
@@ -22,6 +26,7 @@ class Body:
         self._broadcast = broadcast
         self._recent: deque[Clip] = deque(maxlen=RECENT_CLIPS)
         self._in_view = world.visible()
+        self._things: Mapping[str, Thing] | None = None
 
     def begin(self, *, rendered: bool) -> Clip:
         start = self.world.still()
@@ -32,32 +37,31 @@ class Body:
         return start
 
     def do(self, command: Command) -> Step:
-        visible, before = self._in_view, self.world.things()
+        stood_at = self.world.state.pose.point
         step = self.world.step(command)
         text = narrate(self._pack, command)
-        self._broadcast.action(step, text, held=self.world.held, visible=visible)
+        self._broadcast.action(step, text, held=self.world.held, visible=self._in_view)
         if len(step.clip):
             self._recent.append(step.clip)
-        walked = any(
-            abs(thing.distance - before[key].distance) > SAME_SPOT_M
-            for key, thing in self.world.things().items()
-            if thing.kind != "object" and key in before
-        )
         # What flashed by on the way is not in view on arrival.
-        glimpsed = frozenset[str]() if walked else self._in_view | step.clip.visible()
+        walked = math.dist(stood_at, self.world.state.pose.point) > SAME_SPOT_M
+        glimpsed = frozenset[str]() if walked else self._in_view
+        if step.command.family in SWEEPS:
+            glimpsed |= step.clip.visible(range(0, len(step.clip), FRAMES_PER_GLANCE))
         self._in_view = glimpsed | self.world.visible()
+        self._things = None
         return step
 
     def percept(self, intended: tuple[Command, ...] = ()) -> Percept:
-        things = {key: it for key, it in self.world.things().items() if not it.absent}
-        in_view = frozenset(
-            key for key in self._in_view if key in things and not things[key].hidden
-        )
+        if self._things is None:
+            self._things = {key: it for key, it in self.world.things().items() if not it.absent}
+        things = self._things
+        in_view = (key for key in self._in_view if key in things and not things[key].hidden)
         return Percept(
             things=things,
             held=self.world.held,
             room=self.world.room,
-            in_view=frozenset() if self.blind else in_view,
+            in_view=frozenset(() if self.blind else in_view),
             intended=intended,
         )
 

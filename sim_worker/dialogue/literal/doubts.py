@@ -28,14 +28,18 @@ class Doubt(Exception):
     """The wearer has to ask."""
 
     def __init__(
-        self, kind: DoubtKind, about: Description | None = None, guess: Thing | None = None
+        self,
+        kind: DoubtKind,
+        about: Description | None = None,
+        guess: Thing | None = None,
+        slot: Slot = "thing",
     ) -> None:
         super().__init__(kind)
         self.kind = kind
         self.about = about or Description()
         self.guess = guess
         """What a yes would settle on."""
-        self.slot: Slot = "thing"
+        self.slot = slot
         self.about_place = False
         """Whether it is the place where the thing was said to be that is in doubt."""
 

@@ -20,7 +20,7 @@ _INTENTION = re.compile(
 _SEARCH = re.compile(
     r"\b(?:where (?:is|are|did i \w+|have i \w+|i \w+)|where did(?= .* (?:go|end up))|find|"
     r"looking for|lost|misplaced|(?:which|what)(?= (?:\w+ ){1,3}(?:did|have|was) i\b)) "
-    r"((?:\w+ ?){1,4}?)(?= (?:did|have|was|go|end|again|and|that|i|in|on|so|now|earlier|,)\b| ,|$)"
+    r"(\w+(?: \w+){0,3}?)(?= (?:did|have|was|go|end|again|and|that|i|in|on|so|now|earlier)\b| ,|$)"
 )
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from sim_worker.dialogue.literal import intentions, wording
+from sim_worker.dialogue.literal.agenda import Agenda
 from sim_worker.dialogue.literal.doubts import Doubt
 from sim_worker.dialogue.literal.errand import Errand, read_errand
 from sim_worker.dialogue.literal.hearing import Act, Description, Meaning, Step, understand
@@ -25,7 +26,8 @@ class LiteralHuman:
     def __init__(self, persona: Persona) -> None:
         self._persona = persona
         self._memory = Memory()
-        self._planner = Planner(lambda: self._scene)
+        self._agenda = Agenda(lambda: self._scene)
+        self._planner = Planner(self._agenda)
         self._scene: Scene
         self._commands: Iterator[Command] = iter(())
         self._next: Command | None = None
@@ -44,16 +46,16 @@ class LiteralHuman:
             for key in reversed(deed.command.keys):
                 self._memory.bring_up(Description(key=key))
         # The plan has gone on, so a question about the moment before is stale.
-        self._doubt = None
+        self._halt("")
 
     def hear(self, speech: str, percept: Percept) -> None:
         self._take_in(percept)
         if len(speech) > LONGEST_SPEECH:
             self._halt(wording.TOO_LONG)
             return
-        meaning = understand(speech, self._names)
+        meaning = intentions.without_noise(understand(speech, self._names), self._scene)
         self._remember(meaning, speech)
-        if len(meaning.steps) > MOST_STEPS:
+        if sum(step.act is not Act.MENTION for step in meaning.steps) > MOST_STEPS:
             self._halt(wording.TOO_LONG)
         elif self._is_a_command(meaning):
             self._obey(meaning)
@@ -111,6 +113,8 @@ class LiteralHuman:
 
     def _remember(self, meaning: Meaning, speech: str) -> None:
         memory = self._memory
+        if self._doubt and self._doubt.about.words:
+            memory.bring_up(self._doubt.about, firm=False)
         memory.reply += 1
         memory.told += [place for place in meaning.whereabouts if place.words]
         memory.sides_were_named = bool(re.search(r"\bleft\b", speech, re.I)) or not (
@@ -152,14 +156,13 @@ class LiteralHuman:
             steps = [*steps[:at], *intentions.fetching(last.thing, scene, errand)]
         # A watched wearer who is corrected twice does both.
         appends = self._persona.self_directed and self.busy and not meaning.objects
-        self._start([*self._planner.steps, *steps] if appends else steps)
+        self._start([*self._agenda.steps, *steps] if appends else steps)
 
     def _take_as_answer(self, meaning: Meaning) -> bool:
-        scene, errand, waiting = self._scene, self._errand, list(self._planner.steps)
-        if self._doubt and waiting:
-            if steps := intentions.answered(waiting[0], self._doubt, meaning, scene):
-                self._start([*steps, *waiting[1:]])
-                return True
+        scene, errand, waiting = self._scene, self._errand, list(self._agenda.steps)
+        if self._doubt and (steps := intentions.answered(waiting[0], self._doubt, meaning, scene)):
+            self._start([*steps, *waiting[1:]])
+            return True
         if self._offered_delivery and meaning.agrees and not meaning.objects:
             self._start(intentions.fetching(Description(marks=("held",)), scene, errand))
             return True
@@ -188,15 +191,13 @@ class LiteralHuman:
         if self.busy:
             return
         for step in meaning.steps:
-            if step.act is Act.MENTION and step.thing:
-                self._memory.bring_up(step.thing, firm=step.thing.says_where)
+            self._memory.mention(step.thing)
         if self._to_say:
             return
         if self._doubt:
             self._to_say = wording.question(self._doubt, blind=self._persona.blind)
         elif re.search(r"\b(?:hold|holding|held)\b", meaning.question):
-            held = self._scene.percept.things.get(self._scene.percept.held or "")
-            self._to_say = self._closing(wording.holding(held))
+            self._to_say = self._closing(wording.holding(self._scene.held))
         elif meaning.question:
             self._to_say = wording.CANNOT_SAY
         elif not self._persona.self_directed:
@@ -223,7 +224,7 @@ class LiteralHuman:
 
     def _start(self, steps: Sequence[Step]) -> None:
         self._halt("")
-        self._planner.steps.extend(steps)
+        self._agenda.steps.extend(steps)
         self._commands = self._planner.commands()
         self._advance()
         if not (self.busy or self._to_say):
@@ -238,7 +239,7 @@ class LiteralHuman:
             self._to_say = wording.question(doubt, blind=self._persona.blind)
 
     def _halt(self, say: str) -> None:
-        self._planner.steps.clear()
+        self._agenda.steps.clear()
         self._next = self._doubt = None
         self._offered_delivery = False
         self._to_say = say

@@ -13,6 +13,19 @@ _FREES_THE_HAND = (Act.PUT, Act.CARRY, Act.DROP, Act.LOOK, Act.SEARCH)
 _TAKING = (Act.TAKE, Act.CHOOSE)
 
 
+def without_noise(meaning: Meaning, scene: Scene) -> Meaning:
+    """Drop what only parsed as a command, such as "take care" or "get comfortable"."""
+
+    def is_noise(thing: Description | None) -> bool:
+        namer = scene.namer
+        if thing is None or not thing.bare or thing.relations:
+            return False
+        return not (namer.has_noun(thing) or namer.named(thing).fits or namer.rooms(thing))
+
+    steps = [step for step in meaning.steps if step.target or not is_noise(step.thing)]
+    return replace(meaning, steps=steps)
+
+
 def answers_in(meaning: Meaning, scene: Scene, errand: Errand) -> list[Description]:
     """The different things that a reply with no command offers as the answer."""
     handled = scene.percept.held or scene.memory.placed
@@ -94,7 +107,7 @@ def answered(step: Step, doubt: Doubt, meaning: Meaning, scene: Scene) -> list[S
         if _names_something(scene, phrase) or phrase.excluded or phrase.other
     ]
     if doubt.guess and doubt.kind != "which" and meaning.agrees and not meaning.objects:
-        return [_with(step, doubt, Description(key=doubt.guess.key))]
+        return [step.with_slot(doubt.slot, Description(key=doubt.guess.key))]
     if not phrases and meaning.bans and doubt.kind == "which":
         phrases = [Description(excluded=tuple(ban.thing for ban in meaning.bans if ban.thing))]
     if not phrases:
@@ -120,7 +133,7 @@ def answered(step: Step, doubt: Doubt, meaning: Meaning, scene: Scene) -> list[S
         )
     else:
         new = _amended(scene, old, phrase)
-    return [_with(step, doubt, new)]
+    return [step.with_slot(doubt.slot, new)]
 
 
 def _repeats_place(scene: Scene, phrase: Description, place: Description) -> bool:
@@ -141,12 +154,6 @@ def _amended(scene: Scene, old: Description, phrase: Description) -> Description
     if scene.namer.named(both).fits or not phrase.words:
         return both
     return replace(both, words=(*phrase.words, *old.words[-1:]), printed=phrase.printed)
-
-
-def _with(step: Step, doubt: Doubt, description: Description) -> Step:
-    if doubt.slot == "thing":
-        return replace(step, thing=description)
-    return replace(step, target=description)
 
 
 def _names_something(scene: Scene, phrase: Description) -> bool:

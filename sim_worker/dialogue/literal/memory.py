@@ -7,7 +7,7 @@ from sim_worker.dialogue.literal.hearing import Description
 from sim_worker.dialogue.literal.positions import holders, parent
 from sim_worker.dialogue.wearer import Deed, Percept
 
-REMEMBERED = 12
+REMEMBERED = 24
 WALKS_OFF = ("forward",)
 STAYS_PUT = ("look_at", "answer_phone", "fall_to_floor")
 
@@ -34,13 +34,15 @@ class Memory:
     seen: set[str] = field(default_factory=set)
     """Things known to exist, which is not to know where they are."""
     found: set[str] = field(default_factory=set)
-    """Things whose place is known: shown by the Assistant, or in view when it last spoke."""
+    """Things whose place is known: shown by the Assistant, or seen since it first spoke."""
     placed: set[str] = field(default_factory=set)
     """Things put down on the Assistant's word."""
     origins: dict[str, str | None] = field(default_factory=dict)
     """What each thing was last picked up from."""
+    taken_from: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """The position by which each thing was last picked out."""
     taken_out: set[str] = field(default_factory=set)
-    """Those that were inside it, and not on top."""
+    """Things that came from inside their origin, and not from on top of it."""
     at: str | None = None
     interrupted_at: str | None = None
     """Where the wearer stood when the present job was given."""
@@ -53,6 +55,10 @@ class Memory:
 
     def bring_up(self, description: Description, *, firm: bool = True) -> None:
         self.topics = [*self.topics[-REMEMBERED:], Topic(description, self.reply, firm)]
+
+    def mention(self, description: Description | None) -> None:
+        if description:
+            self.bring_up(description, firm=description.says_where)
 
     def notice(self, percept: Percept) -> None:
         self.seen |= percept.in_view

@@ -31,6 +31,8 @@ class Naming:
     fits: tuple[Thing, ...] = ()
     near: tuple[Thing, ...] = ()
     """Right in part and wrong in part, such as a mug of another colour. Worth asking about."""
+    loosely: tuple[Thing, ...] = ()
+    """All that the words could stretch to, as "table" does to a desk."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,8 @@ class _Terms:
     alias_context: frozenset[str]
 
     def is_a(self, noun: str) -> bool:
+        if noun == "container":
+            return bool(self.heads & (PACKAGES | {"bin", "basket", "bowl"}))
         return noun in self.heads or bool(LOOSELY.get(noun, frozenset()) & self.heads)
 
 
@@ -110,7 +114,7 @@ class Namer:
         flawed = _best([fit for fit in found if fit.flawed])
         if self._blind and not any(self._terms[it.key].alias & set(words) - {head} for it in sound):
             sound = self._feel_alike(sound)
-        return Naming(sound, flawed)
+        return Naming(sound, flawed, tuple(fit.thing for fit in found if not fit.flawed))
 
     def rooms(self, description: Description) -> frozenset[str]:
         """The rooms that it names, if it names a room and no thing."""
@@ -121,12 +125,18 @@ class Namer:
         most = max(overlap.values(), default=0)
         return frozenset(room for room, count in overlap.items() if count == most > 0)
 
+    def noun(self, description: Description) -> str | None:
+        return self._head(plain(description.words))
+
     def has_noun(self, description: Description) -> bool:
-        return self._head(plain(description.words)) is not None
+        return self.noun(description) is not None
 
     def is_plural(self, description: Description, thing: Thing) -> bool:
         last = description.words[-1] if description.words else ""
-        return stem(last) != last and not any(last in name.split() for name in thing.names)
+        is_head = stem(last) == self._head(plain(description.words))
+        return (
+            is_head and stem(last) != last and not any(last in name.split() for name in thing.names)
+        )
 
     def _heard(self, description: Description) -> list[str]:
         words = plain(description.words)
@@ -172,7 +182,7 @@ class Namer:
             # The noun is wrong or unknown, so only a colour could still point at this thing.
             if not any(_colour_score(colour, thing) for colour in colours):
                 return None
-            return _Fit(thing, 0, flawed=True)
+            return _Fit(thing, HINT / 2 * thing.tinted, flawed=True)
 
         if colours:
             match = max(_colour_score(colour, thing) for colour in colours)
@@ -180,7 +190,7 @@ class Namer:
                 return None
             # A thing that the pack gave no colour has several, so there its other names decide.
             flawed |= not match and (thing.tinted or (thing.kind == "object" and not own))
-            score += match
+            score += match + HINT / 2 * bool(match and thing.tinted)
         printed = [] if self._blind else plain(description.printed)
         read = [word for word in printed if word in written or word in terms.kind]
         score += WORD * len(read)

@@ -1,10 +1,10 @@
 """From the things that the words fit to the one that is meant, by position and by context."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from egoworld import Thing
-from sim_worker.dialogue.literal.hearing import Description, Relation
+from sim_worker.dialogue.literal.hearing import PLACE_LINKS, Description, Relation, describe
 from sim_worker.dialogue.literal.memory import Memory
 from sim_worker.dialogue.literal.naming import Namer
 from sim_worker.dialogue.literal.positions import by_mark, by_neighbours, holders, parent
@@ -20,6 +20,15 @@ class Scene:
     percept: Percept
     memory: Memory
     namer: Namer
+
+    @property
+    def held(self) -> Thing | None:
+        return self.percept.things.get(self.percept.held or "")
+
+    @property
+    def here(self) -> Thing | None:
+        """The furniture at which the wearer stands."""
+        return self.percept.things.get(self.memory.at or "")
 
     def within(self, thing: Thing, places: Sequence[Thing]) -> bool:
         return not {place.key for place in places}.isdisjoint(holders(thing, self.percept.things))
@@ -38,25 +47,39 @@ class Scene:
             thing.kind != "object"
             or self.sees(thing)
             or thing.key in self.memory.found | self.memory.placed
-            or any(thing.key in command.keys for command in self.percept.intended)
+            or thing in self.planned()
         )
 
     def candidates(self, description: Description) -> list[Thing]:
         """What it could mean, without asking or going to look."""
         if description.pronoun and not description.key:
             return self.spoken_of()[:1]
-        pool = [it for it in self.namer.named(description).fits if not it.hidden]
+        pool = [it for it in self.named(description) if not it.hidden]
         return self.narrowed(pool, description) or pool
+
+    def named(self, description: Description) -> list[Thing]:
+        """The best fits, or looser ones where only those will do: "the table with the lamp"."""
+        naming = self.namer.named(description)
+        for relation in description.relations:
+            telling = relation.link == "with" or self.namer.rooms(relation.anchor)
+            if telling and not self._related(list(naming.fits), relation):
+                return self._related(list(naming.loosely), relation) or list(naming.fits)
+        return list(naming.fits)
 
     def spoken_of(self, *, lately: bool = False) -> list[Thing]:
         """What is in hand, then what was settled in the talk, the latest first."""
-        keys = [
-            topic.description.key
+        held = [self.held] if self.held else []
+        named = (
+            self.namer.named(topic.description).fits
             for topic in reversed(self.memory.topics)
             if not lately or topic.reply == self.memory.reply
-        ]
-        things = self.percept.things
-        return [things[key] for key in (self.percept.held, *keys) if key and key in things]
+        )
+        return [*held, *(fits[0] for fits in named if len(fits) == 1)]
+
+    def planned(self, moves: int | None = None) -> list[Thing]:
+        """What the wearer's own next moves involve."""
+        keys = (key for command in self.percept.intended[:moves] for key in command.keys)
+        return [self.percept.things[key] for key in keys if key in self.percept.things]
 
     def narrowed(self, pool: Sequence[Thing], description: Description) -> list[Thing]:
         """Empty if the position that was given holds none of them."""
@@ -83,9 +106,7 @@ class Scene:
         for unwanted in self.memory.ruled_out:
             pool = self._without(pool, unwanted) or pool
         if description.other and len(pool) > 1:
-            planned = [key for command in self.percept.intended for key in command.keys]
-            things = self.percept.things
-            earlier = [*self.spoken_of(), *(things[key] for key in planned if key in things)]
+            earlier = [*self.spoken_of(), *self.planned()]
             done = [it for it in pool if it.key in self.memory.placed]
             first = next((thing for thing in earlier if thing in pool), None)
             if not any(self._without(pool, it) != pool for it in self.memory.ruled_out):
@@ -107,25 +128,25 @@ class Scene:
             pool = recent[:1] or pool
         if description.pointed or (self.memory.sent_here and not self._just_took_from(role)):
             pool = prefer(pool, self.is_at_hand)
-        if all(thing.kind != "object" for thing in pool):
-            pool = prefer(pool, lambda thing: thing.room == self.percept.room)
-        return pool
+        return prefer(pool, lambda thing: thing.room == self.percept.room)
 
-    def like_the_last(self, pool: Sequence[Thing]) -> list[Thing]:
-        """For "the blue one": those of the kind that was last talked about."""
-        talked = [
-            *self.memory.ruled_out,
-            *(topic.description for topic in self.memory.topics[::-1]),
-        ]
-        models = [self.namer.named(it).fits for it in talked if it.key or self.namer.has_noun(it)]
-        planned = [key for command in self.percept.intended[:3] for key in command.keys]
-        things = self.percept.things
-        models += [(things[key],) for key in (self.percept.held, *planned) if key and key in things]
-        for model in models:
-            names = {name for thing in model for name in thing.names}
-            if alike := [thing for thing in pool if names & set(thing.names)]:
-                return alike
-        return list(pool)
+    def with_noun(self, description: Description, role: Role) -> Description:
+        """ "The blue one" is of the kind that was last talked about, held, or about to be used."""
+        if self.namer.has_noun(description) or (
+            description.relations and not description.elliptical
+        ):
+            return description
+        talked = [topic.description for topic in reversed(self.memory.topics)]
+        at_hand = [Description(key=it.key) for it in (*self.spoken_of()[:1], *self.planned(3))]
+        own = set(self.namer.named(description).fits)
+        for earlier in (*self.memory.ruled_out, *talked, *at_hand):
+            thing = self.percept.things.get(earlier.key or "")
+            noun = self.namer.noun(describe(thing.name) if thing else earlier)
+            whole = replace(description, words=(*description.words, noun or ""))
+            fits = self.namer.named(whole).fits if noun else ()
+            if any(role.suits(it) and (it in own or not description.words) for it in fits):
+                return whole
+        return description
 
     def _just_took_from(self, role: Role) -> bool:
         return role.is_place and self.memory.origins.get(self.percept.held or "") == self.memory.at
@@ -136,11 +157,15 @@ class Scene:
         fits = self.namer.named(unwanted).fits
         named = [thing for thing in pool if thing in fits]
         for relation in unwanted.relations:
-            named = self._related(named, relation)
+            if relation.link in PLACE_LINKS and not self.namer.rooms(relation.anchor):
+                places = self.candidates(relation.anchor)
+                named = [it for it in named if it in places or self.within(it, places)]
+            else:
+                named = self._related(named, relation)
         for mark in unwanted.marks:
             named = by_mark(mark.rstrip("?"), named, pool) if named else named
         if unwanted.pointed and len(named) > 1:
-            named = [thing for thing in self.spoken_of() if thing in named][:1]
+            named = [it for it in (*self.spoken_of(), *self.planned(3)) if it in named][:1]
         # Words that fit them all, as a colour does for a blind wearer, rule out nothing.
         return pool if len(named) == len(pool) > 1 else [it for it in pool if it not in named]
 
@@ -159,7 +184,7 @@ class Scene:
             return holding or [it for it in pool if it in self.namer.named(features).fits]
         if not anchors or not pool:
             return []
-        if link in ("in", "on", "at"):
+        if link in PLACE_LINKS:
             if resting := [thing for thing in pool if self.within(thing, anchors)]:
                 return resting
             if all(thing.kind == "object" for thing in pool):

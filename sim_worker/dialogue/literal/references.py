@@ -1,29 +1,19 @@
 """Which thing a description means, and whether the wearer may go for it.
 
-A movable must be in view, or placed by the Assistant's words. The wearer asks and goes to look in
-the same way whether or not the thing is really there, so that its questions give nothing away.
+A movable must be in view, or placed by the Assistant's words.
 """
 
 from dataclasses import replace
 
 from egoworld import Thing
-from sim_worker.dialogue.literal.doubts import Detour, Doubt
-from sim_worker.dialogue.literal.hearing import ALL, PLACE_LINKS, Description, Relation
+from sim_worker.dialogue.literal.doubts import Doubt
+from sim_worker.dialogue.literal.hearing import ALL, Description, Relation
 from sim_worker.dialogue.literal.lexicon import PARTS, WHOLE_SCENES
+from sim_worker.dialogue.literal.locating import Search, locate, place_of
 from sim_worker.dialogue.literal.naming import plain
 from sim_worker.dialogue.literal.narrowing import Scene
-from sim_worker.dialogue.literal.positions import (
-    BODY_MARKS,
-    by_mark,
-    is_beside,
-    lies_towards,
-    parent,
-)
-from sim_worker.dialogue.literal.roles import CONTAINER, PLACE, SURFACE, Role, prefer
-from taskpacks import Command
-
-_ROLE_OF_LINK = {"in": CONTAINER, "on": SURFACE, "at": PLACE}
-_NOT_POSITIONS = {"big", "small", "held", "right?"}
+from sim_worker.dialogue.literal.positions import by_mark
+from sim_worker.dialogue.literal.roles import PLACE, Role, prefer
 
 
 def resolve(scene: Scene, description: Description, role: Role) -> list[Thing]:
@@ -31,24 +21,34 @@ def resolve(scene: Scene, description: Description, role: Role) -> list[Thing]:
     if description.key in scene.percept.things:
         return [scene.percept.things[str(description.key)]]
     if "held" in description.marks:
-        if scene.percept.held is None:
+        if scene.held is None:
             raise Doubt("empty_hand")
-        return [scene.percept.things[scene.percept.held]]
-    if _leans_on_the_talk(scene, description):
+        return [scene.held]
+    if _is_a_part(scene, description) and description.relations:
+        first, *rest = description.relations
+        whole = replace(first.anchor, relations=(*first.anchor.relations, *rest))
+        return resolve(scene, whole, role)
+    if description.pronoun or _is_a_part(scene, description):
         return _antecedent(scene, description, role)
     if description.puzzle and not (description.words or description.says_where):
         raise Doubt("what", description)
-    description = _with_what_was_told(scene, _rooms_first(scene, description))
+    description = scene.with_noun(_rooms_first(scene, description), role)
+    return _by_name(scene, _with_what_was_told(scene, description), role)
+
+
+def _by_name(scene: Scene, description: Description, role: Role) -> list[Thing]:
     _refuse_lists(scene, description)
     naming = scene.namer.named(description)
     # A position can vouch for a thing whose small print the wearer cannot check.
-    vouched = naming.near if set(description.marks) - _NOT_POSITIONS else ()
-    pool = prefer(naming.fits or vouched, role.suits)
-    if not scene.namer.has_noun(description):
-        pool = scene.like_the_last(pool) if not _place_of(scene, description) else pool
+    vouched = naming.near if description.positions else ()
+    pool = prefer(scene.named(description) or vouched, role.suits)
+    if (held := scene.held) and role.in_hand and description.bare:
+        # "Glass goes in the green bin" is a rule, and it is about what is in hand.
+        made_of = set(description.words) <= set(" ".join(held.names).split())
+        if held in pool or made_of or not pool:
+            return [held]
     try:
-        pool, located, description = _locate(scene, description, pool, role)
-        return _choose(scene, description, pool, role, located=located)
+        return _choose(scene, locate(scene, description, pool, role, resolve), role)
     except Doubt as doubt:
         close = prefer(naming.near, role.suits)
         close = scene.narrowed([it for it in close if _may_suggest(scene, it)], description)
@@ -61,40 +61,35 @@ def _may_suggest(scene: Scene, thing: Thing) -> bool:
     return scene.sees(thing) if thing.kind == "object" else not scene.persona.blind
 
 
-def _leans_on_the_talk(scene: Scene, description: Description) -> bool:
-    if description.pronoun:
-        return True
-    words = set(plain(description.words))
-    partial = bool(words & (PARTS | WHOLE_SCENES)) and not description.relations
-    return (
-        (partial
-        and not scene.namer.has_noun(description))
-        or (partial and words <= PARTS and not scene.namer.named(description).fits)
-    )
+def _is_a_part(scene: Scene, description: Description) -> bool:
+    """ "The door" or "the label", which belongs to some other thing."""
+    last = set(plain(description.words[-1:]))
+    if not last & (PARTS | WHOLE_SCENES) or scene.namer.named(description).fits:
+        return False
+    return not scene.namer.has_noun(replace(description, words=description.words[:-1]))
 
 
 def _antecedent(scene: Scene, description: Description, role: Role) -> list[Thing]:
-    things, memory = scene.percept.things, scene.memory
+    memory, held = scene.memory, scene.held
     if WHOLE_SCENES & set(plain(description.words)) or description.pronoun == "there":
         role = role if role.is_place else PLACE
-    held = things[scene.percept.held] if scene.percept.held else None
     in_hand = [held] if held and role.in_hand and role.suits(held) else []
     for topic in reversed(memory.topics):
-        if in_hand and not (topic.firm and topic.reply == memory.reply):
-            continue
-        fits = scene.namer.named(topic.description).fits
-        if not topic.description.pronoun and any(map(role.suits, fits)):
+        about = topic.description
+        outranks_hand = topic.firm and topic.reply == memory.reply
+        is_definite = about.key or about.words or about.printed or about.marks
+        suits = is_definite and any(map(role.suits, scene.namer.named(about).fits))
+        if suits and (outranks_hand or not in_hand):
             added = replace(description, words=(), pronoun="")
-            return resolve(scene, topic.description.merged(added), role)
+            return resolve(scene, replace(about.merged(added), pronoun=""), role)
     if in_hand:
         return in_hand
     if description.says_where:
         return resolve(scene, replace(description, pronoun="", words=()), role)
-    planned = [key for command in scene.percept.intended[:2] for key in reversed(command.keys)]
-    for key in (*planned, scene.percept.held, memory.at):
-        if key and key in things and role.suits(things[key]):
-            if things[key].kind != "object" or things[key].held or key in planned:
-                return [things[key]]
+    here = scene.here if scene.here and scene.here.kind != "object" else None
+    for thing in (*reversed(scene.planned(2)), held, here):
+        if thing and role.suits(thing):
+            return [thing]
     raise Doubt("destination" if role.is_place else "what", description)
 
 
@@ -115,7 +110,7 @@ def _rooms_first(scene: Scene, description: Description) -> Description:
 
 def _with_what_was_told(scene: Scene, description: Description) -> Description:
     fits = set(scene.namer.named(description).fits)
-    if _place_of(scene, description) or description.other:
+    if place_of(scene, description) or description.other:
         return description
     for told in reversed(scene.memory.told):
         meant = set(scene.namer.named(told).fits)
@@ -126,7 +121,16 @@ def _with_what_was_told(scene: Scene, description: Description) -> Description:
         if meant <= fits or not any(map(scene.knows_place_of, fits)):
             whole = _rooms_first(scene, told).merged(replace(description, relations=()))
             relations = (*whole.relations, *description.relations)
-            return replace(whole, relations=relations, count=description.count, puzzle=False)
+            # The command's own noun comes last, as it says how many are meant.
+            words = (*(it for it in told.words if it not in description.words), *description.words)
+            return replace(
+                whole,
+                words=words,
+                relations=relations,
+                count=description.count,
+                indefinite=description.indefinite,
+                puzzle=False,
+            )
     return description
 
 
@@ -140,150 +144,44 @@ def _refuse_lists(scene: Scene, description: Description) -> None:
             raise Doubt("one_at_a_time")
 
 
-def _place_of(scene: Scene, description: Description) -> Relation | None:
-    """The first thing that it is said to be on or in. Scenery that the wearer cannot name is none."""
-    for relation in description.relations:
-        anchor = relation.anchor
-        is_thing = anchor.pronoun or (anchor.words and scene.namer.named(anchor).fits)
-        if relation.link in PLACE_LINKS and is_thing and not scene.namer.rooms(anchor):
-            return relation
-    return None
+def _choose(scene: Scene, search: Search, role: Role) -> list[Thing]:
+    description = search.rest
 
-
-def _locate(
-    scene: Scene, description: Description, pool: list[Thing], role: Role
-) -> tuple[list[Thing], bool, Description]:
-    """The candidates where it is said to be, whether that was said, and what is left to apply."""
-    if pool and all(thing.kind != "object" for thing in pool):
-        return _in_named_rooms(scene, description, pool), True, description
-    if place := _place_of(scene, description):
-        holders, description = _holders(scene, description, place, pool)
-        return _look_in(scene, description, pool, holders, place, role), True, description
-    open_to_view = [thing for thing in pool if not thing.hidden]
-    if any(scene.namer.rooms(relation.anchor) for relation in description.relations):
-        return _in_named_rooms(scene, description, open_to_view), True, description
-    if pointed_at := [it for it in open_to_view if _is_pointed_at(scene, description, it)]:
-        return prefer(pointed_at, scene.is_at_hand), True, description
-    familiar = [it for it in pool if it.key in scene.memory.seen or scene.knows_place_of(it)]
-    if set(description.marks) - _NOT_POSITIONS:
-        familiar = prefer(prefer(familiar, scene.sees), scene.is_at_hand)
-    return familiar, False, description
-
-
-def _in_named_rooms(scene: Scene, description: Description, pool: list[Thing]) -> list[Thing]:
-    for relation in description.relations:
-        if relation.link in PLACE_LINKS and (rooms := scene.namer.rooms(relation.anchor)):
-            pool = [thing for thing in pool if thing.room in rooms]
-    return pool
-
-
-def _is_pointed_at(scene: Scene, description: Description, thing: Thing) -> bool:
-    """Whether a neighbour or a direction tells the wearer where this is."""
-    for relation in description.relations:
-        if relation.link not in (*PLACE_LINKS, "with", "far_from") and relation.anchor.words:
-            anchors = filter(scene.knows_place_of, scene.candidates(relation.anchor))
-            if any(is_beside(thing, anchor) for anchor in anchors):
-                return True
-    marks = set(description.marks) - _NOT_POSITIONS
-    if thing.room != scene.percept.room or not marks:
-        return False
-    if "floor" in marks:
-        return thing.on_floor
-    directions = marks & set(BODY_MARKS)
-    if directions and not scene.is_at_hand(thing):
-        return all(lies_towards(mark, thing) for mark in directions)
-    return scene.is_at_hand(thing)
-
-
-def _holders(
-    scene: Scene, description: Description, place: Relation, pool: list[Thing]
-) -> tuple[list[Thing], Description]:
-    """What it is said to be on or in. A position that the place does not need is the thing's."""
-    anchor, role = place.anchor, _ROLE_OF_LINK[place.link]
-    rest = tuple(relation for relation in description.relations if relation is not place)
-    named = [] if anchor.pronoun else list(scene.namer.named(anchor).fits)
-    named = _in_named_rooms(scene, anchor, prefer(prefer(named, role.suits), role.favours))
-    furniture = [it for it in named if it.kind != "object"]
-    stocked = [it for it in furniture if any(scene.within(t, [it]) and not t.hidden for t in pool)]
-    if len({it.room for it in furniture}) > 1:
-        stocked = [it for it in stocked if it.room == scene.percept.room]
-    crowded = sum(scene.within(thing, stocked) for thing in pool) > 1
-    if len(named) == 1 == len(furniture) or (len(stocked) == 1 and crowded and anchor.marks):
-        lifted = tuple(it for it in anchor.relations if it.link not in PLACE_LINKS)
-        marks = (*description.marks, *(set(anchor.marks) - _NOT_POSITIONS))
-        return stocked or furniture, replace(description, marks=marks, relations=(*rest, *lifted))
-    description = replace(description, relations=rest)
-    narrowed = scene.narrowed(furniture, replace(anchor, asides=description.asides))
-    if len(narrowed) > 1 and (in_sight := [it for it in stocked if it in narrowed]):
-        return scene.in_context(in_sight, anchor, role), description
-    if len(narrowed) == 1:
-        return narrowed, description
-    try:
-        return resolve(scene, anchor, replace(role, is_place=False)), description
-    except Doubt as doubt:
-        doubt.about_place = True
-        raise
-
-
-def _look_in(
-    scene: Scene,
-    description: Description,
-    pool: list[Thing],
-    holders: list[Thing],
-    place: Relation,
-    role: Role,
-) -> list[Thing]:
-    holder, memory = holders[0], scene.memory
-    came_from_there = [it for it in pool if memory.origins.get(it.key) in [h.key for h in holders]]
-    wants_more = description.other or description.indefinite or description.count != 1
-    held = [thing for thing in came_from_there if thing.held]
-    if held and not (wants_more or description.marks or description.excluded):
-        return held
-    if holder.is_open is False and place.link == "in":
-        raise Detour(Command("Open", (holder.key,)))
-    there = [thing for thing in pool if scene.within(thing, holders) and not thing.hidden]
-    if there:
-        return prefer(there, lambda thing: parent(thing) == holder.key or len(holders) > 1)
-    if held := held or [thing for thing in pool if thing.held and role.in_hand]:
-        return held
-    if any(thing.key in memory.placed for thing in came_from_there):
-        raise Doubt("moved", description)
-    if holder.is_open is False:
-        raise Detour(Command("Open", (holder.key,)))
-    if not scene.is_at_hand(holder):
-        raise Detour(Command("Walk", (holder.key,)))
-    elsewhere = [thing for thing in pool if scene.sees(thing)]
-    raise Doubt("absent", description, elsewhere[0] if len(elsewhere) == 1 else None)
-
-
-def _choose(
-    scene: Scene, description: Description, pool: list[Thing], role: Role, *, located: bool
-) -> list[Thing]:
     def reachable(thing: Thing) -> bool:
+        # Where the tray stands is no secret, once it has been seen.
         remembered = role.is_place and thing.key in scene.memory.seen and not thing.hidden
-        return located or remembered or scene.knows_place_of(thing)
+        return search.located or remembered or scene.knows_place_of(thing)
 
-    if not any(map(reachable, pool)):
+    if not any(map(reachable, search.pool)):
         raise Doubt("where", description)
-    pool = scene.narrowed(pool, description)
+    pool = scene.narrowed(search.pool, description)
     if not pool:
         raise Doubt("absent", description)
     count = description.count
     if count == 1 and scene.namer.is_plural(description, pool[0]):
         count = ALL
     if count != 1 or description.indefinite:
-        pool = prefer(list(filter(reachable, pool)), lambda it: it.key not in scene.memory.placed)
-        alike = len({(thing.category, thing.colour, thing.print) for thing in pool}) == 1
-        if description.words and not description.puzzle and pool:
-            if count in (ALL, len(pool)) or (alike and count < len(pool)):
-                return sorted(pool, key=lambda it: (not it.held, it.distance))[: count or None]
-        if count != 1:
+        pool = prefer(prefer(pool, reachable), lambda it: it.key not in scene.memory.placed)
+        if several := _any(pool, count) if description.words and not description.puzzle else []:
+            pool = several
+        elif count != 1:
             raise Doubt("which", description)
-    pool = scene.in_context(pool, description, role)
-    if len(pool) > 1 and "right?" in description.marks:
-        raise Doubt("side", description, by_mark("right", pool, pool)[0])
-    if len(pool) > 1:
+    if count == 1:
+        pool = scene.in_context(pool, description, role)
+    if count == 1 and len(pool) > 1:
+        if "right?" in description.marks:
+            raise Doubt("side", description, by_mark("right", pool, pool)[0])
         raise Doubt("which", description)
-    if not pool or not reachable(pool[0]):
+    if not all(map(reachable, pool)):
         raise Doubt("where", description)
+    if scene.held not in pool:
+        scene.memory.taken_from[pool[0].key] = description.positions
     return pool
+
+
+def _any(pool: list[Thing], count: int) -> list[Thing]:
+    """That many, nearest first, if it cannot matter which."""
+    alike = len({(thing.category, thing.colour, thing.print) for thing in pool}) == 1
+    if count in (ALL, len(pool)) or (alike and count < len(pool)):
+        return sorted(pool, key=lambda it: (not it.held, it.distance))[: count or None]
+    return []

@@ -1,7 +1,7 @@
 """What a verb wants of a thing, which settles "it" and breaks ties."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from egoworld import Thing
 
@@ -13,6 +13,10 @@ class Role:
     in_hand: bool = False
     """Whether the held thing is the likeliest."""
     is_place: bool = False
+
+    def but(self, taken: Thing) -> "Role":
+        """One thing cannot fill both roles of a step."""
+        return replace(self, suits=lambda thing: thing.key != taken.key and self.suits(thing))
 
 
 def prefer(pool: Sequence[Thing], test: Callable[[Thing], object]) -> list[Thing]:
@@ -37,6 +41,7 @@ TO_READ = Role(lambda thing: True, in_hand=True)
 TO_TAKE = Role(affords("graspable"))
 TO_PUT = Role(affords("graspable"), in_hand=True)
 TO_WORK_ON = Role(lambda thing: not thing.held)
+NEIGHBOUR = Role(TO_WORK_ON.suits, is_place=True)
 TO_CUT = Role(affords("cuttable"))
 TO_COOK = Role(affords("cookable"))
 TO_SIT_ON = Role(affords("seat"))

@@ -15,7 +15,7 @@ PROMPT = "What should I do?"
 STOPPED = "I've stopped. What should I do?"
 ALREADY_DONE = "That's already done."
 NOT_UNDERSTOOD = "What exactly should I do?"
-UNDECIDED = "Please decide for me, and tell me one thing to do."
+UNDECIDED = "I need you to decide. What one thing should I do?"
 ONLY_ONE = "I only want one. Which is it?"
 CANNOT_SAY = "I can't tell you more than the glasses show. What should I do?"
 TOO_LONG = "That's too much at once. What should I do first?"
@@ -59,9 +59,10 @@ def question(doubt: Doubt, *, blind: bool) -> str:
     name = _echo(about)
     if blind and doubt.kind in ("which", "where") and _needs_eyes(about):
         return f"I can't see colours or print. Where exactly is {name}?"
+    noun = name.split()[-1] if about.words and not about.printed else "one"
     guess = _name(doubt.guess, blind=blind) if doubt.guess else ""
     return {
-        "which": f"There's more than one. Which {about.words[-1] if about.words else 'one'} do you mean?",
+        "which": f"There's more than one. Which {noun} do you mean?",
         "where": f"Where is {name}?" if blind else f"I don't see {name}. Where is it?",
         "what": "Which thing do you mean?",
         "absent": f"I can't find {name} there. "

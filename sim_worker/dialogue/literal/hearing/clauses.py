@@ -4,7 +4,10 @@ import re
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from sim_worker.dialogue.literal.hearing.rewriting import PLACE_WORD, any_of, whole_words
+from sim_worker.dialogue.literal.hearing.grammar import (
+    pattern,
+    whole_words,
+)
 from sim_worker.dialogue.literal.hearing.sentences import Sentence
 from sim_worker.dialogue.literal.hearing.verbs import Act, Verb, read_verb
 
@@ -32,25 +35,27 @@ class Clause:
 _EARLIER = frozenset({"after", "once", "when"})
 _REASONS = frozenset({"because", "since", "as", "until", "while", "where", "which", "though"})
 _JOINTS = whole_words(
-    r"([,:]|and|then|but|or|so|if|unless|otherwise|without|before|after|once|when|because|since|"
+    r"([,:]|oops|and|then|but|or|so|if|unless|otherwise|without|before|after|once|when|because|since|"
     r"until|while|though|(?<=, )which|(?<=\w )where|as(?= (?:it|they|you|that|this|the|there)\b)|"
     r"by(?= \w+ing )|to(?= \w))"
-)
-FINITE = any_of(
-    "is are was were am has have had will would should must might does do did needs need goes "
-    "belongs belong looks seems appears says shows lists contains holds costs expires expired "
-    "comes stays remains means fits wins gives offers requires calls leaves keeps matches went "
-    "works beats exceeds can_go can_be can_not could may_be sits lies ended_up"
 )
 _SUBJECT = re.compile(
     r"(?:\w+ly |now |next |yes |no )?(?:i|you|we|they|it(?= \w+ )|there(?= is| are))\b"
 )
-_RELATIVE = whole_words(rf"(?<=\w )(?:that|which|you|i|we)(?: \w+ly| just)?(?: {FINITE})+")
-_HAS_FINITE = whole_words(rf"{FINITE}|(?<=\w )go(?= (?:back|{PLACE_WORD}))")
+_RELATIVE = whole_words(r"(?<=\w )(?:that|which|you|i|we)(?: \w+ly| just)?(?: <FINITE>)+")
+_HAS_FINITE = whole_words(r"<FINITE>|(?<=\w )go(?= (?:back|<PLACE>))")
 _QUESTION = re.compile(
-    r"(?:what|which|where|who|why|how|is|are|was|were|did|does|do you|have|has|should|shall|"
-    r"can|could|would|will)\b"
+    r"(?:what(?! about)|which|where|who|why(?! not| do not)|how(?! about)|is|are(?! you able)|was|"
+    r"were|did|does|do you(?! mind)|have you|has|should|shall|(?:can|could|would|will)(?! you))"
+    r"(?![^ ])"
 )
+_PARTICIPLE = re.compile(
+    r"(?!using|counting|starting)\w+ing (?:the|it|your|sure|that|them|clear)\b"
+)
+_RECALLS = re.compile(
+    r"(?:.* )?you (?:\w+ly |first |then |last )?(?:\w+[^e]ed|put|set|took|went|had)\b"
+)
+_ABLE_TO = re.compile(r"(?:you|i|we) (?:can|could|do not|will)\b")
 _HARMLESS_CONDITION = re.compile(
     r"you (?:can|could|would|want|like|see|find|are ready|have not|need)\b(?! not)|"
     r".* (?:is|are) (?:still |not |not already )?(?:closed|shut|open|on|off|there)$(?<!not there)"
@@ -66,19 +71,25 @@ def clauses(sentence: Sentence) -> list[Clause]:
         last = found[-1] if found else None
         clause = _classify(links, text, last, sentence.is_question)
         joined = " ".join([*(link for link in links if link != ":"), text])
-        if clause.kind == "fragment" and last and _continues(last, links):
+        if clause.kind == "fragment" and last and last.kind == "command" and "then" in links:
+            found.append(_elliptical(clause, last))
+        elif clause.kind == "fragment" and last and _continues(last, links):
             found[-1] = last.extended(f", {joined}" if ":" in links else joined)
-        elif clause.kind == "fragment" and last and last.verb and "then" in links:
-            verb = replace(last.verb, rest=text)
-            found.append(replace(last, text=text, links=clause.links, verb=verb))
         elif clause.kind == "fragment":
-            waiting.append(joined if waiting or "to" in links else text)
+            waiting.append(joined if waiting or {"to", "oops"} & set(links) else text)
         else:
             found += _with_opening(" ".join(waiting), clause, joined)
             waiting = []
     if waiting:
         found.append(Clause("fragment", " ".join(waiting)))
     return _in_time_order(_without_conditionals(found))
+
+
+def _elliptical(fragment: Clause, last: Clause) -> Clause:
+    """ "…, then the blue one" borrows its verb, and its destination if it has none."""
+    own_place = re.search(r" (?:in|into|on|onto|to) (?!(?:the|your) (?:left|right))", fragment.text)
+    verb = last.verb if own_place and last.verb else Verb(Act.REPEAT, "repeat", "")
+    return replace(fragment, kind="command", verb=replace(verb, rest=fragment.text))
 
 
 def _segments(text: str) -> list[tuple[list[str], str]]:
@@ -120,32 +131,52 @@ def _classify(links: list[str], text: str, last: Clause | None, asked: bool) -> 
     timed = bool(joints & (_EARLIER | {"before"}))
     bare = re.sub(r"^you (?:have |had )?", "", text) if timed else text
     verb = read_verb(bare, opens_sentence=last is None or "then" in joints)
-    if last and last.kind in ("reason", "ban", "condition", "question") and joints <= {"and", "or"}:
-        # "So you can open it and take the milk" is a reason to its end.
-        inherits = verb and not (last.kind == "ban" and verb.act is Act.LEAVE)
-        if inherits:
-            return Clause(last.kind, text, joints, verb)
-    explains = "so" in joints and not re.match(
-        r"(?!(?:you|i|we) (?:can|could|do not|will)\b)", text
-    )
-    if joints & _REASONS or explains:
+    if asked and _QUESTION.match(text):
+        return Clause("question", text, joints)
+    if verb and last and _goes_on_recalling(last, verb, joints):
+        return Clause("statement", f"you {text}", joints)
+    if verb and last and joints <= {"and", "or"} and _runs_on(last):
+        return Clause(last.kind, text, joints, verb)
+    if "which" in joints and re.match(r"goes|belongs|(?:should|must|needs to) go", text):
+        return Clause("statement", f"it {text}", joints)
+    if joints & _REASONS or ("so" in joints and _ABLE_TO.match(text)):
         return Clause("reason", text, joints)
     if "to" in joints:
         return _purpose(text, joints, verb, last)
     if "without" in joints:
         return Clause("ban" if verb else "reason", text, joints, verb)
+    if verb and verb.inflected and verb.act in (Act.CLOSE, Act.TURN_OFF) and joints == {","}:
+        return Clause("command", text, joints, verb) if last else Clause("fragment", text)
     chained = last is not None and last.verb is not None and last.verb.inflected and "and" in joints
     if verb and (timed or chained or "by" in joints or not verb.inflected):
         if verb.negated or verb.act is Act.LEAVE:
             return Clause("ban", text, joints, verb)
         return Clause("command", text, joints | (last.links if last and chained else joints), verb)
-    if timed:
+    if timed or (last and _PARTICIPLE.match(text)):
         return Clause("reason", text, joints)
-    if asked and _QUESTION.match(text):
+    if asked and re.match(r"(?:can|could|would|will) ", text):
         return Clause("question", text, joints)
     if _SUBJECT.match(text) or _HAS_FINITE.search(_RELATIVE.sub("", text)):
         return Clause("statement", text, joints)
     return Clause("fragment", text, joints)
+
+
+def _goes_on_recalling(last: Clause, verb: Verb, joints: frozenset[str]) -> bool:
+    """In "you opened the drawer and put the keys in it", "put" is past too."""
+    recalls = last.kind == "statement" and _RECALLS.match(last.text)
+    is_past = verb.inflected or (
+        verb.word in ("put", "set") and not re.search("back|down", verb.rest)
+    )
+    return bool(recalls and is_past and joints & {"and", "then"} and not verb.negated)
+
+
+def _runs_on(last: Clause) -> bool:
+    """Whether a verb after "and" is still part of it: "so you can open it and take the milk"."""
+    if last.kind == "ban":
+        return last.verb is not None and last.verb.negated
+    if last.kind == "reason":
+        return "to" in last.links or bool(_ABLE_TO.match(last.text))
+    return last.kind in ("condition", "question")
 
 
 def _purpose(text: str, joints: frozenset[str], verb: Verb | None, last: Clause | None) -> Clause:
@@ -157,7 +188,7 @@ def _purpose(text: str, joints: frozenset[str], verb: Verb | None, last: Clause 
         )
         if uses_tool or (means.act in _GOES_BEFORE and verb.act is not Act.UNABLE):
             return Clause(last.kind, text, joints, verb)
-    if last is None and verb is None:
+    if verb is None and (last is None or pattern(r"<DETERMINER> ").match(text)):
         return Clause("fragment", text, joints)
     return Clause("reason", text, joints)
 
@@ -165,6 +196,8 @@ def _purpose(text: str, joints: frozenset[str], verb: Verb | None, last: Clause 
 def _continues(last: Clause, links: list[str]) -> bool:
     if last.kind == "command" and last.verb and last.verb.act in (Act.STOP, Act.GO_ON):
         return False
+    if "oops" in links:
+        return last.kind == "command"
     if last.kind in ("ban", "reason", "condition") and links in ([","], [":"]):
         return False
     return "then" not in links and "so" not in links
@@ -183,7 +216,7 @@ def _with_opening(opening: str, clause: Clause, joined: str) -> list[Clause]:
             return [replace(clause, text=f"{opening} {joined}", links=frozenset())]
         if _HAS_FINITE.match(clause.text):
             return [replace(clause, text=f"{opening} , {clause.text}", links=frozenset())]
-    setting = re.search(rf"(?:^|, )((?:{PLACE_WORD}|with|using)\b(?! \w+ly).*)", opening)
+    setting = pattern(r"(?:^|, )((?:<PLACE>|with|using)\b(?! \w+ly).*)").search(opening)
     if (
         setting
         and clause.kind in ("command", "statement")

@@ -4,10 +4,14 @@ import re
 from dataclasses import replace
 from typing import cast
 
+from egoworld.catalogue import COLOURS
 from sim_worker.dialogue.literal.hearing.descriptions import Description, parse_description
+from sim_worker.dialogue.literal.hearing.grammar import (
+    mark_places,
+    pattern,
+    whole_words,
+)
 from sim_worker.dialogue.literal.hearing.meaning import How, Step
-from sim_worker.dialogue.literal.hearing.places import mark_places
-from sim_worker.dialogue.literal.hearing.rewriting import DETERMINER, whole_words
 from sim_worker.dialogue.literal.hearing.verbs import Act, Verb
 
 _BODILY = (
@@ -18,7 +22,8 @@ _DESTINATION = whole_words(
     r"(?<!not )(?<!not back )(in|on|to|toward|near|at|left_of|right_of|with)"
 )
 _GOING_TO = whole_words(r"to|toward")
-_AND = re.compile(rf" (?:, )?and (?:also )?(?=\S)| , (?={DETERMINER} (?!.*\bone\b).* and )")
+_AND = pattern(r" (?:, )?and (?:also )?(?=\S)| , (?=<DETERMINER> (?!.*\bone\b).* and )")
+_SHARED_ADJECTIVES = frozenset({*COLOURS, "@big", "@small", "@left", "right"})
 _BINS = {"recycle": "recycling bin", "compost": "compost bin"}
 
 
@@ -27,8 +32,11 @@ def steps_of(verb: Verb) -> list[Step]:
     if verb.act in _BODILY:
         return [replace(plain, detail=verb.rest)]
     rest = mark_places(verb.rest)
-    if verb.act is Act.TAKE and verb.word in ("take", "get") and _GOING_TO.search(rest):
-        plain = replace(plain, act=Act.CARRY)
+    if verb.act is Act.TAKE and verb.word in ("take", "get", "lift"):
+        if _GOING_TO.search(rest):
+            plain = replace(plain, act=Act.CARRY)
+        elif re.search(r" (?:into|onto) ", verb.rest):
+            plain = replace(plain, act=Act.PUT)
     if plain.act in (Act.PUT, Act.CARRY, Act.PUSH, Act.PULL, Act.DISCARD):
         return _moves(plain, rest)
     if verb.act is Act.SWAP:
@@ -69,7 +77,7 @@ def listed(text: str) -> list[str]:
             len(part.split()) <= 2
             and noun
             and noun[0].endswith("s")
-            and not re.match(DETERMINER + " ", parts[-1])
+            and not pattern("<DETERMINER> ").match(parts[-1])
         ):
             part = f"{part} {noun[0]}" if part.split()[-1] in _SHARED_ADJECTIVES else part
         has_place = re.search(r" (?:from|in|on|at) ", part)
@@ -77,31 +85,23 @@ def listed(text: str) -> list[str]:
     return [*whole, parts[-1]]
 
 
-_SHARED_ADJECTIVES = frozenset(
-    ["red", "orange", "yellow", "green", "blue", "purple", "pink", "brown", "black", "white", "grey", "gray", "teal", "@big", "@small"]
-)
-
-
 def _moves(plain: Step, rest: str) -> list[Step]:
     """ "A in X and B on Y" is two moves. "A and B in X" is two moves to one place."""
-    groups: list[str] = []
-    for part in re.split(rf" (?:, and|and|,) (?=(?:{DETERMINER}) )", rest):
-        complete = groups and re.search(r" (?:in|on|to) ", groups[-1].rpartition(" and ")[2])
-        if (
-            complete
-            and re.search(r" (?:in|on|to) ", part)
-            and not re.search(
-                r"\bones?\b.* one|^the (?:\S+ )?one (?!.* (?:in|on|to) .* (?:in|on|to) )(?:in|on)",
-                part,
-            )
-        ):
+    first, *pieces = pattern(r"( (?:, and|and|,) )(?=<DETERMINER> )").split(rest)
+    groups = [first]
+    for joint, part in zip(pieces[::2], pieces[1::2], strict=True):
+        both_placed = all(re.search(r" (?:in|on|to) ", it) for it in (groups[-1], part))
+        in_a_list = "and" in joint or (" and the " in rest and " one " not in part)
+        if both_placed and in_a_list and not _is_source_list(groups[-1], part):
             groups.append(part)
-        elif groups:
-            joint = rest[rest.index(groups[-1]) + len(groups[-1]) :].partition(part)[0]
-            groups[-1] += joint + part
         else:
-            groups.append(part)
+            groups[-1] += joint + part
     return [step for group in groups for step in _move(plain, group)]
+
+
+def _is_source_list(before: str, after: str) -> bool:
+    """In "move the cup on the desk and the jar on the shelf to the sink", only "to" counts."""
+    return " to " in after and " to " not in before and " on " in before
 
 
 def _move(plain: Step, text: str) -> list[Step]:
@@ -112,6 +112,7 @@ def _move(plain: Step, text: str) -> list[Step]:
         thing, _, beside = text.rpartition("@floor")
         anchor = parse_description(beside.replace("near", "", 1)) if "near" in beside else None
         return [replace(plain, thing=parse_description(thing), target=anchor, how="floor")]
+    text = re.sub(r" oops (?:in|on|to) ", " oops ", text)
     splits = [
         match for match in _DESTINATION.finditer(text) if not _in_exclusion(text, match.start())
     ]
@@ -141,6 +142,7 @@ def _in_exclusion(text: str, at: int) -> bool:
 
 def _divided(plain: Step, text: str, split: re.Match[str]) -> list[Step]:
     things, place = text[: split.start()].strip(), text[split.end() :].strip()
+    things = re.sub(r" (?:here|there)$", "", things)
     # "Take the mug to the sink from the desk" says last where the mug is.
     if source := re.search(r"(?:^| )from .*", place):
         things, place = f"{things} {source[0].strip()}", place[: source.start()]

@@ -4,6 +4,10 @@ import re
 from dataclasses import dataclass, replace
 from typing import Literal, cast, get_args
 
+from sim_worker.dialogue.literal.hearing.grammar import (
+    word_set,
+)
+
 Link = Literal["in", "on", "at", "near", "far_from", "left_of", "right_of", "between", "with"]
 PLACE_LINKS = ("in", "on", "at")
 ALL = 0
@@ -31,6 +35,10 @@ class Description:
     pointed: bool = False
     """With "that" or "the same", so one that was spoken of."""
     other: bool = False
+    bare: bool = False
+    """With no article, as in "glass goes in the green bin"."""
+    elliptical: bool = False
+    """With "one" for its noun."""
     indefinite: bool = False
     count: int = 1
     puzzle: bool = False
@@ -41,8 +49,12 @@ class Description:
     """Set once it is settled which thing this is."""
 
     @property
+    def positions(self) -> tuple[str, ...]:
+        return tuple(mark for mark in self.marks if mark not in ("held", "big", "small", "right?"))
+
+    @property
     def says_where(self) -> bool:
-        return bool(self.relations or set(self.marks) - {"held", "big", "small"})
+        return bool(self.relations or self.positions)
 
     def merged(self, more: "Description") -> "Description":
         """With what a later remark adds. A new place or position replaces the old."""
@@ -58,29 +70,31 @@ class Description:
             puzzle=more.puzzle,
         )
 
+    def corrected(self, better: "Description") -> "Description":
+        """After "sorry, the red one": new adjectives, and the old noun and place unless given."""
+        bare = len(better.words) < 2 and better.words[-1:] != self.words[-1:]
+        noun = self.words[-1:] if bare and (better.marks or better.elliptical) else ()
+        return replace(
+            better, words=(*better.words, *noun), relations=better.relations or self.relations
+        )
 
-NUMBERS = {
-    word: value
-    for value, word in enumerate(["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten"], 1)
-}
+
+def _numbered(words: str) -> dict[str, int]:
+    return {word: value for value, word in enumerate(words.split(), 1)}
+
+
+NUMBERS = _numbered("one two three four five six seven eight nine ten")
 _ORDINALS = {
-    word: value
-    for names in (
-        "first second third fourth fifth sixth seventh eighth",
-        "1st 2nd 3rd 4th 5th 6th 7th",
-    )
-    for value, word in enumerate(names.split(), 1)
-} | {"last": 0}
+    **_numbered("first second third fourth fifth sixth seventh eighth"),
+    **_numbered("1st 2nd 3rd 4th 5th 6th 7th 8th"),
+    "last": 0,
+}
 _LINKS = {**{link: link for link in get_args(Link)}, "from": "at", "to": "at", "toward": "at"}
-_PUZZLES = frozenset(
-    ["correct", "proper", "appropriate", "suitable", "best", "better", "matching", "needed", "required", "relevant", "designated", "cheapest", "cheaper", "healthiest", "safest", "freshest", "oldest", "newest", "earliest", "whichever", "whatever", "something", "anything", "everything", "somewhere", "stuff"]
-)
-_FILLERS = frozenset(
-    ["the", "a", "an", "your", "my", "our", "its", "their", "of", "and", "or", "but", "just", "only", "also", "too", "now", "then", "next", "again", "instead", "up", "down", "out", "back", "away", "over", "first", "last", "very", "own", "exact", "same", "that", "this", "these", "those", "it", "them", "there", "here", "one", "ones", "other", "another", "any", "either", "some", "all", "both", "each", "every", "is", "are", "for", "with", "please", "yet", "still", "already", "still", "so", "well", "straight", "earlier", "before", "remaining", "rest", "ok", "okay", "yes", "no", "colored", "coloured", "color", "colour", "actually", "again", "s"]
-)
-_THINGS = frozenset(["thing", "things", "item", "items", "object", "objects", "option", "choice", "product"])
+_PUZZLES, _FILLERS, _ARTICLES, _THINGS = map(word_set, ("PUZZLES", "FILLERS", "ARTICLES", "THINGS"))
 _HISTORY = re.compile(
-    r"(?<=\w )(?:that |which )?(?:you|i|we)\b(?: (?!in |on |from |at |to |near )\w+)*|(?<=\w )(?:that|which) \w+.*"
+    r"(?<=\w )(?:(?:that |which )?(?:you|i|we)\b(?: (?!(?:in|on|from|at|to|near) |@)\S+)*|"
+    r"(?<!\bin )(?<!\bon )(?<!\bto )(?<!\bat )(?<!from )(?<!near )(?<!with )(?<!\bof )"
+    r"(?:that|which) (?:\w+(?:s|ed)|will|can|went|came) .*)"
 )
 _PUT_THERE = re.compile(
     r"\b(?:placed|put|set|saw|see|seen|dropped|inspected|looked|opened|mentioned)\b"
@@ -89,6 +103,9 @@ _PUT_THERE = re.compile(
 
 def parse_description(text: str) -> Description:
     """`text` has been through `mark_places`."""
+    said, corrects, correction = text.partition(" oops ")
+    if corrects:
+        return parse_description(said).corrected(parse_description(correction))
     main: list[str] = []
     excluded, asides = [], []
     for part in filter(None, map(str.strip, re.split(r",|\bbut\b|(?=\bnot )", text))):
@@ -97,13 +114,20 @@ def parse_description(text: str) -> Description:
         elif not set(main) - {"instead", "no", "yes", "ok"} or _modifies(part):
             main += part.split()
         elif part != "instead":
-            asides.append(_phrase(part.split()))
-    return replace(_phrase(_count_from_side(main)), excluded=tuple(excluded), asides=tuple(asides))
+            asides.append(_phrase(_count_from_side(part.split())))
+    whole = replace(_phrase(_count_from_side(main)), excluded=tuple(excluded))
+    for aside in asides:
+        # With no place named yet, "the one on the left" can only describe the thing itself.
+        if not whole.relations and (aside.elliptical or aside.words in ((), whole.words[-1:])):
+            whole = replace(whole.merged(aside), pronoun=whole.pronoun and aside.pronoun)
+        else:
+            whole = replace(whole, asides=(*whole.asides, aside))
+    return whole
 
 
 def _modifies(part: str) -> bool:
     first = part.split()[0]
-    return first in _LINKS or first[0] in "@%" or first == "marked" or "@from" in part
+    return first in _LINKS or first[0] in "@%" or first in ("marked", *_ORDINALS)
 
 
 def _excluded(text: str) -> Description:
@@ -173,11 +197,13 @@ def _head(tokens: list[str]) -> Description:
                 (mark for mark in marks if mark in ("left", "right", "myleft", "myright")), ""
             )
             marks = [mark for mark in marks if mark != side]
-            marks.append(f"{side.removeprefix('my') or 'nth'}{_ORDINALS[token]}")
+            nth = _ORDINALS[token] or (1 if side else 0)
+            marks.append(f"{side.removeprefix('my') or 'nth'}{nth}")
     if "right" in tokens[:-1]:
         marks.append("right?")
     count, tokens = _count(tokens)
-    words = _content(tokens)
+    # Whatever trails "it" is an adverb that no list here knows.
+    words = () if tokens[:1] in (["it"], ["them"]) else _content(tokens)
     there = bool(said & {"there", "here"})
     stands_alone = not (words or printed or set(marks) - {"floor"} or said & {"other", "another"})
     vague = bool(said & _PUZZLES) or (
@@ -193,6 +219,8 @@ def _head(tokens: list[str]) -> Description:
         pointed=bool(said & {"that", "this", "same", "those", "these"}),
         other=bool(said & {"other", "another", "different"}),
         indefinite=bool(tokens and tokens[0] in ("a", "an", "any", "either", "another", "one")),
+        elliptical=bool(tokens) and tokens[-1] in ("one", "ones"),
+        bare=bool(words) and not said & _ARTICLES,
         count=count,
         puzzle=vague,
         level=level,
@@ -239,4 +267,4 @@ def _content_of_name(token: str) -> list[str]:
 def _is_filler(token: str) -> bool:
     adverb = token.endswith("ly") and token not in ("jelly", "supply", "family", "july", "daily")
     listed = token in _FILLERS or token in _THINGS or token in _PUZZLES or token in _ORDINALS
-    return adverb or listed or token in ("marked", "right", "different", "wrong")
+    return adverb or listed

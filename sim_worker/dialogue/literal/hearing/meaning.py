@@ -1,6 +1,6 @@
 """What one reply comes to."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from sim_worker.dialogue.literal.hearing.descriptions import Description
@@ -29,6 +29,11 @@ class Step:
     readings: tuple["Step", ...] = ()
     """Other ways to divide "put the mug on the table in the sink", to be tried in order."""
 
+    def with_slot(self, slot: Literal["thing", "target"], description: Description) -> "Step":
+        if slot == "thing":
+            return replace(self, thing=description)
+        return replace(self, target=description)
+
 
 @dataclass
 class Meaning:
@@ -51,4 +56,4 @@ class Meaning:
 
     @property
     def asks_for_action(self) -> bool:
-        return any(step.act is not Act.MENTION for step in self.steps)
+        return any(step.act is not Act.MENTION and not step.optional for step in self.steps)

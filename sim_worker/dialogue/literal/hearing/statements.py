@@ -3,10 +3,12 @@
 import re
 from dataclasses import dataclass, replace
 
-from sim_worker.dialogue.literal.hearing.clauses import FINITE
 from sim_worker.dialogue.literal.hearing.descriptions import Description, parse_description
-from sim_worker.dialogue.literal.hearing.places import mark_places
-from sim_worker.dialogue.literal.hearing.rewriting import PLACE_WORD, any_of
+from sim_worker.dialogue.literal.hearing.grammar import (
+    mark_places,
+    pattern,
+    whole_words,
+)
 from sim_worker.dialogue.literal.hearing.verbs import Verb, read_verb
 
 
@@ -20,104 +22,130 @@ class Statement:
     """What "the mug goes in the sink" asks for."""
 
 
-_ADVERBS = r"(?:(?:\w+ly|still|now|just|also|already|both|all|right|over|up|down|last|then) )*"
-_WHERE = rf"((?:{PLACE_WORD}|ahead|straight|left|right of|about|a few|\d+)\b.*)"
-_MUST = any_of(
-    "must should needs_to need_to has_to have_to ought_to is_supposed_to is_meant_to can"
-)
-_PRAISED = any_of(
-    "best better right correct winner cheapest cheaper healthiest healthier safest safer safe ideal "
-    "only one answer choice pick option match way_to_go what_you"
-)
-_PREFACE = re.compile(
-    r"(?:(?:\w+ly|so|yes|no|ok|well|now|remember|note that|make sure(?: that)?|ensure(?: that)?|"
-    r"i (?:think|believe|see|saw|noticed|remember|recall|can see)(?: that)?(?= .* (?:is|are|was|were) )|"
-    r"i (?:saw|watched)(?= you )|it (?:looks|seems) like) )*"
-)
+_WHERE = r"((?:<PLACE>|ahead|straight|left of|right of|about|a few|\d+ (?:cm|m))\b.*)"
+_SUBJECT_OF = "<NOT_A_PERSON>(.+?) (?:, )?"
 _STATES = {"closed": "close", "shut": "close", "open": "open", "off": "turn off", "on": "turn on"}
 
-_GOES = re.compile(
-    rf"(.+?) {_ADVERBS}(?:{_MUST} )?{_ADVERBS}(?:go|goes|belongs?) {_ADVERBS}((?:back|{PLACE_WORD})\b.*)"
+_PRAISE = whole_words(r"<PRAISE>|you (?:\w+ )?(?:want|need|should|used|are looking|asked)")
+_DENIAL = whole_words("not|no|never|wrong|nothing|neither|too")
+_PREFACE = pattern(
+    r"(?:(?:\w+ly|so|yes|no|ok|well|now|remember|note that|(?:make sure|ensure)(?: that)?|"
+    r"i (?:think|believe|see|saw|noticed|remember|recall|can see)(?: that)?(?= .* (?:is|are|was) )|"
+    r"i (?:saw|watched|remember|recall)(?= you )|it (?:looks|seems) like) )*"
 )
-_MUST_BE = re.compile(rf"(.+?) {_ADVERBS}(?:{_MUST} {_ADVERBS}be|needs) (.+)")
-_IS_STATE = re.compile(r"(?:make sure|ensure)(?: that)? (.+?) (?:is|are|gets) (.+)")
-_IS_AT = re.compile(
-    rf"(.+?) (?:, )?(?:is|are|was|were|remains|sits|lies|ended up|went|(?:should|will|must) be) {_ADVERBS}"
-    rf"(?:(?:placed|put|stored|kept|moved|hidden|tucked|seen) )?{_WHERE}"
+
+# Where it is to go
+_GOES = pattern(
+    _SUBJECT_OF + r"<ADVERBS>(?:(?:<MUST>|can) )?<ADVERBS>(?:go|goes|belongs?|end up) "
+    r"<ADVERBS>((?:back|<PLACE>)\b.*)"
 )
-_SEEN_AT = re.compile(
-    rf"(?:(?:you|i) {_ADVERBS}(?:(?:have|had|will|can|should) )?{_ADVERBS}"
-    r"(?:placed|put|set|moved|stored|dropped|stashed|tucked|took|carried|find|see|saw|spotted|feel)|"
-    rf"there (?:is|are)) (.+? {_WHERE})"
+_WANTED_AT = pattern("(?:i|we) (?:need|want) (<DETERMINER> .+?) ((?:in|on|into|onto|inside) .+)")
+_WANTED_SEEN = pattern(r"i (?:need|want) (?:to see|an? (?:\w+ )?(?:look at|view of)) (.+)")
+_MUST_BE = pattern(_SUBJECT_OF + "<ADVERBS>(?:<MUST> <ADVERBS>be|needs) (.+)")
+_IS_STATE = pattern("(?:make sure|ensure)(?: that)? (.+?) (?:is|are|gets) (.+)")
+
+# Where it is
+_IS_AT = pattern(
+    _SUBJECT_OF + "(?:is|are|was|were|remains|sits|lies|ended up|went|(?:should|will|must) be) "
+    "<ADVERBS>(?:(?:placed|put|stored|kept|moved|hidden|tucked|seen) )?" + _WHERE
 )
-_IS_BEST = re.compile(
-    rf"(.+?) (?:, )?(?:(?:is|are|would be|will be|looks like|seems) {_ADVERBS}(?:the |your |a |my )?(?:\w+ )?{_PRAISED}\b|wins|fits|works)"
+_SEEN_AT = pattern(
+    "(?:(?:you|i) <ADVERBS>(?:first |(?:have|had|(?:will|can|should)(?= find| see| feel)) )?"
+    "<ADVERBS>(?:placed|put|set|moved|stored|dropped|stashed|tucked|took|carried|find|see|saw|"
+    f"spotted|feel|remember seeing)|there (?:is|are)) (.+? {_WHERE})"
 )
-_BEST_IS = re.compile(
-    rf"(?:(?:the|your|my) (?:\w+ )?(?:{_PRAISED}|recommendation)\b.*? (?:is|are|would be|was)|"
-    r"(?:i|we) (?:would )?(?:recommend|suggest|choose|pick|mean|meant|vote for)|"
-    rf"you {_ADVERBS}(?:want|need|used|are looking for|will want)|it (?:is|was)(?= the )) (.+)"
+
+# Which it is
+_PREFERS = pattern(
+    "(?:(?:i|we) (?:would )?(?:recommend|suggest|choose|pick|mean|meant|vote for)|"
+    "(?:you|we) <ADVERBS>(?:want|need|used|are looking for|will want|will need)) (?!to )(.+)"
 )
-_IS_THE_ONE = re.compile(
-    r"(.+?) (?:is|are|was) (the (?:.+ )?ones?\b.*|the .*(?:left|right|middle|most)\b.*)"
+_WINS = pattern(r"(?!.* (?:is|are) )(.+?) (?:wins|fits|works)\b")
+_COPULA = pattern(_SUBJECT_OF + "(?:is|are|was|would be|will be|looks like|seems) <ADVERBS>(.+)")
+_HAS_IN_HAND = pattern(
+    r"(?:you (?:are |have )?(?:\w+ )?(?:holding|carrying|picked up|grabbed|got|have)|"
+    r"(?:that|this) is) (.+)"
 )
-_HAS_IN_HAND = re.compile(
-    r"(?:you (?:are|have) (?:\w+ )?(?:holding|carrying|picked up|grabbed)|(?:that|this) is) (.+)"
+_SUBJECT = pattern(_SUBJECT_OF + r"<FINITE>\b")
+_NOUN_PHRASE = pattern(
+    r"\b(?:<DETERMINER>|two|three|four|five|says|reads|see|are)"
+    r"(?: (?!(?:<FINITE>|<PLACE>|<DETERMINER>|and|or|not|you|which)\b)\w+)+"
 )
-_SUBJECT = re.compile(rf"(.+?) {FINITE}\b")
-_DENIAL = re.compile(r"\b(?:not|no|never|wrong|nothing|neither|too)\b")
 
 
 def read_statement(text: str) -> Statement:
-    denied = bool(_DENIAL.search(text.partition(" , ")[0].removeprefix("no ")))
-    if not denied and (request := _request(text)):
-        return Statement(request=request)
-    text = text[match.end() :] if (match := _PREFACE.match(text)) else text
-    if denied:
-        subject = _HAS_IN_HAND.match(text) or _SUBJECT.match(text)
-        return Statement(_describe(subject[1]) if subject else None, rejected=True)
-    if match := _SEEN_AT.match(text):
-        return Statement(_describe(_final_place(match[1])), located=True)
-    if match := _IS_AT.match(text):
-        topic = _describe(f"{match[1]} {match[2]}")
-        return Statement(topic, located=topic.says_where, chosen=topic.puzzle)
-    if match := _BEST_IS.match(text):
-        topic = (
-            replace(_describe(match[1]), puzzle=False)
-            if "you" in match[1].split()
-            else _describe(match[1])
-        )
-        return Statement(topic, located=topic.says_where, chosen=True)
-    if (match := _IS_THE_ONE.match(text)) and (more := _describe(match[2])).says_where:
-        topic = _describe(match[1]).merged(replace(more, puzzle=False))
-        return Statement(replace(topic, pronoun=""), located=True, chosen="you" in text.split())
-    if match := _IS_BEST.match(text):
-        topic = _describe(match[1])
-        return Statement(topic, located=topic.says_where, chosen=True)
-    subject = _HAS_IN_HAND.match(text) or _SUBJECT.match(text)
-    topic = _describe(subject[1]) if subject else None
-    return Statement(topic, located=bool(topic and topic.relations))
-
-
-def _request(text: str) -> Verb | None:
+    main = re.split(r" , | (?:that|which) ", text.removeprefix("no "), maxsplit=1)[0]
     plain = text[match.end() :] if (match := _PREFACE.match(text)) else text
-    if (match := _GOES.match(plain)) and not re.match(r"(?:you|i|we)\b", plain):
+    if _DENIAL.search(main):
+        subject = _HAS_IN_HAND.match(plain) or _SUBJECT.match(plain)
+        return Statement(_describe(subject[1]) if subject else None, rejected=True)
+    if request := _request(text, plain):
+        return Statement(request=request)
+    if match := _SEEN_AT.match(plain):
+        # Of "moved it from the desk to the shelf", only the shelf still holds.
+        last_place = re.sub(r" from .*?(?= (?:to|into|onto) )", "", match[1])
+        return Statement(_describe(last_place), located=True)
+    if match := _IS_AT.match(plain):
+        topic = _describe(f"{match[1]} {match[2]}")
+        chosen = bool(_PRAISE.search(match[1]))
+        return Statement(replace(topic, puzzle=False), topic.says_where, chosen)
+    if match := _PREFERS.match(plain) or _WINS.match(plain):
+        topic = _describe(match[1])
+        return Statement(topic, topic.says_where, chosen=True)
+    if not _HAS_IN_HAND.match(plain) and (match := _COPULA.match(plain)):
+        return _equated(match[1], match[2])
+    subject = _HAS_IN_HAND.match(plain) or _SUBJECT.match(plain)
+    if subject is None:
+        return Statement()
+    topic = _describe(subject[1])
+    return Statement(topic, located=bool(topic.relations))
+
+
+def things_named_in(text: str) -> list[Description]:
+    """Every noun phrase, for a later "it" to fall back on."""
+    return [_describe(phrase) for phrase in _NOUN_PHRASE.findall(text)]
+
+
+def _equated(subject: str, complement: str) -> Statement:
+    """ "The mug you need is the red one", or "the red mug is the best choice"."""
+    first, second = _describe(subject), _describe(complement)
+    chosen = bool(_PRAISE.search(f"{subject} {complement}")) or subject == "it"
+    second = replace(second, marks=tuple(mark for mark in second.marks if mark != "right?"))
+    first = replace(first, marks=tuple(mark for mark in first.marks if mark != "right?"))
+    unnamed = not (first.words or first.printed or first.marks)
+    names_it_again = second.elliptical or second.words[-1:] == first.words[-1:]
+    if unnamed or first.puzzle or names_it_again:
+        topic = (
+            second.merged(first) if second.words and not second.elliptical else first.merged(second)
+        )
+        topic = replace(topic, marks=second.marks or first.marks, pronoun="")
+    else:
+        topic = replace(first, marks=(*first.marks, *second.positions))
+    settled = (
+        topic.says_where or topic.printed or (first.words and second.words) or not first.puzzle
+    )
+    topic = replace(topic, puzzle=not (settled or second.words))
+    is_thing = bool(pattern(r"<DETERMINER>\b").match(complement)) or subject != "it"
+    return Statement(topic, topic.says_where, chosen and is_thing)
+
+
+def _request(text: str, plain: str) -> Verb | None:
+    if match := _GOES.match(plain) or _WANTED_AT.match(plain):
         return read_verb(f"put {match[1]} {match[2]}")
+    if match := _WANTED_SEEN.match(plain):
+        return read_verb(f"look at {match[1]}")
     if match := _IS_STATE.match(text) or _MUST_BE.match(plain):
         thing, state = match[1], match[2]
         first, _, rest = state.partition(" ")
         if first in _STATES and not re.match(r"the\b", rest):
             return read_verb(f"{_STATES[first]} {thing}")
-        if first in ("in", "on", "inside", "back") and not re.search(r"(?:should|must) be", plain):
+        # "It should be in the drawer" is a guess at where it is.
+        is_guess = re.search(r"(?:should|must) be", plain) or thing in ("you", "we")
+        if first in ("in", "on", "inside", "back") and not is_guess:
             return read_verb(f"put {thing} {state}")
         if first.endswith(("ed", "ing", "en", "wn")) or first in ("put", "cut", "set"):
             return read_verb(f"{first} {thing} {rest}".strip())
     return None
-
-
-def _final_place(text: str) -> str:
-    """Of "moved it from the desk to the shelf", only the shelf still holds."""
-    return re.sub(r" from .*?(?= (?:to|into|onto) )", "", text)
 
 
 def _describe(text: str) -> Description:

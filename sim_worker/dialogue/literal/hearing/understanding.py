@@ -7,30 +7,22 @@ from dataclasses import replace
 from sim_worker.dialogue.literal.hearing.clauses import Clause, clauses
 from sim_worker.dialogue.literal.hearing.commands import steps_of
 from sim_worker.dialogue.literal.hearing.descriptions import Description, parse_description
+from sim_worker.dialogue.literal.hearing.grammar import (
+    mark_places,
+    pattern,
+    whole_words,
+)
 from sim_worker.dialogue.literal.hearing.meaning import Meaning, Step
-from sim_worker.dialogue.literal.hearing.places import mark_places
-from sim_worker.dialogue.literal.hearing.rewriting import any_of, whole_words
 from sim_worker.dialogue.literal.hearing.sentences import sentences, words_of
-from sim_worker.dialogue.literal.hearing.statements import read_statement
+from sim_worker.dialogue.literal.hearing.statements import read_statement, things_named_in
 from sim_worker.dialogue.literal.hearing.verbs import Act, Verb, read_verb
 
-_YES = re.compile(
-    any_of(
-        "yes yeah yep yup correct exactly sure ok okay right that_one that_is_it that_is_the_one"
-    )
-    + r"(?: ,|$)|(?:yes|that is (?:right|correct))\b"
-)
+_YES = pattern(r"<YES>(?: ,|$)|(?:yes|that is (?:right|correct))\b")
 _NO = whole_words(
-    r"^(?:no|nope|whoa|oops|careful|sorry)(?= ,|$)|wrong|not (?:yet|that|this|there|so fast)|mistake"
+    "^(?:no|nope|whoa|careful|sorry)(?= ,|$)|^oops|wrong|mistake|"
+    "not (?:yet|that|this|there|so fast)"
 )
-_CHATTER = whole_words(
-    any_of(
-        "yes yeah yep no nope ok okay sure sorry oops whoa careful great good nice perfect excellent "
-        "awesome well_done job work now next then first finally actually exactly correct hi hello "
-        "hey done almost got_it not_yet correction"
-    )
-    + r"(?= ,|$| (?:job|work))"
-)
+_CHATTER = whole_words("<CHATTER>(?= ,|$| (?:job|work))")
 _LOOKING = whole_words(r"look|read|see|inspect|check|show|examine|labels?|camera")
 _TOOL_ACTS = (Act.CUT, Act.WIPE, Act.STIR, Act.POUR)
 
@@ -59,10 +51,14 @@ class _Listener:
         """Where "reach to your left" pointed, for the command that follows it."""
 
     def take(self, clause: Clause) -> None:
+        if clause.kind in ("statement", "reason", "question") and not self.meaning.asks_for_action:
+            # In reverse, so that the subject is the latest and so the likeliest.
+            named = reversed(things_named_in(clause.text))
+            self.meaning.steps += [Step(Act.MENTION, thing, optional=True) for thing in named]
         if clause.kind == "command" and clause.verb:
             self._command(clause, clause.verb)
         elif clause.kind == "ban" and clause.verb:
-            self.meaning.bans += steps_of(clause.verb)
+            self._ban(steps_of(clause.verb))
         elif clause.kind == "statement":
             self._statement(clause)
         elif clause.kind == "reason":
@@ -71,8 +67,16 @@ class _Listener:
             self._fragment(clause.text)
         elif clause.kind == "question":
             self.meaning.question = clause.text
+            self._reason(clause)
         elif clause.kind == "condition" and not self.meaning.asks_for_action:
             self.meaning.undecided = True
+
+    def _ban(self, steps: list[Step]) -> None:
+        self.meaning.bans += steps
+        # After "don't put the mug in the sink", "it" is still the mug.
+        for step in steps:
+            if step.target and not self.meaning.asks_for_action:
+                self.meaning.steps.append(Step(Act.MENTION, step.thing))
 
     def _command(self, clause: Clause, verb: Verb) -> None:
         meaning = self.meaning
@@ -92,7 +96,21 @@ class _Listener:
                 verb = replace(verb, rest=f"{verb.rest} {_only_place(self._reach)}".strip())
             self._reach = ""
             for step in steps_of(verb):
+                step = self._in_place_of_last(step) if "oops" in clause.links else step
                 self._add(replace(step, optional=clause.in_passing), purpose="to" in clause.links)
+
+    def _in_place_of_last(self, step: Step) -> Step:
+        """ "Actually, …" takes back the like step just before it."""
+        steps = self.meaning.steps
+        if not steps or steps[-1].act is not step.act:
+            return step
+        taken_back = steps.pop()
+        if step.thing and taken_back.thing:
+            same = step.thing.pronoun
+            return replace(
+                step, thing=taken_back.thing if same else taken_back.thing.corrected(step.thing)
+            )
+        return step
 
     def _add(self, step: Step, *, purpose: bool) -> None:
         steps = self.meaning.steps
@@ -100,6 +118,12 @@ class _Listener:
             step = replace(step, target=step.target or steps.pop().thing)
         if step.act is Act.FIND and step.thing and step.thing.says_where:
             self.meaning.whereabouts.append(step.thing)
+        placed = next((it for it in reversed(steps) if it.act is Act.PUT and it.target), None)
+        if placed and step.act is Act.PUT and step.thing and not (step.target or step.how):
+            # After a destination, "move it" repeats the step and "load the dough" shares it.
+            if step.thing.pronoun:
+                return
+            step = replace(step, target=placed.target, how=placed.how)
         steps.append(step)
 
     def _statement(self, clause: Clause) -> None:
@@ -117,6 +141,12 @@ class _Listener:
         ):
             meaning.undecided = True
             return
+        moved_on = "then" in clause.links or re.search(
+            r"\b(?:moved|later|then|finally)\b", clause.text
+        )
+        if statement.located and moved_on and meaning.whereabouts:
+            before = meaning.whereabouts.pop()
+            topic = before.merged(topic) if topic.pronoun else topic
         if statement.located and self._completes_earlier_words(topic):
             return
         if statement.located:
@@ -129,7 +159,7 @@ class _Listener:
     def _reason(self, clause: Clause) -> None:
         """A reason asks for nothing, but may still say where the thing just named is."""
         statement = read_statement(
-            re.sub(r"^you (?:have|see|find|reach) ", "that is ", clause.text)
+            re.sub(r"^(?:do |can )?you (?:can )?(?:have|see|find|reach) ", "that is ", clause.text)
         )
         topic = statement.topic
         if topic is None or statement.rejected:
@@ -146,17 +176,21 @@ class _Listener:
             return False
         for number in reversed(range(len(steps))):
             step = steps[number]
-            if step.thing and not step.thing.pronoun:
+            if step.thing and not (step.thing.pronoun or step.optional):
                 whole = step.thing.merged(topic)
                 steps[number] = replace(step, thing=whole)
                 self.meaning.choices = [whole if old == step.thing else old for old in choices]
                 if step.act is Act.MENTION:
-                    self.meaning.whereabouts.append(whole)
+                    self.meaning.whereabouts += [whole, topic]
                 return True
         return False
 
     def _fragment(self, text: str) -> None:
-        text = re.sub(r"^(?: ?,)+|(?:, ?)+$", "", " ".join(_CHATTER.sub("", text).split())).strip()
+        text = re.sub(
+            r"^(?: ?,)+|(?:, ?)+$",
+            "",
+            " ".join(_CHATTER.sub("", text).replace("oops ", "").split()),
+        ).strip()
         if not text:
             return
         if _offers_alternatives(text) or " and " in text:
@@ -171,6 +205,9 @@ class _Listener:
                 replace(step, optional=True) for step in steps_of(read_verb(f"put {text}") or _PUT)
             ]
         phrase = parse_description(mark_places(text))
+        self.meaning.bans += [Step(Act.MENTION, unwanted) for unwanted in phrase.excluded]
+        if phrase.pronoun and not phrase.says_where:
+            return
         if not (phrase.says_where and self._completes_earlier_words(phrase)):
             self.meaning.fragments.append(phrase)
             self.meaning.steps.append(Step(Act.MENTION, phrase))
@@ -202,7 +239,7 @@ def _joined_up(steps: list[Step]) -> list[Step]:
             step = replace(step, act=Act.TAKE if later[0].act is not Act.TAKE else Act.MENTION)
         elif step.act in (Act.PUT, Act.CARRY) and step.thing and step.thing.pronoun:
             # One hand cannot take "the mug and the plate", so each makes its own trip.
-            taken = []
+            taken: list[Step] = []
             while result and result[-1].act is Act.TAKE:
                 taken.insert(0, result.pop())
             if len(taken) > 1 or (taken and taken[0].thing and taken[0].thing.count != 1):

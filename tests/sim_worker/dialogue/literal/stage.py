@@ -1,0 +1,95 @@
+"""Says things to a literal Human in the test flat, and reports what it did."""
+
+from copy import deepcopy
+from dataclasses import dataclass, field, replace
+from functools import cache
+
+from egoworld import World
+from sim_worker.builtin.casting import persona_of
+from sim_worker.dialogue.body import Body
+from sim_worker.dialogue.broadcast import Broadcast
+from sim_worker.dialogue.literal import LiteralHuman
+from sim_worker.dialogue.wearer import Deed
+from tests.sim_worker.dialogue.packs import pack
+
+TOUR = "Walk desk; Walk shelf; Walk table; Walk counter"
+CHOICE = "Which jar should I use? I'll put the one we pick on the table."
+SEARCH = "Where did I leave my keys? I want to put them on the shelf."
+SCENES = {
+    "counter": {"opening": TOUR},
+    "desk": {"opening": f"{TOUR}; Walk desk"},
+    "table": {"opening": f"{TOUR}; Walk table"},
+    "holding": {"opening": f"{TOUR}; Grab blue_mug"},
+    "blind": {"family": "NARRATE", "opening": "Walk counter"},
+    "choice": {"family": "ASK", "opening": TOUR, "says": CHOICE},
+    "search": {"family": "FIND", "opening": TOUR, "says": SEARCH},
+    "watch": {"family": "WATCH", "opening": "Walk counter; Grab oats_jar; Walk paper_bin"},
+}
+PLANS = {"watch": "PutInside oats_jar paper_bin; Walk desk"}
+
+
+@dataclass
+class Outcome:
+    done: list[str] = field(default_factory=list)
+    said: list[str] = field(default_factory=list)
+
+    @property
+    def asked(self):
+        """Whether it ended on a question other than the usual one after a finished job."""
+        return bool(self.said) and "?" in self.said[-1] and "What next?" not in self.said[-1]
+
+
+class _Moment:
+    """The real simulator's state after some commands. Hundreds of phrasings share these."""
+
+    def __init__(self, body, deed=None):
+        self.body, self.deed = body, deed
+        self._next = {}
+
+    def after(self, command):
+        if command not in self._next:
+            world = self.body.world
+            shared = (world.scene, world.pack, world.state, *self.body.percept().things.values())
+            body = deepcopy(self.body, {id(part): part for part in shared})
+            step = body.do(command)
+            body._recent.clear()
+            self._next[command] = _Moment(body, Deed(command, step.ok, str(step.reason)))
+        return self._next[command]
+
+
+@cache
+def _pack(scene):
+    return pack(**SCENES[scene], default=PLANS.get(scene, ""))
+
+
+@cache
+def _start(blind):
+    task = _pack("blind" if blind else "counter")
+    return _Moment(Body(task, World(task, render=False), Broadcast(lambda event: None)))
+
+
+def play(scene, *replies, **persona):
+    """A reply that ends in "…" is followed by the next after just one command."""
+    task, outcome = _pack(scene), Outcome()
+    intended = task.interaction.default_commands
+    human = LiteralHuman(replace(persona_of(task), **persona))
+    now = _start(scene == "blind")
+    for command in task.interaction.actions:
+        now = now.after(command)
+        assert now.deed.ok
+        human.witness(now.deed, now.body.percept(intended))
+    for reply in replies:
+        human.hear(reply.removesuffix("…"), now.body.percept(intended))
+        while True:
+            turn = human.act(now.body.percept(intended))
+            say = turn.say
+            if turn.command:
+                now = now.after(turn.command)
+                words = (turn.command.verb, *turn.command.args, turn.command.scalar)
+                outcome.done.append(" ".join(filter(None, words)) + "!" * (not now.deed.ok))
+                say = human.react(now.deed, now.body.percept(intended))
+            outcome.said += [say] if say else []
+            assert len(outcome.done) < 200, "the wearer is going round in circles"
+            if reply.endswith("…") or not human.busy:
+                break
+    return outcome

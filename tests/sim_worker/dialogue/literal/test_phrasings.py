@@ -1,0 +1,42 @@
+"""The tables in phrasings/ are model-written and model-labelled.
+
+`@ scene` says where the wearer starts. `= Grab mug; ?` gives the commands expected of the lines
+below it, where `?` is a question, `-` is no command, and Walks count only if one is listed.
+` // ` divides successive replies, and `\\n` is a line break.
+"""
+
+from pathlib import Path
+
+import pytest
+
+from tests.sim_worker.dialogue.literal.stage import play
+
+
+def read_table(path):
+    for number, line in enumerate(path.read_text(encoding="utf-8").splitlines(), 1):
+        if line.startswith("@ "):
+            scene = line[2:]
+        elif line.startswith("= "):
+            expected = line[2:].split("; ")
+        elif line and not line.startswith("# "):
+            replies = line.replace("\\n", "\n").split(" // ")
+            yield pytest.param(scene, replies, expected, id=f"{path.stem}:{number}")
+
+
+TABLES = sorted(Path(__file__).with_name("phrasings").glob("*.txt"))
+
+
+def observed(outcome, expected):
+    walks_count = any(command.startswith("Walk") for command in expected)
+    done = [command for command in outcome.done if walks_count or not command.startswith("Walk")]
+    if expected == ["-"]:
+        return outcome.done or ["-"]
+    return done + ["?"] * outcome.asked
+
+
+@pytest.mark.parametrize(
+    ("scene", "replies", "expected"), [row for table in TABLES for row in read_table(table)]
+)
+def test_phrasing(scene, replies, expected):
+    outcome = play(scene, *replies)
+    assert observed(outcome, expected) == expected, (replies, outcome)
