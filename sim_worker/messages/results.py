@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from sim_worker.messages.base import ArtifactName, Message
+from sim_worker.messages.events import HumanAction
 from sim_worker.messages.jobs import TokenParameter
 
 
@@ -68,6 +69,8 @@ class EpisodeResult(Message):
     """The release's digest of its own files. Empty on the built-in engine."""
     raw_archive: ArtifactName | None = None
     """The release's own run directory, as a tar file. Never public."""
+    amended: tuple[HumanAction, ...] = ()
+    """Steps already sent, with what the engine learned only at the end."""
 
 
 class CheckResult(Message):
