@@ -27,7 +27,7 @@ def safe_snacks(draft: Draft) -> None:
     # Every box holds some friend's allergen, so it matters who is coming.
     coming = draft.by_level(2, 2, 3, 3, 3)
     count, safe = draft.by_level(5, 6, 7, 7, 7), draft.by_level(2, 2, 2, 3, 3)
-    inside = [dice.pick(allergens[coming:]) for _ in range(safe)]
+    inside = [allergens[coming], *(dice.pick(allergens[coming:]) for _ in range(safe - 1))]
     inside += [allergens[n % coming] for n in range(count - safe)]
     recipes = [dice.shuffled([dice.pick(SOURCES[a]), *dice.sample(PLAIN, 2)]) for a in inside]
     boxes = stage.row(
