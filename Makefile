@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: run install test test-exhaustive lint lock
+.PHONY: run install test test-exhaustive test-cluster lint lock
 
 ## Start Egoboard. Pass flags as in `make run ARGS="--port 9000"`.
 run: $(INSTALLED)
@@ -18,7 +18,14 @@ test: $(INSTALLED)
 
 test-exhaustive: $(INSTALLED)
 	sh scripts/system-packages graphics chromium
-	$(BIN)/pytest -n auto --maxprocesses 4 -m exhaustive --timeout 3600 $(ARGS)
+	$(BIN)/pytest -n auto --maxprocesses 4 -m 'exhaustive and not cluster' --timeout 3600 $(ARGS)
+
+## Starts its own PostgreSQL, Redis and SeaweedFS. EGOBOARD_FAULTS=200 makes the fault test long.
+test-cluster: $(INSTALLED)
+	sh scripts/system-packages graphics chromium servers
+	@command -v weed >/dev/null || test -x .venv/seaweedfs/bin/weed || \
+		micromamba create --quiet --yes --prefix "$(CURDIR)/.venv/seaweedfs" -c conda-forge seaweedfs
+	$(BIN)/pytest -m cluster $(ARGS)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

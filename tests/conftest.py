@@ -16,3 +16,22 @@ def release_dir():
     if not (path := os.environ.get("EGOBOARD_RELEASE_DIR")):
         pytest.skip("EGOBOARD_RELEASE_DIR names no checkout of the release")
     return Path(path).resolve()
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--database-only",
+        action="store_true",
+        help="Only the tests that use Django's database, without a browser.",
+    )
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("--database-only"):
+        items[:] = [item for item in items if _tests_the_database(item)]
+
+
+def _tests_the_database(item):
+    fixtures = set(item.fixturenames)
+    marked = item.get_closest_marker("django_db") or fixtures & {"db", "transactional_db"}
+    return marked and "browser" not in fixtures

@@ -31,6 +31,8 @@ class Environment(BaseSettings):
     lease_seconds: float = Field(default=60, ge=2)
     sockets_a_minute: int = Field(default=1200, ge=1)
     log_level: Literal["DEBUG", "INFO", "WARNING", "ERROR"] = "WARNING"
+    log_format: Literal["text", "json"] = "text"
+    database_connections: int = Field(default=16, ge=2)
     database_url: PostgresDsn | None = Field(default=None, validation_alias="DATABASE_URL")
     redis_url: RedisDsn | None = Field(default=None, validation_alias="REDIS_URL")
     s3_bucket: str = ""

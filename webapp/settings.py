@@ -36,7 +36,12 @@ ALLOWED_ENDPOINTS = parse_allowed(_env.allowed_endpoints)
 
 if _public.scheme == "https":
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_SSL_REDIRECT = SECURE_HSTS_INCLUDE_SUBDOMAINS = True
+    # Probes and nearby workers reach a web process directly, not through the proxy.
+    SECURE_REDIRECT_EXEMPT = [r"^(healthz|readyz|metrics)$", r"^(worker|objects)/"]
     SECURE_HSTS_SECONDS = 31_536_000
+    # Joining browsers' preload list binds a whole domain for years: that is its owner's choice.
+    SILENCED_SYSTEM_CHECKS = ["security.W021"]
     ACCOUNT_DEFAULT_HTTP_PROTOCOL = "https"
 
 # Egoboard's own
@@ -101,6 +106,7 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "allauth.account.middleware.AccountMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
+    "webapp.core.outages.OutageMiddleware",
 ]
 
 ROOT_URLCONF = "webapp.urls"
@@ -133,13 +139,24 @@ STATIC_URL = "/static/"
 STATICFILES_DIRS = [_assets / "static"]
 WHITENOISE_USE_FINDERS = True
 
+_log_line = "%(asctime)s %(levelname)s %(name)s: %(message)s"
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
-    "root": {"handlers": ["stderr"], "level": _env.log_level},
-    "loggers": {"django.request": {"level": "ERROR"}},
+    "formatters": {
+        "text": {"format": _log_line},
+        "json": {"()": "pythonjsonlogger.json.JsonFormatter", "fmt": _log_line},
+    },
+    "filters": {"secrets": {"()": "webapp.core.logs.WithoutSecrets"}},
+    "handlers": {
+        "stderr": {
+            "class": "logging.StreamHandler",
+            "formatter": _env.log_format,
+            "filters": ["secrets"],
+        }
+    },
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {"django.request": {"level": "ERROR"}, "webapp": {"level": _env.log_level}},
 }
 
 # Embedded or cluster
@@ -147,6 +164,12 @@ LOGGING = {
 DATABASES: dict[str, dict[str, Any]]
 if _env.database_url:
     DATABASES = {"default": environ.Env.db_url_config(str(_env.database_url))}
+    DATABASES["default"]["CONN_HEALTH_CHECKS"] = True
+    # Under ASGI each request has its own thread, and would open its own connection.
+    DATABASES["default"].setdefault("OPTIONS", {})["pool"] = {
+        "min_size": 1,
+        "max_size": _env.database_connections,
+    }
 else:
     DATABASES = {
         "default": {
@@ -161,11 +184,20 @@ else:
         }
     }
 
-BROKER_FILE = DATA_DIR / "broker.sqlite3"
 CHANNEL_LAYERS: dict[str, dict[str, Any]]
 if _env.redis_url:
     BROKER_URL = str(_env.redis_url)
-    CACHES = {"default": environ.Env.cache_url_config(BROKER_URL)}
+    CACHES = {
+        "default": {
+            "BACKEND": "django.core.cache.backends.redis.RedisCache",
+            "LOCATION": BROKER_URL,
+            "OPTIONS": {
+                "socket_connect_timeout": 2,
+                "socket_timeout": 2,
+                "serializer": "webapp.core.cache.DataOnly",
+            },
+        }
+    }
     CHANNEL_LAYERS = {
         "default": {
             "BACKEND": "channels_redis.pubsub.RedisPubSubChannelLayer",
@@ -173,7 +205,7 @@ if _env.redis_url:
         }
     }
 else:
-    BROKER_URL = f"sqla+sqlite:///{BROKER_FILE}"
+    BROKER_URL = f"sqla+sqlite:///{DATA_DIR / 'broker.sqlite3'}"
     CHANNEL_LAYERS = {"default": {"BACKEND": "channels.layers.InMemoryChannelLayer"}}
 
 _objects: dict[str, Any]

@@ -2,6 +2,7 @@ from django.urls import include, path
 
 from sim_worker.messages import API_ROOT
 from webapp.core import views
+from webapp.operations import monitoring
 
 handler404 = views.not_found
 
@@ -21,4 +22,6 @@ urlpatterns = [
     path(API_ROOT, include("webapp.runs.worker_api")),
     path("objects/<str:token>/<str:filename>", views.stored_object, name="object"),
     path("healthz", views.health, name="health"),
+    path("readyz", monitoring.readiness, name="readiness"),
+    path("metrics", monitoring.Metrics.as_view(), name="metrics"),
 ]

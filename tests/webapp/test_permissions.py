@@ -32,14 +32,22 @@ NOBODY = set()
 
 # Who gets in, given a private run of `owner`'s and an assignment of `reviewer`'s.
 ACCESS = [
-    (ANYONE, "GET", "health leaderboard:{home,paper,method,board,history,snapshot,download}"),
+    (
+        ANYONE,
+        "GET",
+        "health readiness leaderboard:{home,paper,method,board,history,snapshot,download}",
+    ),
     (ANYONE, "GET", "leaderboard:compare live:wall runs:runs gallery:{tasks,task,taskpack}"),
     # The token in the URL is the permission, and these are wrong ones.
     (NOBODY, "GET", "object runs:shared accounts:sign-in-link"),
     (SIGNED_IN, "GET", "accounts:account runs:submit transfers:upload"),
     (SIGNED_IN, "POST", "runs:preview api:run-{list,estimate}"),
     ({"owner"}, "POST", "accounts:revoke-token"),
-    (OWNER, "GET", "runs:{run,episode,turn} leaderboard:side-by-side transfers:{export,progress}"),
+    (
+        OWNER,
+        "GET",
+        "runs:{run,episode,turn,captions} leaderboard:side-by-side transfers:{export,progress}",
+    ),
     (OWNER, "POST", "runs:act"),
     (ANY_CLIENT, "GET", "api-docs api-schema api:{board,run,episode,task}-list review-list"),
     (ANY_CLIENT, "GET", "api:{board,task}-detail api:board-leaderboard"),
@@ -53,8 +61,9 @@ ACCESS = [
     (CURATORS, "PATCH", "api:curated-board-detail"),
     (ADMIN, "GET", "curation:release operations:{workers,failures,people,log}"),
     (ADMIN, "POST", "curation:human-key operations:{revoke-token,roles}"),
-    (ADMIN, "GET", "api:{worker,queue,attempt}-list review:flags"),
-    (REVIEWERS, "GET", "review:{queue,next,agreement} assignment-{list,progress}"),
+    (ADMIN, "GET", "api:{worker,queue,attempt}-list review:flags metrics"),
+    (REVIEWERS, "GET", "review:{queue,next} assignment-{list,progress}"),
+    (REVIEWERS | CURATORS, "GET", "review:agreement"),
     (REVIEWERS, "POST", "assignment-list"),
     ({"reviewer"}, "GET", "review:assignment assignment-{detail,video,frame,oracle-video}"),
     ({"reviewer"}, "POST", "assignment-{first-error,flag,hold,skip,submit,verdicts}"),

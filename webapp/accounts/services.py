@@ -18,6 +18,13 @@ from webapp.core.secrets import fingerprint, new_token
 LINK_LIFETIME = timedelta(hours=24)
 
 
+def user_called(username: str) -> User:
+    name = username.replace("\0", "").strip()
+    if user := User.objects.filter(username__iexact=name).first():
+        return user
+    raise Refusal(f"Nobody here is called {name}.")
+
+
 def first_admin() -> User:
     """The oldest admin. A new install gets one, without a password."""
     if admin := User.objects.filter(is_admin=True, is_active=True).order_by("pk").first():

@@ -4,12 +4,26 @@ Each module here holds an `app`, and imports what is heavy (Django, MuJoCo, the 
 inside its commands, so that `--help` answers at once.
 """
 
+import errno
 import sys
 
 import typer
 
 from taskpacks.errors import InputError
-from webapp.cli import admin, client, evaluate, release, runs, score, serve, sim, tasks, up, worker
+from webapp.cli import (
+    admin,
+    backup,
+    client,
+    evaluate,
+    release,
+    runs,
+    score,
+    serve,
+    sim,
+    tasks,
+    up,
+    worker,
+)
 from webapp.cli.output import EXIT_BAD_INPUT, EXIT_FAILED, CommandFailed, print_error
 from webapp.supervisor import stop_with_parent
 
@@ -19,7 +33,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for commands in (up, worker, evaluate, score, client):
+for commands in (up, worker, evaluate, score, client, backup):
     app.add_typer(commands.app)
 app.add_typer(sim.app, name="sim")
 app.add_typer(tasks.app, name="tasks")
@@ -38,4 +52,9 @@ def main() -> None:
         sys.exit(EXIT_BAD_INPUT)
     except CommandFailed as error:
         print_error(str(error))
+        sys.exit(EXIT_FAILED)
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+            raise
+        print_error("The disk is full. Free some space, and run this again.")
         sys.exit(EXIT_FAILED)

@@ -1,5 +1,6 @@
 """`egoboard admin`: what an operator needs before, or without, a browser."""
 
+import os
 from typing import Annotated
 
 import typer
@@ -9,31 +10,49 @@ from webapp.cli.server import DataDir, open_server
 
 app = typer.Typer(help="Operate a server from its own machine.", no_args_is_help=True)
 
+SHORTEST_TOKEN = 32
+Username = Annotated[str, typer.Argument(help="The default is the first admin.")]
+
 
 @app.command()
 def migrate(data_dir: DataDir = None) -> None:
-    """Bring the database up to date, and load the built-in suites. `up` does this itself."""
-    open_server(data_dir)
-    from webapp.first_start import load_home, load_smoke
+    """Bring a cluster's database up to date and load the built-in suites, as `up` does itself.
 
+    With EGOBOARD_WORKER_TOKEN set, that token is admitted for all boards.
+    """
+    token = os.environ.get("EGOBOARD_WORKER_TOKEN", "").strip()
+    if 0 < len(token) < SHORTEST_TOKEN:
+        raise InputError(
+            f"EGOBOARD_WORKER_TOKEN needs at least {SHORTEST_TOKEN} random characters."
+        )
+    open_server(data_dir)
+    from webapp.core.storage import prepare_storage
+    from webapp.first_start import load_home, load_smoke
+    from webapp.runs.services.workers import renew_own_token
+
+    if token:
+        renew_own_token(token)
+    prepare_storage()
     load_smoke()
     load_home()
 
 
 @app.command("sign-in-link")
-def sign_in_link(
-    username: Annotated[str, typer.Argument(help="The default is the first admin.")] = "",
-    data_dir: DataDir = None,
-) -> None:
+def sign_in_link(username: Username = "", data_dir: DataDir = None) -> None:
     """Print a link that signs someone in, once."""
     open_server(data_dir)
-    from webapp.accounts.models import User
-    from webapp.accounts.services import first_admin, issue_sign_in_link
+    from webapp.accounts.services import first_admin, issue_sign_in_link, user_called
 
-    user = User.objects.filter(username__iexact=username).first() if username else first_admin()
-    if user is None:
-        raise InputError(f"Nobody here is called {username}.")
-    typer.echo(issue_sign_in_link(user))
+    typer.echo(issue_sign_in_link(user_called(username) if username else first_admin()))
+
+
+@app.command("api-token")
+def api_token(name: str, username: Username = "", data_dir: DataDir = None) -> None:
+    """Print a new API token, such as the one with which Prometheus reads /metrics."""
+    open_server(data_dir)
+    from webapp.accounts.services import create_api_token, first_admin, user_called
+
+    typer.echo(create_api_token(user_called(username) if username else first_admin(), name[:80]))
 
 
 @app.command("worker-token")

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from webapp.cli.output import CommandFailed
 from webapp.datadir import VARIABLE, use_data_dir
 
 DataDir = Annotated[
@@ -21,11 +22,15 @@ def open_server(data_dir: Path | None, *, migrate: bool = True) -> Path:
     """Set Django up on the data folder, with its database at the current version."""
     import django
     from django.core.management import call_command
+    from django.db import OperationalError
     from filelock import FileLock
 
     folder = use_data_dir(data_dir)
     django.setup()
     if migrate:
-        with FileLock(folder / "migrate.lock"):
-            call_command("migrate", verbosity=0)
+        try:
+            with FileLock(folder / "migrate.lock"):
+                call_command("migrate", verbosity=0)
+        except OperationalError as error:
+            raise CommandFailed(f"Can't use the database: {error}") from None
     return folder

@@ -58,14 +58,16 @@ def _serve(host: str, listener: socket.socket, slots: int) -> None:
 
     from django.conf import settings
 
+    from webapp.core.storage import prepare_storage
     from webapp.first_start import load_smoke
-    from webapp.runs.services.workers import renew_embedded_token
+    from webapp.runs.services.workers import renew_own_token
 
     worker_environment = {
         "EGOBOARD_SERVER_URL": local_url,
-        "EGOBOARD_WORKER_TOKEN": renew_embedded_token(),
+        "EGOBOARD_WORKER_TOKEN": renew_own_token(),
         "EGOBOARD_BROKER_URL": settings.BROKER_URL,
     }
+    prepare_storage()
     load_smoke()
     fd = listener.fileno()
     children = [

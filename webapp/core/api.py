@@ -5,13 +5,21 @@ from typing import Any
 from django.core.exceptions import ValidationError
 from django.db.models import QuerySet
 from django.http import QueryDict
-from rest_framework import exceptions, generics, serializers, status, views
+from rest_framework import exceptions, generics, negotiation, serializers, status, views
+from rest_framework.request import Request
 from rest_framework.response import Response
 
 from taskpacks.errors import InputError
 from webapp.core.errors import Refusal
 
 SerializerClass = type[serializers.BaseSerializer[Any]]
+
+
+class WhateverIsAccepted(negotiation.DefaultContentNegotiation):
+    """For routes that answer with something other than JSON, and fail in JSON."""
+
+    def get_accept_list(self, request: Request) -> list[str]:
+        return ["*/*"]
 
 
 class FilteredList(generics.GenericAPIView[Any]):

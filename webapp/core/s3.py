@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from botocore.config import Config
 from django.http import HttpRequest, HttpResponseBase, HttpResponseRedirect
 from storages.backends.s3 import S3Storage
 
@@ -11,8 +12,12 @@ from webapp.core.storage import URL_SECONDS, media_type
 class BucketStorage(S3Storage):  # type: ignore[misc]
     def __init__(self, **options: Any) -> None:
         super().__init__(
-            signature_version="s3v4",
-            addressing_style="path",
+            client_config=Config(
+                signature_version="s3v4",
+                s3={"addressing_style": "path"},
+                connect_timeout=5,
+                retries={"mode": "standard", "max_attempts": 2},
+            ),
             querystring_expire=URL_SECONDS,
             **options,
         )
@@ -28,3 +33,12 @@ class BucketStorage(S3Storage):  # type: ignore[misc]
 
     def serve(self, request: HttpRequest, name: str) -> HttpResponseBase:
         return HttpResponseRedirect(self.url(name))
+
+    def prepare(self) -> None:
+        client = self.connection.meta.client
+        try:
+            client.head_bucket(Bucket=self.bucket_name)
+        except client.exceptions.ClientError as error:
+            if error.response["Error"]["Code"] != "404":
+                raise
+            client.create_bucket(Bucket=self.bucket_name)

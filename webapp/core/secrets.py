@@ -4,7 +4,7 @@ import base64
 import hashlib
 import secrets
 
-from cryptography.fernet import Fernet, MultiFernet
+from cryptography.fernet import Fernet, InvalidToken, MultiFernet
 from django.conf import settings
 from django.utils.crypto import salted_hmac
 
@@ -14,7 +14,11 @@ def encrypt(text: str) -> str:
 
 
 def decrypt(stored: str) -> str:
-    return _cipher().decrypt(stored).decode() if stored else ""
+    """Empty if the secret key has changed: the endpoint then refuses, and its run asks anew."""
+    try:
+        return _cipher().decrypt(stored).decode()
+    except InvalidToken:
+        return ""
 
 
 def new_token(prefix: str = "") -> str:

@@ -1,6 +1,8 @@
 """Object storage. A folder and an S3 bucket both give short-lived URLs to read and to write."""
 
+import posixpath
 import shutil
+from collections.abc import Iterator
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import IO, Any, Protocol, cast
@@ -27,6 +29,8 @@ class _Objects(Protocol):
 
     def serve(self, request: HttpRequest, name: str) -> HttpResponseBase: ...
 
+    def prepare(self) -> None: ...
+
 
 def media_type(name: str) -> str:
     """Workers choose the names, so nothing that a browser would run is served as itself."""
@@ -38,9 +42,25 @@ def upload_url(name: str) -> str:
     return cast(_Objects, default_storage).upload_url(name)
 
 
+def prepare_storage() -> None:
+    """Create the folder or the bucket if it is new. Fails if it can't be reached."""
+    cast(_Objects, default_storage).prepare()
+
+
 def serve_object(request: HttpRequest, name: str) -> HttpResponseBase:
     """Answer with an object, byte ranges included. The caller has checked permission."""
     return cast(_Objects, default_storage).serve(request, name)
+
+
+def object_names(folder: str = "") -> Iterator[str]:
+    """Every object under a folder."""
+    try:
+        folders, files = default_storage.listdir(folder)
+    except FileNotFoundError:
+        return
+    yield from (posixpath.join(folder, name) for name in files)
+    for name in folders:
+        yield from object_names(posixpath.join(folder, name))
 
 
 class FolderStorage(FileSystemStorage):
@@ -65,6 +85,9 @@ class FolderStorage(FileSystemStorage):
             return file_response(StaticFile(self.path(name), headers), request)
         except MissingFileError:
             raise Http404("No such file.") from None
+
+    def prepare(self) -> None:
+        Path(self.location).mkdir(parents=True, exist_ok=True)
 
     def receive(self, name: str, body: IO[bytes]) -> None:
         """Store a whole object or nothing."""

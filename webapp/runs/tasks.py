@@ -7,6 +7,7 @@ from typing import Any
 
 from celery.signals import worker_ready
 from django.conf import settings
+from django.core.cache import cache
 from django.core.mail import send_mail
 from django.db import close_old_connections
 from django.template.loader import render_to_string
@@ -14,10 +15,13 @@ from django.template.loader import render_to_string
 from webapp.celery import app
 from webapp.runs import signals
 from webapp.runs.models import Run
+from webapp.runs.services.cleanup import clear_abandoned_files
 from webapp.runs.services.notify import MAIL_TASK
 from webapp.runs.services.sweep import sweep
 
 logger = logging.getLogger(__name__)
+
+CLEAR_FILES_EVERY_S = 6 * 3600
 
 
 @app.task(name=MAIL_TASK, autoretry_for=(OSError,), retry_backoff=30, max_retries=5)
@@ -29,6 +33,11 @@ def mail_owner(run_id: str) -> None:
         send_mail(subject, body, None, [run.owner.email])
 
 
+@app.task(name="runs.clear_abandoned_files")
+def clear_files() -> None:
+    logger.info("Deleted %d abandoned files", clear_abandoned_files())
+
+
 @worker_ready.connect
 def start_sweeper(**_: Any) -> None:
     """A thread rather than a scheduled message: the sweeper is what mends a failed broker."""
@@ -38,9 +47,11 @@ def start_sweeper(**_: Any) -> None:
 def _sweep_for_ever() -> None:
     while True:
         time.sleep(settings.SWEEP_SECONDS)
-        close_old_connections()
         try:
             sweep()
+            if cache.add("cleared-abandoned-files", True, CLEAR_FILES_EVERY_S):
+                clear_files.delay()
         except Exception:
             logger.exception("The sweep failed, and will be tried again")
         signals.swept.send_robust(Run)
+        close_old_connections()

@@ -11,5 +11,6 @@ urlpatterns = [
     path("runs/<uuid:run_id>/<slug:action>/", actions.act, name="act"),
     path("shared/<slug:token>/", runs.shared_run, name="shared"),
     path("episodes/<uuid:episode_id>/", episodes.episode, name="episode"),
+    path("episodes/<uuid:episode_id>/captions.vtt", episodes.captions, name="captions"),
     path("episodes/<uuid:episode_id>/steps/<int:step>/", episodes.turn, name="turn"),
 ]

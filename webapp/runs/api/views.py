@@ -13,7 +13,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from webapp.accounts.models import User
-from webapp.core.api import FilteredList, validated
+from webapp.core.api import FilteredList, SerializerClass, validated
 from webapp.runs.access import Audience
 from webapp.runs.api.serializers import (
     EpisodeSerializer,
@@ -77,13 +77,13 @@ class RunViewSet(FilteredList, viewsets.ReadOnlyModelViewSet[Run]):
     @action(detail=True, methods=["post"])
     def resume(self, request: Request, pk: str) -> Response:
         """Check the endpoint now and go on, with new keys if any are given."""
-        return self._apply(control.resume_run, **validated(KeysSerializer, request.data))
+        return self._apply(control.resume_run, KeysSerializer)
 
     @extend_schema(request=KeysSerializer)
     @action(detail=True, methods=["post"])
     def retry(self, request: Request, pk: str) -> Response:
         """Play again the episodes that the platform's faults left void."""
-        return self._apply(control.retry_voids, **validated(KeysSerializer, request.data))
+        return self._apply(control.retry_voids, KeysSerializer)
 
     @extend_schema(request=None)
     @action(detail=True, methods=["post"])
@@ -107,15 +107,13 @@ class RunViewSet(FilteredList, viewsets.ReadOnlyModelViewSet[Run]):
     @action(detail=True, methods=["post"])
     def share(self, request: Request, pk: str) -> Response:
         """Let one person see the run."""
-        person = validated(ShareSerializer, request.data)
-        return self._apply(control.set_shared, shared=True, **person)
+        return self._apply(control.set_shared, ShareSerializer, shared=True)
 
     @extend_schema(request=ShareSerializer)
     @action(detail=True, methods=["post"])
     def unshare(self, request: Request, pk: str) -> Response:
         """Stop sharing the run with one person."""
-        person = validated(ShareSerializer, request.data)
-        return self._apply(control.set_shared, shared=False, **person)
+        return self._apply(control.set_shared, ShareSerializer, shared=False)
 
     @extend_schema(request=None, responses=ShareLinkSerializer)
     @action(detail=True, methods=["post"])
@@ -131,8 +129,12 @@ class RunViewSet(FilteredList, viewsets.ReadOnlyModelViewSet[Run]):
         """Revoke the read-only link."""
         return self._apply(control.set_share_link, enabled=False)
 
-    def _apply(self, service: Callable[..., None], **arguments: Any) -> Response:
-        service(self.request.user, self.get_object(), **arguments)
+    def _apply(
+        self, service: Callable[..., None], body: SerializerClass | None = None, **arguments: Any
+    ) -> Response:
+        run = self.get_object()
+        fields = validated(body, self.request.data) if body else {}
+        service(self.request.user, run, **fields, **arguments)
         return Response(self.get_serializer(self.get_object()).data)
 
 

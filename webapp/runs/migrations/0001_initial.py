@@ -473,7 +473,7 @@ class Migration(migrations.Migration):
                 ("created_at", models.DateTimeField(auto_now_add=True)),
                 ("revoked_at", models.DateTimeField(blank=True, null=True)),
                 ("all_boards", models.BooleanField(default=False)),
-                ("is_embedded", models.BooleanField(default=False)),
+                ("is_own", models.BooleanField(default=False)),
                 ("boards", models.ManyToManyField(blank=True, to="catalog.board")),
             ],
             options={

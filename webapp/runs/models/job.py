@@ -1,5 +1,6 @@
 """The queue. The database owns the work; a Celery message is only a wake-up."""
 
+from datetime import timedelta
 from functools import cached_property
 from uuid import uuid4
 
@@ -16,6 +17,7 @@ from webapp.runs.models.worker import Worker
 _EVENT: TypeAdapter[Event] = TypeAdapter(Event)
 
 ENDPOINT_VOID_LIMIT = 2
+UNCOUNTED_FILES_LAST = timedelta(days=7)
 
 
 class JobQuerySet(models.QuerySet["Job"]):
@@ -118,6 +120,13 @@ class Attempt(models.Model):
     @cached_property
     def result(self) -> EpisodeResult | None:
         return EpisodeResult.model_validate_json(self.result_text) if self.result_text else None
+
+    @property
+    def has_files(self) -> bool:
+        """Those of an attempt that doesn't count are deleted after a week."""
+        if self.state == self.State.FINISHED or self.ended_at is None:
+            return True
+        return timezone.now() - self.ended_at < UNCOUNTED_FILES_LAST
 
     def object_name(self, artifact: str) -> str:
         """Where one of this attempt's files is stored."""

@@ -9,8 +9,8 @@ class WorkerToken(Token):
 
     boards = models.ManyToManyField(Board, blank=True)
     all_boards = models.BooleanField(default=False)
-    is_embedded = models.BooleanField(default=False)
-    """The token of the worker that `egoboard up` starts. Its secret changes at every start."""
+    is_own = models.BooleanField(default=False)
+    """Of the workers that start with the server, so its secret comes from the deployment."""
 
 
 class Worker(models.Model):

@@ -6,6 +6,7 @@ from django.db import transaction
 from webapp.accounts.access import require_role
 from webapp.accounts.audit import log
 from webapp.accounts.models import Role, User
+from webapp.accounts.services import user_called
 from webapp.core.errors import Refusal
 from webapp.core.secrets import encrypt, new_token
 from webapp.runs.access import can_manage
@@ -85,9 +86,7 @@ def set_public(actor: User, run: Run, public: bool) -> None:
 @transaction.atomic
 def set_shared(actor: User, run: Run, username: str, shared: bool) -> None:
     run = _lock_as(actor, run)
-    user = User.objects.filter(username__iexact=username.strip()).first()
-    if user is None:
-        raise Refusal(f"Nobody here is called {username.strip()}.")
+    user = user_called(username)
     if shared:
         run.shared_with.add(user)
     else:

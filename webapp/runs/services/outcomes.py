@@ -1,5 +1,6 @@
 """How an attempt ends, and what follows from whose fault it was."""
 
+import logging
 from datetime import timedelta
 
 from django.core.files.storage import default_storage
@@ -16,6 +17,7 @@ from webapp.runs.services.notify import tell_viewers, wake_workers
 from webapp.runs.services.progress import lock_run, refresh_run
 from webapp.runs.services.records import count_attempt
 
+logger = logging.getLogger(__name__)
 Fault = Attempt.Fault
 
 VOID_LIMITS = {Fault.ENDPOINT: ENDPOINT_VOID_LIMIT, Fault.PLATFORM: 5, Fault.HUMAN: 24}
@@ -79,6 +81,8 @@ def _settle(run: Run, attempt: Attempt, outcome: Outcome) -> None:
     if job.kind == Job.Kind.EPISODE:
         tell_viewers(job.episode.pk)
     refresh_run(run)
+    facts = {"run": run.pk, "job": job.pk, "attempt": attempt.pk, "fault": attempt.fault}
+    logger.info("%s of %s is %s", attempt, job, attempt.state, extra=facts)
 
 
 def _void(run: Run, attempt: Attempt, failure: Failure) -> None:

@@ -36,13 +36,15 @@ def revoke_worker_token(actor: Actor, token: WorkerToken) -> None:
     log(actor, "revoked worker token", token)
 
 
-def renew_embedded_token() -> str:
-    """A new secret for the worker that `egoboard up` is about to start."""
-    secret = new_token(PREFIX)
+def renew_own_token(secret: str = "") -> str:
+    """Set the secret of the install's own workers, by default to a new one."""
+    secret = secret or new_token(PREFIX)
+    if authenticate_worker(secret):
+        return secret
     token, _ = WorkerToken.objects.update_or_create(
-        is_embedded=True,
+        is_own=True,
         defaults={
-            "name": "egoboard up",
+            "name": "This install's own",
             "fingerprint": fingerprint(secret),
             "all_boards": True,
             "revoked_at": None,

@@ -3,6 +3,7 @@
 from uuid import UUID
 
 from django.contrib.auth.decorators import login_not_required
+from django.core.files.storage import default_storage
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_safe
@@ -14,6 +15,8 @@ from webapp.runs.models import Attempt, Episode, Job
 from webapp.runs.recording import artifact_url, placed_steps, video_urls
 from webapp.runs.scores import Measure, mark_of
 from webapp.runs.selectors import shown_attempt
+
+MAX_CAPTION_BYTES = 4 << 20
 
 
 @login_not_required
@@ -66,6 +69,17 @@ def turn(request: HttpRequest, episode_id: UUID, step: int) -> HttpResponse:
             }
             return render(request, "runs/turn.html", context)
     raise Http404
+
+
+@login_not_required
+@require_safe
+def captions(request: HttpRequest, episode_id: UUID) -> HttpResponse:
+    """From this origin, because a player would need CORS on the bucket to read them there."""
+    attempt = _visible_episode(request, episode_id).attempt
+    if attempt is None or attempt.result is None or attempt.result.video is None:
+        raise Http404
+    with default_storage.open(attempt.object_name(attempt.result.video.captions)) as file:
+        return HttpResponse(file.read(MAX_CAPTION_BYTES), "text/vtt; charset=utf-8")
 
 
 def _visible_episode(request: HttpRequest, episode_id: UUID) -> Episode:
