@@ -5,7 +5,7 @@ All else in the log, the Human's raw completions and the progress markers among 
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import count
 
@@ -47,15 +47,26 @@ def action_details(evaluation: Evaluation) -> dict[int, ActionDetail]:
     return details
 
 
+def amendments(
+    events: Iterable[Event], details: Mapping[int, ActionDetail]
+) -> Iterator[HumanAction]:
+    """The actions to which the details add something, with it added."""
+    for event in events:
+        if isinstance(event, HumanAction) and event.tick is not None and event.tick in details:
+            detail = details[event.tick]
+            code = event.code if event.ok else detail.code or event.code
+            if (
+                amended := event.model_copy(update={"code": code, "visible": detail.visible})
+            ) != event:
+                yield amended
+
+
 class DialogueReader:
     """Give it the log's entries in order. An action is held back until its outcome is known."""
 
-    def __init__(
-        self, frames: FrameStore, pack: TaskPack | None, details: dict[int, ActionDetail]
-    ) -> None:
+    def __init__(self, frames: FrameStore, pack: TaskPack | None) -> None:
         self._frames = frames
         self._pack = pack
-        self._details = details
         self._steps = count()
         self._attempted: LogEntry | None = None
         self._held: str | None = None
@@ -103,7 +114,6 @@ class DialogueReader:
         return turn
 
     def _action(self, command: str, tick: int | None, *, ok: bool, code: str = "") -> HumanAction:
-        detail = self._details.get(-1 if tick is None else tick, ActionDetail())
         if ok:
             self._follow_hand(command)
         return HumanAction(
@@ -112,9 +122,8 @@ class DialogueReader:
             command=command,
             text=command_in_words(self._pack, command),
             ok=ok,
-            code="OK" if ok else detail.code or code,
+            code="OK" if ok else code,
             held=self._held,
-            visible=detail.visible,
         )
 
     def _follow_hand(self, text: str) -> None:

@@ -151,9 +151,16 @@ def test_a_live_episode_arrives_piece_by_piece(tmp_path, out, custom):
 
     ending = follower.finish()
     assert [(row.step, row.ok) for row in actions(ending.events)] == [(2, False)]
+    assert [(row.step, row.code) for row in ending.outcome.amended] == [(2, "GRASP_FAILED")]
     assert ending.outcome.video.duration_s > 0
     unpack(out / ending.outcome.raw_archive, tmp_path / "copy")
     assert read_run(tmp_path / "copy").episodes["ASK-1"].verify().counters.n_ticks == 1
+
+
+def test_what_was_in_view_comes_with_the_result_of_a_live_episode(run, episode, out):
+    play(episode)
+    grab, _ = EpisodeFollower(run.root, out, None).finish().outcome.amended
+    assert (grab.command, grab.visible) == ("[Grab] <mug> (1)", ("table", "mug"))
 
 
 def test_a_half_written_request_is_read_again_later(run, episode, out):
