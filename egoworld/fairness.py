@@ -8,7 +8,7 @@ from pathlib import Path
 from egoworld.catalogue import lookup
 from egoworld.printing.content import label_image
 from egoworld.scene.cast import tint_rgb
-from egoworld.scene.declarations import Declaration, read_declarations
+from egoworld.scene.declarations import Declaration, read_declarations, read_spills
 from taskpacks import InputError, TaskPack
 
 _WORLD = "executable_spec.world"
@@ -44,6 +44,12 @@ def assess(pack: TaskPack, labels_dir: Path | None = None) -> Fairness:
         return Fairness((Problem(field, reason),), ())
     problems = [problem for thing in things.values() for problem in _unshown(thing)]
     problems += _unprinted(pack, labels_dir)
+    spills, undrawn = read_spills(pack)
+    undrawn += [key for key in spills if pack.runtime.surface_effects[key].get("texture")]
+    problems += [
+        Problem(f"runtime.surface_effects.{key}", "only a plain spill on a named surface is drawn")
+        for key in undrawn
+    ]
     labelled = {label.mount.on for label in pack.world.labels.values()}
     for key, item in pack.world.objects.items():
         if item.cue and key not in labelled and (item.cue.startswith("native") or not item.decal):

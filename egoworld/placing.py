@@ -81,7 +81,8 @@ def find_place(
         too_small &= not turns
         for piled in (False, True) if region.kind == "well" else (False,):
             for turn in turns:
-                if position := _free_position(sizes[turn], region, others, spot, piled=piled):
+                wanted = spot or ((-1.0, 1.0) if owner.fills_up else None)
+                if position := _free_position(sizes[turn], region, others, wanted, piled=piled):
                     return Placement(relation, holder, position, turn[1], region, turn[0])
     if too_small:
         raise Refusal(Reason.TARGET_TOO_SMALL, f"{key} is too large for {holder}")

@@ -13,6 +13,7 @@ from egoworld.motion.pose import FRAME_SIZE, Pose
 from egoworld.motion.recording import Recording
 from egoworld.outcomes import Outcome, Reason, Refusal
 from egoworld.predicates import Relation
+from egoworld.render.graphics import open_context
 from egoworld.scene.build import Setting, build_bare, build_task
 from egoworld.scoring import Score
 from egoworld.sight import Sight
@@ -182,9 +183,11 @@ class World:
         if not self.renders:
             raise RuntimeError("this world was opened with render=False")
         if self._renderer is None:
+            context = open_context(*self.frame_size)
             from egoworld.render.renderer import Renderer
 
-            self._renderer = Renderer(self.scene, self._first_state, self.pack, self.frame_size)
+            first = Arrangement.at_rest(self.scene, self._first_state)
+            self._renderer = Renderer(context, first, self.pack, self.frame_size)
         return self._renderer
 
     def _draw(self, arrangement: Arrangement) -> Pixels:

@@ -258,4 +258,5 @@ def _finish(key: str, draft: _Draft, model_colour: RGB | None) -> Entity:
         fittings=fittings,
         tint=tint_word(thing.tint),
         marks=printed,
+        fills_up=not draft.category.furniture and len({*draft.demand.on, *draft.demand.inside}) > 1,
     )

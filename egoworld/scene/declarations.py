@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Annotated, Any
 
-from pydantic import AliasChoices, BaseModel, Field
+from pydantic import AliasChoices, BaseModel, Field, ValidationError
 
 from egoworld.geometry import Vec
 from egoworld.scene.demands import space_number, split_space
@@ -21,6 +21,16 @@ _Factor = Annotated[float, Field(gt=0, le=10)]
 
 class _Scaled(BaseModel):
     scale: _Factor | tuple[_Factor, _Factor, _Factor] = 1.0
+
+
+class Spill(BaseModel, frozen=True):
+    """A row of `runtime.surface_effects`."""
+
+    surface: str
+    size: tuple[_Factor, _Factor] = (0.3, 0.3)
+    spot: tuple[float, float] = (0.0, 0.3)
+    color: tuple[float, float, float] = (0.9, 0.9, 0.9)
+    seed: int = 0
 
 
 class _Mate(BaseModel):
@@ -105,6 +115,21 @@ def read_declarations(pack: TaskPack) -> Declarations:
     if len(things) > MAX_THINGS or len(rooms) > MAX_ROOMS:
         raise _error(pack, _WORLD, f"may hold up to {MAX_THINGS} things in {MAX_ROOMS} rooms")
     return Declarations(things, aliases, rooms)
+
+
+def read_spills(pack: TaskPack) -> tuple[dict[str, Spill], list[str]]:
+    """The surface effects that can be drawn, and the keys of those that cannot."""
+    spills, others = {}, []
+    for key, row in pack.runtime.surface_effects.items():
+        try:
+            spill = Spill.model_validate(row)
+        except ValidationError:
+            spill = None
+        if spill and spill.surface in pack.world.entities:
+            spills[key] = spill
+        else:
+            others.append(key)
+    return spills, others
 
 
 def _error(pack: TaskPack, field: str, cause: str) -> InputError:

@@ -87,6 +87,8 @@ class Entity:
     fittings: Fittings
     tint: str | None = None
     marks: tuple[Mark, ...] = ()
+    fills_up: bool = False
+    """A tray or box that must hold several things is packed from a corner, not from its middle."""
 
     @property
     def box(self) -> Box:

@@ -1,0 +1,163 @@
+"""The model of one thing in one look: its colour, whether it is cut or cooked, and its print."""
+
+import math
+from dataclasses import replace
+from random import Random
+from typing import NamedTuple
+
+import numpy as np
+
+from egoworld.catalogue import RGB
+from egoworld.catalogue.colours import darker, from_hex, lighter, mix
+from egoworld.geometry import Box, Frame
+from egoworld.printing.content import Print
+from egoworld.printing.pictures import label_picture
+from egoworld.render import parts
+from egoworld.render.joinery import JOINERY, STEEL
+from egoworld.render.mesh import WHITE, Model, Paint
+from egoworld.render.textures import Pictures
+from egoworld.scene.entity import Entity, Mark
+from egoworld.scene.marks import decal
+
+_BROWNED = from_hex("#6b3a16")
+_DISC = [(0.0, 0.0), (1.0, 0.0), (1.0, 1.0), (0.9, 1.0)]
+
+
+class Look(NamedTuple):
+    rgb: RGB
+    cut: bool = False
+    cooked: bool = False
+
+
+def model_of(entity: Entity, look: Look, pictures: Pictures) -> Model:
+    model, rgb, accent = Model(), look.rgb, entity.category.accent
+    tinted = rgb != entity.category.rgb
+    if look.cooked:
+        rgb, accent = mix(rgb, _BROWNED, 0.62), mix(accent, _BROWNED, 0.45)
+    if look.cut:
+        _slices(model, entity, rgb, accent)
+    elif entity.shape in JOINERY:
+        JOINERY[entity.shape](model, entity, rgb)
+    else:
+        accent = rgb if accent == entity.category.rgb else accent
+        parts.build(model, _variety(entity), entity.size, rgb, accent, opaque=tinted)
+        for model.leaf, lid in enumerate(entity.fittings.leaves):
+            model.box(
+                lid.box, Paint(lighter(rgb, 0.08), "wood" if entity.shape == "chest" else "gloss")
+            )
+        model.leaf = None
+    if entity.shape == "plant":
+        _foliage(model, entity, rgb)
+    for mark in entity.marks:
+        _print(model, entity, mark, pictures, rgb, "printed")
+    if entity.category.product and not entity.marks and entity.shape == entity.category.shape:
+        label = decal(Print("package", entity.category.product.upper()), entity.shape, entity.size)
+        ink = rgb if tinted or max(rgb) - min(rgb) > 0.3 else accent
+        _print(model, entity, label, pictures, ink, "")
+    return model
+
+
+def _variety(entity: Entity) -> str:
+    width, depth, height = entity.size
+    if entity.shape == "lid" and math.isclose(width, depth):
+        return "round_lid"
+    if entity.shape == "lamp" and height > 1:
+        return "floor_lamp"
+    return "armchair" if entity.shape == "sofa" and width < 1.1 else entity.shape
+
+
+def _slices(model: Model, entity: Entity, skin: RGB, flesh: RGB) -> None:
+    """Fanned out where the whole thing lay, so that the cut faces show."""
+    width, depth, height = entity.size
+    across = min(depth, max(height, depth * 0.7))
+    count = max(3, min(6, round(width / across * 2)))
+    thick = min(0.012, height * 0.6)
+    for index in range(count):
+        x = max(width - across * 0.7, across * 0.6) * (index / (count - 1) - 0.5)
+        frame = Frame.at((x, 0.0, across * 0.14), roll=-0.3)
+        disc = Box.standing((across * 0.9, across, thick))
+        for piece in (
+            model.turned(_DISC, disc, Paint(skin)),
+            model.turned([(0.9, 1), (0, 1)], disc, Paint(flesh)),
+        ):
+            piece.vertices, piece.shade = frame.apply(piece.vertices), np.ones(len(piece.vertices))
+
+
+def _foliage(model: Model, entity: Entity, rgb: RGB) -> None:
+    width, _, height = entity.size
+    rng, soil = Random(entity.key), np.array([0.0, 0.0, height * 0.28])
+    blade = np.array([(0.0, 0.02), (0.3, 0.8), (0.6, 1.0), (0.85, 0.55), (1.0, 0.0)])
+    count = 26 if height > 0.8 else 14
+    for index in range(count):
+        rise = (index + 0.5) / count
+        length = width * rng.uniform(0.4, 0.52)
+        base = soil + np.array([0.0, 0.0, (height * 0.72 - length * 0.75) * rise])
+        frame = Frame.at(base, index * 2.4, 0.35 + rise * 0.75 + rng.uniform(-0.15, 0.15))
+        grid = np.array(
+            [
+                [
+                    (
+                        side * half * length * 0.22,
+                        along * length,
+                        (abs(side) * half * 0.06 - along**2 * 0.25) * length,
+                    )
+                    for side in (-1, 0, 1)
+                ]
+                for along, half in blade
+            ]
+        )
+        paint = Paint(
+            darker(lighter(rgb, rng.choice((0, 0.08, 0.16))), 0.2 * (rise < 0.4)), "gloss"
+        )
+        points = frame.apply(grid.reshape(-1, 3)).reshape(grid.shape)
+        model.surface(points, paint, closed=False)
+        model.surface(points[:, ::-1], paint, closed=False)
+    model.tube([soil, (0.0, 0.0, height * 0.8)], width * 0.014, Paint(darker(rgb, 0.35)))
+
+
+def _print(
+    model: Model, entity: Entity, mark: Mark, pictures: Pictures, ink: RGB, when: str
+) -> None:
+    aspect = mark.width / mark.height
+    paper = ink if entity.tint and not mark.sign else None
+    kind = "decal" if mark.content.style == "mold_patch" else "print"
+    name = pictures.add(
+        kind,
+        (mark.content, round(aspect, 3), ink, paper),
+        lambda: label_picture(mark.content, aspect, ink, paper),
+    )
+    paint = Paint(WHITE, name, when)
+    xs = np.linspace(-mark.width / 2, mark.width / 2, 9 if mark.radius else 2)
+    ys = np.zeros_like(xs)
+    if mark.radius:
+        wide = (
+            max(mark.radius, entity.size[0] / 2 + 0.001)
+            if entity.shape == "squeeze_bottle"
+            else mark.radius
+        )
+        ys = mark.radius * (1 - np.sqrt(1 - (xs / wide) ** 2))
+    grid = np.array(
+        [
+            np.column_stack([xs, ys, np.full_like(xs, z)])
+            for z in (-mark.height / 2, mark.height / 2)
+        ]
+    )
+    piece = model.surface(
+        mark.frame.apply(grid.reshape(-1, 3)).reshape(grid.shape), paint, closed=False
+    )
+    piece.uv = np.array([(x / mark.width + 0.5, v) for v in (1.0, 0.0) for x in xs])
+    if mark.content.style == "package" and mark.face == "front":
+        model.pieces[None].append(replace(piece, vertices=piece.vertices * (-1, -1, 1)))
+    if mark.sign:
+        x, y, z = mark.centre
+        board = Box.standing(
+            (mark.width + 0.02, 0.012, mark.height + 0.02), x, y + 0.007, z - mark.height / 2 - 0.01
+        )
+        model.box(board, Paint(from_hex("#33363b"), when=when))
+        for side in (-1, 1):
+            post = side * min(mark.width, entity.size[0]) * 0.3
+            foot = entity.size[2] * 0.9
+            model.box(
+                Box(post - 0.006, y + 0.013, foot, post + 0.006, y + 0.025, z),
+                STEEL._replace(when=when),
+            )

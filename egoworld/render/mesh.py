@@ -1,0 +1,188 @@
+"""A small modelling kit: boxes, turned and swept forms, gathered into few meshes."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from egoworld.catalogue import RGB
+from egoworld.geometry import Array, Box
+
+Faces = NDArray[np.int64]
+WHITE: RGB = (1.0, 1.0, 1.0)
+
+# Each side of a box, as indices into `Box.corners`, anticlockwise from outside.
+_BOX_SIDES = np.array(
+    [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)]
+)
+_BOX_FACES = np.concatenate([np.array([(0, 1, 2), (0, 2, 3)]) + 4 * side for side in range(6)])
+_CREASE = math.radians(50)
+
+
+class Paint(NamedTuple):
+    rgb: RGB
+    finish: str = "matte"
+    """A plain finish (matte, gloss, metal, glass or glow), or the name of a picture."""
+    when: str = ""
+    """`on`, `off`, `open`, `shut` or `printed`, for a part that shows only then."""
+
+
+@dataclass
+class Piece:
+    vertices: Array
+    faces: Faces
+    paint: Paint
+    shade: Array
+    """From 0 to 1 at each vertex: soft shadow, painted on."""
+    uv: Array | None = None
+
+    def normals(self) -> Array:
+        a, b, c = (self.vertices[self.faces[:, corner]] for corner in range(3))
+        across = np.cross(b - a, c - a)
+        sums = np.zeros_like(self.vertices)
+        np.add.at(sums, self.faces, across[:, None])
+        lengths = np.linalg.norm(sums, axis=1, keepdims=True)
+        return np.where(lengths > 1e-14, sums / np.maximum(lengths, 1e-14), (0.0, 0.0, 1.0))
+
+    def mirrored(self) -> "Piece":
+        return replace(self, vertices=self.vertices * (-1, 1, 1), faces=self.faces[:, ::-1])
+
+
+def _grid_faces(rows: int, columns: int, *, closed: bool) -> Faces:
+    index = np.arange(rows * columns).reshape(rows, columns)
+    onward = np.roll(index, -1, axis=1)
+    keep = slice(None) if closed else slice(-1)
+    a, b, c, d = (
+        part[:, keep].ravel() for part in (index[:-1], onward[:-1], onward[1:], index[1:])
+    )
+    return np.concatenate([np.stack([a, b, c], axis=1), np.stack([a, c, d], axis=1)])
+
+
+@dataclass
+class Model:
+    """The pieces of one thing, by the leaf that they move with; None is the thing's own body."""
+
+    pieces: dict[int | None, list[Piece]] = field(default_factory=lambda: defaultdict(list))
+    leaf: int | None = None
+    """Where new pieces go."""
+
+    def add(
+        self,
+        vertices: ArrayLike,
+        faces: Faces,
+        paint: Paint,
+        shade: ArrayLike = 1.0,
+        uv: Array | None = None,
+    ) -> Piece:
+        points = np.asarray(vertices, dtype=float).reshape(-1, 3)
+        shades = np.broadcast_to(np.asarray(shade, dtype=float).ravel(), len(points))
+        self.pieces[self.leaf].append(piece := Piece(points, faces, paint, shades, uv))
+        return piece
+
+    def box(self, box: Box, paint: Paint, foot: float = 0.86) -> Piece:
+        """Its sides darken towards their foot."""
+        points = box.corners()[_BOX_SIDES.ravel()]
+        return self.add(points, _BOX_FACES, paint, np.where(points[:, 2] > box.z0, 1.0, foot))
+
+    def lining(self, box: Box, paint: Paint, open_side: int, depth_shade: float = 0.62) -> None:
+        """The inside of a box, open at the front (2) or top (5), and darker away from there."""
+        points = box.corners()[np.delete(_BOX_SIDES, open_side, axis=0).ravel()]
+        deep = points[:, 1] > box.y0 if open_side == 2 else points[:, 2] < box.z1
+        self.add(points, _BOX_FACES[:10, ::-1], paint, np.where(deep, depth_shade, 0.98))
+
+    def quad(
+        self, corners: ArrayLike, paint: Paint, uv: ArrayLike = ((0, 1), (1, 1), (1, 0), (0, 0))
+    ) -> Piece:
+        """Anticlockwise from the picture's bottom left."""
+        return self.add(corners, _BOX_FACES[:2], paint, uv=np.asarray(uv, dtype=float))
+
+    def surface(
+        self, grid: Array, paint: Paint, shade: ArrayLike = 1.0, *, closed: bool = True
+    ) -> Piece:
+        """Rows of points from the bottom up, each anticlockwise seen from above."""
+        return self.add(grid, _grid_faces(*grid.shape[:2], closed=closed), paint, shade)
+
+    def turned(
+        self,
+        profile: Sequence[tuple[float, float]],
+        box: Box,
+        paint: Paint,
+        axis: int = 2,
+        squareness: float = 1.0,
+    ) -> Piece:
+        """Radius and height pairs, as shares of the box, turned about one of its axes."""
+        rows = [profile[0]]
+        for before, here, after in zip(profile, profile[1:], profile[2:], strict=False):
+            rows += [here] * (2 if _bend(before, here, after, box.size, axis) > _CREASE else 1)
+        radii, heights = np.array([*rows, profile[-1]]).T
+        first, second = (axis + 1) % 3, (axis + 2) % 3
+        girth = max(box.size[first], box.size[second]) * radii.max()
+        count = 16 if squareness < 1 else 8 if girth < 0.035 else 14 if girth < 0.13 else 20
+        turn = (np.arange(count) + 0.5 * (squareness < 1)) * math.tau / count
+        grid = np.empty((len(radii), count, 3))
+        for index, wave in ((first, np.cos(turn)), (second, np.sin(turn))):
+            outline = np.sign(wave) * np.abs(wave) ** squareness
+            grid[..., index] = box.centre[index] + radii[:, None] * outline * box.size[index] / 2
+        grid[..., axis] = box[axis] + heights[:, None] * box.size[axis]
+        height = (grid[..., 2] - grid[..., 2].min()) / max(float(np.ptp(grid[..., 2])), 1e-9)
+        return self.surface(grid, paint, 0.78 + 0.22 * np.minimum(1.0, height * 1.7))
+
+    def ball(self, box: Box, paint: Paint, squareness: float = 1.0) -> Piece:
+        """An ellipsoid or, with less squareness, a cushion."""
+        rings = 5 if max(box.size) < 0.04 else 8
+        latitude = np.linspace(-math.pi / 2, math.pi / 2, rings)
+        radii = np.abs(np.cos(latitude)) ** squareness
+        radii[[0, -1]] = 0.0
+        heights = 0.5 + np.sign(latitude) * np.abs(np.sin(latitude)) ** squareness / 2
+        return self.turned(
+            list(zip(radii, heights, strict=True)), box, paint, squareness=squareness
+        )
+
+    def tube(self, path: ArrayLike, radii: ArrayLike, paint: Paint, sides: int = 7) -> Piece:
+        points = np.asarray(path, dtype=float)
+        widths = np.asarray(radii, dtype=float).ravel()
+        widths = np.interp(np.linspace(0, 1, len(points)), np.linspace(0, 1, len(widths)), widths)
+        along = np.gradient(points, axis=0)
+        along /= np.maximum(np.linalg.norm(along, axis=1, keepdims=True), 1e-12)
+        u = np.cross(along, np.eye(3)[np.argmin(np.abs(along).max(axis=0))])
+        u /= np.maximum(np.linalg.norm(u, axis=1, keepdims=True), 1e-12)
+        turn = (np.arange(sides) * math.tau / sides)[None, :, None]
+        spokes = np.cos(turn) * u[:, None] + np.sin(turn) * np.cross(along, u)[:, None]
+        rings = points[:, None] + widths[:, None, None] * spokes
+        caps = [
+            np.tile(points[end] + way * along[end] * widths[end] * 0.4, (1, sides, 1))
+            for end, way in ((0, -1), (-1, 1))
+        ]
+        return self.surface(np.concatenate([caps[0], rings, caps[1]]), paint)
+
+    def slab(self, outline: ArrayLike, bottom: float, top: float, paint: Paint) -> Piece:
+        """An anticlockwise outline, all of it visible from its middle, given thickness."""
+        edge = np.asarray(outline, dtype=float)
+        middle = np.tile(edge.mean(axis=0), (len(edge), 1))
+        levels = [
+            (middle, bottom),
+            (edge, bottom),
+            (edge, bottom),
+            (edge, top),
+            (edge, top),
+            (middle, top),
+        ]
+        grid = np.array([np.column_stack([ring, np.full(len(ring), z)]) for ring, z in levels])
+        return self.surface(grid, paint, np.where(grid[..., 2] > bottom, 1.0, 0.8))
+
+
+def _bend(
+    before: tuple[float, float],
+    here: tuple[float, float],
+    after: tuple[float, float],
+    size: Sequence[float],
+    axis: int,
+) -> float:
+    across, along = size[(axis + 1) % 3] / 2, size[axis]
+    first = math.atan2((here[1] - before[1]) * along, (here[0] - before[0]) * across)
+    second = math.atan2((after[1] - here[1]) * along, (after[0] - here[0]) * across)
+    return abs((second - first + math.pi) % math.tau - math.pi)

@@ -1,0 +1,93 @@
+"""Shapes that are given as lists of parts, in the `.parts` files of the catalogue.
+
+The head of `catalogue/goods.parts` describes the notation.
+"""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+
+import numpy as np
+
+from egoworld.catalogue import RGB
+from egoworld.catalogue.colours import darker, from_hex, lighter
+from egoworld.geometry import Array, Box, Vec
+from egoworld.render.mesh import Model, Paint, Piece
+
+_FILES = ("goods.parts", "food.parts", "belongings.parts", "furniture.parts")
+_PAINT = re.compile(r"(main|accent|#\w{6})(?:\*([\d.]+))?(?:/(\w+))?(?:\?(\w+))?")
+_TURNED = {"xturn": 0, "yturn": 1, "turn": 2}
+
+
+@dataclass(frozen=True)
+class Part:
+    form: str
+    paint: str
+    numbers: tuple[float, ...]
+    points: tuple[float, ...]
+    mirrored: bool
+
+
+@cache
+def shapes() -> dict[str, tuple[Part, ...]]:
+    found = {}
+    for name in _FILES:
+        text = files("egoworld.catalogue").joinpath(name).read_text(encoding="utf-8")
+        body = "\n".join(line for line in text.splitlines() if not line.startswith("# "))
+        for names, parts in re.findall(r"^(\w[\w ]*)=(.*(?:\n .*)*)", body, re.MULTILINE):
+            rows = tuple(_part(row) for row in re.split(r"[;\n]", parts) if row.strip())
+            found |= dict.fromkeys(names.split(), rows)
+    return found
+
+
+def _part(row: str) -> Part:
+    head, _, tail = row.partition(":")
+    form, paint, *numbers = head.split()
+    values = tuple(map(float, numbers)), tuple(map(float, tail.split()))
+    return Part(form.removesuffix("2"), paint, *values, mirrored=form.endswith("2"))
+
+
+def build(
+    model: Model, shape: str, size: Vec, main: RGB, accent: RGB, *, opaque: bool = False
+) -> None:
+    """`opaque` turns glass into a glossy solid, so that a tint is plain to see."""
+    scale = np.array([size[0] / 200, size[1] / 200, size[2] / 100])
+    for part in shapes()[shape]:
+        paint = _paint(part.paint, main, accent)
+        if opaque and paint.finish == "glass":
+            paint = paint._replace(finish="gloss")
+        piece = _form(model, part, scale, paint)
+        if part.mirrored:
+            model.pieces[model.leaf].append(piece.mirrored())
+
+
+def _paint(text: str, main: RGB, accent: RGB) -> Paint:
+    found = _PAINT.fullmatch(text)
+    assert found, f"not a paint: {text}"
+    name, factor, finish, when = found.groups()
+    rgb = {"main": main, "accent": accent}.get(name) or from_hex(name)
+    level = float(factor or 1)
+    rgb = darker(rgb, 1 - level) if level <= 1 else lighter(rgb, level - 1)
+    return Paint(rgb, finish or "matte", when or "")
+
+
+def _form(model: Model, part: Part, scale: Array, paint: Paint) -> Piece:
+    if part.form == "tube":
+        return model.tube(
+            np.reshape(part.points, (-1, 3)) * scale, np.divide(part.numbers, 100), paint
+        )
+    if part.form == "slab":
+        bottom, top = (level * scale[2] for level in part.numbers)
+        return model.slab(np.reshape(part.points, (-1, 2)) * scale[:2], bottom, top, paint)
+    ranges = np.reshape(part.numbers or (-100, 100, -100, 100, 0, 100), (3, 2)) * scale[:, None]
+    box = Box(*ranges[:, 0].tolist(), *ranges[:, 1].tolist())
+    if part.form == "box":
+        return model.box(box, paint)
+    if part.form in ("ball", "soft"):
+        return model.ball(box, paint, 0.32 if part.form == "soft" else 1.0)
+    shares = np.reshape(part.points or (0, 0, 100, 0, 100, 100, 0, 100), (-1, 2)) / 100
+    profile = [(radius, height) for radius, height in shares.tolist()]
+    if part.form == "square":
+        return model.turned(profile, box, paint, squareness=0.18)
+    return model.turned(profile, box, paint, _TURNED[part.form])
