@@ -9,7 +9,6 @@ from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import extend_schema
 from rest_framework import mixins, status, viewsets
 from rest_framework.decorators import action
-from rest_framework.negotiation import DefaultContentNegotiation
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -23,17 +22,10 @@ from adjudication.sheets import Sheet
 from webapp.accounts.access import require_role
 from webapp.accounts.models import Role, User
 from webapp.catalog.models import TASK_FILES
-from webapp.core.api import validated
+from webapp.core.api import WhateverIsAccepted, validated
 from webapp.runs.models import Attempt
 
 _VIDEO = {(200, "video/mp4"): OpenApiTypes.BINARY, (206, "video/mp4"): OpenApiTypes.BINARY}
-
-
-class _WhateverIsAccepted(DefaultContentNegotiation):
-    """A player asks for video or images, and gets them or an error in JSON."""
-
-    def get_accept_list(self, request: Request) -> list[str]:
-        return ["*/*"]
 
 
 class Assignments(mixins.ListModelMixin, viewsets.GenericViewSet[Assignment]):
@@ -41,7 +33,7 @@ class Assignments(mixins.ListModelMixin, viewsets.GenericViewSet[Assignment]):
 
     queryset = Assignment.objects.none()
     serializer_class = shapes.AssignmentSummary
-    content_negotiation_class = _WhateverIsAccepted
+    content_negotiation_class = WhateverIsAccepted
     lookup_value_converter = "uuid"
 
     @property
@@ -88,24 +80,24 @@ class Assignments(mixins.ListModelMixin, viewsets.GenericViewSet[Assignment]):
     @action(detail=True, methods=["post"])
     def verdicts(self, request: Request, pk: UUID) -> Response:
         """Add a revision of one verdict. Safe to repeat. 409 if that revision is another's."""
-        fields = validated(shapes.Verdict, request.data)
-        verdict = entries.save_verdict(self.reviewer, self.get_object(), **fields)
+        assignment, fields = self.get_object(), validated(shapes.Verdict, request.data)
+        verdict = entries.save_verdict(self.reviewer, assignment, **fields)
         return Response(shapes.Verdict(verdict).data)
 
     @extend_schema(request=shapes.ErrorTag, responses=shapes.ErrorTag)
     @action(detail=True, methods=["post"], url_path="first-error")
     def first_error(self, request: Request, pk: UUID) -> Response:
         """Say where a failed episode first went wrong. Revisions count as a verdict's do."""
-        fields = validated(shapes.ErrorTag, request.data)
-        tag = entries.tag_first_error(self.reviewer, self.get_object(), **fields)
+        assignment, fields = self.get_object(), validated(shapes.ErrorTag, request.data)
+        tag = entries.tag_first_error(self.reviewer, assignment, **fields)
         return Response(shapes.ErrorTag(tag).data)
 
     @extend_schema(request=shapes.Submit, responses=shapes.Receipt)
     @action(detail=True, methods=["post"])
     def submit(self, request: Request, pk: UUID) -> Response:
         """Commit to your verdicts. Safe to repeat."""
-        fields = validated(shapes.Submit, request.data)
-        receipt = rounds.submit(self.reviewer, self.get_object(), **fields)
+        assignment, fields = self.get_object(), validated(shapes.Submit, request.data)
+        receipt = rounds.submit(self.reviewer, assignment, **fields)
         return Response(shapes.Receipt(receipt).data)
 
     @extend_schema(request=None, responses={204: None})

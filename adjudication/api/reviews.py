@@ -49,6 +49,6 @@ class Reviews(FilteredList, viewsets.ReadOnlyModelViewSet[Episode]):
     @appeals.mapping.post
     def appeal(self, request: Request, pk: UUID) -> Response:
         """Ask for someone new to decide one criterion. Each can be appealed once."""
-        fields = validated(shapes.Appeal, request.data)
-        appeal = appeal_verdict(cast(User, request.user), self.get_object(), **fields)
+        episode, fields = self.get_object(), validated(shapes.Appeal, request.data)
+        appeal = appeal_verdict(cast(User, request.user), episode, **fields)
         return Response(shapes.Appeal(appeal).data, status.HTTP_201_CREATED)
