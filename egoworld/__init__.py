@@ -3,6 +3,17 @@
 Importing this loads no MuJoCo: only drawing a frame does.
 """
 
+from egoworld.api.action import Action
+from egoworld.api.errors import (
+    SimulatorConfigError,
+    SimulatorError,
+    TaskCatalogError,
+    TaskNotFoundError,
+    TaskValidationError,
+)
+from egoworld.api.results import Observation, SimulatorConfig, StepResult, TaskPreparation
+from egoworld.api.simulator import Simulator
+from egoworld.api.tasks import TaskCatalog, TaskSpec
 from egoworld.clip import Clip
 from egoworld.motion.pose import FPS, FRAME_SIZE
 from egoworld.outcomes import Outcome, Reason
@@ -15,15 +26,28 @@ from egoworld.world import Step, World
 __all__ = [
     "FPS",
     "FRAME_SIZE",
+    "Action",
     "Clip",
     "GraphicsCheck",
     "GraphicsError",
+    "Observation",
     "Outcome",
     "Reason",
     "Relation",
     "Score",
     "ScoreRow",
+    "Simulator",
+    "SimulatorConfig",
+    "SimulatorConfigError",
+    "SimulatorError",
     "Step",
+    "StepResult",
+    "TaskCatalog",
+    "TaskCatalogError",
+    "TaskNotFoundError",
+    "TaskPreparation",
+    "TaskSpec",
+    "TaskValidationError",
     "Thing",
     "World",
     "check_graphics",

@@ -134,7 +134,7 @@ class World:
             failed = Outcome(
                 actor.primitive or command.family, False, refusal.reason, refusal.detail
             )
-            return Step(command, (failed,), self._clip(Recording()))
+            return Step(command, (failed,), self.no_frames())
         self._history.append(command)
         actor.state = done = _with_moves_noted(self.state, actor.state)
         if self.pack is not None:
@@ -150,6 +150,9 @@ class World:
         actor = Performer(self.scene, self.state)
         actor.hold(seconds)
         return self._clip(actor.recording)
+
+    def no_frames(self) -> Clip:
+        return self._clip(Recording())
 
     def take_baseline(self) -> None:
         """Start scoring from here: goals that hold already must be kept, and earn nothing."""

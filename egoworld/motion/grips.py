@@ -51,8 +51,8 @@ def holding_grip(entity: Entity) -> Grip:
     if height >= _UPRIGHT:
         return _around(entity.size)
     # Flat things rest on the fingers, with the thumb on top, so that they stay in view.
-    wrist = (max(0.05, width / 2 + 0.035), -max(0.07, depth / 2 + 0.0), -height / 2 - 0.032)
-    return Grip(wrist, (0.8, 0.0, 2.55), curl=0.16)
+    wrist = (max(0.06, width / 2 + 0.012), -max(0.08, depth / 2 + 0.028), -height / 2 - 0.026)
+    return Grip(wrist, (0.75, -0.1, 2.9), curl=0.05)
 
 
 def carrying(pose: Pose, entity: Entity, twist: Vec = (0.0, 0.0, 0.0)) -> Hand:

@@ -9,7 +9,7 @@ import numpy as np
 
 from egoworld.catalogue import RGB
 from egoworld.catalogue.colours import from_hex, mix
-from egoworld.geometry import Array, Box, Frame, Vec
+from egoworld.geometry import Array, Box, Frame, Vec, clamp
 from egoworld.motion.pose import Grip, Hand, Pose
 from egoworld.render.mesh import Model, Paint
 from egoworld.render.stage import Stage
@@ -17,6 +17,7 @@ from egoworld.render.stage import Stage
 SKINS = [from_hex(tone) for tone in ("#e6b595", "#d9a47e", "#c48e66", "#9c6a48")]
 SLEEVES = [from_hex(cloth) for cloth in ("#41566f", "#55675a", "#74483f", "#4c4f57")]
 _FOREARM = 0.27
+_ARM = 0.62
 # Each finger's knuckle, length, radius and spread, from the first finger to the little one.
 _FINGERS = (
     ((-0.029, 0.091, 0.002), 0.08, 0.0098, 0.07),
@@ -104,8 +105,11 @@ class Arm:
         wrist = hand.frame @ Frame.at((side * x, y, z), side * yaw, pitch, side * roll)
         shoulder = np.array([0.2 * side, pose.lean - 0.1, pose.eye - 0.24])
         # The forearm leaves the wrist between the line of the hand and that to a lowered elbow.
-        to_elbow = _unit(shoulder + np.array([0.12 * side, 0.0, -0.32]) - wrist.position)
-        elbow = wrist.position + _FOREARM * _unit(to_elbow - 0.7 * wrist.rotation[:, 1])
+        slack = clamp((_ARM - math.dist(shoulder, wrist.position)) / 0.2, 0.0, 1.0)
+        to_elbow = _unit(shoulder + slack * np.array([0.12 * side, 0.0, -0.32]) - wrist.position)
+        elbow = wrist.position + _FOREARM * _unit(
+            to_elbow - (0.3 + 0.4 * slack) * wrist.rotation[:, 1]
+        )
         up = wrist.rotation[:, 2]
         limbs = [_aimed(wrist.position, elbow, up), _aimed(elbow, shoulder, up)]
         return [pose.body @ frame for frame in (wrist, *limbs)]

@@ -4,6 +4,8 @@ import math
 from collections.abc import Callable
 from random import Random
 
+import numpy as np
+
 from egoworld.catalogue import RGB
 from egoworld.catalogue.colours import colour_word, darker, from_hex, lighter, mix
 from egoworld.geometry import Box
@@ -175,7 +177,7 @@ def cupboard(model: Model, entity: Entity, rgb: RGB) -> None:
     if low:
         lid = whole._replace(y0=whole.y0 - 0.012, z0=top)
         model.box(lid, paint) if entity.tint else _worktop(model, entity, lid)
-    if entity.shape == "glass_cabinet" and entity.kind == "scenery":
+    if entity.shape == "glass_cabinet" and entity.stocked:
         for space in entity.fittings.spaces:
             _stock(model, space.box, Random(f"{entity.key}{space.box.z0}"), books=False)
     for model.leaf, leaf in enumerate(entity.fittings.leaves):
@@ -354,7 +356,7 @@ def shelves(model: Model, entity: Entity, rgb: RGB) -> None:
                 Paint(entity.category.accent),
             )
         in_use = entity.fittings.top and abs(level - entity.fittings.top.box.z0) < 1e-6
-        if entity.kind == "scenery" and (not in_use or entity.shape == "store_shelf"):
+        if entity.stocked and not in_use:
             area = board.grown(-0.03)._replace(z0=level, z1=level + 0.3)
             _stock(model, area, Random(f"{entity.key}{level}"), books=entity.shape == "bookcase")
 
@@ -416,6 +418,8 @@ def window(model: Model, entity: Entity, rgb: RGB) -> None:
     hole = Box(whole.x0 + 0.06, whole.y0, 0.06, whole.x1 - 0.06, whole.y1, whole.z1 - 0.06)
     _around(model, whole._replace(y0=-0.015), hole, paint)
     model.box(whole.grown(0.03)._replace(y1=whole.y1, z0=-0.02, z1=0.015), paint)
+    if entity.kind == "scenery":
+        _curtains(model, whole, _BOOKS[sum(entity.key.encode()) % 2 * 4 + 2])
     _picture(model, hole._replace(y0=whole.y1 - 0.004), f"view {sum(entity.key.encode()) % 3}")
     _around(
         model,
@@ -432,6 +436,15 @@ def window(model: Model, entity: Entity, rgb: RGB) -> None:
     )
     _handle(model, 0.016, leaf.box.y0, leaf.handle[2], 0.09, upright=True)
     model.leaf = None
+
+
+def _curtains(model: Model, whole: Box, rgb: RGB) -> None:
+    top, folds = whole.z1 + 0.07, np.arange(9)
+    model.tube([(whole.x0 - 0.04, -0.06, top), (whole.x1 + 0.04, -0.06, top)], 0.011, DARK)
+    for left in (whole.x0 - 0.02, whole.x1 - 0.2):
+        edge = np.column_stack([left + folds * 0.0275, -0.05 - 0.035 * (folds % 2)])
+        grid = np.array([np.column_stack([edge, np.full(9, z)]) for z in (0.02, top)])
+        model.surface(grid, Paint(rgb), np.tile(0.8 + 0.2 * (folds % 2), 2), closed=False)
 
 
 def picture(model: Model, entity: Entity, rgb: RGB) -> None:

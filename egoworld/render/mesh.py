@@ -28,7 +28,7 @@ class Paint(NamedTuple):
     finish: str = "matte"
     """A plain finish (matte, gloss, metal, glass or glow), or the name of a picture."""
     when: str = ""
-    """`on`, `off`, `open`, `shut` or `printed`, for a part that shows only then."""
+    """`on`, `off`, `open`, `shut`, `printed` or `bare`, for a part that shows only then."""
 
 
 @dataclass

@@ -202,7 +202,7 @@ class Renderer:
             "off" if key in state.running else "on",
             "shut" if now.openness(key) else "open",
             *(f"spill {name}" for name in state.hidden_effects),
-            *(["printed"] if key in state.blank else []),
+            "bare" if now.marks(key) else "printed",
             *(["resting"] if key in now.in_hand or frame.rotation[2, 2] < 0.99 else []),
         }
         present = not state.is_absent(key)

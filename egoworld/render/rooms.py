@@ -137,6 +137,7 @@ class RoomModel:
             and room.box.covers(*now.box(key).centre[:2])
         ]
         self._paint, self._feature = self._rng.choice(_PAINTS), self._rng.choice(_FEATURES)
+        self._glaze = self._rng.choice(("#b9d3d6", "#c4d6c8", "#c6d2e0"))
         self._feature_side = self._rng.choice(SIDES)
 
     def surfaces(self) -> list[Model]:
@@ -237,12 +238,12 @@ class RoomModel:
         splashed = [
             box for entity, box in near if kind.splashback and entity.category.siting == "fitted"
         ]
-        px = 96 if kind.tiled_walls or splashed else _SHADE_PX
+        px = 160 if kind.tiled_walls or splashed else _SHADE_PX
         base = self._feature if side == self._feature_side and not kind.tiled_walls else self._paint
         colour = np.full((round(size[1] * px), round(size[0] * px), 3), from_hex(base), np.float32)
         if px > _SHADE_PX:
-            glaze = from_hex(self._feature if kind.key == "bathroom" else "#f1f1ec")
-            tiles = _tiling(size, px, (0.25, 0.125), 0.5, 0.018, 0.8)[..., None] * glaze
+            glaze = from_hex(self._glaze if kind.key == "bathroom" else "#f6f6f2")
+            tiles = _tiling(size, px, (0.25, 0.125), 0.5, 0.014, 0.88)[..., None] * glaze
             areas = (
                 [(0.0, size[0], 0.0, 1.5)]
                 if kind.tiled_walls

@@ -52,12 +52,12 @@ class Stage:
         visual.map.znear, visual.map.zfar = 0.005, 4.0
         visual.quality.offsamples, visual.quality.shadowsize = 4, 0
         visual.quality.numslices, visual.quality.numstacks, visual.quality.numquads = 8, 4, 1
-        visual.headlight.ambient = (0.47, 0.465, 0.46)
-        visual.headlight.diffuse = (0.25, 0.25, 0.25)
+        visual.headlight.ambient = (0.64, 0.63, 0.61)
+        visual.headlight.diffuse = (0.28, 0.28, 0.275)
         visual.headlight.specular = (0.1, 0.1, 0.1)
         for direction, diffuse, specular in (
-            ((0.38, 0.5, -0.78), (0.33, 0.32, 0.29), 0.6),
-            ((-0.62, -0.45, -0.64), (0.17, 0.18, 0.2), 0.35),
+            ((0.38, 0.5, -0.78), (0.23, 0.22, 0.2), 0.6),
+            ((-0.62, -0.45, -0.64), (0.1, 0.11, 0.125), 0.35),
         ):
             spec.worldbody.add_light(
                 type=mujoco.mjtLightType.mjLIGHT_DIRECTIONAL,

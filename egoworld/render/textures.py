@@ -57,7 +57,7 @@ def _stock(name: str) -> Image.Image:
         axis = np.abs(np.linspace(-1, 1, 64))
         power = 2 if number == "round" else 5
         distance = (axis[:, None] ** power + axis**power) ** (1 / power)
-        alpha = np.clip((1 - distance) / 0.42, 0, 1) ** 1.8 * 0.5
+        alpha = np.clip((1 - distance) / 0.42, 0, 1) ** 2 * 0.26
         return to_image(np.dstack([np.full((64, 64, 3), 0.04), alpha]).astype(np.float32))
     return _view(int(number)) if kind == "view" else _painting(int(number))
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from random import Random
 
 from egoworld.catalogue import SCENES, lookup, room_type
+from egoworld.catalogue.colours import from_hex
 from egoworld.geometry import Box
 from egoworld.motion.pose import Pose
 from egoworld.outcomes import Refusal
@@ -24,6 +25,7 @@ from egoworld.state import Placement, State
 from taskpacks import InputError, TaskPack
 
 _ATTEMPTS = 14
+_UNIT_COLOURS = ("#7f9c88", "#4f6d8c", "#c9a070", "#6f9aa0", "#efebe0")
 _BEHAVIOR_NAME = re.compile(r"(.+)_[a-z]{6}_(\d+)")
 # So that a scene without a task has things to pick up.
 _EVERYDAY = ("can_of_soda", "mug", "apple", "cell_phone", "sponge", "knife")
@@ -118,6 +120,7 @@ class _Builder:
         plan = self._lay_out()
         for key in self._things:
             self._place(key)
+        self._paint_units()
         doors = self._hang_doors(plan)
         opened = [key for key, thing in self._things.items() if thing.starts_open]
         openness = dict.fromkeys([*opened, *(doors if doors_open else ())], 1.0)
@@ -181,7 +184,7 @@ class _Builder:
     def _move_in(self, furnished: Mapping[RoomSiting, Furnisher]) -> None:
         placements = {}
         for siting in furnished:
-            self._entities |= siting.entities
+            self._entities |= {key: self._stocked(piece) for key, piece in siting.entities.items()}
             for key, site in siting.sites.items():
                 placements[key] = Placement("floor", None, (site.x, site.y, site.z), site.yaw)
         self._state = replace(self._state, placements=placements)
@@ -189,6 +192,25 @@ class _Builder:
             for prop, host in furnisher.on_top:
                 self._set_down(prop, host, (0.0, 0.6))
             self._scatter_clutter(siting, _EVERYDAY if self._bare and not index else ())
+
+    def _paint_units(self) -> None:
+        """Fitted units share a seeded colour, unless the task tells furniture apart by colour."""
+        if any(entity.tint and entity.category.furniture for entity in self._entities.values()):
+            return
+        rgb = from_hex(self._rng.choice(_UNIT_COLOURS))
+        for key, entity in self._entities.items():
+            if entity.category.key in ("countertop", "sink", "furniture_sink", "top_cabinet"):
+                self._entities[key] = replace(entity, rgb=rgb)
+
+    def _stocked(self, piece: Entity) -> Entity:
+        """A shop's scenery is full to the last shelf, unless commands can put things there."""
+        if (
+            self._bare
+            or piece.kind != "scenery"
+            or piece.shape not in ("store_shelf", "glass_cabinet")
+        ):
+            return piece
+        return replace(piece, stocked=True, fittings=replace(piece.fittings, top=None))
 
     def _scatter_clutter(self, siting: RoomSiting, first: tuple[str, ...]) -> None:
         """Only on scenery, and nothing that could be taken for one of the task's things."""
@@ -199,7 +221,7 @@ class _Builder:
         clutter = [kind for kind in clutter if not {kind.shape, noun(kind)} & used]
         hosts = [
             entity
-            for entity in siting.entities.values()
+            for entity in map(self._entities.__getitem__, siting.entities)
             if entity.kind == "scenery"
             and entity.fittings.top
             and not entity.affordances & {"seat", "heater"}

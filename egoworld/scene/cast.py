@@ -11,7 +11,7 @@ from egoworld.printing.content import Print, read_label
 from egoworld.scene import marks
 from egoworld.scene.declarations import Declaration, Declarations
 from egoworld.scene.demands import Demand, read_demands
-from egoworld.scene.entity import Entity, Kind
+from egoworld.scene.entity import Entity, Fittings, Kind
 from egoworld.scene.fittings import (
     Needs,
     fittings_for,
@@ -25,6 +25,7 @@ from taskpacks import TaskPack
 from taskpacks.schema.world import Tint
 
 _MODEL_COLOURS = ("blue", "green", "red", "yellow", "purple", "teal", "orange")
+_SHELVING = ("shelving", "bookcase", "store_shelf")
 _NESTING_DEPTH = 4
 _DEEPEST_DRAWER = 0.3
 
@@ -45,9 +46,8 @@ def scenery(key: str, category: Category, kind: Kind = "scenery") -> Entity:
     fittings = fittings_for(category.shape, category.size, Needs())
     if "surface" not in category.affordances:
         fittings = replace(fittings, top=fittings.top if "seat" in category.affordances else None)
-    if fittings.boards and not fittings.leaves and fittings.top:
-        # Its other shelves are drawn full.
-        fittings = replace(fittings, spaces=(replace(fittings.top, encloses=True),))
+    if stocked := category.shape in _SHELVING:
+        fittings = _one_shelf(fittings)
     return Entity(
         key,
         kind,
@@ -57,7 +57,12 @@ def scenery(key: str, category: Category, kind: Kind = "scenery") -> Entity:
         category.rgb,
         category.affordances,
         fittings,
+        stocked=stocked,
     )
+
+
+def _one_shelf(fittings: Fittings) -> Fittings:
+    return replace(fittings, spaces=(replace(fittings.top, encloses=True),) if fittings.top else ())
 
 
 def tint_rgb(tint: Tint | None) -> RGB | None:
@@ -109,7 +114,15 @@ def cast(pack: TaskPack, declared: Declarations, labels_dir: Path | None) -> dic
             break
     _mark_pans_beside_the_heat(drafts)
     colours = _model_colours(declared.things)
-    return {key: _finish(key, draft, colours.get(key)) for key, draft in drafts.items()}
+    entities = {key: _finish(key, draft, colours.get(key)) for key, draft in drafts.items()}
+    # A shop's shelves look wrong when bare, but stock would confuse a task that counts goods.
+    shelves = [key for key, draft in drafts.items() if draft.shape == "store_shelf"]
+    if all(len(demands[key].on) <= 3 and not demands[key].inside for key in shelves):
+        for key in shelves:
+            entities[key] = replace(
+                entities[key], stocked=True, fittings=_one_shelf(entities[key].fittings)
+            )
+    return entities
 
 
 def _draft(thing: Declaration, demand: Demand, prints: list[Print]) -> _Draft:
@@ -159,7 +172,7 @@ def _fitting_shape(draft: _Draft) -> str:
             )
         if draft.demand.inside and "edible" not in draft.affordances:
             return {"box": "crate", "parcel": "crate", "bag": "open_bag"}.get(shape, shape)
-    if "openable" in draft.affordances and shape in ("shelving", "bookcase", "store_shelf"):
+    if "openable" in draft.affordances and shape in _SHELVING:
         return "glass_cabinet"
     return shape
 
@@ -176,7 +189,7 @@ def _fit(group: list[_Draft], drafts: Mapping[str, _Draft]) -> None:
         elif "surface" not in draft.affordances:
             on, inside = [], [*on, *inside]
         loads.append((on, inside))
-    shelved = group[0].shape in ("shelving", "bookcase", "store_shelf")
+    shelved = group[0].shape in _SHELVING
     heights = [size[2] for on, inside in loads for size in (*inside, *(on if shelved else ()))]
     needs = Needs(max(draft.demand.spaces for draft in group), max(heights, default=0.0) + 0.03)
     size = group[0].size

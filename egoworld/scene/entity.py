@@ -87,6 +87,8 @@ class Entity:
     fittings: Fittings
     tint: str | None = None
     marks: tuple[Mark, ...] = ()
+    stocked: bool = False
+    """Its shelves, but for its `top`, are drawn full of books or goods."""
     fills_up: bool = False
     """A tray or box that must hold several things is packed from a corner, not from its middle."""
 

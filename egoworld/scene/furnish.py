@@ -9,7 +9,7 @@ from itertools import chain, zip_longest
 from egoworld.catalogue import Category, lookup
 from egoworld.scene.cast import scenery
 from egoworld.scene.entity import Entity
-from egoworld.scene.floorplan import SIDES
+from egoworld.scene.floorplan import SIDES, Side
 from egoworld.scene.siting import RoomSiting, Site
 
 _GAP = 0.3
@@ -44,10 +44,12 @@ class Furnisher:
         self.on_top: list[tuple[Entity, str]] = []
         """Scenery that belongs on another piece, with that piece's key."""
 
-    def _wall_merit(self, side: str) -> float:
+    def _wall_merit(self, side: Side) -> float:
         siting = self._siting
-        outside = any(side == s and siting.plan.is_outside_wall(siting.room, s) for s in SIDES)
-        return 2 * outside + (side in ("north", "south")) + self._rng.random()
+        outside = siting.plan.is_outside_wall(siting.room, side)
+        # A kitchen's run goes on round the next corner, so that wall counts too.
+        onward = SIDES[(SIDES.index(side) + 1) % len(SIDES)]
+        return 2 * outside + siting.plan.is_outside_wall(siting.room, onward) + self._rng.random()
 
     def furnish(self, scenery_share: float) -> bool:
         """Whether all the task's pieces found a place that can be reached."""
@@ -108,10 +110,8 @@ class Furnisher:
 
     def _site_scenery(self, group: list[Category]) -> None:
         piece = self._props.make(group[0])
-        if _is_island(piece):
-            site = self._siting.island_site(piece, 0.0)
-        else:
-            site = self._best_wall_site(piece)
+        site = self._siting.island_site(piece, 0.0) if _is_island(piece) else None
+        site = site or self._best_wall_site(piece)
         if site:
             self._siting.add(piece, site)
             for companion in group[1:]:
@@ -190,9 +190,10 @@ def _companion_sites(host: Entity, site: Site, category: Category) -> list[Site]
     width, depth, _ = host.size
     own_width, own_depth, _ = category.size
     if category.siting == "hung":
-        return [site.beside(0, (depth - own_depth) / 2, z=category.elevation + 0.1)]
+        above = site.beside(0, (depth - own_depth) / 2, z=category.elevation + 0.1)
+        return [above] if site.side else []
     if host.shape == "bed":
-        x = (width + own_width) / 2 + 0.04
+        x = (width + own_width) / 2 + 0.06
         return [site.beside(way * x, (depth - own_depth) / 2) for way in (-1, 1)]
     if host.shape == "sofa":
         return [site.beside(0, -(depth + own_depth) / 2 - 0.82)]

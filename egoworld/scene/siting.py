@@ -11,7 +11,7 @@ from egoworld.scene.entity import Entity
 from egoworld.scene.floorplan import SIDES, Floorplan, Room, Side
 
 _YAWS: dict[Side, float] = {"north": 0, "east": -math.pi / 2, "south": math.pi, "west": math.pi / 2}
-_AISLE = 0.8
+_AISLE = 0.72
 _STANDING_ROOM = 0.72
 _FLAT = 0.16
 """What stands out from a wall by less than this is in nobody's way."""
@@ -65,6 +65,8 @@ class RoomSiting:
         self._solids: list[Box] = []
         self._obstacles: list[Box] = []
         self._clearances: list[Box] = []
+        self._needed: list[Box] = []
+        """The clearances that are for use, not only for looks."""
         self._stances: list[Point] = []
         self._claims: dict[str, _Claim] = {}
         for doorway in plan.doorways:
@@ -73,12 +75,13 @@ class RoomSiting:
 
     def _keep_clear(self, hole: Box, east_west: bool) -> None:
         x, y, _ = hole.centre
-        across, out = max(hole.size[:2]) + 0.2, 3.2
+        across, out = max(hole.size[:2]) + 0.14, 3.0
         self._clearances.append(
             Box.standing((across, out, 2) if east_west else (out, across, 2), x, y)
         )
+        self._needed.append(self._clearances[-1])
         self._solids.append(hole.grown(0.1)._replace(z1=hole.z1 + 0.1))
-        inward = math.copysign(1.25, self.room.box.centre[east_west] - hole.centre[east_west])
+        inward = math.copysign(1.22, self.room.box.centre[east_west] - hole.centre[east_west])
         self._stances.append((x, y + inward) if east_west else (x + inward, y))
 
     @property
@@ -139,7 +142,8 @@ class RoomSiting:
             if any(box.overlaps(other) for other in self._solids if other != tucked_under):
                 return False
             in_the_way = self._is_obstacle(entity, box)
-            if in_the_way and any(box.shares_floor(free) for free in self._clearances):
+            kept_free = self._needed if tucked_under else self._clearances
+            if in_the_way and any(box.shares_floor(free) for free in kept_free):
                 return False
         if claim.clearance is None or tucked_under:
             return True
@@ -154,7 +158,9 @@ class RoomSiting:
         self._obstacles += [box for box in boxes if self._is_obstacle(entity, box)]
         if claim.clearance and not tucked:
             self._clearances.append(site.box(claim.clearance))
-            self._stances += [site.point(*claim.stance)] if claim.stance else []
+            if claim.stance:
+                self._needed.append(self._clearances[-1])
+                self._stances.append(site.point(*claim.stance))
 
     def elbow_room(self, entity: Entity, site: Site) -> float:
         """The distance to the nearest other thing at its height."""
