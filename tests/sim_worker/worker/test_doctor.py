@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from typer.testing import CliRunner
 
@@ -7,6 +9,7 @@ from tests.sim_worker.worker.fake_server import TOKEN
 from webapp.cli import app
 
 
+@pytest.mark.exhaustive
 def test_the_built_in_engine_plays_its_baseline_in_a_child_process():
     done = CliRunner().invoke(app, ["doctor", "--episode"], env={"EGOBOARD_SERVER_URL": None})
 
@@ -41,3 +44,10 @@ def test_a_worker_says_what_it_lacks(server, flags, cause):
 
     assert cause in str(done.exception)
     assert "ego_pasted" not in str(done.exception)
+
+
+def test_the_built_in_engine_needs_only_disk_ffmpeg_and_graphics():
+    done = CliRunner().invoke(app, ["doctor", "--json"], env={"EGOBOARD_SERVER_URL": None})
+
+    checks = [(check["name"], check["ok"]) for check in json.loads(done.stdout)["checks"]]
+    assert checks == [("disk", True), ("ffmpeg", True), ("graphics", True)]
