@@ -169,7 +169,7 @@ async def workers(urls, api, token, webs, count, runs):
         overheads.append(time.monotonic() - started)
     overhead = statistics.median(overheads)
     print(
-        f"A full-sized episode, claim to reviewable: {overhead:.2f} s, {overhead / 300:.2%} of 5 min"
+        f"One large episode, claim to reviewable: {overhead:.2f} s, {overhead / 300:.2%} of 5 min"
     )
 
     claims = []
@@ -186,9 +186,7 @@ async def workers(urls, api, token, webs, count, runs):
     requests = sum(worker.requests for worker in fleet)
     print(f"{count} workers played {len(claims):,} episodes in {seconds:.0f} s")
     print(f"  {len(claims) / seconds:.1f} episodes/s, {requests / seconds:.0f} requests/s")
-    print(
-        f"  episodes by state and attempts: {dict(attempts)}; retries: {sum(w.retries for w in fleet)}"
-    )
+    print(f"  by state and attempts: {dict(attempts)}; retries: {sum(w.retries for w in fleet)}")
     print(f"  web processes: {spent - cpu} s of CPU, at most {memory} MB each")
 
 

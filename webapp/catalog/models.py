@@ -117,7 +117,9 @@ class Suite(models.Model):
     digest = models.CharField(max_length=71, unique=True)
     rubric_sha256 = models.CharField(max_length=71, blank=True)
     """Of an imported suite's rubric file."""
-    tasks = models.ManyToManyField(Task, through="SuiteTask", related_name="suites")
+    tasks: "models.ManyToManyField[Task, SuiteTask]" = models.ManyToManyField(
+        Task, through="SuiteTask", related_name="suites"
+    )
     hidden = models.BooleanField(default=False)
     """Only curators see its tasks, and only they and reviewers its episodes."""
     is_release = models.BooleanField(default=False)

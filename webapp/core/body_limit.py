@@ -3,7 +3,13 @@
 from collections.abc import Awaitable, Callable
 from typing import Any
 
+from channels.db import database_sync_to_async
 from django.conf import settings
+from django.contrib.auth import SESSION_KEY
+from django.contrib.sessions.backends.db import SessionStore
+from django.http import Http404, parse_cookie
+
+from webapp.core.storage import FolderStorage
 
 Receive = Callable[[], Awaitable[dict[str, Any]]]
 Send = Callable[[dict[str, Any]], Awaitable[None]]
@@ -15,20 +21,37 @@ class BodyLimit:
 
     async def __call__(self, scope: dict[str, Any], receive: Receive, send: Send) -> None:
         headers = dict(scope["headers"])
-        limit = _limit_for(scope["path"])
         if b"transfer-encoding" in headers:
-            await _refuse(send, 411, "Send the body with a Content-Length.")
-        elif int(headers.get(b"content-length", 0)) > limit:
-            await _refuse(send, 413, f"The body is over the limit of {limit >> 20:,} MiB.")
-        else:
-            await self.application(scope, receive, send)
+            return await _refuse(send, 411, "Send the body with a Content-Length.")
+        size, limit = int(headers.get(b"content-length", 0)), settings.MAX_BODY_BYTES
+        if size > limit:
+            limit = await _raised_limit(scope["path"], headers.get(b"cookie", b""))
+        if size > limit:
+            return await _refuse(send, 413, f"The body is over the limit of {limit >> 20:,} MiB.")
+        return await self.application(scope, receive, send)
 
 
-def _limit_for(path: str) -> int:
+@database_sync_to_async
+def _raised_limit(path: str, cookies: bytes) -> int:
+    """Some paths take more, from someone who is signed in or holds an upload's URL."""
     for prefix, limit in settings.LARGE_BODY_BYTES.items():
         if path.startswith(prefix):
-            return limit
+            token = path.removeprefix(prefix).partition("/")[0]
+            if _is_upload_token(token) if prefix == "/objects/" else _is_signed_in(cookies):
+                return limit
     return settings.MAX_BODY_BYTES
+
+
+def _is_upload_token(token: str) -> bool:
+    try:
+        return bool(FolderStorage.name_signed_for("PUT", token))
+    except Http404:
+        return False
+
+
+def _is_signed_in(cookies: bytes) -> bool:
+    key = parse_cookie(cookies.decode("latin-1")).get(settings.SESSION_COOKIE_NAME)
+    return SESSION_KEY in SessionStore(key)
 
 
 async def _refuse(send: Send, status: int, reason: str) -> None:

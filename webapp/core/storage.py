@@ -73,7 +73,8 @@ class FolderStorage(FileSystemStorage):
     def upload_url(self, name: str) -> str:
         return self._signed_url("PUT", name)
 
-    def name_signed_for(self, method: str, token: str) -> str:
+    @staticmethod
+    def name_signed_for(method: str, token: str) -> str:
         try:
             return str(signing.loads(token, salt=f"objects.{method}", max_age=URL_SECONDS))
         except signing.BadSignature:

@@ -97,7 +97,8 @@ class CuratedTaskViewSet(viewsets.ReadOnlyModelViewSet[Task]):
     def get_serializer(self, *args: Any, **kwargs: Any) -> serializers.BaseSerializer[Task]:
         tasks = [] if not args else args[0] if kwargs.get("many") else [args[0]]
         context = {"replays": latest_replays(tasks), "flagged": flagged_tasks() if tasks else {}}
-        return CuratedTaskSerializer(*args, **kwargs | {"context": context})
+        kwargs["context"] = context
+        return CuratedTaskSerializer(*args, **kwargs)
 
     @extend_schema(request=DraftSerializer, responses={201: CuratedTaskSerializer})
     def create(self, request: Request) -> Response:

@@ -91,7 +91,7 @@ def _rank(
     results = _results(runs, tasks, measure)
     clusters = np.array(clusters_of(tasks))
     columns = {name: np.array([task.category == name for task in tasks]) for name in categories}
-    ranks = rank_ranges(results.passes, clusters=list(clusters))
+    ranks = rank_ranges(results.passes.tolist(), clusters=list(clusters))
     rows = []
     for run, passes, completions, rank in zip(
         runs, results.passes, results.completions, ranks, strict=True
@@ -145,7 +145,7 @@ def _figures(
 ) -> Figures:
     passed, total = int(passes.sum()), len(passes)
     pass_interval = wilson_interval(passed, total)
-    completion_interval = mean_interval(completions, clusters=list(clusters))
+    completion_interval = mean_interval(completions.tolist(), clusters=list(clusters))
     return Figures(
         passed=passed,
         tasks=total,

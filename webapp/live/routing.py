@@ -15,7 +15,7 @@ from webapp.live.consumers import EpisodeConsumer
 _watch: Any = EpisodeConsumer.as_asgi()
 _deny: Any = WebsocketDenier.as_asgi()
 routes: list[Any] = [path("ws/episodes/<uuid:episode_id>/", _watch), re_path("", _deny)]
-_router = AuthMiddlewareStack(URLRouter(routes))
+_router: Any = AuthMiddlewareStack(URLRouter(routes))
 
 
 async def sockets(scope: Any, receive: Any, send: Any) -> None:

@@ -9,8 +9,10 @@ from django.apps import apps
 from django.core.management import call_command
 from django.core.management.color import no_style
 from django.db import DEFAULT_DB_ALIAS, connections, transaction
+from django.db.backends.sqlite3.base import DatabaseWrapper
 from django.db.migrations.loader import MigrationLoader
 from django.db.models import Model
+from django.db.utils import ConnectionHandler
 
 from webapp.core.errors import Refusal
 
@@ -43,7 +45,9 @@ def database_is_empty() -> bool:
 def _opened(file: Path) -> Iterator[None]:
     """The file as a second database, brought to this version by the ordinary migrations."""
     sqlite = {"ENGINE": "django.db.backends.sqlite3", "NAME": file}
-    connections.settings[FILE] = connections.configure_settings({"default": sqlite})["default"]
+    connections[FILE] = DatabaseWrapper(
+        ConnectionHandler({"default": sqlite}).settings["default"], FILE
+    )
     try:
         loader = MigrationLoader(connections[FILE])
         known = loader.disk_migrations
@@ -53,7 +57,7 @@ def _opened(file: Path) -> Iterator[None]:
         yield
     finally:
         connections[FILE].close()
-        del connections[FILE], connections.settings[FILE]
+        del connections[FILE]
 
 
 def _models() -> list[type[Model]]:

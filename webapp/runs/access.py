@@ -30,7 +30,7 @@ class Audience:
         if not isinstance(self.user, AnonymousUser):
             allowed |= Q(owner=self.user) | Q(pk__in=self.user.shared_runs.values("pk"))
         if has_role(self.user, Role.CURATOR):
-            allowed |= Q(owner=None)
+            allowed |= ~Q(control=Run.Control.MODEL) & Q(owner=None)
         return Run.objects.filter(allowed)
 
     def episodes(self) -> QuerySet[Episode]:

@@ -68,7 +68,7 @@ class SubmissionForm(forms.Form):
     HUMAN = ("human_provider", "human_base_url", "human_model")
 
     def __init__(self, *args: Any, board: Board, **kwargs: Any) -> None:
-        super().__init__(*args, label_suffix="", **kwargs)
+        super().__init__(*args, **kwargs)
         self.fields["board"].queryset = open_boards()  # type: ignore[attr-defined]
         self.initial["board"] = board.slug
         tasks = playable_tasks(board).none() if board.suite.hidden else playable_tasks(board)

@@ -6,7 +6,6 @@ import pytest
 from django.core.files.storage import default_storage
 from django.core.management import call_command
 from django.core.serializers import serialize
-from django.db import connections
 
 from taskpacks import InputError
 from tests.support.pretend_worker import KEY, submit
@@ -18,11 +17,7 @@ pytestmark = pytest.mark.django_db(transaction=True)
 
 
 @pytest.fixture
-def backup(owner, board, worker, tmp_path, settings, monkeypatch):
-    # Django's test cases refuse a database that they weren't told of before they began.
-    monkeypatch.setattr(
-        type(connections), "__contains__", lambda self, alias: alias == "default", False
-    )
+def backup(owner, board, worker, tmp_path, settings):
     objects = {**settings.STORAGES["default"], "OPTIONS": {"location": tmp_path / "objects"}}
     settings.STORAGES = settings.STORAGES | {"default": objects}
     submit(owner, board)

@@ -5,7 +5,7 @@ from django.core import mail
 from django.utils import timezone
 
 from sim_worker import messages as m
-from tests.support.pretend_worker import result, submit
+from tests.support.pretend_worker import EVENTS, result, submit
 from tests.support.reviews import review
 from webapp.catalog.models import Board
 from webapp.core.errors import Refusal
@@ -176,3 +176,9 @@ def test_an_admin_voids_a_broken_episode_and_its_owner_retries_it(single, owner,
     retry_voids(owner, single)
     worker.drain()
     assert Episode.objects.get().attempt.number == 2
+
+
+def test_what_an_engine_learns_only_at_the_end_reaches_the_stored_steps(single, worker):
+    (action,) = (event for event in EVENTS if event.kind == "action")
+    worker.finish(worker.claim(), amended=[action.model_copy(update={"visible": ("mug",)})])
+    assert Episode.objects.get().attempt.events.get(kind="action").event.visible == ("mug",)

@@ -19,7 +19,7 @@ from webapp.runs.scores import Measure
 
 RANKED_A_PAGE = 20
 UNRANKED_A_PAGE = 10
-KINDS = {
+KINDS: dict[str, dict[str, object]] = {
     "models": {"data__is_baseline": False},
     "hosted": {"data__is_baseline": False, "data__source": "hosted"},
 }

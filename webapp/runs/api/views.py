@@ -163,5 +163,6 @@ class EpisodeViewSet(FilteredList, viewsets.ReadOnlyModelViewSet[Episode]):
     def steps(self, request: Request, pk: str) -> Response:
         """The dialogue and actions, with each step's place in the video."""
         attempt = shown_attempt(self.get_object())
-        page = self.paginate_queryset(placed_steps(attempt) if attempt else [])
+        steps: Any = placed_steps(attempt) if attempt else []
+        page = self.paginate_queryset(steps)
         return self.get_paginated_response(StepSerializer(page, many=True).data)

@@ -41,7 +41,7 @@ class Run(models.Model):
     id = models.UUIDField(primary_key=True, default=uuid4)
     board = models.ForeignKey(Board, models.PROTECT, related_name="runs")
     owner = models.ForeignKey(User, models.PROTECT, null=True, related_name="runs")
-    """None for the baselines that the server runs itself."""
+    """None for baselines, and for what the operator imports at the command line."""
     name = models.CharField(max_length=200, blank=True)
     control = models.CharField(max_length=20, choices=Control, default=Control.MODEL)
     source = models.CharField(max_length=20, choices=Source, default=Source.HOSTED)

@@ -19,10 +19,11 @@ def store_events(attempt: Attempt, events: Sequence[Event], *, first: int = 0) -
 def count_attempt(episode: Episode, attempt: Attempt, result: EpisodeResult) -> None:
     """Make this valid attempt the episode's result. The caller locks and refreshes the run."""
     attempt.state, attempt.ended_at = Attempt.State.FINISHED, timezone.now()
-    attempt.result_text = result.model_dump_json()
+    attempt.result_text = result.model_dump_json(exclude={"amended"})
     attempt.save()
     Job.objects.filter(pk=attempt.job_id).update(state=Job.State.FINISHED)
 
+    _amend(attempt, result.amended)
     events = [stored.event for stored in attempt.events.all()]
     calls = [e for e in events if isinstance(e, ModelCall) and e.role == "assistant"]
     episode.attempt, episode.finished_at = attempt, attempt.ended_at
@@ -40,3 +41,11 @@ def count_attempt(episode: Episode, attempt: Attempt, result: EpisodeResult) -> 
     if result.video and (episode.run.is_public or episode.run.is_baseline):
         poster = attempt.object_name(result.video.poster)
         Task.objects.filter(pk=episode.task_id, thumbnail="").update(thumbnail=poster)
+
+
+def _amend(attempt: Attempt, amended: Sequence[HumanAction]) -> None:
+    by_step = {action.step: action for action in amended}
+    for stored in attempt.events.filter(kind="action") if by_step else ():
+        if isinstance(stored.event, HumanAction) and stored.event.step in by_step:
+            stored.text = by_step[stored.event.step].model_dump_json()
+            stored.save(update_fields=["text"])

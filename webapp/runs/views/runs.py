@@ -70,7 +70,7 @@ def run(request: HttpRequest, run_id: UUID) -> HttpResponse:
         "outlook": outlook(run) if run.is_active else None,
         "manages": manages,
         "can_retry": manages and can_retry(run),
-        "keys": KeysForm(label_suffix=""),
+        "keys": KeysForm(),
         "public_url": settings.PUBLIC_URL,
     }
     states = [row.episode.state for row in rows]
