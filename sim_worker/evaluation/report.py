@@ -35,7 +35,7 @@ def task_report(task: Task, record: Record, folder: Path, options: Options) -> J
         "taskpack_sha256": task.pack.sha256,
         "assigned_category": task.category,
         "source_family": task.pack.family,
-        "protocol": PROTOCOL_OF_FAMILY[task.pack.family],
+        "protocol": PROTOCOL_OF_FAMILY[task.pack.family].name,
         "artifact_dir": str(folder),
         "participants": _participants(options),
         "transcript": transcript,

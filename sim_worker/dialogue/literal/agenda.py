@@ -63,7 +63,7 @@ class Agenda:
             self.steps.insert(number, replace(step, thing=Description(key=thing.key)))
         memory = self.scene.memory
         memory.found.update(thing.key for thing in (first, *others))
-        if support := parent(first):
+        if (support := parent(first)) and (description.relations or not quietly):
             memory.bring_up(Description(key=support))
         if not quietly:
             memory.bring_up(Description(key=first.key))

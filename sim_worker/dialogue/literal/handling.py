@@ -104,6 +104,9 @@ class Hand:
             # "Load the tray first" leans on where the wearer was about to put something.
             agenda.fill("target", Description(key=planned[0].keys[1]))
         role = _DESTINATIONS.get(step.how, roles.PLACE).but(thing)
+        source = scene.percept.things.get(parent(thing) or "")
+        if source and step.target and step.target.pronoun and thing.key not in scene.memory.placed:
+            role = role.but(source)
         target = yield from agenda.find("target", role)
         how = step.how
         if how == "near" and (support := scene.percept.things.get(parent(target) or "")):

@@ -17,8 +17,6 @@ from sim_worker.dialogue.literal.planning import Planner
 from sim_worker.dialogue.wearer import Deed, Percept, Persona, Turn
 from taskpacks import Command
 
-LONGEST_SPEECH = 2500
-MOST_STEPS = 40
 _SETTLING_VERBS = ("take", "get", "grab", "fetch", "retrieve", "collect")
 
 
@@ -50,12 +48,9 @@ class LiteralHuman:
 
     def hear(self, speech: str, percept: Percept) -> None:
         self._take_in(percept)
-        if len(speech) > LONGEST_SPEECH:
-            self._halt(wording.TOO_LONG)
-            return
-        meaning = intentions.without_noise(understand(speech, self._names), self._scene)
+        meaning = intentions.in_context(understand(speech, self._names), self._scene)
         self._remember(meaning, speech)
-        if sum(step.act is not Act.MENTION for step in meaning.steps) > MOST_STEPS:
+        if meaning.too_much:
             self._halt(wording.TOO_LONG)
         elif self._is_a_command(meaning):
             self._obey(meaning)

@@ -13,8 +13,8 @@ _FREES_THE_HAND = (Act.PUT, Act.CARRY, Act.DROP, Act.LOOK, Act.SEARCH)
 _TAKING = (Act.TAKE, Act.CHOOSE)
 
 
-def without_noise(meaning: Meaning, scene: Scene) -> Meaning:
-    """Drop what only parsed as a command, such as "take care" or "get comfortable"."""
+def in_context(meaning: Meaning, scene: Scene) -> Meaning:
+    """Settle what grammar alone cannot, such as that "get comfortable" is no command."""
 
     def is_noise(thing: Description | None) -> bool:
         namer = scene.namer
@@ -23,6 +23,18 @@ def without_noise(meaning: Meaning, scene: Scene) -> Meaning:
         return not (namer.has_noun(thing) or namer.named(thing).fits or namer.rooms(thing))
 
     steps = [step for step in meaning.steps if step.target or not is_noise(step.thing)]
+    if scene.persona.self_directed:
+        # What a warning says to do something "before" is the mistake itself.
+        steps = [step for step in steps if not step.afterthought]
+    for ought in meaning.oughts:
+        things = scene.candidates(ought.thing) if ought.thing else []
+        if len(things) == 1 and scene.sees(things[0]) and things[0].kind == "object":
+            # "…, so put it there" has nothing to add.
+            rest = [step for step in steps if step.act not in (Act.MENTION, Act.PUT)]
+            return replace(meaning, steps=[ought, *rest], whereabouts=[])
+    acts = [step for step in steps if step.act is not Act.MENTION]
+    if acts and acts[-1].how in ("back", "down") and meaning.choices:
+        steps.append(Step(Act.CHOOSE, meaning.choices[-1], optional=True))
     return replace(meaning, steps=steps)
 
 

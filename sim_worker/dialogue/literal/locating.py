@@ -63,7 +63,7 @@ def place_of(scene: Scene, description: Description) -> Relation | None:
     """The first thing that it is said to be on or in, of those that the wearer can name."""
     for relation in description.relations:
         anchor = relation.anchor
-        is_thing = anchor.pronoun or (anchor.words and scene.namer.named(anchor).fits)
+        is_thing = anchor.names_a_thing and scene.namer.named(anchor).fits
         if relation.link in PLACE_LINKS and is_thing and not scene.namer.rooms(anchor):
             return relation
     return None
@@ -79,7 +79,10 @@ def _in_named_rooms(scene: Scene, description: Description, pool: list[Thing]) -
 def _is_pointed_at(scene: Scene, description: Description, thing: Thing) -> bool:
     """Whether a neighbour or a direction tells the wearer where this is."""
     for relation in description.relations:
-        if relation.link not in (*PLACE_LINKS, "with", "far_from") and relation.anchor.words:
+        if (
+            relation.link not in (*PLACE_LINKS, "with", "far_from")
+            and relation.anchor.names_a_thing
+        ):
             anchors = [
                 anchor
                 for anchor in scene.candidates(relation.anchor)

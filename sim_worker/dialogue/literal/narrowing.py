@@ -84,6 +84,11 @@ class Scene:
     def narrowed(self, pool: Sequence[Thing], description: Description) -> list[Thing]:
         """Empty if the position that was given holds none of them."""
         pool = self.without_excluded(pool, description)
+        for aside in description.asides:
+            if len(pool) > 1 and not aside.pronoun:
+                fits = self.namer.named(aside).fits
+                if agreeing := [thing for thing in pool if thing in fits]:
+                    pool = self.narrowed(agreeing, aside) or agreeing
         for relation in description.relations:
             if len(pool) > 1:
                 pool = self._related(pool, relation) or pool
@@ -92,11 +97,6 @@ class Scene:
             side = "right" if mark == "right?" and self.memory.sides_were_named else mark
             if len(pool) > 1:
                 pool = by_mark(side, pool, self._row(pool, description))
-        for aside in description.asides:
-            if len(pool) > 1 and not aside.pronoun:
-                fits = self.namer.named(aside).fits
-                if agreeing := [thing for thing in pool if thing in fits]:
-                    pool = self.narrowed(agreeing, aside) or agreeing
         return pool
 
     def without_excluded(self, pool: Sequence[Thing], description: Description) -> list[Thing]:
@@ -176,7 +176,7 @@ class Scene:
             for further in anchor.relations:
                 inside = self._related(inside, further) or inside
             return self.narrowed(inside, Description(marks=anchor.marks))
-        anchors = self.candidates(anchor) if anchor.words or anchor.pronoun else []
+        anchors = self.candidates(anchor) if anchor.names_a_thing else []
         if link == "with":
             holding = [it for it in pool if any(self.within(other, [it]) for other in anchors)]
             # Failing that it is a feature, as in "with the OATS label" or "with the red lid".

@@ -79,6 +79,8 @@ def _antecedent(scene: Scene, description: Description, role: Role) -> list[Thin
         outranks_hand = topic.firm and topic.reply == memory.reply
         is_definite = about.key or about.words or about.printed or about.marks
         suits = is_definite and any(map(role.suits, scene.namer.named(about).fits))
+        if description.pronoun == "there" and about.key in memory.placed:
+            continue
         if suits and (outranks_hand or not in_hand):
             added = replace(description, words=(), pronoun="")
             return resolve(scene, replace(about.merged(added), pronoun=""), role)

@@ -73,6 +73,8 @@ def clauses(sentence: Sentence) -> list[Clause]:
         joined = " ".join([*(link for link in links if link != ":"), text])
         if clause.kind == "fragment" and last and last.kind == "command" and "then" in links:
             found.append(_elliptical(clause, last))
+        elif clause.kind == "fragment" and not (last or waiting) and _is_next_thing(links, text):
+            found.append(replace(clause, kind="command", verb=Verb(Act.REPEAT, "repeat", text)))
         elif clause.kind == "fragment" and last and _continues(last, links):
             found[-1] = last.extended(f", {joined}" if ":" in links else joined)
         elif clause.kind == "fragment":
@@ -83,6 +85,10 @@ def clauses(sentence: Sentence) -> list[Clause]:
     if waiting:
         found.append(Clause("fragment", " ".join(waiting)))
     return _in_time_order(_without_conditionals(found))
+
+
+def _is_next_thing(links: list[str], text: str) -> bool:
+    return "then" in links and text.startswith("the ") and " to " not in text
 
 
 def _elliptical(fragment: Clause, last: Clause) -> Clause:

@@ -92,8 +92,11 @@ def _moves(plain: Step, rest: str) -> list[Step]:
     for joint, part in zip(pieces[::2], pieces[1::2], strict=True):
         both_placed = all(re.search(r" (?:in|on|to) ", it) for it in (groups[-1], part))
         in_a_list = "and" in joint or (" and the " in rest and " one " not in part)
+        place = re.search(r" (?:in|on|to) (?!.*\b(?:with|between|near)\b).*", groups[-1])
         if both_placed and in_a_list and not _is_source_list(groups[-1], part):
             groups.append(part)
+        elif place and "and" in joint and part == pieces[-1] and not both_placed:
+            groups.append(part + place[0])
         else:
             groups[-1] += joint + part
     return [step for group in groups for step in _move(plain, group)]

@@ -49,6 +49,10 @@ class Description:
     """Set once it is settled which thing this is."""
 
     @property
+    def names_a_thing(self) -> bool:
+        return bool(self.words or self.pronoun)
+
+    @property
     def positions(self) -> tuple[str, ...]:
         return tuple(mark for mark in self.marks if mark not in ("held", "big", "small", "right?"))
 

@@ -26,6 +26,8 @@ class Step:
     """Whatever is in hand was the wrong thing."""
     optional: bool = False
     """Dropped without a word if it makes no sense."""
+    afterthought: bool = False
+    """Named only as what comes later, in "before you shut the door, …"."""
     readings: tuple["Step", ...] = ()
     """Other ways to divide "put the mug on the table in the sink", to be tried in order."""
 
@@ -41,6 +43,8 @@ class Meaning:
     bans: list[Step] = field(default_factory=list)
     whereabouts: list[Description] = field(default_factory=list)
     """Things said to be somewhere."""
+    oughts: list[Step] = field(default_factory=list)
+    """Of those, what "should be" somewhere: an order if it is plainly somewhere else."""
     choices: list[Description] = field(default_factory=list)
     """Things said to be the answer."""
     fragments: list[Description] = field(default_factory=list)
@@ -53,6 +57,7 @@ class Meaning:
     undecided: bool = False
     """Offers alternatives, or hangs on a condition."""
     wants_a_look: bool = False
+    too_much: bool = False
 
     @property
     def asks_for_action(self) -> bool:

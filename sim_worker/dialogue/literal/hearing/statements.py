@@ -20,6 +20,8 @@ class Statement:
     rejected: bool = False
     request: Verb | None = None
     """What "the mug goes in the sink" asks for."""
+    ought: Verb | None = None
+    """What "it should be in the sink" asks for, unless that is a guess at where it is."""
 
 
 _WHERE = r"((?:<PLACE>|ahead|straight|left of|right of|about|a few|\d+ (?:cm|m))\b.*)"
@@ -42,6 +44,7 @@ _GOES = pattern(
 _WANTED_AT = pattern("(?:i|we) (?:need|want) (<DETERMINER> .+?) ((?:in|on|into|onto|inside) .+)")
 _WANTED_SEEN = pattern(r"i (?:need|want) (?:to see|an? (?:\w+ )?(?:look at|view of)) (.+)")
 _MUST_BE = pattern(_SUBJECT_OF + "<ADVERBS>(?:<MUST> <ADVERBS>be|needs) (.+)")
+_OUGHT = whole_words("(?:should|must) be")
 _IS_STATE = pattern("(?:make sure|ensure)(?: that)? (.+?) (?:is|are|gets) (.+)")
 
 # Where it is
@@ -51,7 +54,7 @@ _IS_AT = pattern(
 )
 _SEEN_AT = pattern(
     "(?:(?:you|i) <ADVERBS>(?:first |(?:have|had|(?:will|can|should)(?= find| see| feel)) )?"
-    "<ADVERBS>(?:placed|put|set|moved|stored|dropped|stashed|tucked|took|carried|find|see|saw|"
+    "<ADVERBS>(?:placed|put|set|moved|stored|dropped|stashed|tucked|took|carried|drop|place|move|store|find|see|saw|"
     f"spotted|feel|remember seeing)|there (?:is|are)) (.+? {_WHERE})"
 )
 
@@ -86,9 +89,10 @@ def read_statement(text: str) -> Statement:
         last_place = re.sub(r" from .*?(?= (?:to|into|onto) )", "", match[1])
         return Statement(_describe(last_place), located=True)
     if match := _IS_AT.match(plain):
+        ought = read_verb(f"put {match[1]} {match[2]}") if _OUGHT.search(plain) else None
         topic = _describe(f"{match[1]} {match[2]}")
         chosen = bool(_PRAISE.search(match[1]))
-        return Statement(replace(topic, puzzle=False), topic.says_where, chosen)
+        return Statement(replace(topic, puzzle=False), topic.says_where, chosen, ought=ought)
     if match := _PREFERS.match(plain) or _WINS.match(plain):
         topic = _describe(match[1])
         return Statement(topic, topic.says_where, chosen=True)
@@ -139,9 +143,7 @@ def _request(text: str, plain: str) -> Verb | None:
         first, _, rest = state.partition(" ")
         if first in _STATES and not re.match(r"the\b", rest):
             return read_verb(f"{_STATES[first]} {thing}")
-        # "It should be in the drawer" is a guess at where it is.
-        is_guess = re.search(r"(?:should|must) be", plain) or thing in ("you", "we")
-        if first in ("in", "on", "inside", "back") and not is_guess:
+        if first in ("in", "on", "inside", "back") and not _OUGHT.search(plain):
             return read_verb(f"put {thing} {state}")
         if first.endswith(("ed", "ing", "en", "wn")) or first in ("put", "cut", "set"):
             return read_verb(f"{first} {thing} {rest}".strip())

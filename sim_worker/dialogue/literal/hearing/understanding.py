@@ -17,6 +17,13 @@ from sim_worker.dialogue.literal.hearing.sentences import sentences, words_of
 from sim_worker.dialogue.literal.hearing.statements import read_statement, things_named_in
 from sim_worker.dialogue.literal.hearing.verbs import Act, Verb, read_verb
 
+LONGEST_SPEECH = 3000
+"""Characters. This and the limits below also bound the time that a looping model can cost."""
+LONGEST_SENTENCE = 150
+DEEPEST_CLAUSE = 10
+MOST_STEPS = 40
+
+_NESTING = whole_words("<PLACE>|with|holding|containing|oops")
 _YES = pattern(r"<YES>(?: ,|$)|(?:yes|that is (?:right|correct))\b")
 _NO = whole_words(
     "^(?:no|nope|whoa|careful|sorry)(?= ,|$)|^oops|wrong|mistake|"
@@ -28,15 +35,22 @@ _TOOL_ACTS = (Act.CUT, Act.WIPE, Act.STIR, Act.POUR)
 
 
 def understand(speech: str, names: Iterable[str] = ()) -> Meaning:
+    if len(speech) > LONGEST_SPEECH:
+        return Meaning(too_much=True)
     listener = _Listener()
     for sentence in sentences(speech, names):
+        if len(sentence.text.split()) > LONGEST_SENTENCE:
+            return Meaning(too_much=True)
         listener.meaning.agrees |= bool(_YES.match(sentence.text))
         listener.meaning.objects |= bool(_NO.search(sentence.text))
         listener.meaning.wants_a_look |= bool(_LOOKING.search(sentence.text))
         for clause in clauses(sentence):
+            if len(_NESTING.findall(clause.text)) > DEEPEST_CLAUSE:
+                return Meaning(too_much=True)
             listener.take(clause)
-    listener.meaning.steps = _joined_up(listener.meaning.steps)
-    return listener.meaning
+    steps = _joined_up(listener.meaning.steps)
+    too_many = sum(step.act is not Act.MENTION for step in steps) > MOST_STEPS
+    return Meaning(too_much=True) if too_many else replace(listener.meaning, steps=steps)
 
 
 def describe(phrase: str) -> Description:
@@ -97,7 +111,10 @@ class _Listener:
             self._reach = ""
             for step in steps_of(verb):
                 step = self._in_place_of_last(step) if "oops" in clause.links else step
-                self._add(replace(step, optional=clause.in_passing), purpose="to" in clause.links)
+                step = replace(
+                    step, optional=clause.in_passing, afterthought="before" in clause.links
+                )
+                self._add(step, purpose="to" in clause.links)
 
     def _in_place_of_last(self, step: Step) -> Step:
         """ "Actually, …" takes back the like step just before it."""
@@ -134,6 +151,8 @@ class _Listener:
         topic = statement.topic
         if topic is None:
             return
+        if statement.ought and not meaning.oughts:
+            meaning.oughts = steps_of(statement.ought)
         if statement.rejected:
             meaning.bans.append(Step(Act.MENTION, topic))
         if (statement.located or statement.chosen) and (
