@@ -168,6 +168,15 @@ def _covered(size: Vec, wanted: Array, here: Sequence[tuple[Entity, Box]]) -> Bo
     return None
 
 
+def is_vacant(entities: Mapping[str, Entity], state: State, key: str, place: Placement) -> bool:
+    """Whether a thing can go back to a place that it had, on the floor of a region."""
+    if place.parent is None or place.region is None or place.position[2] > place.region.box.z0:
+        return False
+    own = local_box(entities[key], place)
+    others = (local_box(entities[k], state.placements[k]) for k in state.children(place.parent))
+    return not any(map(own.overlaps, others))
+
+
 def settled(entities: Mapping[str, Entity], state: State, holder: str | None) -> State:
     """After something is taken from a pile, what lay on it drops."""
     if holder is None:

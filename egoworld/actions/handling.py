@@ -8,7 +8,7 @@ from egoworld.actions.reaching import hand_on, set_down, step_back, take, uncove
 from egoworld.floor import Floor
 from egoworld.geometry import Box, ahead, vec
 from egoworld.outcomes import Reason, Refusal
-from egoworld.placing import find_place, settled
+from egoworld.placing import find_place, is_vacant, settled
 from egoworld.scene.demands import space_number, split_space
 from egoworld.scene.entity import Entity
 from egoworld.state import Placement, Relation
@@ -55,13 +55,24 @@ def put(actor: Performer, command: Command) -> None:
     relation = _relation(command, entity, holder, named_space)
     inside = relation == "in" or (holder.fittings.top is None and entity.shape != "lid")
     uncover(actor, [*actor.now.enclosures(holder.key), *([holder.key] if inside else [])])
+    source, space = actor.state.taken_from, space_number(command.space) or named_space
+    returning = source and (source.parent, source.relation) == (holder.key, relation)
+    if (
+        source
+        and returning
+        and not (command.place_spot or space)
+        and is_vacant(actor.scene.entities, actor.state, entity.key, source)
+    ):
+        posture = actor.state.placements[entity.key].posture
+        set_down(actor, source if source.posture == "on_end" else replace(source, posture=posture))
+        return
     placement = find_place(
         actor.scene.entities,
         actor.state,
         entity.key,
         holder.key,
         relation,
-        space=space_number(command.space) or named_space,
+        space=space,
         spot=command.place_spot,
         posture=actor.state.placements[entity.key].posture,
     )

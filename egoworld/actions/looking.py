@@ -15,11 +15,10 @@ from egoworld.geometry import Array, Vec, clamp, rotation, vec, wrap
 from egoworld.motion.grips import holding_grip
 from egoworld.motion.pose import FIELD_OF_VIEW, Hand, Pose, Side
 from egoworld.outcomes import Reason, Refusal
-from egoworld.placing import find_place, local_box
+from egoworld.placing import find_place, is_vacant
 from egoworld.scene.entity import Entity, Mark
 from egoworld.scene.marks import is_page
 from egoworld.sight import mark_corners
-from egoworld.state import Placement
 from taskpacks import Command
 
 _READING_DISTANCE = 0.44
@@ -110,7 +109,7 @@ def _put_back(actor: Performer, entity: Entity) -> None:
     if source.parent and source.relation != "attached" and not actor.state.is_absent(source.parent):
         holder = [source.parent] if actor.now.is_enclosed(source) else []
         uncover(actor, [*actor.now.enclosures(source.parent), *holder])
-        if not _is_vacant(actor, entity, source):
+        if not is_vacant(actor.scene.entities, actor.state, entity.key, source):
             source = find_place(
                 actor.scene.entities, actor.state, entity.key, source.parent, source.relation
             )
@@ -120,13 +119,6 @@ def _put_back(actor: Performer, entity: Entity) -> None:
         spot = here.centre[:2]
         source = Floor(actor.now).resting_place(entity.size, here, spot, centre.yaw, gap=1.5)
     set_down(actor, source)
-
-
-def _is_vacant(actor: Performer, entity: Entity, place: Placement) -> bool:
-    entities, placements = actor.scene.entities, actor.state.placements
-    own = local_box(entity, place)
-    others = actor.state.children(place.parent or "")
-    return not any(own.overlaps(local_box(entities[key], placements[key])) for key in others)
 
 
 def _gaze(actor: Performer, entity: Entity) -> None:

@@ -26,11 +26,30 @@ def get_to(actor: Performer, key: str, point: Vec, *, shelved: bool = False) -> 
     if root.fittings.leaves and not now.is_shut(root.key) and root.fittings.leaves[0].axis[2] == 0:
         standoff = swing_depth(root) + 0.26
     approach(actor, key, point, standoff)
+    if (rim := _rim_over(actor, key, point)) is not None:
+        return _peering_in(actor, point, rim)
     room = actor.now.box(root.key).gap(_feet(actor))
     tall = shelved or actor.now.box(root.key).z1 > 1.3
     return actor.bent_to(
         point, enclosed=shelved, max_lean=clamp(room - 0.3, 0, 0.5) if tall else 0.5
     )
+
+
+def _rim_over(actor: Performer, key: str, point: Vec) -> float | None:
+    """The height of the rim, if the point lies deep in a bin, a box or a basin."""
+    for link, _ in actor.state.lineage(key):
+        for region in actor.scene.entities[link].fittings.spaces:
+            well = region.box.moved(actor.now.frame(link))
+            if region.kind == "well" and well.covers(*point[:2]) and well.z1 - point[2] > 0.07:
+                return well.z1
+    return None
+
+
+def _peering_in(actor: Performer, point: Vec, rim: float) -> Pose:
+    """With the head nearly over a rim, so that the eye and the arm both pass it."""
+    lean = clamp(math.dist(actor.pose.point, point[:2]) - 0.24, 0.0, 0.5)
+    pose = replace(actor.pose, lean=lean, eye=clamp(rim + 0.56, 0.8, 1.55))
+    return actor.at_ease(pose.looking_at((*point[:2], (point[2] + rim) / 2)))
 
 
 def _feet(actor: Performer) -> Box:
@@ -116,7 +135,7 @@ def set_down(actor: Performer, placement: Placement) -> None:
     hand = hand_on(actor.pose, entity, centre)
     region = placement.region
     above = region.box.size[2] if region and region.kind == "well" else 0.0
-    near = hand.shifted(0, -0.16, 0.03) if shelved else hand.shifted(z=0.06 + above)
+    near = hand.shifted(0, -0.16, 0.03) if shelved else hand.shifted(z=0.06 + above * 0.9)
     actor.move(0.45, replace(actor.pose, right=near))
     actor.move(0.25, replace(actor.pose, right=hand))
     actor.highlight()
@@ -124,7 +143,10 @@ def set_down(actor: Performer, placement: Placement) -> None:
     actor.state = replace(state, held=None, taken_from=None)
     let_go = replace(near.shifted(0.05, -0.04), grip=replace(hand.grip, curl=0.1))
     actor.move(0.2, replace(actor.pose, right=let_go))
-    step_back(actor, point, shelved=shelved)
+    if above > 0.14:
+        actor.move(0.35, actor.at_ease(actor.pose))
+    else:
+        step_back(actor, point, shelved=shelved)
 
 
 def step_back(actor: Performer, point: Vec, *, shelved: bool = False) -> None:

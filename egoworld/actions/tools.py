@@ -38,7 +38,11 @@ def _bend_over(actor: Performer, target: Entity, point: Vec | None = None) -> Ve
 
 def _tip_at(tool: Entity, tip: Vec, angles: Vec, point: Vec) -> Hand:
     """The hand that brings a point of the tool, given from its centre, to a place."""
-    return Hand(vec(point - rotation(*angles) @ tip), angles, holding_grip(tool))
+    position = vec(point - rotation(*angles) @ tip)
+    # A wrist rolls only so far. The fingers do the rest.
+    yaw, pitch, roll = angles
+    wrist = max(roll, -0.85)
+    return Hand(position, (yaw, pitch, wrist), holding_grip(tool), (0.0, 0.0, roll - wrist))
 
 
 def _work(actor: Performer, hands: list[Hand], seconds: float) -> None:

@@ -51,7 +51,7 @@ def holding_grip(entity: Entity) -> Grip:
     if height >= _UPRIGHT:
         return _around(entity.size)
     # Flat things rest on the fingers, with the thumb on top, so that they stay in view.
-    wrist = (max(0.06, width / 2 + 0.012), -max(0.08, depth / 2 + 0.028), -height / 2 - 0.026)
+    wrist = (max(0.06, width / 2 + 0.026), -max(0.08, depth / 2 + 0.028), -height / 2 - 0.026)
     return Grip(wrist, (0.75, -0.1, 2.9), curl=0.05)
 
 

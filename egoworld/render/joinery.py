@@ -49,9 +49,10 @@ def table(model: Model, entity: Entity, rgb: RGB) -> None:
 
 def _handle(model: Model, x: float, y: float, z: float, length: float, *, upright: bool) -> None:
     dx, dz = (0.0, length / 2) if upright else (length / 2, 0.0)
-    model.box(
-        Box(x - dx - 0.006, y - 0.03, z - dz - 0.006, x + dx + 0.006, y, z + dz + 0.006), STEEL
-    )
+    ends = [(x + way * dx, z + way * dz) for way in (-1, 1)]
+    bar = [(x - dx * 0.9, y - 0.028, z - dz * 0.9), (x + dx * 0.9, y - 0.028, z + dz * 0.9)]
+    path = [(ends[0][0], y, ends[0][1]), *bar, (ends[1][0], y, ends[1][1])]
+    model.tube(path, 0.006 + length * 0.008, STEEL, sides=4)
 
 
 def _front(model: Model, box: Box, paint: Paint, *, panelled: bool) -> None:

@@ -39,7 +39,9 @@ def model_of(entity: Entity, look: Look, pictures: Pictures) -> Model:
     elif entity.shape in JOINERY:
         JOINERY[entity.shape](model, entity, rgb)
     else:
-        accent = rgb if accent == entity.category.rgb else accent
+        if tinted and (accent == entity.category.rgb or max(accent) - min(accent) > 0.2):
+            # A trim of another colour would compete with the tint.
+            accent = rgb if accent == entity.category.rgb else darker(rgb, 0.25)
         parts.build(model, _variety(entity), entity.size, rgb, accent, opaque=tinted)
         for model.leaf, lid in enumerate(entity.fittings.leaves):
             model.box(

@@ -129,7 +129,8 @@ class Model:
             grid[..., index] = box.centre[index] + radii[:, None] * outline * box.size[index] / 2
         grid[..., axis] = box[axis] + heights[:, None] * box.size[axis]
         height = (grid[..., 2] - grid[..., 2].min()) / max(float(np.ptp(grid[..., 2])), 1e-9)
-        return self.surface(grid, paint, 0.78 + 0.22 * np.minimum(1.0, height * 1.7))
+        dark = min(0.22, box.size[2] * 3)
+        return self.surface(grid, paint, 1 - dark * np.maximum(0.0, 1 - height * 1.7))
 
     def ball(self, box: Box, paint: Paint, squareness: float = 1.0) -> Piece:
         """An ellipsoid or, with less squareness, a cushion."""

@@ -8,6 +8,7 @@ from typing import Any
 
 import mujoco
 import numpy as np
+from OpenGL import GL
 
 from egoworld.arrangement import Arrangement
 from egoworld.clip import Pixels
@@ -90,6 +91,9 @@ class Renderer:
         context.make_current()
         self._gl = mujoco.MjrContext(self.model, mujoco.mjtFontScale.mjFONTSCALE_50)
         mujoco.mjr_setBuffer(mujoco.mjtFramebuffer.mjFB_OFFSCREEN, self._gl)
+        # Mipmaps would only blend the palette's colours, and cost a sixth of a frame on a CPU.
+        GL.glBindTexture(GL.GL_TEXTURE_2D, int(self._gl.texture[self.model.texture("palette").id]))
+        GL.glTexParameteri(GL.GL_TEXTURE_2D, GL.GL_TEXTURE_MIN_FILTER, GL.GL_LINEAR)
 
     def _add_prop(self, stage: Stage, entity: Entity, pack: TaskPack | None) -> _Prop:
         prop = _Prop(entity, stage.spec.worldbody.add_body(mocap=True))
@@ -277,6 +281,6 @@ def _contact_shadow(entity: Entity) -> Model:
     model = Model()
     model.quad(
         [(x, y, min(0.0006, height / 3)) for x, y in corners],
-        Paint(WHITE, "shadow round" if round_ else "shadow square"),
+        Paint(WHITE, f"shadow {'faint' if height < 0.025 else 'round' if round_ else 'square'}"),
     )
     return model

@@ -55,9 +55,9 @@ def _stock(name: str) -> Image.Image:
         return to_image(_grain(kind)).convert("RGB")
     if kind == "shadow":
         axis = np.abs(np.linspace(-1, 1, 64))
-        power = 2 if number == "round" else 5
+        power, darkness = {"round": (2, 0.22), "square": (5, 0.22), "faint": (2.5, 0.07)}[number]
         distance = (axis[:, None] ** power + axis**power) ** (1 / power)
-        alpha = np.clip((1 - distance) / 0.42, 0, 1) ** 2 * 0.26
+        alpha = np.clip((1 - distance) / 0.42, 0, 1) ** 2 * darkness
         return to_image(np.dstack([np.full((64, 64, 3), 0.04), alpha]).astype(np.float32))
     return _view(int(number)) if kind == "view" else _painting(int(number))
 
