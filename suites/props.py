@@ -6,6 +6,7 @@ from suites.authoring import Draft, Entity, Item, Kind, document
 
 COLOURS = ("red", "blue", "green", "yellow", "purple", "black", "white")
 """Far enough apart to name from a small picture. Orange is left to the fruit."""
+BRIGHT = COLOURS[:5]
 NAMES = ("Amara", "Bruno", "Chen", "Dalia", "Emil", "Farah", "Goran", "Hana", "Ivo", "Priya")
 
 BED = Kind("bed", "bed", "surface")
@@ -16,7 +17,6 @@ COUNTER = Kind("countertop", "counter", "surface")
 DESK = Kind("desk", "desk", "surface")
 DINING_TABLE = Kind("breakfast_table", "dining table", "surface")
 NIGHTSTAND = Kind("nightstand", "nightstand", "surface")
-SOFA = Kind("sofa", "sofa", "surface")
 STOVE = Kind("stove", "stove", "surface")
 
 CABINET = Kind("bottom_cabinet", "cabinet", "cupboard")
@@ -49,15 +49,12 @@ BOOK = Kind("hardback", "book")
 BOWL = Kind("bowl", "bowl")
 BOX = Kind("box", "box")
 CANDLE = Kind("candle", "candle")
-FLASHLIGHT = Kind("flashlight", "flashlight")
 HAMMER = Kind("hammer", "hammer")
 HAT = Kind("hat", "hat")
 JAR = Kind("jar", "jar")
-KEYS = Kind("keys", "keys", plural=True)
 KNIFE = Kind("carving_knife", "knife")
 MUG = Kind("mug", "mug")
 PAPER = Kind("paper_sheet", "paper")
-PHONE = Kind("cell_phone", "phone")
 PILLS = Kind("pill_bottle", "pill bottle")
 PLANT = Kind("pot_plant", "plant")
 SCISSORS = Kind("scissors", "scissors", plural=True)
@@ -65,11 +62,10 @@ SOCK = Kind("sock", "sock")
 SUNGLASSES = Kind("sunglasses", "sunglasses", plural=True)
 T_SHIRT = Kind("t_shirt", "shirt")
 TEDDY = Kind("teddy_bear", "teddy bear")
-TOWEL = Kind("hand_towel", "towel")
 TOY_CAR = Kind("toy_car", "toy car")
 WATER = Kind("water_bottle", "water bottle")
 
-BELONGINGS = (BOOK, FLASHLIGHT, HAMMER, HAT, MUG, SCISSORS, TEDDY, TOY_CAR, WATER)
+BELONGINGS = (BALL, BOOK, CANDLE, HAMMER, HAT, MUG, TEDDY, TOY_CAR, WATER)
 """Things that nobody would take for one another."""
 
 _TABLES = {

@@ -88,6 +88,12 @@ class Script:
         if things := self.things_at(place):
             self.shows(f"{listed(t.name for t in things)}: {self.locate(place)}", *things)
 
+    def inspect(self, *things: Entity) -> None:
+        """A close look at things that are too small or too alike to name from a survey."""
+        for thing in left_to_right(things):
+            self.do(look(thing))
+            self.shows(f"{thing.name}, close up", thing)
+
     def read(self, *things: Entity) -> None:
         """Read labels within reach, from left to right."""
         for thing in left_to_right(things):

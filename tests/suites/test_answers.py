@@ -46,7 +46,7 @@ def exact_load(draft):
     load = number(slip["paid for"]) - number(slip["our packaging"]) - number(draft.script.request)
     boxes = things(draft, "box")
     sets = (some for size in range(len(boxes)) for some in combinations(boxes, size + 1))
-    (only,) = (some for some in sets if sum(number(box.label.lines[0]) for box in some) == load)
+    (only,) = (some for some in sets if sum(number(box.label.title) for box in some) == load)
     return only
 
 
@@ -79,8 +79,8 @@ def best_buy(draft):
     coupons = dict(table(draft, "YOUR COUPONS"))
 
     def per_gram(pack):
-        off = number(coupons.get(f"{pack.label.title.lower()}, {pack.name}", ""))
-        return Fraction(number(pack.label.lines[1]) - off, number(pack.label.lines[0]))
+        off = number(coupons.get(f"{pack.label.title.split()[0].lower()}, {pack.name}", ""))
+        return Fraction(number(pack.label.lines[0]) - off, number(pack.label.title))
 
     return [min(reversed(things(draft, noun)), key=per_gram) for noun in ("jar", "box")]
 
@@ -100,16 +100,16 @@ def last_train(draft):
     letter = dict(table(draft, "YOUR INTERVIEW"))
     losses = (letter["from the station"], letter.get("please arrive", ""), draft.script.request)
     latest = minutes(letter["starts at"]) - sum(map(number, losses))
-    in_time = [t for t in things(draft, "ticket") if minutes(t.label.lines[1]) <= latest]
+    in_time = [t for t in things(draft, "ticket") if minutes(t.label.lines[0]) <= latest]
     weather = dict(table(draft, "FORECAST"))[letter["town"]]
-    return [max(in_time, key=lambda t: t.label.lines[1]), *things(draft, GEAR[weather].noun)]
+    return [max(in_time, key=lambda t: t.label.lines[0]), *things(draft, GEAR[weather].noun)]
 
 
 def top_up(draft):
     for fruit, needed in table(draft, "NEEDED FOR THE FAIR"):
         gift = re.search(rf"bring (\w+) more of the {fruit}", draft.script.request)
         have = len(things(draft, fruit[:-1])) + (NUMBERS.index(gift[1]) if gift else 0)
-        label = (fruit.upper(), (f"{int(needed) - have} INSIDE",))
+        label = (f"{int(needed) - have} {fruit.upper()}", ())
         yield from (
             e for e in draft.stage.entities if e.label and (e.label.title, e.label.lines) == label
         )

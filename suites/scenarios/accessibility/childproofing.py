@@ -45,10 +45,11 @@ def childproofing(draft: Draft) -> None:
 
     script.prelude = (
         "I'm blind, and my two-year-old niece is on her way. "
-        "I'll show you what's lying about, with the bottles from left to right."
+        "I'll show you what's lying about, with the plastic bottles from left to right."
     )
     for place in places:
         script.survey(place)
+        script.inspect(*(thing for thing in script.things_at(place) if thing not in bottles))
         script.read(*(bottle for bottle in bottles if bottle.support is place))
     script.ask(
         "Whatever could hurt her has to be shut away in the cabinet. Leave the rest where it is, "

@@ -2,9 +2,10 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from suites import props
-from suites.authoring import Dice, Draft, Item, dollars, scenario, sticker
+from suites.authoring import Dice, Draft, Item, Kind, dollars, scenario, sticker
 
 GOODS = {props.JAR: ("COFFEE", "HONEY", "JAM"), props.BOX: ("RICE", "OATS", "PASTA")}
+DISPLAYS = (Kind("grocery_shelf", "shelf", "surface"), Kind("console_table", "table", "surface"))
 CLEAR_LEAD = Fraction(106, 100)
 
 
@@ -26,13 +27,11 @@ def best_buy(draft: Draft) -> None:
     till = stage.furnish(props.COUNTER, "grocery_store")
     counts = (draft.by_level(4, 5, 5, 5, 6), draft.by_level(4, 4, 5, 5, 5))
     aisles, coupons = [], []
-    for (kind, goods), shelf_kind, count in zip(
-        GOODS.items(), (props.DINING_TABLE, props.CONSOLE), counts, strict=True
-    ):
+    for (kind, goods), shelf_kind, count in zip(GOODS.items(), DISPLAYS, counts, strict=True):
         product, colours = dice.pick(goods), dice.sample(props.COLOURS, count)
         offers = _offers(dice, count, coupons=draft.by_level(1, 1, 2, 2, 3))
         items = [
-            Item(kind, colour, sticker(product, f"{offer.grams} g", dollars(offer.cents)))
+            Item(kind, colour, sticker(f"{product} {offer.grams} g", dollars(offer.cents)))
             for colour, offer in zip(colours, offers, strict=True)
         ]
         packs = stage.row(items, stage.furnish(shelf_kind, "grocery_store"))

@@ -25,10 +25,11 @@ def last_train(draft: Draft) -> None:
     delay = dice.between(10, 25, step=5) if draft.level >= 3 else 0
     appointment = arrivals[best] + delay + stroll + early + dice.pick((5, 10))
     journey = dice.between(35, 55, step=5)
+    departures = [clock(at - journey) for at in arrivals]
     tickets = stage.row(
         [
-            Item(TICKET, colour, sticker("RAIL", f"DEP {clock(at - journey)}", f"ARR {clock(at)}"))
-            for colour, at in zip(dice.sample(props.COLOURS, count), arrivals, strict=True)
+            Item(TICKET, label=sticker(f"{leaves} TRAIN", f"ARRIVES {clock(at)}"), mark=leaves)
+            for leaves, at in zip(departures, arrivals, strict=True)
         ],
         rack,
     )
@@ -47,15 +48,17 @@ def last_train(draft: Draft) -> None:
     script.consult(letter)
     script.consult(forecast)
     script.survey(shelf)
+    script.inspect(*gear)
     script.survey(rack)
     script.read(*tickets)
     news = f"The radio says that every train is running {delay} minutes late. " if delay else ""
     script.ask(
         f"{news}Which is the latest of these trains that gets me there when they want me? And "
-        f"which one thing should I take for the weather there? I'll leave both on {hall}."
+        f"which one thing should I take for the weather there? "
+        f"I'll leave the ticket and that thing on {hall}."
     )
     due = clock(arrivals[best])
-    script.move(tickets[best], hall, f"The train due at {due} is the last that will do.")
+    script.move(tickets[best], hall, "That is the last train that will do.")
     marks.ends_up(tickets[best], hall, "planning", f"arriving at {due}")
     script.move(gear[0], hall, f"{towns[0]} expects {weather[0]}.")
     marks.ends_up(gear[0], hall, "knowledge", f"for {weather[0]} in {towns[0]}")

@@ -13,7 +13,7 @@ def top_up(draft: Draft) -> None:
     held = [dice.between(2, len(seen) * 2) for _ in kinds]
     stage.spread([k for k, n in zip(kinds, held, strict=True) for _ in range(n)], seen)
 
-    sizes = range(1, draft.by_level(5, 5, 6, 6, 6))
+    sizes = range(2, draft.by_level(6, 6, 7, 7, 7))
     short = [dice.pick(sizes) for _ in kinds]
     promised = dice.between(1, 2) if draft.level >= 2 else 0
     needed = [held[0] + short[0] + promised, held[1] + short[1]]
@@ -22,7 +22,7 @@ def top_up(draft: Draft) -> None:
     packs = [
         stage.row(
             [
-                Item(pack, colour, sticker(f"{kind.noun.upper()}S", f"{size} INSIDE"))
+                Item(pack, colour, sticker(f"{size} {kind.noun.upper()}S"))
                 for size, colour in zip(sizes, dice.shuffled(props.COLOURS), strict=False)
             ],
             place,
@@ -41,11 +41,9 @@ def top_up(draft: Draft) -> None:
         f"You've now seen all the loose fruit I have.{gift if promised else ''} Which single pack "
         f"of each fruit brings me to exactly the numbers on my list? I want those two on {desk}."
     )
-    for kind, row, have, lack in zip(kinds, packs, held, short, strict=True):
-        script.move(row[lack - 1], desk, f"I counted {have}, which leaves you {lack} short.")
-        marks.ends_up(row[lack - 1], desk, "memory", f"{kind.noun}s, {lack} inside")
-    wrong = [
-        p for row, lack in zip(packs, short, strict=True) for p in row if p is not row[lack - 1]
-    ]
-    marks.first_try(wrong, [desk], "objects")
+    chosen = [row[sizes.index(lack)] for row, lack in zip(packs, short, strict=True)]
+    for kind, pack, have, lack in zip(kinds, chosen, held, short, strict=True):
+        script.move(pack, desk, f"I counted {have}, and you are {lack} short.")
+        marks.ends_up(pack, desk, "memory", f"{lack} {kind.noun}s")
+    marks.first_try((p for row in packs for p in row if p not in chosen), [desk], "objects")
     draft.answers = len(sizes) ** len(kinds)

@@ -13,7 +13,7 @@ def shuffled_gifts(draft: Draft) -> None:
     count = draft.by_level(3, 4, 5, 5, 5)
     route = props.tables(draft, count + 1)
     free, *starts = dice.shuffled(route)
-    wrapping = dice.pick(props.COLOURS[:5])
+    wrapping = dice.pick(props.BRIGHT)
     gifts = [stage.place(Item(GIFT, wrapping), place, 0.0) for place in starts]
     bench = stage.furnish(props.BENCH, route[-1].room)
     basket, backpack = stage.row([props.BASKET, props.BACKPACK], bench)
@@ -32,7 +32,8 @@ def shuffled_gifts(draft: Draft) -> None:
     script.ask(
         f"Oh no, I've been shifting these presents about and they all look the same. {first}'s "
         f"started out on {wanted[0].support} and belongs in the basket. {second}'s started out on "
-        f"{wanted[1].support} and belongs in the backpack. Where are they now?"
+        f"{wanted[1].support} and belongs in the backpack, next to the basket on the bench. "
+        "Where are the two presents now?"
     )
     for name, gift, bag in zip((first, second), wanted, (basket, backpack), strict=True):
         trail = f"first on {gift.support}, last left on {script.place_of(gift)}"

@@ -35,6 +35,7 @@ def recycling_rules(draft: Draft) -> None:
 
     script.consult(notice)
     script.survey(counter)
+    script.inspect(*things)
     script.ask(
         f"They've changed the bins again.{amendment} Everything on this counter is rubbish. "
         "Tell me where each thing has to go."

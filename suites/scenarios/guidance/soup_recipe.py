@@ -1,11 +1,11 @@
 from math import perm
 
 from suites import props
-from suites.authoring import Draft, at, cut, grab, is_, listed, put, scenario, turn_on
+from suites.authoring import Draft, Kind, at, cut, grab, is_, listed, put, scenario, turn_on
 
 VEGETABLES = (
     props.CARROT, props.ONION, props.POTATO, props.TOMATO, props.MUSHROOM, props.CUCUMBER,
-    props.LEMON,
+    Kind("broccoli", "broccoli"),
 )  # fmt: skip
 
 
@@ -36,10 +36,12 @@ def soup_recipe(draft: Draft) -> None:
     ingredients, spare = things[:count], things[count:]
 
     script.consult(recipe)
+    script.survey(stove)
     script.survey(counter)
+    script.inspect(*things)
     script.ask(
         "I've never made this soup, and what's on this counter is all I have. "
-        "Take me through the recipe in its order, right up to the last step."
+        "It all goes in the pot on the stove. Take me through the recipe in order, to the end."
     )
     to_cut = [thing for n, thing in enumerate(ingredients) if n in chopped]
     script.guide(

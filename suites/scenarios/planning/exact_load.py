@@ -14,7 +14,7 @@ def exact_load(draft: Draft) -> None:
     weights = _weights(dice, count, taken)
     boxes = stage.spread(
         [
-            Item(props.BOX, colour, sticker("WEIGHT", f"{grams} g"))
+            Item(props.BOX, colour, sticker(f"{grams} g", "NET WEIGHT"))
             for colour, grams in zip(dice.sample(props.COLOURS, count), weights, strict=True)
         ],
         shelves,

@@ -1,7 +1,7 @@
 from suites import props
-from suites.authoring import Draft, Item, at, grab, listed, put, scenario, walk
+from suites.authoring import Draft, Item, Kind, at, grab, listed, put, scenario, walk
 
-LAUNDRY = {props.SOCK: "socks", props.T_SHIRT: "shirts", props.HAT: "hats"}
+LAUNDRY = {props.SOCK: "socks", props.T_SHIRT: "shirts", Kind("baseball_cap", "cap"): "caps"}
 
 
 @scenario("Prevention")

@@ -3,18 +3,20 @@ from suites.authoring import (
     WAIT,
     Draft,
     Entity,
-    Item,
     Kind,
     is_,
     left_to_right,
     listed,
-    look,
     scenario,
     turn_off,
     turn_on,
 )
 
 LAMP = Kind("table_lamp", "lamp")
+SIDES = {
+    2: {"left-hand": -0.8, "right-hand": 0.8},
+    3: {"left-hand": -1.0, "middle": 0.0, "right-hand": 1.0},
+}
 SITES = (
     (props.COUNTER, "kitchen"), (props.CONSOLE, "living_room"), (props.DESK, "bedroom"),
     (props.DINING_TABLE, "dining_room"),
@@ -32,12 +34,16 @@ def left_running(draft: Draft) -> None:
     # number nor that of the clicks says which room is wrong.
     listed_counts = [1, 2, *(dice.between(1, 2) for _ in places[2:])]
     rooms: dict[Entity, list[Entity]] = {}
+    names: dict[Entity, str] = {}
     notes, wanted = {}, []
     for place, count in zip(places, listed_counts, strict=True):
-        items = [Item(LAMP, colour) for colour in dice.sample(props.COLOURS[:5], size)]
-        rows = [f"the {item.colour} lamp" for item in items[:count]]
+        sides = dice.shuffled(SIDES[size].items())
+        rooms[place] = [stage.place(LAMP, place, across) for _, across in sides]
+        for lamp, (side, _) in zip(rooms[place], sides, strict=True):
+            names[lamp] = f"the {side} lamp {script.locate(place)}"
+        rows = [f"the {side} lamp" for side, _ in sides[:count]]
         note = props.paper("LEAVE ON ONLY", rows, "handwritten_note")
-        notes[place], *rooms[place] = stage.row([note, *items], place)
+        notes[place] = stage.place(note, place, 0.45 if size == 3 else 0.0)
         wanted += rooms[place][:count]
     forgotten = rooms[places[0]][1]
     route = dice.shuffled(places)
@@ -52,18 +58,17 @@ def left_running(draft: Draft) -> None:
     for place in route:
         script.read(notes[place])
         script.do(*(turn_off(lamp) for lamp in rooms[place] if lamp not in (forgotten, *wanted)))
-        script.do(look(place))
-        script.shows(f"Which lamps are on in the {place.room_name}", *rooms[place])
+        script.survey(place)
         script.remark(f"That's the {place.room_name} done.")
         if forgotten in rooms[place]:
             script.slip(
                 WAIT,
-                warning=f"Wait, one is not on the note. Turn off {script.name(forgotten)}.",
+                warning=f"Wait, one is not on the note. Turn off {names[forgotten]}.",
                 recovery=[turn_off(forgotten)],
             )
-    marks.result(f"{script.name(forgotten)} is off at the end.", "ocr", is_(forgotten, "off"))
+    marks.result(f"{names[forgotten]} is off at the end.", "ocr", is_(forgotten, "off"))
     marks.keep(
-        f"These lamps are on, and no others: {listed(map(script.name, wanted))}.",
+        f"These lamps are on, and no others: {listed(names[lamp] for lamp in wanted)}.",
         "error_detection",
         *(is_(lamp, "running" if lamp in wanted else "off") for lamp in lamps),
     )

@@ -1,5 +1,5 @@
 from suites import props
-from suites.authoring import Draft, Kind, cut, grab, is_, put, scenario
+from suites.authoring import Draft, Item, Kind, cut, grab, is_, put, scenario
 
 RAW = (Kind("chicken", "chicken"), Kind("steak", "steak"), Kind("fish", "fish"))
 SALAD = (props.TOMATO, props.CUCUMBER, props.CARROT, props.APPLE)
@@ -13,7 +13,8 @@ def used_knife(draft: Draft) -> None:
     table = stage.furnish(props.DINING_TABLE, "kitchen")
     sink = stage.furnish(props.SINK, "kitchen")
     meats = draft.by_level(2, 2, 3, 3, 3)
-    clean, *dirty = knives = stage.row(props.coloured(draft, props.KNIFE, meats + 1), counter)
+    colours = dice.sample(props.BRIGHT, meats + 1)
+    clean, *dirty = knives = stage.row([Item(props.KNIFE, c) for c in colours], counter)
     greens = dice.sample(SALAD, dice.between(1, 3 if meats == 2 else 2))
     foods = stage.row([*dice.sample(RAW, meats), *greens], table)
     *earlier, last = foods[meats:]
