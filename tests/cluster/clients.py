@@ -43,6 +43,11 @@ class Api:
         assert response.is_success, response.text
         return response.json() if response.content else None
 
+    def cancel_baselines(self):
+        for run in self.every("runs/"):
+            if run["is_baseline"]:
+                self.send("POST", f"runs/{run['id']}/cancel/")
+
     def every(self, path, **query):
         for page in itertools.count(1):
             body = self.get(path, page=page, **query)

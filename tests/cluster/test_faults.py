@@ -53,8 +53,7 @@ class Ordeal:
     def run(self):
         """Gives the id of every process that it saw."""
         self.api.send("PATCH", "curation/boards/smoke/", {"allow_self_review": True})
-        for baseline in self.api.every("runs/"):
-            self.api.post(f"runs/{baseline['id']}/cancel/")
+        self.api.cancel_baselines()
         over = threading.Event()
         with (
             FakeEndpoint(self.faults.model, key=KEY, model="m") as endpoint,

@@ -57,6 +57,7 @@ def test_a_run_is_played_watched_reviewed_and_ranked(services, tmp_path, new_pag
     with cluster, FakeEndpoint(answers, key=KEY, model="m") as endpoint:
         token = cluster.command("admin", "api-token", "test").stdout.strip()
         api = Api(cluster.urls, token)
+        api.cancel_baselines()
         api.send("PATCH", "curation/boards/smoke/", {"allow_self_review": True})
         fields = {"board": "smoke", "model": "m", "base_url": endpoint.url(), "api_key": KEY}
         run = api.post("runs/", **fields, is_public=True)["id"]

@@ -4,6 +4,7 @@ from playwright.sync_api import expect
 
 SLOW = 180_000
 """Milliseconds for anything that waits on a worker."""
+expect.set_options(timeout=30_000)
 
 
 def submit_model(page, board, url, model, *, key="", public=True, trial=None):

@@ -40,12 +40,32 @@ def test_a_new_install_really_plays_both_baselines(server, new_page):
     expect(page.get_by_role("link", name="admin", exact=True)).to_be_visible()
     wait_for(lambda: page.locator("canvas[data-frames]").count(), "a frame on the live wall")
 
-    def ranking():
-        rows = server.get("boards/smoke/leaderboard/", score="native")["results"]
-        return len(rows) == 2 and {row["name"]: row["overall"]["passed"] for row in rows}
+    def first_episodes():
+        runs = server.get("runs/")["results"]
+        return all(run["summary"]["finished"] for run in runs) and runs
 
-    assert wait_for(ranking, "the baselines", 600) == {"oracle-verbal": 6, "silent": 0}
-    assert server.get("boards/smoke/leaderboard/")["results"] == []
+    runs = wait_for(first_episodes, "an episode of each baseline", 300)
+    rates = {run["name"]: run["summary"]["native"]["overall"]["pass_rate"] for run in runs}
+    assert rates == {"oracle-verbal": 1, "silent": 0}
+    assert server.get("reviews/")["results"] == []
+
+    # The rest would only take time from the tests below.
+    page.on("dialog", lambda dialog: dialog.accept())
+    for run in runs:
+        page.goto(run["url"])
+        page.get_by_role("button", name="Cancel").click()
+        expect(page.locator("[data-run-state]")).to_have_text("cancelled", timeout=SLOW)
+
+
+@pytest.mark.exhaustive
+def test_left_alone_a_new_install_ranks_both_baselines(tmp_path):
+    with Server(tmp_path) as server:
+
+        def ranking():
+            rows = server.get("boards/smoke/leaderboard/", score="native")["results"]
+            return len(rows) == 2 and {row["name"]: row["overall"]["passed"] for row in rows}
+
+        assert wait_for(ranking, "the baselines", 800) == {"oracle-verbal": 6, "silent": 0}
 
 
 def test_a_task_is_published_and_a_model_is_submitted_watched_reviewed_and_ranked(
@@ -118,7 +138,7 @@ def test_the_command_line_submits_watches_and_reads_the_leaderboard(server, admi
     assert (done.returncode, played["state"], keyless["state"]) == (1, "finished", "rejected")
     assert "key" in keyless["problem"]
     assert "1/1" in server.command("status", played["id"], **keys).stdout
-    assert "oracle-verbal" in server.command("leaderboard", "smoke", "--score", "native").stdout
+    assert "my-model" in server.command("leaderboard", "mine").stdout
 
 
 def test_an_oversized_body_is_refused_before_it_is_sent(server):

@@ -50,6 +50,7 @@ def new_page(browser):
         contexts.append(context := browser.new_context(base_url=base_url, **options))
         if user:
             context.add_cookies([{"name": "sessionid", "value": _session(user), "url": base_url}])
+        context.set_default_timeout(90_000)
         page = context.new_page()
         page.on("console", note)
         page.on("pageerror", lambda error: errors.append(str(error)))

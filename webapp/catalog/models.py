@@ -76,7 +76,7 @@ class Task(models.Model):
     unfair_reasons = models.JSONField(default=list)
     """Why the built-in engine can't show all that the task needs."""
     thumbnail = models.CharField(max_length=300, blank=True)
-    """The stored poster of its first public episode."""
+    """The stored picture of its room, once one has been drawn."""
 
     class Meta:
         constraints = [

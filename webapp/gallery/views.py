@@ -10,6 +10,8 @@ from django.views.decorators.http import require_safe
 from webapp.catalog.models import TASK_FILES
 from webapp.catalog.selectors import CATEGORIES, visible_suites, visible_tasks
 from webapp.core.lookups import numbers_in, page_of, text_of
+from webapp.core.polling import render_polled
+from webapp.gallery.tasks import ask_for_thumbnails
 from webapp.runs.access import Audience
 from webapp.runs.scores import Measure, mark_of
 from webapp.runs.selectors import with_details
@@ -26,8 +28,15 @@ def tasks(request: HttpRequest) -> HttpResponse:
         rows = rows.filter(category=category)
     if words := text_of(request, "q"):
         rows = rows.filter(Q(name__icontains=words) | Q(summary__icontains=words))
-    context = {"page": page_of(request, rows, 60), "suites": suites, "categories": CATEGORIES}
-    return render(request, "gallery/tasks.html", context)
+    page = page_of(request, rows, 60)
+    ask_for_thumbnails(page)
+    context = {
+        "page": page,
+        "suites": suites,
+        "categories": CATEGORIES,
+        "drawing": (drawing := sum(task.playable and not task.thumbnail for task in page)),
+    }
+    return render_polled(request, "gallery/tasks.html", context, depends_on=drawing)
 
 
 @login_not_required

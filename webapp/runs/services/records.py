@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from django.utils import timezone
 
 from sim_worker.messages import EpisodeResult, Event, HumanAction, ModelCall
-from webapp.catalog.models import Task
 from webapp.runs.models import Attempt, Episode, Job, StoredEvent
 
 
@@ -38,9 +37,6 @@ def count_attempt(episode: Episode, attempt: Attempt, result: EpisodeResult) -> 
     episode.latency_s = sum(call.latency_s for call in calls)
     episode.duration_s = (attempt.ended_at - attempt.started_at).total_seconds()
     episode.save()
-    if result.video and (episode.run.is_public or episode.run.is_baseline):
-        poster = attempt.object_name(result.video.poster)
-        Task.objects.filter(pk=episode.task_id, thumbnail="").update(thumbnail=poster)
 
 
 def _amend(attempt: Attempt, amended: Sequence[HumanAction]) -> None:
