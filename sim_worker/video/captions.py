@@ -1,12 +1,14 @@
 """WebVTT captions, in which whatever a model said stays text."""
 
 import html
+import math
 import textwrap
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 CHARACTERS_PER_SECOND = 22
 CUE_CHARACTERS = 120
+LONG_WORD = 15
 MAX_CUES = 3
 """A longer speech is cut short here. The transcript has all of it."""
 SHORTEST_S = 1.0
@@ -48,9 +50,11 @@ def to_webvtt(cues: Iterable[Cue]) -> str:
 
 def _pieces(text: str) -> list[str]:
     printable = "".join(character if character.isprintable() else " " for character in text)
-    return textwrap.wrap(
-        " ".join(printable.split()), CUE_CHARACTERS, max_lines=MAX_CUES, placeholder=" …"
-    )
+    line = " ".join(printable.split())
+    # Pieces of like length, so that no last word flashes by alone.
+    count = max(1, math.ceil(len(line) / CUE_CHARACTERS))
+    width = min(CUE_CHARACTERS, len(line) // count + LONG_WORD)
+    return textwrap.wrap(line, width, max_lines=MAX_CUES, placeholder=" …")
 
 
 def _clock(seconds: float) -> str:

@@ -12,45 +12,56 @@ from sim_worker.dialogue.literal.hearing import (
     sentences,
     understand,
 )
+from sim_worker.dialogue.literal.naming import Namer
 
-_INTENTION = re.compile(
+_INTENDS = re.compile(
     r"\b(?:(?:i|we) (?:will|am going to|need to|want to|have to|would like to|can|should|must)|"
     r"help me(?: to)?) (?:then |just )?(.+)"
 )
-_SEARCH = re.compile(
+_WANTS = re.compile(r"\bi (?:only |just )?(?:need|want) (?!to )(?:just |only )?(.+)")
+_LOOKS_FOR = re.compile(
     r"\b(?:where (?:is|are|did i \w+|have i \w+|i \w+)|where did(?= .* (?:go|end up))|find|"
     r"looking for|lost|misplaced|(?:which|what)(?= (?:\w+ ){1,3}(?:did|have|was) i\b)) "
     r"(\w+(?: \w+){0,3}?)(?= (?:did|have|was|go|end|again|and|that|i|in|on|so|now|earlier)\b| ,|$)"
 )
+_ASKS_WHICH = re.compile(r"(?<!, )\bwhich\b|, which (?!is|are)|\bwhat should i\b")
+_ASKS_WHERE = re.compile(r"\bwhere\b|\bwhich (?:is it|are they)\b")
+_SEVERAL = re.compile(r"\b(?:two|three|four|both|all|those|them|and)\b")
 
 
 @dataclass(frozen=True)
 class Errand:
-    sought: Description | None = None
+    sought: tuple[Description, ...] = ()
     """What the wearer asked the whereabouts of."""
     delivery: Step | None = None
     """Where they said that they would put the answer."""
     asked_which: bool = False
+    wants_several: bool = False
 
     @property
     def awaits_answer(self) -> bool:
         """Whether naming a thing is enough for the wearer to go and get it."""
-        return self.asked_which or self.sought is not None
+        return self.asked_which or bool(self.sought)
 
 
-def read_errand(opening_words: Iterable[str], names: list[str]) -> Errand:
-    sought = delivery = None
-    asked_which = False
-    for sentence in (found for line in opening_words for found in sentences(line, names)):
-        asked_which |= bool(
-            re.search(r"(?<!, )\bwhich\b|^(?:\w+ , )*which|\bwhat should i\b", sentence.text)
-        )
-        if search := _SEARCH.search(sentence.text):
-            wanted = describe(search[1])
-            sought = Description(words=wanted.words) if wanted.words or not sought else sought
-        if intention := _INTENTION.search(sentence.text):
-            for step in understand(intention[1], names).steps:
-                if step.act in (Act.PUT, Act.CARRY) and step.target and step.target.words:
-                    delivery = step
+def read_errand(opening_words: Iterable[str], names: list[str], namer: Namer) -> Errand:
+    said = [sentence.text for line in opening_words for sentence in sentences(line, names)]
+    asked_where = any(map(_ASKS_WHERE.search, said))
+    phrases: list[str] = []
+    delivery, several = None, False
+    for text in said:
+        if search := _LOOKS_FOR.search(text):
+            phrases.append(search[1])
+        plan = intention[1] if (intention := _INTENDS.search(text)) else ""
+        if wish := _WANTS.search(text):
+            plan = f"put {wish[1]}"
+            phrases += re.split(r" (?:in|on) ", wish[1])[0].split(" and ") if asked_where else []
+        for step in understand(plan, names).steps:
+            if step.act in (Act.PUT, Act.CARRY) and step.target and namer.has_noun(step.target):
+                delivery = step
+                several = bool(_SEVERAL.search(re.split(r" (?:in|on|to) ", plan)[0]))
+    things = (Description(words=describe(phrase).words) for phrase in phrases)
+    sought = tuple(dict.fromkeys(thing for thing in things if namer.has_noun(thing)))
     unnamed = bool(delivery and delivery.thing and delivery.thing.puzzle)
-    return Errand(sought, delivery, asked_which or unnamed)
+    asked_which = unnamed or any(map(_ASKS_WHICH.search, said))
+    return Errand(sought, delivery, asked_which, several or len(sought) > 1)

@@ -126,6 +126,9 @@ class Hand:
     def _put_down(self, thing: Thing, step: Step) -> Commands:
         scene = self._agenda.scene
         here, origin = scene.here, scene.memory.origins.get(thing.key)
+        faced = scene.percept.things.get(scene.memory.walked_to or "")
+        if faced and roles.CONTAINER.suits(faced):
+            here = faced
         if step.how == "floor":
             if step.target:
                 here = yield from self._agenda.find("target", roles.NEIGHBOUR)

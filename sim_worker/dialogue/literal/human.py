@@ -7,6 +7,7 @@ from functools import cached_property
 
 from sim_worker.dialogue.literal import intentions, wording
 from sim_worker.dialogue.literal.agenda import Agenda
+from sim_worker.dialogue.literal.answers import answered
 from sim_worker.dialogue.literal.doubts import Doubt
 from sim_worker.dialogue.literal.errand import Errand, read_errand
 from sim_worker.dialogue.literal.hearing import Act, Description, Meaning, Step, understand
@@ -17,7 +18,7 @@ from sim_worker.dialogue.literal.planning import Planner
 from sim_worker.dialogue.wearer import Deed, Percept, Persona, Turn
 from taskpacks import Command
 
-_SETTLING_VERBS = ("take", "get", "grab", "fetch", "retrieve", "collect")
+_HANDLING = (Act.PUT, Act.TAKE, Act.CARRY, Act.OPEN, Act.CLOSE)
 
 
 class LiteralHuman:
@@ -30,6 +31,8 @@ class LiteralHuman:
         self._commands: Iterator[Command] = iter(())
         self._next: Command | None = None
         self._doubt: Doubt | None = None
+        self._paused: list[Step] = []
+        """What a "stop" cut short, for a "carry on" to take up."""
         self._to_say = ""
         self._has_asked = False
         self._offered_delivery = False
@@ -98,7 +101,7 @@ class LiteralHuman:
     def _errand(self) -> Errand:
         if self._persona.self_directed:
             return Errand()
-        return read_errand(self._persona.opening_words, self._names)
+        return read_errand(self._persona.opening_words, self._names, self._scene.namer)
 
     def _take_in(self, percept: Percept) -> None:
         self._memory.notice(percept)
@@ -126,51 +129,44 @@ class LiteralHuman:
         return any(
             not step.optional or all(it and named(it).fits for it in (step.thing, step.target))
             for step in meaning.steps
-            if step.act is not Act.MENTION
+            if step.act is not Act.MENTION and not step.afterthought
         )
 
     def _obey(self, meaning: Meaning) -> None:
-        scene, errand, steps = self._scene, self._errand, meaning.steps
-        if meaning.objects and scene.percept.held:
-            # "Wrong one, take the blue one" does not ask to hold both.
-            steps = [
-                replace(step, instead=True) if step.act is Act.TAKE else step for step in steps[:]
-            ]
-        if intentions.overreaches(meaning.steps, scene):
+        scene, errand = self._scene, self._errand
+        steps = intentions.as_errand(meaning, scene, errand)
+        if intentions.overreaches(steps if errand.wants_several else meaning.steps, scene):
             self._halt(wording.question(Doubt("one_at_a_time"), blind=self._persona.blind))
             return
         if intentions.delivers_several(steps, scene, errand):
             self._halt(wording.ONLY_ONE)
             return
-        last = next(step for step in reversed(steps) if step.act is not Act.MENTION)
-        settles = last.act is Act.CHOOSE or (
-            last.act is Act.TAKE and last.word in _SETTLING_VERBS and not meaning.wants_a_look
-        )
-        if settles and last.thing and errand.awaits_answer:
-            at = steps.index(last)
-            steps = [*steps[:at], *intentions.fetching(last.thing, scene, errand)]
-        # A watched wearer who is corrected twice does both.
-        appends = self._persona.self_directed and self.busy and not meaning.objects
+        corrects = meaning.objects or any(step.instead for step in meaning.steps)
+        if corrects and scene.held:
+            # "Wrong one, take the blue one" does not ask to hold both.
+            steps = [replace(it, instead=True) if it.act is Act.TAKE else it for it in steps]
+        # As in the release, a watched wearer adds new advice to the old.
+        appends = self._persona.self_directed and self.busy and not corrects
         self._start([*self._agenda.steps, *steps] if appends else steps)
 
     def _take_as_answer(self, meaning: Meaning) -> bool:
         scene, errand, waiting = self._scene, self._errand, list(self._agenda.steps)
-        if self._doubt and (steps := intentions.answered(waiting[0], self._doubt, meaning, scene)):
+        if self._doubt and (steps := answered(waiting[0], self._doubt, meaning, scene)):
             self._start([*steps, *waiting[1:]])
             return True
         if self._offered_delivery and meaning.agrees and not meaning.objects:
-            self._start(intentions.fetching(Description(marks=("held",)), scene, errand))
+            self._start(intentions.fetching([Description(marks=("held",))], scene, errand))
             return True
-        corrects = (
-            meaning.objects or bool(meaning.bans) or any(it.excluded for it in meaning.fragments)
-        )
-        if not (corrects or (errand.awaits_answer and not self.busy)):
+        if self._paused and meaning.urges_on:
+            self._start(self._paused)
+            return True
+        if not (meaning.objects or meaning.bans or (errand.awaits_answer and not self.busy)):
             return False
         answers = intentions.answers_in(meaning, scene, errand)
-        if len(answers) > 1:
+        if intentions.is_too_many(answers, errand):
             self._halt(wording.ONLY_ONE)
         elif answers and errand.awaits_answer:
-            self._start(intentions.fetching(answers[0], scene, errand))
+            self._start(intentions.fetching(answers, scene, errand))
         elif answers:
             rest = [step for step in waiting if step.act is not Act.TAKE]
             fits = scene.namer.named(answers[0]).fits
@@ -182,7 +178,9 @@ class LiteralHuman:
 
     def _take_as_remark(self, meaning: Meaning) -> None:
         if meaning.objects or self._forbids_the_next_move(meaning):
+            paused = list(self._agenda.steps) or self._paused
             self._halt(wording.STOPPED)
+            self._paused = paused
         if self.busy:
             return
         for step in meaning.steps:
@@ -205,15 +203,10 @@ class LiteralHuman:
             named = ban.target or ban.thing
             if ban.act is Act.MENTION or named is None:
                 continue
-            about_it = named.pronoun and ban.act in (
-                Act.PUT,
-                Act.TAKE,
-                Act.CARRY,
-                Act.OPEN,
-                Act.CLOSE,
-            )
+            about_it = named.pronoun and ban.act in _HANDLING
             fits = () if named.pronoun else self._scene.namer.named(named).fits
-            if keys and ban.word != "drop" and (about_it or keys & {thing.key for thing in fits}):
+            # "Don't drop it" asks for care, and not for a halt.
+            if keys and ban.word != "drop" and (about_it or keys & {it.key for it in fits}):
                 return True
         return False
 
@@ -235,6 +228,7 @@ class LiteralHuman:
 
     def _halt(self, say: str) -> None:
         self._agenda.steps.clear()
+        self._paused = []
         self._next = self._doubt = None
         self._offered_delivery = False
         self._to_say = say

@@ -4,13 +4,20 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from sim_worker.dialogue.literal.doubts import Doubt
 from sim_worker.dialogue.literal.errand import Errand
-from sim_worker.dialogue.literal.hearing import PLACE_LINKS, Act, Description, Meaning, Step
+from sim_worker.dialogue.literal.hearing import (
+    Act,
+    Description,
+    Meaning,
+    Relation,
+    Step,
+)
 from sim_worker.dialogue.literal.narrowing import Scene
 
 _FREES_THE_HAND = (Act.PUT, Act.CARRY, Act.DROP, Act.LOOK, Act.SEARCH)
 _TAKING = (Act.TAKE, Act.CHOOSE)
+_SETTLING_VERBS = ("take", "get", "grab", "fetch", "retrieve", "collect")
+"""To "pick up" may be only to read the label."""
 
 
 def in_context(meaning: Meaning, scene: Scene) -> Meaning:
@@ -40,22 +47,60 @@ def in_context(meaning: Meaning, scene: Scene) -> Meaning:
 
 def answers_in(meaning: Meaning, scene: Scene, errand: Errand) -> list[Description]:
     """The different things that a reply with no command offers as the answer."""
-    handled = scene.percept.held or scene.memory.placed
-    offered = [choice for choice in meaning.choices if _names_something(scene, choice)]
-    if not offered and errand.sought and (meaning.objects or not handled):
-        wanted = set(scene.namer.named(errand.sought).fits)
-        for place in meaning.whereabouts:
-            fits = scene.namer.named(place).fits
-            if not place.other and (not place.words or not wanted or wanted & set(fits)):
-                offered.append(place)
-    if not offered:
-        offered = [phrase for phrase in meaning.fragments if _names_something(scene, phrase)]
-    if errand.sought:
-        offered = [
-            it if scene.namer.has_noun(it) else replace(errand.sought.merged(it), puzzle=False)
-            for it in offered
-        ]
+    offered = (
+        [choice for choice in meaning.choices if scene.names_something(choice)]
+        or [it for it in meaning.whereabouts if _is_sought(it, meaning, scene, errand)]
+        or [phrase for phrase in meaning.fragments if scene.names_something(phrase)]
+    )
+    if len(errand.sought) == 1:
+        offered = [_as_answer(it, errand.sought[0], scene) for it in offered]
     return distinct(scene, offered)
+
+
+def _is_sought(place: Description, meaning: Meaning, scene: Scene, errand: Errand) -> bool:
+    """Once it has been fetched, to say where it is asks for nothing more."""
+    fits = scene.namer.named(place).fits
+    fetched = any(thing.held or thing.key in scene.memory.placed for thing in fits)
+    if place.other or (fetched and not meaning.objects):
+        return False
+    return any(
+        not place.words
+        or scene.namer.noun(place) == scene.namer.noun(sought)
+        or not set(fits).isdisjoint(scene.namer.named(sought).fits)
+        for sought in errand.sought
+    )
+
+
+def _as_answer(phrase: Description, sought: Description, scene: Scene) -> Description:
+    """To "where are my keys?", both "in the drawer" and "the drawer" speak of the keys."""
+    if not scene.namer.has_noun(phrase):
+        return replace(sought.merged(phrase), puzzle=False)
+    fits = scene.namer.named(phrase).fits
+    if fits and all(thing.kind != "object" for thing in fits):
+        return replace(sought, relations=(Relation("at", phrase),))
+    return phrase
+
+
+def is_too_many(answers: Sequence[Description], errand: Errand) -> bool:
+    """One thing said to be in several places is too many, however many things are wanted."""
+    named = [(answer.words, answer.printed, answer.marks) for answer in answers]
+    several = errand.wants_several and errand.delivery and len(set(named)) == len(named)
+    return len(answers) > 1 and not several
+
+
+def as_errand(meaning: Meaning, scene: Scene, errand: Errand) -> list[Step]:
+    """The reply's steps, where a closing "choose" or "take" is the answer that was awaited."""
+    steps = list(meaning.steps)
+    chosen: list[Description] = []
+    while errand.awaits_answer and steps and (errand.wants_several or not chosen):
+        step = steps[-1]
+        takes = step.act is Act.TAKE and step.word in _SETTLING_VERBS and not meaning.wants_a_look
+        if step.thing and (takes or step.act is Act.CHOOSE) and (errand.delivery or not chosen):
+            chosen.insert(0, step.thing)
+        elif step.act is not Act.MENTION or chosen:
+            break
+        steps.pop()
+    return [*steps, *fetching(chosen, scene, errand)] if chosen else meaning.steps
 
 
 def distinct(scene: Scene, descriptions: Sequence[Description]) -> list[Description]:
@@ -84,9 +129,7 @@ def overreaches(steps: Sequence[Step], scene: Scene) -> bool:
 def delivers_several(steps: Sequence[Step], scene: Scene, errand: Errand) -> bool:
     """Whether several things are sent to where the wearer wanted just the one."""
     delivery = errand.delivery
-    if not (errand.asked_which and delivery and delivery.target and delivery.thing):
-        return False
-    if delivery.thing.words or not delivery.thing.puzzle:
+    if errand.wants_several or not (errand.asked_which and delivery and delivery.target):
         return False
     wanted = set(scene.namer.named(delivery.target).fits)
     sent = [
@@ -94,84 +137,22 @@ def delivers_several(steps: Sequence[Step], scene: Scene, errand: Errand) -> boo
         for step in steps
         if step.thing and step.target and wanted & set(scene.namer.named(step.target).fits)
     ]
-    return len(sent) > 1 or any(thing.count != 1 for thing in sent)
+    return len(distinct(scene, sent)) > 1 or any(thing.count != 1 for thing in sent)
 
 
-def fetching(thing: Description, scene: Scene, errand: Errand) -> list[Step]:
+def fetching(things: Sequence[Description], scene: Scene, errand: Errand) -> list[Step]:
     """Get the answer and, if the wearer said so, take it where it was to go."""
     delivery = errand.delivery
     if not (delivery and delivery.target):
-        return [Step(Act.CHOOSE, thing, word="take")]
-    steps = [replace(delivery, thing=thing, instead=True, optional=False, readings=())]
+        return [Step(Act.CHOOSE, thing, word="take") for thing in things]
+    steps = [
+        replace(delivery, thing=it, instead=True, optional=False, readings=()) for it in things
+    ]
     targets = scene.namer.named(delivery.target).fits
     # On an errand of their own, people leave a door as they found it.
     if delivery.how == "in" and any(target.is_open is False for target in targets):
         steps.append(Step(Act.CLOSE, Description(pronoun="it"), optional=True))
     return steps
-
-
-def answered(step: Step, doubt: Doubt, meaning: Meaning, scene: Scene) -> list[Step] | None:
-    """The step that raised a question, as a reply without a command completes it."""
-    slot = step.thing if doubt.slot == "thing" else step.target
-    phrases = [
-        phrase
-        for phrase in (*meaning.choices, *meaning.whereabouts, *meaning.fragments)
-        if _names_something(scene, phrase) or phrase.excluded or phrase.other
-    ]
-    if doubt.guess and doubt.kind != "which" and meaning.agrees and not meaning.objects:
-        return [step.with_slot(doubt.slot, Description(key=doubt.guess.key))]
-    if not phrases and meaning.bans and doubt.kind == "which":
-        phrases = [Description(excluded=tuple(ban.thing for ban in meaning.bans if ban.thing))]
-    if not phrases:
-        return None
-    phrase = phrases[0]
-    if doubt.kind in ("hand_full", "destination"):
-        place = next((it for it in phrase.relations if it.link in PLACE_LINKS), None)
-        target = place.anchor if place and not phrase.words else phrase
-        how = place.link if place and not phrase.words and place.link != "at" else "to"
-        put = Step(
-            Act.PUT,
-            Description(marks=("held",)),
-            target,
-            "in" if how == "in" else "on" if how == "on" else "to",
-        )
-        return [put, step] if doubt.kind == "hand_full" else [replace(put, thing=step.thing)]
-    old = replace(slot or Description(), key=None, pronoun="")
-    if doubt.about_place and old.relations and not _is_about(scene, phrase, old):
-        first, *rest = old.relations
-        more = phrase.relations[0].anchor if _repeats_place(scene, phrase, first.anchor) else phrase
-        new = replace(
-            old, relations=(replace(first, anchor=_amended(scene, first.anchor, more)), *rest)
-        )
-    else:
-        new = _amended(scene, old, phrase)
-    return [step.with_slot(doubt.slot, new)]
-
-
-def _repeats_place(scene: Scene, phrase: Description, place: Description) -> bool:
-    return bool(
-        phrase.relations and not phrase.words and not scene.namer.rooms(phrase.relations[0].anchor)
-    )
-
-
-def _is_about(scene: Scene, phrase: Description, thing: Description) -> bool:
-    return scene.namer.has_noun(phrase) and phrase.words[-1:] == thing.words[-1:]
-
-
-def _amended(scene: Scene, old: Description, phrase: Description) -> Description:
-    """A phrase adds to the old words, unless together they fit nothing."""
-    both = replace(old.merged(phrase), count=phrase.count, indefinite=phrase.indefinite)
-    if scene.namer.has_noun(phrase):
-        return replace(both, words=phrase.words, printed=phrase.printed)
-    if scene.namer.named(both).fits or not phrase.words:
-        return both
-    return replace(both, words=(*phrase.words, *old.words[-1:]), printed=phrase.printed)
-
-
-def _names_something(scene: Scene, phrase: Description) -> bool:
-    if phrase.words or phrase.printed:
-        return bool(scene.namer.named(phrase).fits or scene.namer.rooms(phrase))
-    return phrase.says_where or bool(phrase.marks) or phrase.other
 
 
 def _may_be_the_same(scene: Scene, first: Description, second: Description) -> bool:

@@ -44,6 +44,8 @@ class Memory:
     taken_out: set[str] = field(default_factory=set)
     """Things that came from inside their origin, and not from on top of it."""
     at: str | None = None
+    walked_to: str | None = None
+    """What the last command walked up to, which may be a tray on that furniture."""
     interrupted_at: str | None = None
     """Where the wearer stood when the present job was given."""
     came_from: str | None = None
@@ -68,6 +70,7 @@ class Memory:
         command = deed.command
         if deed.ok:
             self.seen.update(command.keys)
+            self.walked_to = command.keys[0] if command.family == "navigate_to" else None
             if percept.held and percept.held in self._resting:
                 before = self._resting.pop(percept.held)
                 self.origins[before.key] = parent(before)

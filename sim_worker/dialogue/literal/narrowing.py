@@ -50,6 +50,11 @@ class Scene:
             or thing in self.planned()
         )
 
+    def names_something(self, phrase: Description) -> bool:
+        if phrase.words or phrase.printed:
+            return bool(self.namer.named(phrase).fits or self.namer.rooms(phrase))
+        return bool(phrase.relations or phrase.marks or phrase.other)
+
     def candidates(self, description: Description) -> list[Thing]:
         """What it could mean, without asking or going to look."""
         if description.pronoun and not description.key:

@@ -120,4 +120,8 @@ class Planner:
         if step.act is Act.SEARCH and thing.is_open is False:
             yield Command("Open", (thing.key,))
         yield from self._hand.reveal(thing)
-        yield Command("LookAt", (thing.key,))
+        last = self._last
+        if not (
+            last and last.word in ("turn", "face") and last.thing and last.thing.key == thing.key
+        ):
+            yield Command("LookAt", (thing.key,))

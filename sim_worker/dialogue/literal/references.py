@@ -32,7 +32,7 @@ def resolve(scene: Scene, description: Description, role: Role) -> list[Thing]:
         return _antecedent(scene, description, role)
     if description.puzzle and not (description.words or description.says_where):
         raise Doubt("what", description)
-    description = scene.with_noun(_rooms_first(scene, description), role)
+    description = scene.with_noun(_print_as_words(scene, _rooms_first(scene, description)), role)
     return _by_name(scene, _with_what_was_told(scene, description), role)
 
 
@@ -108,6 +108,21 @@ def _rooms_first(scene: Scene, description: Description) -> Description:
         for it in description.relations
     )
     return replace(description, relations=relations)
+
+
+def _print_as_words(scene: Scene, description: Description) -> Description:
+    """In "the letter from the bank" and "the train at 13:30" the words are print, and no place."""
+    fits = set(scene.namer.named(description).fits)
+    for relation in description.relations:
+        anchor = relation.anchor
+        meant = set(scene.namer.named(anchor).fits) if anchor.words else set()
+        if meant and meant < fits and not scene.namer.has_noun(anchor) and relation.link == "at":
+            others = (
+                *anchor.relations,
+                *(it for it in description.relations if it is not relation),
+            )
+            return replace(description, words=(*anchor.words, *description.words), relations=others)
+    return description
 
 
 def _with_what_was_told(scene: Scene, description: Description) -> Description:

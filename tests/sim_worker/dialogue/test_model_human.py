@@ -121,7 +121,9 @@ def test_a_blind_wearer_gets_no_images_colours_or_print(episode, family, sees):
     human = ScriptedModel(ASKS)
     episode(human, family=family, ticks=1, render=True)
     [message] = human.requests[0].messages
-    assert (bool(message.images), ": red mug" in message.text, "OATS" in message.text) == (sees,) * 3
+    assert (bool(message.images), ": red mug" in message.text, "OATS" in message.text) == (
+        sees,
+    ) * 3
 
 
 @pytest.mark.parametrize(

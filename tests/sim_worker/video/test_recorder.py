@@ -92,6 +92,12 @@ def test_a_long_speech_is_split_and_cut_short():
     assert (cues[0].start_s, round(cues[-1].end_s, 6)) == (10, 22)
 
 
+def test_a_speech_just_over_one_cue_is_halved():
+    assert [cue.end_s > cue.start_s + 2 for cue in spread("Human", "word " * 25, 0, 6)] == [
+        True
+    ] * 2
+
+
 @given(st.lists(st.sampled_from(["\n\n", "-->", "<b>", "&lt;", "\x00", "\ud800", "a", " "])))
 def test_model_text_cannot_add_markup_or_cues(parts):
     cues = spread("Assistant", "x" + "".join(parts), 0, 1)

@@ -75,6 +75,8 @@ def clauses(sentence: Sentence) -> list[Clause]:
             found.append(_elliptical(clause, last))
         elif clause.kind == "fragment" and not (last or waiting) and _is_next_thing(links, text):
             found.append(replace(clause, kind="command", verb=Verb(Act.REPEAT, "repeat", text)))
+        elif clause.kind == "fragment" and _resumes_command(found, joined):
+            found[-2] = found[-2].extended(joined)
         elif clause.kind == "fragment" and last and _continues(last, links):
             found[-1] = last.extended(f", {joined}" if ":" in links else joined)
         elif clause.kind == "fragment":
@@ -85,6 +87,15 @@ def clauses(sentence: Sentence) -> list[Clause]:
     if waiting:
         found.append(Clause("fragment", " ".join(waiting)))
     return _in_time_order(_without_conditionals(found))
+
+
+def _resumes_command(found: list[Clause], words: str) -> bool:
+    """As after the brackets in "take the can (it is on the left) to the table"."""
+    kinds = [clause.kind for clause in found[-2:]]
+    interrupted = kinds in (["command", "statement"], ["command", "reason"])
+    return (
+        interrupted and "," in found[-1].links and bool(re.match(", (?:to|into|onto) the ", words))
+    )
 
 
 def _is_next_thing(links: list[str], text: str) -> bool:

@@ -28,7 +28,7 @@ _WHERE = r"((?:<PLACE>|ahead|straight|left of|right of|about|a few|\d+ (?:cm|m))
 _SUBJECT_OF = "<NOT_A_PERSON>(.+?) (?:, )?"
 _STATES = {"closed": "close", "shut": "close", "open": "open", "off": "turn off", "on": "turn on"}
 
-_PRAISE = whole_words(r"<PRAISE>|you (?:\w+ )?(?:want|need|should|used|are looking|asked)")
+_PRAISE = whole_words(r"<PRAISE>|you (?:\w+ )?(?:want|need|should|used|are looking|asked)|the one$")
 _DENIAL = whole_words("not|no|never|wrong|nothing|neither|too")
 _PREFACE = pattern(
     r"(?:(?:\w+ly|so|yes|no|ok|well|now|remember|note that|(?:make sure|ensure)(?: that)?|"
@@ -44,12 +44,13 @@ _GOES = pattern(
 _WANTED_AT = pattern("(?:i|we) (?:need|want) (<DETERMINER> .+?) ((?:in|on|into|onto|inside) .+)")
 _WANTED_SEEN = pattern(r"i (?:need|want) (?:to see|an? (?:\w+ )?(?:look at|view of)) (.+)")
 _MUST_BE = pattern(_SUBJECT_OF + "<ADVERBS>(?:<MUST> <ADVERBS>be|needs) (.+)")
-_OUGHT = whole_words("(?:should|must) be")
+_OUGHT = whole_words("(?:should|must) <ADVERBS>be")
 _IS_STATE = pattern("(?:make sure|ensure)(?: that)? (.+?) (?:is|are|gets) (.+)")
 
 # Where it is
 _IS_AT = pattern(
-    _SUBJECT_OF + "(?:is|are|was|were|remains|sits|lies|ended up|went|(?:should|will|must) be) "
+    _SUBJECT_OF
+    + "(?:is|are|was|were|remains|sits|lies|ended up|went|(?:should|will|must) <ADVERBS>be) "
     "<ADVERBS>(?:(?:placed|put|stored|kept|moved|hidden|tucked|seen) )?" + _WHERE
 )
 _SEEN_AT = pattern(
@@ -86,8 +87,10 @@ def read_statement(text: str) -> Statement:
         return Statement(request=request)
     if match := _SEEN_AT.match(plain):
         # Of "moved it from the desk to the shelf", only the shelf still holds.
-        last_place = re.sub(r" from .*?(?= (?:to|into|onto) )", "", match[1])
-        return Statement(_describe(last_place), located=True)
+        topic = _describe(
+            re.sub(r" from (?!the (?:left|right)).*?(?= (?:to|into|onto) |$)", "", match[1])
+        )
+        return Statement(topic, located=topic.says_where)
     if match := _IS_AT.match(plain):
         ought = read_verb(f"put {match[1]} {match[2]}") if _OUGHT.search(plain) else None
         topic = _describe(f"{match[1]} {match[2]}")

@@ -26,7 +26,7 @@ MOST_STEPS = 40
 _NESTING = whole_words("<PLACE>|with|holding|containing|oops")
 _YES = pattern(r"<YES>(?: ,|$)|(?:yes|that is (?:right|correct))\b")
 _NO = whole_words(
-    "^(?:no|nope|whoa|careful|sorry)(?= ,|$)|^oops|wrong|mistake|"
+    "^(?:no|nope|whoa)(?= ,|$)|^oops|(?<!nothing )wrong|(?<!no )mistake|"
     "not (?:yet|that|this|there|so fast)"
 )
 _CHATTER = whole_words("<CHATTER>(?= ,|$| (?:job|work))")
@@ -254,7 +254,7 @@ def _joined_up(steps: list[Step]) -> list[Step]:
             step = replace(step, how="toward")
         elif step.act is Act.FIND:
             step = replace(step, act=Act.MENTION if later else Act.FIND)
-        elif step.act is Act.CHOOSE and later:
+        elif step.act is Act.CHOOSE and later and later[0].act is not Act.CHOOSE:
             step = replace(step, act=Act.TAKE if later[0].act is not Act.TAKE else Act.MENTION)
         elif step.act in (Act.PUT, Act.CARRY) and step.thing and step.thing.pronoun:
             # One hand cannot take "the mug and the plate", so each makes its own trip.

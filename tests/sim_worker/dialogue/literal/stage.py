@@ -15,6 +15,8 @@ from tests.sim_worker.dialogue.packs import pack
 TOUR = "Walk desk; Walk shelf; Walk table; Walk counter"
 CHOICE = "Which jar should I use? I'll put the one we pick on the table."
 SEARCH = "Where did I leave my keys? I want to put them on the shelf."
+SHOPPING = "Which jar and which mug go together? I want just those two on the table."
+FETCHING = "I need the keys and the pen again, on the shelf. Where are they?"
 SCENES = {
     "counter": {"opening": TOUR},
     "desk": {"opening": f"{TOUR}; Walk desk"},
@@ -23,6 +25,8 @@ SCENES = {
     "blind": {"family": "NARRATE", "opening": "Walk counter"},
     "choice": {"family": "ASK", "opening": TOUR, "says": CHOICE},
     "search": {"family": "FIND", "opening": TOUR, "says": SEARCH},
+    "shopping": {"family": "ASK", "opening": TOUR, "says": SHOPPING},
+    "fetching": {"family": "FIND", "opening": TOUR, "says": FETCHING},
     "watch": {"family": "WATCH", "opening": "Walk counter; Grab oats_jar; Walk paper_bin"},
 }
 PLANS = {"watch": "PutInside oats_jar paper_bin; Walk desk"}
