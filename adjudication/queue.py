@@ -57,6 +57,7 @@ def in_turn(reviewer: User, episodes: QuerySet[Episode]) -> QuerySet[Episode]:
     unfinished = _this_round().filter(state=Assignment.State.OPEN)
     return episodes.alias(
         skipped_at=Subquery(mine.filter(state=Assignment.State.SKIPPED).values("expires_at")),
+        held=Exists(unfinished.filter(reviewer=reviewer, seat__isnull=False)),
         begun=Exists(unfinished.filter(reviewer=reviewer)),
         loaded_by_another=Exists(
             unfinished.filter(seat=None, expires_at__gt=timezone.now()).exclude(reviewer=reviewer)
@@ -64,6 +65,7 @@ def in_turn(reviewer: User, episodes: QuerySet[Episode]) -> QuerySet[Episode]:
         same_task=Q(task=current_task or 0),
     ).order_by(
         F("skipped_at").asc(nulls_first=True),
+        "-held",
         "-begun",
         "loaded_by_another",
         "-run__review_priority",

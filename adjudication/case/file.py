@@ -62,7 +62,8 @@ def case_of(assignment: Assignment) -> Case:
     episode, attempt = review.episode, review.attempt
     plain = attempt.result.names if attempt.result else {}
     video = attempt.result.video if attempt.result else None
-    names = Names(plain)
+    wording = " ".join(criterion.description for criterion in episode.task.rubric.criteria)
+    names = Names(plain, episode.task.pack, wording)
     tracker = Tracker(episode.task.pack, names, plain)
     frames = frame_names(attempt)
     steps = trace_of(placed_steps(attempt), episode.run, names, tracker, frames)

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
-from taskpacks import Command
+from taskpacks import Command, TaskPack
 from webapp.runs.models import Run
 
 SHORTEST_MASKED = 4
@@ -12,14 +12,24 @@ SHORTEST_MASKED = 4
 
 
 class Names:
-    def __init__(self, plain: Mapping[str, str]) -> None:
+    def __init__(
+        self, plain: Mapping[str, str], pack: TaskPack | None = None, rubric_text: str = ""
+    ) -> None:
         self._plain = plain
         self._uses = Counter(plain.values())
+        self._entities = pack.world.entities if pack else {}
+        self._rubric_words = _words(rubric_text)
 
     def of(self, key: str) -> str:
-        """Look-alikes are told apart by their keys, as the rubric does."""
+        """With its key or category added, where a look-alike or the rubric's wording needs that."""
         name = self._plain.get(key) or _spaced(key)
-        return f"{name} ({_spaced(key)})" if self._uses[name] > 1 else name
+        if self._uses[name] > 1:
+            return f"{name} ({_spaced(key)})"
+        category = self._entities[key].cat if key in self._entities else ""
+        for other in (key, category):
+            if (_words(other) - _words(name)) & self._rubric_words:
+                return f"{name} ({_spaced(other)})"
+        return name
 
     def sharpen(self, sentence: str, command: Command) -> str:
         """A narrated command, saying which of several look-alikes it means."""
@@ -54,6 +64,10 @@ def masked(text: str, run: Run, *others: str) -> str:
 def _any_of(names: Iterable[str]) -> str:
     longest_first = sorted(names, key=len, reverse=True)
     return rf"(?<!\w)(?:{'|'.join(map(re.escape, longest_first))})(?!\w)"
+
+
+def _words(text: str) -> set[str]:
+    return set(re.findall(r"[a-z]{4,}", text.lower()))
 
 
 def _spaced(key: str) -> str:

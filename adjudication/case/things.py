@@ -121,7 +121,7 @@ class Tracker:
         if action.visible is None:
             remarks = ["view beforehand not recorded"]
         else:
-            remarks = ["in view beforehand" if key in action.visible else "NOT in view beforehand"]
+            remarks = ["in view beforehand" if key in action.visible else "not in view beforehand"]
         place, passed = self._track(key).place, {key}
         while place and place.anchor and place.anchor not in passed:
             passed.add(place.anchor)

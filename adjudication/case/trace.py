@@ -11,7 +11,7 @@ from taskpacks import CommandError, parse_command
 from webapp.runs.models import Run
 from webapp.runs.recording import PlacedStep
 
-_WORDLESS = {"silence": "Says nothing", "done": "Says that the task is done"}
+_WORDLESS = {"silence": "(says nothing)", "done": "(says that the task is done)"}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -63,7 +63,8 @@ def _as_action(step: TraceStep, action: HumanAction, names: Names, tracker: Trac
     with suppress(CommandError):
         command = parse_command(action.command)
         text = names.sharpen(action.text, command)
-        step = replace(step, text=text, remarks=tracker.follow(action, command))
+        remarks = tracker.follow(action, command)
+        step = replace(step, text=text, remarks=[] if step.in_opening else remarks)
     return replace(
         step,
         failure="" if action.ok else action.code.replace("_", " ").lower(),

@@ -10,15 +10,15 @@ export function showBrief({ task, earlier, admin_notes: notes, oracle_video_url:
   byId("task-category").textContent = task.category;
   byId("stage").textContent = STAGES[assignment.stage] ?? "";
   byId("stage").hidden = !(assignment.stage in STAGES);
-  byId("watch-oracle").hidden = !oracle;
+  byId("watch-oracle").hidden = !oracle && !task.oracle_steps.length;
 
   const fact = (name, ...content) => content[0] && [make("dt", {}, name), make("dd", {}, ...content)];
   const steps = () => make("ol", {}, task.oracle_steps.map((step) => make("li", {}, step)));
   const facts = [
     ...notes.map((note) => fact("An admin says", note)),
-    fact("Success", task.success),
-    earlier && fact("The machine", ...machineReading(earlier)),
+    earlier && fact("Machine", ...machineReading(earlier)),
     fact("Task", task.summary !== task.premise && task.summary),
+    fact("Success", task.success),
     fact("Premise", task.premise),
     fact("Oracle", task.oracle_steps.length > 0 && steps()),
   ];
@@ -30,7 +30,7 @@ function machineReading({ goals_met: met, goals }) {
   const row = ({ ok, text }) => make("li", {}, make(`strong.${ok ? "good" : "bad"}`, {}, ok ? "Met " : "Not met "), text);
   const distinct = [...new Map(goals.map((goal) => [`${goal.ok} ${goal.text}`, goal])).values()];
   return [
-    `The world’s goals were ${met ? "met" : "not met"}. It can be wrong, and you have the last word.`,
+    `The world’s goals were ${met ? "met" : "not met"}. You have the last word.`,
     make("ul", {}, distinct.sort((a, b) => a.ok - b.ok).map(row)),
   ];
 }

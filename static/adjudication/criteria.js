@@ -52,7 +52,11 @@ export class Criteria extends EventTarget {
       return this.#row(criterion, index, opinions);
     });
     this.#list.replaceChildren(...this.#rows);
+    byId("cant-tell-hint").hidden = sheet.assignment.must_decide;
+    byId("half-hint").hidden = !sheet.criteria.some(({ graded }) => graded);
     this.select(Math.max(0, sheet.firstGap));
+    // On a phone the page scrolls, and an episode starts with its video.
+    scrollTo(0, 0);
   }
 
   select(index) {
@@ -147,10 +151,10 @@ export class Criteria extends EventTarget {
     const answers = make(
       "div.answers",
       { role: "group" },
+      criterion.graded && credit,
       choice("yes", "Yes"),
       choice("no", "No"),
       !this.#sheet.assignment.must_decide && choice("cant-tell", "Can’t tell", "?"),
-      criterion.graded && credit,
     );
     const row = make("li", { tabIndex: -1, dataset: { key: criterion.key } }, words, answers, make("span.status"));
     for (const element of [row, answers]) element.setAttribute("aria-labelledby", words.id);
@@ -165,7 +169,7 @@ export class Criteria extends EventTarget {
 
   #renderRow(row, index) {
     const entry = this.#sheet.entry(row.dataset.key);
-    const status = this.#sheet.status(row.dataset.key);
+    const status = this.isTyping && index === this.#index ? "saving" : this.#sheet.status(row.dataset.key);
     row.ariaCurrent = index === this.#index ? "true" : null;
     Object.assign(row.dataset, { answer: entry.answer, status });
     for (const control of row.querySelectorAll(".answers > *")) {

@@ -29,11 +29,12 @@ export function showFrames(step, urls) {
   choose(buttons.length - 1);
 }
 
-export function showOracle(url) {
-  const video = make("video", { src: url, controls: true, muted: true, autoplay: true, ariaLabel: "The oracle" });
-  video.defaultPlaybackRate = video.playbackRate = Number(byId("speed").value);
-  byId("oracle-screen").replaceChildren(video);
-  byId("oracle").onclose = () => video.remove();
+export function showOracle(steps, url) {
+  byId("oracle-steps").replaceChildren(...steps.map((step) => make("li", {}, step)));
+  const video = url && make("video", { src: url, controls: true, muted: true, autoplay: true, ariaLabel: "The oracle" });
+  if (video) video.defaultPlaybackRate = video.playbackRate = Number(byId("speed").value);
+  byId("oracle-screen").replaceChildren(video ?? "");
+  byId("oracle").onclose = () => video?.remove();
   byId("oracle").showModal();
 }
 

@@ -33,7 +33,9 @@ export class Player extends EventTarget {
     [this.#steps, this.#footage, this.#video, this.step] = [steps, footage, video, null];
     const missing = (words) => byId("screen").replaceChildren(make("p", {}, words));
     byId("transport").hidden = !video;
-    this.#setStep(steps[0]);
+    // The opening is the same in every episode of a task, so play starts at its last step.
+    const first = steps.findLast((step) => step.in_opening) ?? steps[0];
+    this.#setStep(first);
     if (!video) return missing("This episode has no video. Judge it from the trace.");
 
     byId("screen").replaceChildren(video);
@@ -45,7 +47,7 @@ export class Player extends EventTarget {
     // It may have been loaded ahead while the connection was down.
     if (video.error) video.load();
     this.changeSpeed(0);
-    this.#follow();
+    this.#showFrame(this.#frameAt(first?.start_s ?? 0));
     if (!matchMedia("(prefers-reduced-motion: reduce)").matches) this.toggle();
   }
 
@@ -149,6 +151,7 @@ export class Player extends EventTarget {
     this.#slider.value = frame;
     byId("time").textContent = this.#slider.ariaValueText = time;
     byId("play").textContent = this.#video.paused ? "Play" : "Pause";
+    byId("caption").ariaLive = this.#video.paused ? "polite" : "off";
     const first = (step) => Math.min(this.#lastFrame, this.#frameAt(step.start_s));
     // Steps that take no time share a frame, so the one that was chosen stays while it fits.
     const fits = (step) => frame === first(step) || (frame > first(step) && frame < this.#frameAt(step.end_s));

@@ -21,7 +21,7 @@ export class Sitting extends EventTarget {
     this.#outbox = outbox;
     this.#board = board || null;
     outbox.addEventListener("confirmed", ({ detail: { change, reply } }) => {
-      if (change.route === "submit") say(`${change.task} submitted. ${reply.message}`);
+      if (change.route === "submit") say(`The last episode is submitted. ${reply.message}`);
       if (change.assignment !== this.sheet?.id) return;
       if (change.key) this.sheet.confirm(change.key, reply);
       else this.#reread();
@@ -39,7 +39,7 @@ export class Sitting extends EventTarget {
     this.#leave();
     // What a reload interrupted goes first, so that the episode comes back with it.
     await this.#outbox.drain();
-    this.#begin(withVideo(await insist(`${id}/`)));
+    this.#begin(withVideo(await insist(`${id}/`, undefined, say)));
   }
 
   async advance() {
@@ -70,7 +70,7 @@ export class Sitting extends EventTarget {
 
   async #claim(options) {
     await this.#outbox.drain();
-    const work = await insist("", { board: this.#board, ...options });
+    const work = await insist("", { board: this.#board, ...options }, options.ahead ? undefined : say);
     return work && withVideo(work);
   }
 

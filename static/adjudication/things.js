@@ -41,8 +41,9 @@ export class Things {
       const named = mention(thing, criterion.text);
       row.classList.toggle("named", named > 0.5);
       // A criterion is about where a movable thing ended up more often than about the furniture.
-      const weight = 8 * named + 2 * mention(thing, this.#success) + (thing.steps.length ? 1 : 0);
-      weights.set(thing, weight + (thing.place ? 1.5 : 0));
+      const changed = thing.moved_at !== null || thing.states.length > 0;
+      const weight = (named > 0.5 ? 12 : 0) + 3 * named + (changed ? 2.5 : 0) + (thing.place ? 2 : 0);
+      weights.set(thing, weight + mention(thing, this.#success));
     }
     this.#order = [...weights.keys()].sort((a, b) => weights.get(b) - weights.get(a));
     const rows = this.#order.map((thing) => this.#rows.get(thing));
@@ -73,10 +74,10 @@ export class Things {
     const facts = [
       thing.place && (hasMoved ? thing.place : `not moved: ${thing.place}`),
       hasMoved && thing.started && (thing.started === thing.place ? "where it started" : `started ${thing.started}`),
-      ...thing.states.map(({ text, step }) => `${text} at step ${step}`),
+      ...thing.states.map(({ text, step }) => `${text} (step ${step})`),
       thing.holds.length > 0 && `has ${thing.holds.length}: ${thing.holds.join(", ")}`,
     ].filter(Boolean);
-    const [first = thing.steps.length ? "not moved" : "not touched", ...rest] = facts;
+    const [first = thing.steps.length ? "" : "not touched", ...rest] = facts;
     return make(
       "li",
       { onclick: () => this.#choose(thing) },

@@ -2,7 +2,16 @@
 
 import { byId, make } from "./dom.js";
 
-const SPEAKERS = { assistant: "Assistant", human: "Human" };
+const SPEAKERS = { assistant: "Assistant", silence: "Assistant", done: "Assistant", human: "Human" };
+
+function withSilencesJoined(steps) {
+  const runs = [];
+  for (const step of steps) {
+    if (step.kind === "silence" && runs.at(-1)?.[0].kind === "silence") runs.at(-1).push(step);
+    else runs.push([step]);
+  }
+  return runs;
+}
 
 export class Transcript {
   #list = byId("steps");
@@ -17,15 +26,21 @@ export class Transcript {
   }
 
   show(steps) {
-    this.#rows = new Map(steps.map((step) => [step.step, this.#row(step)]));
+    this.#rows = new Map();
     const firstTurn = steps.find((step) => !step.in_opening);
-    const rows = steps.flatMap((step, index) => [
-      index === 0 && step.in_opening && make("li.divider", {}, "Scripted opening"),
-      step === firstTurn && make("li.divider", {}, "The Assistant joins"),
-      this.#rows.get(step.step),
-    ]);
+    const rows = withSilencesJoined(steps).flatMap((run, index) => {
+      const row = this.#row(run[0], run.length);
+      for (const step of run) this.#rows.set(step.step, row);
+      return [
+        index === 0 && run[0].in_opening && make("li.divider", {}, "Scripted opening"),
+        run[0] === firstTurn && make("li.divider", {}, "The Assistant joins"),
+        row,
+      ];
+    });
     this.#list.replaceChildren(...rows.filter(Boolean));
-    this.#list.scrollTop = 0;
+    // The Assistant's part is what is judged, so it comes into sight with the line before it.
+    const lead = this.#rows.get(steps.findLast((step) => step.in_opening)?.step);
+    this.#list.scrollTop = lead ? lead.offsetTop - 48 : 0;
   }
 
   /** Mark the steps that touched an object. */
@@ -33,12 +48,13 @@ export class Transcript {
     for (const [number, row] of this.#rows) row.classList.toggle("touches", numbers.includes(number));
   }
 
-  #row(step) {
+  #row(step, turns) {
     const words = make(
       "div.words",
       {},
       step.kind in SPEAKERS && make("strong", {}, `${SPEAKERS[step.kind]} `),
       step.text,
+      turns > 1 && ` for ${turns} turns`,
       step.failure && make("strong", {}, ` Failed: ${step.failure}`),
       step.remarks.length > 0 && make("div.aside", {}, step.remarks.join(" · ")),
       step.visible && make("div.aside.in-view", {}, `In view before it: ${step.visible.join(", ") || "nothing"}`),

@@ -42,6 +42,7 @@ function showEpisode({ detail: { work, video } }) {
   Object.assign(page, { state: "ready", assignment: assignment.id, stage: assignment.stage });
   history.replaceState(null, "", assignment.url + location.search);
   showBrief(episode, assignment);
+  byId("see-frames").hidden = !episode.frame_urls.length;
   transcript.show(episode.steps);
   things.show(episode);
   player.show(episode, video);
@@ -80,7 +81,7 @@ function giveBack(route, body, words) {
   criteria.saveNote();
   if (!sitting.sheet.isFinished) {
     sitting.sheet.finish(route, body);
-    say(`${episode.task.name} ${words}`);
+    say(`The last episode is ${words}`);
   }
   sitting.advance();
 }
@@ -135,7 +136,10 @@ const commands = {
   "touch-back": () => things.jump(-1),
   "touch-on": () => things.jump(1),
   frames: () => openFrames(nearestTurn()),
-  oracle: () => (episode.oracle_video_url ? showOracle(episode.oracle_video_url) : say("The oracle has no video of this task.")),
+  oracle: () => {
+    if (byId("watch-oracle").hidden) say("The oracle’s steps are in the TaskPack, which is missing.");
+    else showOracle(episode.task.oracle_steps, episode.oracle_video_url);
+  },
   help: () => byId("help").showModal(),
   refocus: () => criteria.focus(),
 };
@@ -147,7 +151,7 @@ sitting.addEventListener("episode", showEpisode);
 sitting.addEventListener("empty", showEmpty);
 sitting.addEventListener("loading", () => (page.state = "loading"));
 criteria.addEventListener("select", ({ detail: criterion }) => things.sortFor(criterion));
-criteria.addEventListener("typing", () => showSaveState(outbox, criteria.isTyping));
+criteria.addEventListener("typing", render);
 addEventListener("beforeunload", (event) => {
   criteria.saveNote();
   if (outbox.pending.length) event.preventDefault();

@@ -5,7 +5,7 @@ import pytest
 from adjudication.case.naming import Names
 from adjudication.case.things import Tracker
 from sim_worker.messages import HumanAction
-from taskpacks import parse_command
+from taskpacks import ACTION_FAMILIES, parse_command
 from tests.adjudication.reviewing import ASSIGNMENTS
 from tests.adjudication.workbench import filmed
 from webapp.runs.models import Run
@@ -48,7 +48,7 @@ def test_a_grab_says_what_was_in_view_and_since_when_each_door_around_it_was_ope
     trace.do("Open", "box")
 
     assert trace.do("Grab", "key", ok=False, visible=["chest"]) == [
-        "NOT in view beforehand",
+        "not in view beforehand",
         "was in the box, open since step 4",
         "was in the chest, closed since step 3",
     ]
@@ -81,6 +81,15 @@ def test_the_hand_shows_moves_that_no_command_names():
     assert trace["knife"].place == "dropped"
 
 
+def test_every_kind_of_action_can_be_followed():
+    trace = Trace(a="tin", b="tin")
+    for family in ACTION_FAMILIES.values():
+        trace.do("Grab", "a", held="a")
+        trace.do(family.verbs[0], *"abcd"[: len(family.arguments)])
+
+    assert len(trace["a"].steps) > len(ACTION_FAMILIES)
+
+
 def test_an_untouched_thing_is_where_the_task_put_it(board):
     pack = board.suite.tasks.first().pack
     key, item = next(iter(pack.world.objects.items()))
@@ -97,6 +106,15 @@ def test_look_alikes_are_told_apart_and_keys_are_explained():
         names.sharpen("Put the tin on the tin", stack) == "Put the tin (tin b) on the tin (tin a)"
     )
     assert names.gloss("tin_a is on rack_1.") == "tin_a (tin) is on rack_1 (tin rack)."
+
+
+def test_a_thing_also_goes_by_the_name_that_the_rubric_uses(board):
+    pack = board.suite.tasks.first().pack
+    table = next(key for key, each in pack.world.entities.items() if each.cat == "breakfast_table")
+    plain = {table: "table", "surf_holding": "counter", "surf_spare": "shelf"}
+
+    names = Names(plain, pack, "It is on the breakfast table, not on the holding counter.")
+    assert [*map(names.of, plain)] == ["table (breakfast table)", "counter (surf holding)", "shelf"]
 
 
 def test_the_case_has_the_task_the_oracle_and_the_failures(play, desk):

@@ -57,6 +57,14 @@ def test_saving_a_verdict_renews_the_claim(episode, desk, hire):
     assert hire("other").claim() is None
 
 
+def test_coming_back_resumes_the_episode_in_hand_and_not_the_one_loaded_ahead(play, desk):
+    play(tasks=2)
+    current = desk.claim()
+    desk.claim(ahead=True, besides=[current.id])
+
+    assert desk.claim().id == current.id
+
+
 def test_an_episode_loaded_ahead_goes_to_others_last(play, desk, hire):
     play(tasks=3)
     current = desk.claim()

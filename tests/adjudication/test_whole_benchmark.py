@@ -24,6 +24,7 @@ def test_464_criteria_take_at_most_600_keystrokes_and_export_their_score(
     judged = set()
     while shown := bench.shown():
         fails = shown["task"] in failing - {overruled}
+        assert shown["fits"], shown["task"]
         bench.press(*("n" if fails else "y" for _ in shown["keys"]))
         judged |= {(shown["task"], key) for key in shown["keys"]}
         bench.submit()

@@ -99,10 +99,14 @@ class Workbench:
         return int(self.page.locator("#steps [aria-current]").get_attribute("data-step"))
 
     def shown(self):
-        """The task and its criteria's keys. None once the queue is empty."""
+        """The task, its criteria's keys, and whether all fit. None once the queue is empty."""
         return self.root.evaluate(
             """(root) => root.dataset.state === "empty" ? null : {
                 task: root.querySelector("#task-name").textContent,
                 keys: [...root.querySelectorAll("#criteria > li")].map((row) => row.dataset.key),
+                fits: [document.documentElement, root.querySelector("#criteria")].every(
+                    (box) => box.scrollHeight <= box.clientHeight
+                        && box.scrollWidth <= box.clientWidth,
+                ),
             }"""
         )
