@@ -1,13 +1,13 @@
 """What the gateway and the Isaac worker add to an episode: `python -m benchmarks.worker`.
 
-It uses the tests' fake endpoint, server and GPU machine, so it measures only Egoboard's own work.
+It uses the tests' fake endpoint, server and GPU machine, so no model or simulator is in it.
+Times are processor time, the fakes' own included.
 """
 
 import os
 import shlex
 import statistics
 import tempfile
-import time
 from collections.abc import Callable
 from functools import partial
 from itertools import cycle
@@ -32,13 +32,18 @@ TICKS = 20
 FRAMES_PER_TICK = 4
 
 
+def processor_s() -> float:
+    """Of this process and its children, so that other work on the machine hardly counts."""
+    return sum(os.times()[:4])
+
+
 def median_s(work: Callable[[], object], times: int = 5) -> float:
     work()
     spans = []
     for _ in range(times):
-        started = time.perf_counter()
+        started = processor_s()
         work()
-        spans.append(time.perf_counter() - started)
+        spans.append(processor_s() - started)
     return statistics.median(spans)
 
 
@@ -83,7 +88,10 @@ def measure_isaac_worker() -> None:
         link = f"cp -Rl {shlex.quote(str(finished))} run"
         machine.script("InteractiveWorld/launch/interactiveworld.sh", link)
         driver = IsaacDriver(Install(machine.checkout))
-        with patch.dict(os.environ, machine.environment), working(server, driver) as slots:
+        with (
+            patch.dict(os.environ, machine.environment),
+            working(server, driver, poll_s=60) as slots,
+        ):
 
             def play() -> None:
                 server.received.clear()
