@@ -42,6 +42,7 @@ $(INSTALLED): pyproject.toml requirements.lock
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Egoboard needs Python 3.11 or later. Try: make run PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
 	@echo "Installing dependencies. This takes a minute or two, once."
-	$(BIN)/python -m pip install --quiet --no-compile --no-deps -r requirements.lock
+	$(BIN)/python -m pip install --quiet --no-deps -r requirements.lock
 	$(BIN)/python -m pip install --quiet --no-deps -e .
+	$(BIN)/python -m compileall -q taskpacks rubric egoworld suites sim_worker webapp adjudication
 	@touch $@

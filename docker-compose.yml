@@ -13,6 +13,7 @@ x-server: &server
     EGOBOARD_SECRET_KEY: ${EGOBOARD_SECRET_KEY:?see docs/deployment.md}
     EGOBOARD_LOG_FORMAT: json
     EGOBOARD_LOG_LEVEL: INFO
+    EGOBOARD_ALIVE_FILE: /tmp/alive
     EGOBOARD_EMAIL_URL: ${EGOBOARD_EMAIL_URL:-}
     EGOBOARD_GITHUB_CLIENT_ID: ${EGOBOARD_GITHUB_CLIENT_ID:-}
     EGOBOARD_GITHUB_SECRET: ${EGOBOARD_GITHUB_SECRET:-}
@@ -38,11 +39,14 @@ x-worker: &worker
     EGOBOARD_SERVER_URL: http://web:8000
     EGOBOARD_WORKER_TOKEN: &worker-token ${EGOBOARD_WORKER_TOKEN:?see docs/deployment.md}
     EGOBOARD_BROKER_URL: *redis
+    EGOBOARD_LOG_FORMAT: json
+    EGOBOARD_ALIVE_FILE: /tmp/alive
   depends_on:
     web: { condition: service_healthy }
-  healthcheck:
-    test: &web-answers [CMD, python, -c, "import urllib.request as u; u.urlopen('http://web:8000/healthz')"]
+  healthcheck: &recently-alive
+    test: [CMD-SHELL, find /tmp/alive -mmin -2 | grep -q .]
     interval: 30s
+    start_period: 2m
 
 services:
   migrate:
@@ -69,9 +73,7 @@ services:
   queue:
     <<: *server
     command: [serve, queue]
-    healthcheck:
-      test: *web-answers
-      interval: 30s
+    healthcheck: *recently-alive
 
   worker:
     <<: *worker

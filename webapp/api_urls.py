@@ -5,7 +5,8 @@ from rest_framework.routers import SimpleRouter
 from webapp.core.views import ApiDocs
 from webapp.curation.api import CuratedBoardViewSet, CuratedTaskViewSet, SuiteViewSet
 from webapp.gallery.api import TaskViewSet
-from webapp.leaderboard.api import BoardViewSet
+from webapp.leaderboard.api.boards import BoardViewSet
+from webapp.leaderboard.api.comparison import ComparisonView, PaperView
 from webapp.operations.api import FailureViewSet, QueueViewSet, WorkerViewSet
 from webapp.runs.api.views import EpisodeViewSet, RunViewSet
 
@@ -21,8 +22,12 @@ router.register("operations/workers", WorkerViewSet)
 router.register("operations/queues", QueueViewSet, basename="queue")
 router.register("operations/failures", FailureViewSet)
 
+reports = [
+    path("comparison/", ComparisonView.as_view(), name="comparison"),
+    path("paper/", PaperView.as_view(), name="paper"),
+]
 urlpatterns = [
     path("", ApiDocs.as_view(url_name="api-schema"), name="api-docs"),
     path("schema/", SpectacularAPIView.as_view(), name="api-schema"),
-    path("", include((router.urls, "api"))),
+    path("", include(([*router.urls, *reports], "api"))),
 ]

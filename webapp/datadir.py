@@ -10,10 +10,17 @@ from taskpacks.errors import InputError
 
 VARIABLE = "EGOBOARD_DATA_DIR"
 SECRET_KEY_FILE = "secret-key"
+URL_FILE = "url"
+"""Where `egoboard up` last served, for the links that other commands print."""
 
 
 def data_dir() -> Path:
     return Path(os.environ.get(VARIABLE, "egoboard-data")).expanduser().resolve()
+
+
+def remembered(name: str) -> str:
+    file = data_dir() / name
+    return file.read_text() if file.exists() else ""
 
 
 def use_data_dir(path: Path | None = None) -> Path:

@@ -1,6 +1,7 @@
 """The variables that configure a server. A malformed value is refused by name."""
 
 from ipaddress import ip_address
+from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field, HttpUrl, PostgresDsn, RedisDsn, ValidationError
@@ -21,7 +22,7 @@ Words = Annotated[list[str], NoDecode, BeforeValidator(_split)]
 class Environment(BaseSettings):
     model_config = SettingsConfigDict(env_prefix=PREFIX, env_ignore_empty=True)
 
-    url: HttpUrl = HttpUrl("http://127.0.0.1:8000")
+    url: HttpUrl | None = None
     listen_host: str | None = None
     allowed_hosts: Words = []
     allowed_endpoints: str = ""
@@ -30,6 +31,7 @@ class Environment(BaseSettings):
     old_secret_keys: Words = []
     lease_seconds: float = Field(default=60, ge=2)
     sockets_a_minute: int = Field(default=1200, ge=1)
+    alive_file: Path | None = None
     log_level: Literal["DEBUG", "INFO", "WARNING", "ERROR"] = "WARNING"
     log_format: Literal["text", "json"] = "text"
     database_connections: int = Field(default=16, ge=2)

@@ -8,7 +8,7 @@ from django.db import transaction
 import suites
 from webapp.catalog.models import Board, Suite
 from webapp.catalog.services.importing import import_suite
-from webapp.runs.services.submission import start_baselines
+from webapp.runs.services.baselines import start_baselines
 
 
 def load_smoke() -> None:

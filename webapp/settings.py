@@ -8,7 +8,7 @@ import django_stubs_ext
 import environ
 
 from sim_worker.gateway import parse_allowed
-from webapp.datadir import SECRET_KEY_FILE, data_dir
+from webapp.datadir import SECRET_KEY_FILE, URL_FILE, data_dir, remembered
 from webapp.environment import is_loopback, read_environment
 
 django_stubs_ext.monkeypatch()
@@ -19,14 +19,13 @@ _package = Path(__file__).parent
 _assets = _package if (_package / "templates").is_dir() else _package.parent
 
 DATA_DIR = data_dir()
-_key_file = DATA_DIR / SECRET_KEY_FILE
-SECRET_KEY = _env.secret_key or (_key_file.read_text() if _key_file.exists() else "")
+SECRET_KEY = _env.secret_key or remembered(SECRET_KEY_FILE)
 SECRET_KEY_FALLBACKS = _env.old_secret_keys
 DEBUG = False
 
 # Addresses
 
-PUBLIC_URL = str(_env.url).rstrip("/")
+PUBLIC_URL = str(_env.url or remembered(URL_FILE) or "http://127.0.0.1:8000").rstrip("/")
 _public = urlsplit(PUBLIC_URL)
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", _public.hostname, *_env.allowed_hosts]
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
@@ -49,6 +48,7 @@ if _public.scheme == "https":
 LEASE_SECONDS = _env.lease_seconds
 SWEEP_SECONDS = min(10.0, LEASE_SECONDS / 3)
 SOCKETS_A_MINUTE = _env.sockets_a_minute
+ALIVE_FILE = _env.alive_file
 ALLOW_SIGN_UP = _env.allow_sign_up
 # On a laptop the one person is both submitter and reviewer.
 SELF_REVIEW_BY_DEFAULT = not _env.database_url
@@ -263,7 +263,7 @@ REST_FRAMEWORK = {
     ],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
-    "DEFAULT_PARSER_CLASSES": ["rest_framework.parsers.JSONParser"],
+    "DEFAULT_PARSER_CLASSES": ["webapp.core.parsers.StrictJson"],
     "DEFAULT_PAGINATION_CLASS": "webapp.core.pagination.Pagination",
     "DEFAULT_SCHEMA_CLASS": "webapp.core.schema.AutoSchema",
     "EXCEPTION_HANDLER": "webapp.core.api.handle_exception",

@@ -15,7 +15,7 @@ from tests.e2e.pages import SLOW, submit_model
 from tests.support.pretend_worker import submit
 from tests.support.reviews import review
 from webapp.catalog.models import Task
-from webapp.runs.services.submission import start_baselines
+from webapp.runs.services.baselines import start_baselines
 from webapp.runs.services.workers import authenticate_worker
 
 ALWAYS = (

@@ -1,9 +1,11 @@
 """Every URL, API route and socket, as every kind of caller. A route not listed here fails."""
 
 import re
+from urllib.parse import urlencode
 
 import pytest
 from django.db import transaction
+from django.http import QueryDict
 from django.test import Client
 from django.urls import get_resolver, reverse
 
@@ -17,7 +19,7 @@ from webapp.accounts.services import create_api_token
 from webapp.catalog.models import Suite
 from webapp.live.routing import routes as socket_routes
 from webapp.runs.models import Run, WorkerToken
-from webapp.runs.services.submission import start_baselines
+from webapp.runs.services.baselines import start_baselines
 from webapp.transfers.models import Upload
 
 ADMIN = {"admin"}
@@ -50,8 +52,13 @@ ACCESS = [
     ),
     (OWNER, "POST", "runs:act"),
     (ANY_CLIENT, "GET", "api-docs api-schema api:{board,run,episode,task}-list review-list"),
-    (ANY_CLIENT, "GET", "api:{board,task}-detail api:board-leaderboard"),
+    (
+        ANY_CLIENT,
+        "GET",
+        "api:{board,task}-detail api:board-{leaderboard,snapshots,unranked} api:paper",
+    ),
     (OWNER, "GET", "api:{run,episode}-detail api:episode-steps review-detail"),
+    (OWNER, "GET", "api:run-{outlook,profile} api:comparison"),
     (OWNER, "POST", "api:run-{cancel,resume,retry,publish,withdraw,review}"),
     (OWNER, "POST", "api:run-{share,unshare,link,unlink} review-appeals"),
     (CURATORS, "GET", "curation:{tasks,task,upload,edit,boards,board,new-board}"),
@@ -154,7 +161,14 @@ def scene(owner, reviewer, board, worker, committed):
         own = next((by_route[word] for word in re.split("[:-]", name) if word in by_route), None)
         arguments = {parameter: values.get(parameter, own) for parameter in parameters}
         return reverse(
-            name, kwargs=arguments, query={"episode": episode.pk, "against": episode.task_id}
+            name,
+            kwargs=arguments,
+            query=QueryDict(
+                urlencode(
+                    {"episode": episode.pk, "against": episode.task_id, "run": [run.pk] * 2},
+                    doseq=True,
+                )
+            ),
         )
 
     return url_of

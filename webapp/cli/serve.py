@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from taskpacks.errors import InputError
 from webapp.cli.server import DataDir, open_server
 
 app = typer.Typer(help="Run one process of a server.", no_args_is_help=True)
@@ -24,6 +25,8 @@ def web(
 
     if fd is None:
         os.environ["EGOBOARD_LISTEN_HOST"] = host
+        if os.environ.get("DATABASE_URL") and not os.environ.get("EGOBOARD_SECRET_KEY"):
+            raise InputError("Set EGOBOARD_SECRET_KEY, to the same value for every web process.")
     open_server(data_dir, migrate=False)
     config = uvicorn.Config(
         "webapp.asgi:application",

@@ -9,7 +9,7 @@ import typer
 from taskpacks.errors import InputError
 from webapp.cli.output import print_error
 from webapp.cli.server import DataDir, open_server
-from webapp.datadir import use_data_dir
+from webapp.datadir import URL_FILE, use_data_dir
 from webapp.supervisor import Child, supervise
 
 app = typer.Typer()
@@ -54,7 +54,7 @@ def _serve(host: str, listener: socket.socket, slots: int) -> None:
     os.environ["EGOBOARD_LISTEN_HOST"] = host
     os.environ["EGOBOARD_URL"] = os.environ.get("EGOBOARD_URL") or local_url
     os.environ["EGOBOARD_ALLOWED_HOSTS"] = f"{os.getenv('EGOBOARD_ALLOWED_HOSTS', '')} {authority}"
-    open_server(None)
+    (open_server(None) / URL_FILE).write_text(os.environ["EGOBOARD_URL"])
 
     from django.conf import settings
 

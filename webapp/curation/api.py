@@ -23,8 +23,8 @@ from webapp.curation.forms import NewBoardForm, checked_board
 from webapp.curation.publishing import publish_suite
 from webapp.curation.replays import latest_replays, replay_oracles
 from webapp.curation.selectors import curated_tasks, differences, flagged_tasks
-from webapp.leaderboard.api import BoardSerializer, SuiteSerializer
-from webapp.runs.services.submission import start_baselines
+from webapp.leaderboard.api.boards import BoardSerializer, SuiteSerializer
+from webapp.runs.services.baselines import start_baselines
 
 
 class CriterionDraftSerializer(serializers.Serializer[Any]):

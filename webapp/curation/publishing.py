@@ -33,7 +33,9 @@ def publish_suite(curator: User, title: str, tasks: Sequence[Task], *, hidden: b
 
 def _refuse_unless_ready(tasks: Sequence[Task], hidden: bool) -> None:
     twice = [name for name, count in Counter(task.name for task in tasks).items() if count > 1]
-    others = Task.objects.filter(pk__in=[task.pk for task in tasks], suites__hidden=not hidden)
+    others = Task.objects.filter(
+        pack_sha256__in=[task.pack_sha256 for task in tasks], suites__hidden=not hidden
+    )
     problems = {
         "These are not approved": [t.name for t in tasks if t.state != Task.State.APPROVED],
         "These have no TaskPack": [task.name for task in tasks if not task.playable],

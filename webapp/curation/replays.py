@@ -9,7 +9,7 @@ from taskpacks import digest_of
 from webapp.accounts.access import Actor
 from webapp.catalog.models import Board, HumanPolicy, Suite, Task
 from webapp.runs.models import Episode, Job, Run
-from webapp.runs.services.submission import start_baseline
+from webapp.runs.services.baselines import start_baseline
 
 BOARD_SLUG = "oracle-replays"
 

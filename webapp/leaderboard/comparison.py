@@ -6,17 +6,22 @@ from itertools import combinations
 from statistics import fmean
 
 from rubric.statistics import PairedDifference, paired_difference
+from taskpacks import InputError
 from webapp.catalog.models import Task
 from webapp.catalog.selectors import suite_categories
 from webapp.leaderboard.ranking import clusters_of
+from webapp.runs.access import Audience
 from webapp.runs.models import Episode, Job, Run
-from webapp.runs.scores import Measure
+from webapp.runs.scores import Marked, Measure, mark_of
 from webapp.runs.selectors import with_details
+
+MOST_RUNS = 12
+FEWEST_BLIND_TASKS = 5
+"""A rate over fewer would tell how an episode went that still awaits its blind review."""
 
 
 @dataclass(frozen=True)
 class Column:
-    run: Run
     episodes: dict[int, Episode]
     """By task, for the tasks on which the run is settled and scored."""
     passes: dict[int, bool]
@@ -45,16 +50,21 @@ class Order:
 
 @dataclass(frozen=True)
 class Comparison:
-    columns: list[Column]
     lines: list[Line]
     """Overall, then by category, on the tasks that all of the runs share."""
-    differing: list[list[Episode]]
+    differing: list[list[Marked]]
+    withheld: int
+    """Further tasks that differ, whose episodes are hidden or await a blind review."""
     orders: list[Order]
     reversals: list[tuple[str, str]]
     """Pairs of models that one condition orders one way, and another the other way."""
 
 
-def compare(runs: Sequence[Run], measure: Measure) -> Comparison:
+def compare(runs: Sequence[Run], measure: Measure, audience: Audience) -> Comparison:
+    if len(runs) > MOST_RUNS:
+        raise InputError(f"Compare at most {MOST_RUNS} runs at once.")
+    if len({run.board.suite_id for run in runs}) > 1:
+        raise InputError("These runs played different suites, so their tasks can't be paired.")
     columns = [_column(run, measure) for run in runs]
     shared = [
         episode.task
@@ -65,14 +75,29 @@ def compare(runs: Sequence[Run], measure: Measure) -> Comparison:
         name: [task for task in shared if task.category == name]
         for name in suite_categories(runs[0].board.suite)
     }
-    lines = [_line(label, tasks, columns) for label, tasks in groups.items() if tasks]
-    differing = [
-        [column.episodes[task.pk] for column in columns]
+    marked = {
+        task.pk: [_marked(column.episodes[task.pk], measure, audience) for column in columns]
         for task in shared
-        if len({column.passes[task.pk] for column in columns}) > 1
+    }
+    blind = {pk for pk, row in marked.items() if any(_is_blind(each) for each in row)}
+    lines = [
+        _line(label, tasks, columns)
+        for label, tasks in groups.items()
+        if len(tasks) >= (FEWEST_BLIND_TASKS if any(task.pk in blind for task in tasks) else 1)
     ]
+    differing = [pk for pk in marked if len({column.passes[pk] for column in columns}) > 1]
+    is_open = audience.episodes().filter(run__in=runs).exists()
+    named = [marked[pk] for pk in differing if is_open and pk not in blind]
     orders = _orders(runs, lines[0]) if lines else []
-    return Comparison(columns, lines, differing, orders, _reversals(orders))
+    return Comparison(lines, named, len(differing) - len(named), orders, _reversals(orders))
+
+
+def _marked(episode: Episode, measure: Measure, audience: Audience) -> Marked:
+    return Marked(episode, mark_of(episode, measure, audience.user))
+
+
+def _is_blind(marked: Marked) -> bool:
+    return marked.mark is None and marked.episode.attempt_id is not None
 
 
 def _column(run: Run, measure: Measure) -> Column:
@@ -82,7 +107,7 @@ def _column(run: Run, measure: Measure) -> Column:
         passed = False if episode.state == Job.State.VOID else getattr(episode, f"{measure}_pass")
         if passed is not None:
             episodes[episode.task_id], passes[episode.task_id] = episode, passed
-    return Column(run, episodes, passes)
+    return Column(episodes, passes)
 
 
 def _line(label: str, tasks: Sequence[Task], columns: Sequence[Column]) -> Line:

@@ -18,8 +18,7 @@ class Snapshot(models.Model):
     categories = models.JSONField()
 
     class Meta:
-        ordering = ["-taken_at"]
-        indexes = [models.Index(fields=["board", "-taken_at"])]
+        ordering = ["-pk"]
 
     def __str__(self) -> str:
         return f"{self.board}, {self.taken_at:%Y-%m-%d %H:%M} UTC"

@@ -15,8 +15,8 @@ PAPER_URL = "https://arxiv.org/abs/2610.33966"
 
 @dataclass(frozen=True)
 class Reported:
-    pass_percent: str
-    completion_percent: str
+    pass_percent: float
+    completion_percent: float
 
 
 @dataclass(frozen=True)
@@ -42,4 +42,4 @@ def paper_rows() -> tuple[PaperRow, ...]:
 
 
 def _reported(row: dict[str, str], column: str) -> Reported:
-    return Reported(row[f"{column}_pass"], row[f"{column}_completion"])
+    return Reported(float(row[f"{column}_pass"]), float(row[f"{column}_completion"]))

@@ -30,21 +30,28 @@ class Results:
 def rank_board(board: Board) -> None:
     """Take a new snapshot, unless no ranked run has changed since the last."""
     pending = list(PendingRanking.objects.filter(board=board).values_list("pk", flat=True))
+    # Again after each, for a change that another ranking saw before this one was stored.
+    while _take_snapshot(board):
+        pass
+    PendingRanking.objects.filter(pk__in=pending).delete()
+
+
+def _take_snapshot(board: Board) -> bool:
     taken_at = timezone.now()
     finished = board.runs.filter(is_public=True, state=Run.State.FINISHED)
-    runs = list(finished.select_related("owner").order_by("created_at"))
+    runs = list(finished.select_related("owner").order_by("created_at", "pk"))
     ranked = {
         measure: [run for run in runs if not why_unranked(run, measure)] for measure in Measure
     }
     digest = digest_of({measure: _inputs(ranked[measure], measure) for measure in Measure})
-    if not _is_current(board, digest) and (any(ranked.values()) or board.snapshots.exists()):
-        tasks, categories = list(suite_tasks(board.suite)), suite_categories(board.suite)
-        rows = {measure: _rank(ranked[measure], tasks, categories, measure) for measure in Measure}
-        snapshot = Snapshot(
-            board=board, taken_at=taken_at, inputs_digest=digest, categories=categories
-        )
-        _store(snapshot, rows)
-    PendingRanking.objects.filter(pk__in=pending).delete()
+    if _is_current(board, digest) or not (any(ranked.values()) or board.snapshots.exists()):
+        return False
+    tasks, categories = list(suite_tasks(board.suite)), suite_categories(board.suite)
+    rows = {measure: _rank(ranked[measure], tasks, categories, measure) for measure in Measure}
+    _store(
+        Snapshot(board=board, taken_at=taken_at, inputs_digest=digest, categories=categories), rows
+    )
+    return True
 
 
 def clusters_of(tasks: Sequence[Task]) -> list[str]:

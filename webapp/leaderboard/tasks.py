@@ -9,15 +9,13 @@ from django.utils import timezone
 from webapp.catalog.models import Board
 from webapp.celery import app
 from webapp.leaderboard.models import PendingRanking
+from webapp.leaderboard.ranking import rank_board
 
 FORGOTTEN_AFTER = timedelta(seconds=30)
 
 
 @app.task(name="leaderboard.rank")
 def rank(board_id: int) -> None:
-    # NumPy and SciPy stay out of the web process, which only queues this.
-    from webapp.leaderboard.ranking import rank_board
-
     if PendingRanking.objects.filter(board=board_id).exists():
         rank_board(Board.objects.get(pk=board_id))
 
@@ -29,5 +27,5 @@ def queue_ranking(board_id: int, **_: Any) -> None:
 
 def rank_forgotten_boards(**_: Any) -> None:
     forgotten = PendingRanking.objects.filter(created_at__lt=timezone.now() - FORGOTTEN_AFTER)
-    for board_id in forgotten.values_list("board", flat=True).distinct():
+    for board_id in forgotten.order_by().values_list("board", flat=True).distinct():
         rank.delay(board_id)

@@ -1,7 +1,8 @@
 """Moving all rows between this server's database and a SQLite file."""
 
+import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from itertools import islice
 from pathlib import Path
 
@@ -17,7 +18,7 @@ from django.db.utils import ConnectionHandler
 from webapp.core.errors import Refusal
 
 FILE = "file"
-# Every migration makes the first two itself, and sessions die with the secret key.
+# Every migration makes the first two itself, and a session would sign its reader in.
 _NOT_COPIED = ("contenttypes", "auth", "sessions")
 
 
@@ -26,6 +27,8 @@ def save_database(file: Path) -> None:
     server = connections[DEFAULT_DB_ALIAS]
     if server.vendor == "sqlite":
         server.cursor().execute("VACUUM INTO %s", [str(file)])
+        with closing(sqlite3.connect(file)) as copy:
+            copy.executescript("PRAGMA secure_delete = ON; DELETE FROM django_session;")
         return
     with _opened(file), transaction.atomic():
         server.cursor().execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")

@@ -1,7 +1,9 @@
 """Who may see what of a run. Pages, the API and sockets all ask here."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
+from uuid import UUID
 
 from django.contrib.auth.models import AnonymousUser
 from django.db.models import Q, QuerySet
@@ -32,6 +34,11 @@ class Audience:
         if has_role(self.user, Role.CURATOR):
             allowed |= ~Q(control=Run.Control.MODEL) & Q(owner=None)
         return Run.objects.filter(allowed)
+
+    def runs_in_order(self, ids: Sequence[UUID]) -> list[Run]:
+        """Those of these runs that the audience may see, each once."""
+        found = self.runs().select_related("board__suite").in_bulk(ids)
+        return [found[pk] for pk in dict.fromkeys(ids) if pk in found]
 
     def episodes(self) -> QuerySet[Episode]:
         """A hidden suite's episodes show its tasks, so even their owner sees only totals."""

@@ -6,17 +6,11 @@ from dataclasses import dataclass, field
 from statistics import median
 
 from webapp.runs.models import Episode, FirstError
-from webapp.runs.scores import Mark
+from webapp.runs.scores import Marked
 from webapp.runs.summary import Tally
 
 LENGTHS = ((4, "1 to 4 steps"), (9, "5 to 9 steps"), (19, "10 to 19 steps"))
 LONGEST = "20 or more steps"
-
-
-@dataclass(frozen=True)
-class Marked:
-    episode: Episode
-    mark: Mark | None
 
 
 @dataclass
@@ -29,7 +23,7 @@ class Group:
 class Profile:
     capabilities: list[Group]
     lengths: list[Group]
-    first_errors: list[tuple[str, int]]
+    first_errors: dict[str, int]
     steps_over_oracle: float | None
     """The median, over passed episodes, of the Human's actions divided by the oracle's."""
 
@@ -68,7 +62,7 @@ def profile_of(rows: Sequence[Marked]) -> Profile:
     return Profile(
         capabilities=sorted(_grouped(rows, capability_of), key=lambda group: group.label),
         lengths=_grouped(by_length, length_of),
-        first_errors=errors.most_common(),
+        first_errors=dict(errors.most_common()),
         steps_over_oracle=median(ratios) if ratios else None,
     )
 

@@ -25,6 +25,12 @@ class Mark:
     completion: float
 
 
+@dataclass(frozen=True)
+class Marked:
+    episode: Episode
+    mark: Mark | None
+
+
 def mark_of(episode: Episode, measure: Measure, viewer: Viewer) -> Mark | None:
     """None while there is no such score, or while the episode awaits its blind review."""
     if measure == Measure.RUBRIC:

@@ -6,13 +6,20 @@ from django.db.models import Avg, Q, QuerySet
 
 from webapp.catalog.models import TASK_FILES, Board
 from webapp.catalog.selectors import playable_tasks
+from webapp.runs.access import Audience
 from webapp.runs.models import Attempt, Episode, Job, Run
+from webapp.runs.scores import Marked, Measure, mark_of
 
 
 def with_details(episodes: QuerySet[Episode]) -> QuerySet[Episode]:
     """With all that a row in a list shows."""
     related = episodes.select_related("job", "task", "run__board__suite")
     return related.defer(*(f"task__{field}" for field in TASK_FILES), "run__summary_data")
+
+
+def marked_episodes(run: Run, measure: Measure, audience: Audience) -> list[Marked]:
+    episodes = with_details(audience.episodes().filter(run=run))
+    return [Marked(episode, mark_of(episode, measure, audience.user)) for episode in episodes]
 
 
 def shown_attempt(episode: Episode) -> Attempt | None:

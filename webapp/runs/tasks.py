@@ -49,6 +49,8 @@ def _sweep_for_ever() -> None:
         time.sleep(settings.SWEEP_SECONDS)
         try:
             sweep()
+            if settings.ALIVE_FILE:
+                settings.ALIVE_FILE.touch()
             if cache.add("cleared-abandoned-files", True, CLEAR_FILES_EVERY_S):
                 clear_files.delay()
         except Exception:

@@ -97,3 +97,12 @@ def test_the_release_gets_its_isaac_board_and_an_unranked_rehearsal(release_dir,
     if absent := suite.tasks.filter(playable=False).first():
         with pytest.raises(ValidationError, match=absent.name):
             submit(owner, rehearsal, tasks=[absent.name])
+
+
+def test_a_copy_without_its_openings_takes_none_away(release_dir, tmp_path):
+    suite = import_suite(None, release_dir, partial=True).suite
+    playable = suite.tasks.filter(playable=True).count()
+    without = shutil.ignore_patterns("interaction_openings.json")
+    shutil.copytree(release_dir / "benchmark", tmp_path / "benchmark", ignore=without)
+    assert import_suite(None, tmp_path, partial=True).change == Change.NONE
+    assert suite.tasks.filter(playable=True).count() == playable

@@ -24,15 +24,17 @@ def test_two_runs_get_a_paired_difference_and_the_tasks_that_differ(play, owner,
     paired = context["comparison"].lines[0].cells[1].against_first
     assert (paired.first_better, paired.second_better) == (3, 1)
     assert (paired.difference, paired.p_value) == pytest.approx((2 / 6, 0.375))
-    assert len(context["differing"]) == 4
+    assert len(context["comparison"].differing) == 4
 
 
 def test_tasks_that_await_review_are_counted_but_not_named(play, client):
-    context = compare(client, play("a", {0}), play("b", {1}))
-    assert (context["differing"], context["withheld"]) == ([], 2)
+    comparison = compare(client, play("a", {0}), play("b", {1}))["comparison"]
+    assert (comparison.differing, comparison.withheld) == ([], 2)
+    assert [line.label for line in comparison.lines] == ["Overall"]
 
 
-def test_a_trial_is_compared_on_the_tasks_that_it_shares(play, board, client):
+def test_a_trial_is_compared_on_the_tasks_that_it_shares(play, board, owner, as_user):
+    client = as_user(owner)
     two = list(board.suite.tasks.order_by("pk").values_list("name", flat=True)[:2])
     overall = compare(client, play("a", {0}), play("a", {0, 1}, tasks=two))["comparison"].lines[0]
     assert (overall.tasks, [cell.pass_rate for cell in overall.cells]) == (2, [0.5, 1])
@@ -54,3 +56,10 @@ def test_an_ablation_says_whether_the_order_of_models_holds(play, client, b_with
 def test_a_private_run_is_left_out(play, owner, board, client):
     public = play("a", {0})
     assert compare(client, public, submit(owner, board))["runs"] == [public]
+
+
+def test_the_api_gives_the_same_comparison(play, owner, as_user):
+    runs = [play("a", {0, 1}).pk, play("b", {1, 2, 3, 4}).pk]
+    body = as_user(owner).get("/api/v1/comparison/", {"run": runs}).json()
+    assert body["lines"][0]["cells"][1]["against_first"]["p_value"] == 0.375
+    assert (body["score"], len(body["differing"]), body["withheld"]) == ("native", 4, 0)

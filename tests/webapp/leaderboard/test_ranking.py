@@ -10,6 +10,7 @@ from django.utils import timezone
 from tests.support.pretend_worker import submit
 from tests.support.reviews import review
 from webapp.catalog.models import Board
+from webapp.leaderboard import ranking as ranking_module
 from webapp.leaderboard.models import PendingRanking
 from webapp.leaderboard.tasks import rank_forgotten_boards
 from webapp.runs.services.control import set_public
@@ -176,3 +177,29 @@ def test_the_papers_figures_show_before_anything_is_imported(client):
     page = client.get("/")
     assert len(page.context["paper_rows"]) == 12
     assert "not measured here" in page.text
+
+
+def test_a_run_withdrawn_while_it_is_being_ranked_leaves_the_board(
+    owner, board, worker, client, monkeypatch
+):
+    run = submit(owner, board, is_public=True)
+    worker.drain()
+    store = ranking_module._store
+
+    def withdraw_first(*arguments):
+        monkeypatch.setattr(ranking_module, "_store", store)
+        set_public(owner, run, False)
+        ranking_module.rank_board(board)
+        store(*arguments)
+
+    monkeypatch.setattr(ranking_module, "_store", withdraw_first)
+    ranking_module.rank_board(board)
+    assert names(client) == []
+
+
+def test_the_api_lists_snapshots_and_unranked_runs(play, client):
+    play("ranked", 3)
+    play("trial", 3, seed=1)
+    assert len(client.get("/api/v1/boards/smoke/snapshots/").json()["results"]) == 1
+    (row,) = client.get("/api/v1/boards/smoke/unranked/?score=native").json()["results"]
+    assert (row["name"], row["reason"], row["overall"]["passed"]) == ("trial", "Trial: seed 1", 3)

@@ -17,9 +17,10 @@ pytestmark = pytest.mark.django_db(transaction=True)
 
 
 @pytest.fixture
-def backup(owner, board, worker, tmp_path, settings):
+def backup(owner, board, worker, tmp_path, settings, client):
     objects = {**settings.STORAGES["default"], "OPTIONS": {"location": tmp_path / "objects"}}
     settings.STORAGES = settings.STORAGES | {"default": objects}
+    client.force_login(owner)
     submit(owner, board)
     worker.pass_check()
     worker.finish(worker.claim())
@@ -35,7 +36,9 @@ def wipe():
     call_command("flush", interactive=False, verbosity=0)
 
 
-def test_a_restore_gives_back_every_row_and_object_but_no_readable_key(backup, settings, worker):
+def test_a_restore_gives_back_every_row_and_object_but_no_readable_key(
+    backup, settings, worker, client
+):
     before = rows()
     video = Episode.objects.exclude(attempt=None).get().attempt.object_name("video.mp4")
     wipe()
@@ -43,7 +46,8 @@ def test_a_restore_gives_back_every_row_and_object_but_no_readable_key(backup, s
     restore(backup)
     assert (rows(), default_storage.size(video)) == (before, 10)
     with zipfile.ZipFile(backup) as archive:
-        assert KEY.encode() not in archive.read(DATABASE)
+        for secret in (KEY, client.cookies["sessionid"].value):
+            assert secret.encode() not in archive.read(DATABASE)
     settings.SECRET_KEY = "another install's"
     assert worker.claim().job.assistant.api_key.get_secret_value() == ""
 

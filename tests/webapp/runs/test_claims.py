@@ -6,9 +6,10 @@ from django.test import Client
 
 from sim_worker import messages as m
 from tests.support.pretend_worker import PretendWorker, submit
+from webapp.core.errors import Refusal
 from webapp.runs.models import Attempt, Run, WorkerToken
-from webapp.runs.services.submission import start_baselines
-from webapp.runs.services.workers import revoke_worker_token
+from webapp.runs.services.baselines import start_baselines
+from webapp.runs.services.workers import renew_own_token, revoke_worker_token
 
 
 def run_of(claim):
@@ -81,3 +82,11 @@ def test_workers_racing_claim_each_job_once(board):
         claimed = [attempt for attempts in pool.map(claim_all, workers) for attempt in attempts]
     jobs = list(Attempt.objects.filter(pk__in=claimed).values_list("job", flat=True))
     assert len(jobs) == len(set(jobs)) == 6 * Run.objects.count()
+
+
+def test_a_restart_does_not_bring_a_revoked_token_back(admin):
+    secret = renew_own_token("x" * 32)
+    assert renew_own_token(secret) == secret
+    revoke_worker_token(admin, WorkerToken.objects.get())
+    with pytest.raises(Refusal, match="revoked"):
+        renew_own_token(secret)

@@ -5,7 +5,8 @@ from django.utils import timezone
 
 from sim_worker import messages as m
 from tests.support.pretend_worker import EVENTS, result, submit
-from webapp.runs.models import Attempt, Episode, StoredEvent
+from webapp.celery import app
+from webapp.runs.models import Attempt, Episode, Run, StoredEvent
 from webapp.runs.services.control import cancel_run
 from webapp.runs.services.sweep import sweep
 
@@ -89,11 +90,18 @@ def test_an_upload_cannot_leave_its_attempts_folder(run, worker, name):
     assert worker.send(worker.claim(), "uploads", body).status_code == 400
 
 
-def test_the_sweeper_wakes_workers_for_jobs_whose_message_was_lost(run, committed, monkeypatch):
-    from webapp.celery import app
+def test_the_sweeper_repeats_a_lost_wake_up_but_piles_none_up(run, committed):
+    with app.connection() as broker:
+        broker.default_channel.queue_purge("builtin")
+        for _ in range(3):
+            with committed():
+                sweep()
+        assert broker.default_channel.queue_purge("builtin") == 1
 
-    sent = []
-    monkeypatch.setattr(app, "send_task", lambda *args, **options: sent.append((args, options)))
-    with committed():
-        sweep()
-    assert [(args, options["queue"]) for args, options in sent] == [((m.WAKE_TASK,), "builtin")]
+
+def test_a_run_that_no_worker_takes_ends_after_a_week_without_its_key(run):
+    Run.objects.update(last_claimed_at=timezone.now() - timedelta(days=8))
+    sweep()
+    run.refresh_from_db()
+    assert (run.state, run.key_encrypted) == ("cancelled", "")
+    assert run.problem == "No worker took it for a week."

@@ -10,9 +10,9 @@ from tests.support.reviews import review
 from webapp.catalog.models import Board
 from webapp.core.errors import Refusal
 from webapp.runs.models import Attempt, Episode, Job, Run
-from webapp.runs.services.control import resume_run, retry_voids
+from webapp.runs.services.control import cancel_run, resume_run, retry_voids
+from webapp.runs.services.quota import quota_left
 from webapp.runs.services.reviews import void_episode
-from webapp.runs.services.submission import quota_left
 from webapp.runs.services.sweep import sweep
 from webapp.runs.tasks import mail_owner
 
@@ -142,8 +142,10 @@ def test_the_humans_outage_pauses_the_board_at_no_cost(owner, board, worker):
     run = submit(owner, Board.objects.get())
     worker.pass_check()
     worker.fail(worker.claim(), "human", "The Human answered 503.")
-    assert Board.objects.get().is_paused
-    assert worker.claim() is None
+    for _ in range(30):
+        assert (Board.objects.get().is_paused, worker.claim()) == (True, None)
+        Board.objects.update(paused_until=timezone.now())
+        worker.fail(worker.claim(), "human", "The Human answered 503.")
 
     Board.objects.update(paused_until=timezone.now())
     worker.drain()
@@ -182,3 +184,30 @@ def test_what_an_engine_learns_only_at_the_end_reaches_the_stored_steps(single, 
     (action,) = (event for event in EVENTS if event.kind == "action")
     worker.finish(worker.claim(), amended=[action.model_copy(update={"visible": ("mug",)})])
     assert Episode.objects.get().attempt.events.get(kind="action").event.visible == ("mug",)
+
+
+def test_a_human_on_the_submitters_key_gets_no_more_tries_than_their_endpoint(owner, board, worker):
+    human = {"human_provider": "gemini", "human_model": "g"}
+    Board.objects.update(human_policy="model", submitter_pays_human=True, **human)
+    run = submit(owner, Board.objects.get(), human_api_key="mine")
+    while claim := worker.claim():
+        worker.finish(claim) if claim.job.kind == "check" else worker.fail(claim, "human")
+    assert (now(run).summary.void, now(run).summary.void_attempts) == (6, 12)
+    assert not Board.objects.get().is_paused
+
+
+def test_a_retry_that_comes_to_nothing_leaves_the_run_finished(single, owner, worker):
+    while claim := claim_without_waiting(worker):
+        worker.fail(claim, "platform")
+    retry_voids(owner, single)
+    worker.fail(worker.claim(), "endpoint")
+    cancel_run(owner, single)
+    assert (now(single).state, now(single).summary.void) == ("finished", 1)
+
+
+def test_a_key_replaced_during_its_check_gets_a_check_of_its_own(owner, board, worker):
+    run = submit(owner, board, api_key="mistyped")
+    stale = worker.claim()
+    resume_run(owner, run, api_key="right")
+    assert worker.report(stale, m.Failure(fault="endpoint", message="401")).status_code == 409
+    assert worker.claim().job.assistant.api_key.get_secret_value() == "right"

@@ -22,6 +22,7 @@ def test_a_waiting_run_knows_its_place_in_line(owner, outsider, board, worker, a
     worker.pass_check()
     worker.pass_check()
     assert "2nd in line" in as_user(owner).get(run.get_absolute_url()).text
+    assert as_user(owner).get(f"/api/v1/runs/{run.pk}/outlook/").json()["runs_ahead"] == 1
 
 
 def test_the_profile_counts_first_errors_and_links_to_their_episodes(owner, board, worker, as_user):
@@ -33,7 +34,9 @@ def test_the_profile_counts_first_errors_and_links_to_their_episodes(owner, boar
         review(episode)
     context = as_user(owner).get(run.get_absolute_url()).context
     assert context["measure"] == "rubric"
-    assert context["profile"].first_errors == [("Timing", 1)]
+    assert context["profile"].first_errors == {"Timing": 1}
+    through_the_api = as_user(owner).get(f"/api/v1/runs/{run.pk}/profile/").json()
+    assert through_the_api["first_errors"] == {"Timing": 1}
     assert sum(group.tally.passed for group in context["profile"].lengths) == 5
     narrowed = as_user(owner).get(run.get_absolute_url(), {"error": "Timing"}).context["rows"]
     assert [row.episode for row in narrowed] == [failed]

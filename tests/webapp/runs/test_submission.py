@@ -7,7 +7,7 @@ from webapp.catalog.models import Board
 from webapp.core.errors import Refusal
 from webapp.runs.models import Run
 from webapp.runs.services.control import cancel_run, resume_run
-from webapp.runs.services.submission import quota_left
+from webapp.runs.services.quota import quota_left
 
 FORM = {
     "board": "smoke",
@@ -198,3 +198,9 @@ def test_the_api_names_a_misspelt_or_mistyped_field(owner, board, as_user, mista
     refusal = client.post("/api/v1/runs/", body | mistake, "application/json")
     assert (refusal.status_code, list(refusal.json())) == (400, list(mistake))
     assert client.post("/api/v1/runs/", body, "application/json").json()["state"] == "checking"
+
+
+@pytest.mark.parametrize("body", ["[" * 5000, r'{"\ud800": 1}', '{"model": 1, "model": 2}', "{"])
+def test_json_that_is_too_deep_or_malformed_gets_a_clear_refusal(owner, as_user, body):
+    refusal = as_user(owner).post("/api/v1/runs/", body, "application/json")
+    assert (refusal.status_code, refusal.json()["detail"][:9]) == (400, "The body:")

@@ -96,15 +96,16 @@ def _create_task(source: ReleaseTask, rubric: Rubric, *, frozen: bool) -> Task:
 
 
 def _fill_in(actor: Actor, suite: Suite, release: Release) -> Change:
-    """Give a partial suite what it lacked. Its runs and their reviews stay as they are."""
+    """Give a partial suite what it lacked, from a copy that has all that it had.
+
+    Only a whole release, whose pins vouch for it, may replace an opening from a cut file.
+    """
     tasks = {task.name: task for task in suite.tasks.all()}
     pairs = [(tasks[source.task_id], source) for source in release.tasks]
-    brings_less = any(
-        (task.pack_text and not source.pack) or set(task.labels) - set(source.label_images)
-        for task, source in pairs
-    )
     same = suite.digest == release.identity and suite.missing == list(release.missing)
-    if not suite.missing or brings_less or same:
+    if not suite.missing or same:
+        return Change.NONE
+    if not release.complete and not all(_keeps(task, source) for task, source in pairs):
         return Change.NONE
     for task, source in pairs:
         if source.pack:
@@ -114,6 +115,14 @@ def _fill_in(actor: Actor, suite: Suite, release: Release) -> Change:
     suite.save()
     log(actor, "filled in", suite, suite.digest)
     return Change.FILLED_IN
+
+
+def _keeps(task: Task, source: ReleaseTask) -> bool:
+    return (
+        (source.pack is not None or not task.pack_text)
+        and task.opening in (None, source.opening)
+        and task.labels.keys() <= source.label_images.keys()
+    )
 
 
 def _labels(source: ReleaseTask) -> dict[str, bytes]:

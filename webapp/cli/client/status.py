@@ -54,6 +54,8 @@ def report(
         if not as_list:
             typer.echo(runs[0]["url"])
     for run in runs:
+        for warning in run["warnings"]:
+            typer.echo(printable(f"warning: {run['name']}: {warning}"), err=True)
         if run["problem"]:
             print_error(printable(f"{run['name']} is {run['state']}: {run['problem']}"))
     if watch and any(run["state"] != "finished" or run["summary"]["void"] for run in runs):

@@ -21,7 +21,7 @@ from webapp.catalog.services.importing import import_suite
 from webapp.core.forms import errors_on, reported
 from webapp.curation.forms import BoardChangesForm, HumanKeyForm, NewBoardForm, ReleaseForm
 from webapp.runs.endpoints import clean_key
-from webapp.runs.services.submission import start_baselines
+from webapp.runs.services.baselines import start_baselines
 
 RELEASE_MAX_BYTES = 4 << 30
 RELEASE_MAX_ENTRIES = 50_000

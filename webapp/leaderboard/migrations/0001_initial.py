@@ -51,7 +51,7 @@ class Migration(migrations.Migration):
                 ),
             ],
             options={
-                "ordering": ["-taken_at"],
+                "ordering": ["-pk"],
             },
         ),
         migrations.CreateModel(
@@ -92,18 +92,11 @@ class Migration(migrations.Migration):
             ],
             options={
                 "ordering": ["position"],
+                "constraints": [
+                    models.UniqueConstraint(
+                        fields=("snapshot", "measure", "position"), name="one_run_per_position"
+                    )
+                ],
             },
-        ),
-        migrations.AddIndex(
-            model_name="snapshot",
-            index=models.Index(
-                fields=["board", "-taken_at"], name="leaderboard_board_i_ca05ce_idx"
-            ),
-        ),
-        migrations.AddConstraint(
-            model_name="standing",
-            constraint=models.UniqueConstraint(
-                fields=("snapshot", "measure", "position"), name="one_run_per_position"
-            ),
         ),
     ]

@@ -30,7 +30,7 @@ KINDS: dict[str, dict[str, object]] = {
 def home(request: HttpRequest) -> HttpResponse:
     """Of the boards with a ranking, the official one, or else the largest."""
     boards = list(listed_boards().filter(is_ranked=True))
-    with_ranking = set(Snapshot.objects.values_list("board", flat=True).distinct())
+    with_ranking = set(Snapshot.objects.order_by().values_list("board", flat=True).distinct())
     ranked = [board for board in boards if board.pk in with_ranking]
     best = max(ranked, key=lambda b: (b.is_official, b.suite.tasks.count()), default=None)
     if chosen := best or next(iter(boards), None):

@@ -7,13 +7,14 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
+from taskpacks import InputError
 from webapp.core.lookups import uuids_in
+from webapp.leaderboard.comparison import MOST_RUNS, compare
 from webapp.runs.access import Audience
 from webapp.runs.models import Run
 from webapp.runs.recording import placed_steps, video_urls
 from webapp.runs.scores import Measure, best_measure, mark_of
 
-MOST_RUNS = 12
 MOST_CANDIDATES = 200
 
 
@@ -21,45 +22,21 @@ MOST_CANDIDATES = 200
 @require_safe
 def runs(request: HttpRequest) -> HttpResponse:
     audience = Audience.of(request)
-    asked = list(dict.fromkeys(uuids_in(request.GET.getlist("run"))))
-    found = audience.runs().select_related("board__suite").in_bulk(asked[: MOST_RUNS + 1])
-    chosen = [found[pk] for pk in asked if pk in found]
+    chosen = audience.runs_in_order(uuids_in(request.GET.getlist("run")))
     measure = Measure.asked_for(request.GET.get("score"), default=best_measure(*chosen))
     context: dict[str, Any] = {"runs": chosen, "measure": measure}
-    if len(chosen) > MOST_RUNS:
-        context["problem"] = f"Compare at most {MOST_RUNS} runs at once."
-    elif len({run.board.suite_id for run in chosen}) > 1:
-        context["problem"] = "These runs played different suites, so their tasks can't be paired."
-    elif chosen:
-        others = audience.runs().filter(board__suite=chosen[0].board.suite).exclude(pk__in=asked)
-        others = others.exclude(state=Run.State.REJECTED).select_related("board")
-        context["candidates"] = others.defer("summary_data")[:MOST_CANDIDATES]
+    try:
         if len(chosen) > 1:
-            context |= _comparison(audience, chosen, measure)
+            context["comparison"] = compare(chosen, measure, audience)
+    except InputError as error:
+        context["problem"] = error
+    if chosen and "problem" not in context:
+        others = audience.runs().filter(board__suite=chosen[0].board.suite)
+        others = others.exclude(pk__in=[run.pk for run in chosen]).exclude(state=Run.State.REJECTED)
+        context["candidates"] = others.select_related("board").defer("summary_data")[
+            :MOST_CANDIDATES
+        ]
     return render(request, "leaderboard/compare.html", context)
-
-
-def _comparison(audience: Audience, chosen: list[Run], measure: Measure) -> dict[str, Any]:
-    # Only this page of the web process needs NumPy and SciPy.
-    from webapp.leaderboard.comparison import compare
-
-    comparison = compare(chosen, measure)
-    visible = set(audience.episodes().filter(run__in=chosen).values_list("pk", flat=True))
-    marked = [
-        [(episode, mark_of(episode, measure, audience.user)) for episode in episodes]
-        for episodes in comparison.differing
-    ]
-    # Naming a task would tell how a hidden or still unreviewed episode went.
-    differing = [
-        row
-        for row in marked
-        if all(episode.pk in visible and (mark or not episode.attempt_id) for episode, mark in row)
-    ]
-    return {
-        "comparison": comparison,
-        "differing": differing,
-        "withheld": len(marked) - len(differing),
-    }
 
 
 @login_not_required

@@ -47,6 +47,7 @@ class RunSerializer(serializers.ModelSerializer[Run]):
     board = serializers.CharField(source="board.slug")
     owner = serializers.CharField(source="owner.username", allow_null=True)
     problem = serializers.SerializerMethodField()
+    warnings = serializers.SerializerMethodField()
     is_trial = serializers.BooleanField()
     is_baseline = serializers.BooleanField()
     departures = serializers.ListField(child=serializers.CharField())
@@ -60,6 +61,7 @@ class RunSerializer(serializers.ModelSerializer[Run]):
             *("is_trial", "is_baseline", "departures", "provider", "model", "max_tokens"),
             *("reasoning_effort", "send_temperature", "timeout_s", "human", "seed", "max_ticks"),
             *("frame_cap", "memory", "wants_review", "created_at", "ended_at", "summary"),
+            "warnings",
         )
 
     def get_url(self, run: Run) -> str:
@@ -68,6 +70,32 @@ class RunSerializer(serializers.ModelSerializer[Run]):
     def get_problem(self, run: Run) -> str:
         """Why it was rejected or paused. Empty to all but its owner."""
         return run.problem if can_manage(self.context["request"].user, run) else ""
+
+    def get_warnings(self, run: Run) -> list[str]:
+        """From the endpoint check. Empty to all but its owner."""
+        return list(run.warnings) if can_manage(self.context["request"].user, run) else []
+
+
+class OutlookSerializer(serializers.Serializer[Any]):
+    playing = serializers.IntegerField()
+    runs_ahead = serializers.IntegerField(help_text="Each starts one episode before this run does.")
+    seconds_left = serializers.FloatField(allow_null=True)
+
+
+class GroupSerializer(serializers.Serializer[Any]):
+    name = serializers.CharField(source="label")
+    tally = TallySerializer()
+
+
+class ProfileSerializer(serializers.Serializer[Any]):
+    capabilities = GroupSerializer(many=True)
+    lengths = GroupSerializer(many=True)
+    first_errors = serializers.DictField(child=serializers.IntegerField())
+    steps_over_oracle = serializers.FloatField(allow_null=True)
+
+
+class ScoreQuery(serializers.Serializer[Any]):
+    score = serializers.ChoiceField(Measure.choices, default=Measure.RUBRIC.value)
 
 
 class KeysSerializer(serializers.Serializer[Any]):

@@ -19,15 +19,20 @@ from webapp.runs.api.serializers import (
     EpisodeSerializer,
     EstimateSerializer,
     KeysSerializer,
+    OutlookSerializer,
+    ProfileSerializer,
     RunSerializer,
+    ScoreQuery,
     ShareLinkSerializer,
     ShareSerializer,
     StepSerializer,
     SubmissionSerializer,
 )
 from webapp.runs.models import Attempt, Episode, Job, Run
+from webapp.runs.profile import profile_of
 from webapp.runs.recording import placed_steps
-from webapp.runs.selectors import estimate, shown_attempt, with_details
+from webapp.runs.scores import Measure
+from webapp.runs.selectors import estimate, marked_episodes, outlook, shown_attempt, with_details
 from webapp.runs.services import control
 from webapp.runs.services.submission import Submission, plan_run, submit_run
 
@@ -66,6 +71,20 @@ class RunViewSet(FilteredList, viewsets.ReadOnlyModelViewSet[Run]):
         names = [task.name for task in plan.tasks]
         cost = estimate(submission.board, names, submission.max_ticks, submission.frame_cap)
         return Response(EstimateSerializer(cost).data)
+
+    @extend_schema(responses=OutlookSerializer)
+    @action(detail=True)
+    def outlook(self, request: Request, pk: str) -> Response:
+        """The run's place in the queue, and the time left."""
+        return Response(OutlookSerializer(outlook(self.get_object())).data)
+
+    @extend_schema(parameters=[ScoreQuery], responses=ProfileSerializer)
+    @action(detail=True)
+    def profile(self, request: Request, pk: str) -> Response:
+        """Pass rates by capability and by length, and the first errors."""
+        run, measure = self.get_object(), validated(ScoreQuery, request.query_params)["score"]
+        rows = marked_episodes(run, Measure(measure), Audience.of(request))
+        return Response(ProfileSerializer(profile_of(rows)).data)
 
     @extend_schema(request=None)
     @action(detail=True, methods=["post"])

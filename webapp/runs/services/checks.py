@@ -13,7 +13,7 @@ from webapp.core.errors import Refusal
 from webapp.core.rate_limits import allows
 from webapp.runs.models import Attempt, Job, Run
 from webapp.runs.services.notify import tell_owner, wake_workers
-from webapp.runs.services.progress import end_run
+from webapp.runs.services.progress import drop_jobs, end_run
 
 RECHECK_AFTER = timedelta(minutes=10)
 CHECKS_AN_HOUR = 100
@@ -36,9 +36,9 @@ def start_or_check(run: Run) -> None:
 def check_endpoints(run: Run) -> None:
     """No more of the run's episodes start until a worker has found its endpoints working."""
     run.state = Run.State.CHECKING
-    checks = run.jobs.filter(kind=Job.Kind.CHECK, state__in=Job.UNSETTLED)
-    if not checks.update(due_at=timezone.now()):
-        Job.objects.create(run=run, kind=Job.Kind.CHECK, engine=run.board.engine)
+    # One that is under way may hold a key that has since been replaced.
+    drop_jobs(run.jobs.filter(kind=Job.Kind.CHECK))
+    Job.objects.create(run=run, kind=Job.Kind.CHECK, engine=run.board.engine)
     wake_workers(run.board.engine)
 
 

@@ -2,6 +2,7 @@
 
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
+from django.utils import timezone
 
 from webapp.accounts.access import require_role
 from webapp.accounts.audit import log
@@ -57,7 +58,7 @@ def retry_voids(actor: User, run: Run, *, api_key: str = "", human_api_key: str 
         job.state, job.attempts_before_retry = Job.State.WAITING, job.attempts.count()
         job.save()
     run.retries_used += 1
-    run.ended_at = None
+    run.ended_at, run.last_claimed_at = None, timezone.now()
     _replace_keys(run, api_key, human_api_key)
     start_or_check(run)
     refresh_run(run)

@@ -21,6 +21,11 @@ def wake_workers(engine: str, jobs: int = 1) -> None:
     transaction.on_commit(send, robust=True)
 
 
+def has_wake_ups(engine: str) -> bool:
+    with app.pool.acquire(block=True) as connection:
+        return bool(connection.default_channel.queue_declare(engine).message_count)
+
+
 def tell_viewers(episode_id: UUID) -> None:
     transaction.on_commit(
         lambda: signals.episode_changed.send_robust(Episode, episode_id=episode_id)

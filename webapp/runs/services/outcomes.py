@@ -1,6 +1,7 @@
 """How an attempt ends, and what follows from whose fault it was."""
 
 import logging
+import math
 from datetime import timedelta
 
 from django.core.files.storage import default_storage
@@ -20,8 +21,10 @@ from webapp.runs.services.records import count_attempt
 logger = logging.getLogger(__name__)
 Fault = Attempt.Fault
 
-VOID_LIMITS = {Fault.ENDPOINT: ENDPOINT_VOID_LIMIT, Fault.PLATFORM: 5, Fault.HUMAN: 24}
-"""How often a job may fail for each cause before it is given up."""
+VOID_LIMITS = {Fault.ENDPOINT: ENDPOINT_VOID_LIMIT, Fault.PLATFORM: 5, Fault.HUMAN: 5}
+"""How often an episode may fail for each cause before it is given up."""
+CHECK_LIMITS = {Fault.ENDPOINT: 1, Fault.PLATFORM: 5, Fault.HUMAN: math.inf}
+"""A check waits out an outage of the board's Human, until the sweeper ends its run."""
 PLATFORM_DELAYS_S = (0, 0, 10, 60)
 BOARD_PAUSE = timedelta(minutes=5)
 
@@ -86,54 +89,38 @@ def _settle(run: Run, attempt: Attempt, outcome: Outcome) -> None:
 
 
 def _void(run: Run, attempt: Attempt, failure: Failure) -> None:
-    fault = Fault(failure.fault)
-    if fault == Fault.HUMAN and not run.on_operators_human and not _on_boards_endpoint(run):
-        # A Human of the submitter's own choosing is one more endpoint of theirs.
+    fault, job = Fault(failure.fault), attempt.job
+    if fault == Fault.HUMAN and not run.on_operators_human:
+        # Whoever holds the Human's key can make it fail, so it is one more endpoint of theirs.
         fault = Fault.ENDPOINT
     attempt.state, attempt.ended_at, attempt.fault = Attempt.State.VOID, timezone.now(), fault
     attempt.message, attempt.log = _storable(failure.message), _storable(failure.log)
     attempt.save()
 
-    job = attempt.job
-    operators_outage = fault == Fault.HUMAN and run.on_operators_human
-    needs_check = fault != Fault.PLATFORM and not operators_outage
-    if operators_outage:
+    if fault == Fault.HUMAN:
         Board.objects.filter(pk=run.board_id).update(
             paused_until=timezone.now() + BOARD_PAUSE, pause_reason=attempt.message
         )
-    if job.kind == Job.Kind.CHECK:
-        _requeue_or_give_up(job, fault, give_up=needs_check)
-        if job.state == Job.State.VOID:
-            fail_check(run, _for_owner(attempt, operators_outage))
-    else:
-        _requeue_or_give_up(job, fault)
-        if needs_check and run.state == Run.State.RUNNING:
-            check_endpoints(run)
+        run.paused_at = run.paused_at or timezone.now()
+    is_check = job.kind == Job.Kind.CHECK
+    _requeue_or_give_up(job, fault, (CHECK_LIMITS if is_check else VOID_LIMITS)[fault])
+    if is_check and job.state == Job.State.VOID:
+        fail_check(run, attempt.message)
+    elif not is_check and fault != Fault.PLATFORM and run.state == Run.State.RUNNING:
+        check_endpoints(run)
 
 
-def _requeue_or_give_up(job: Job, fault: Attempt.Fault, *, give_up: bool = False) -> None:
-    failures = job.attempts.filter(fault=fault, number__gt=_forgiven(job, fault)).count()
-    if give_up or failures >= VOID_LIMITS[fault]:
+def _requeue_or_give_up(job: Job, fault: Attempt.Fault, limit: float) -> None:
+    # An owner's retry starts the count of our faults afresh, but never the endpoint's.
+    forgiven = 0 if fault == Fault.ENDPOINT else job.attempts_before_retry
+    failures = job.attempts.filter(fault=fault, number__gt=forgiven).count()
+    if failures >= limit:
         job.state = Job.State.VOID
     else:
         delay = PLATFORM_DELAYS_S[failures - 1] if fault == Fault.PLATFORM else 0
         job.state, job.due_at = Job.State.QUEUED, timezone.now() + timedelta(seconds=delay)
         wake_workers(job.engine)
     job.save()
-
-
-def _forgiven(job: Job, fault: Attempt.Fault) -> int:
-    """An owner's retry starts the count of our faults afresh, but never the endpoint's."""
-    return 0 if fault == Fault.ENDPOINT else job.attempts_before_retry
-
-
-def _on_boards_endpoint(run: Run) -> bool:
-    board = run.board
-    return (run.human_provider, run.human_base_url) == (board.human_provider, board.human_base_url)
-
-
-def _for_owner(attempt: Attempt, operators_outage: bool) -> str:
-    return "The board's Human is down. Tell an admin." if operators_outage else attempt.message
 
 
 def _storable(text: str) -> str:

@@ -2,6 +2,7 @@
 
 from uuid import UUID
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from webapp.runs.models import Attempt, Episode, Job, Run
@@ -29,15 +30,21 @@ def refresh_run(run: Run) -> None:
 
 def end_run(run: Run, state: Run.State, problem: str = "") -> None:
     """Whatever is unfinished is dropped, and the keys are erased. The caller saves."""
-    now = timezone.now()
-    Attempt.objects.filter(job__run=run, state=Attempt.State.RUNNING).update(
-        state=Attempt.State.CANCELLED, ended_at=now
-    )
-    run.jobs.filter(state__in=Job.UNSETTLED).update(state=Job.State.CANCELLED)
-    run.state, run.problem, run.ended_at, run.paused_at = state, problem, now, None
+    if run.retries_used:
+        # It had finished before, and a retry that comes to nothing must not cost it its rank.
+        state = Run.State.FINISHED
+    drop_jobs(run.jobs.all(), Job.State.VOID if run.retries_used else Job.State.CANCELLED)
+    run.state, run.problem, run.ended_at, run.paused_at = state, problem, timezone.now(), None
     run.key_encrypted = run.human_key_encrypted = ""
     if state == Run.State.FINISHED:
         tell_owner(run)
+
+
+def drop_jobs(jobs: QuerySet[Job], state: Job.State = Job.State.CANCELLED) -> None:
+    """Settle those that are unsettled, and take the leases of the running ones away."""
+    running = Attempt.objects.filter(job__in=jobs, state=Attempt.State.RUNNING)
+    running.update(state=Attempt.State.CANCELLED, ended_at=timezone.now())
+    jobs.filter(state__in=Job.UNSETTLED).update(state=state)
 
 
 def _summarise(run: Run) -> RunSummary:

@@ -4,11 +4,12 @@ from datetime import timedelta
 
 from django.db import transaction
 from django.db.models import Count
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from webapp.runs.models import Attempt, Run
 from webapp.runs.services.claims import due_jobs, time_limit
-from webapp.runs.services.notify import wake_workers
+from webapp.runs.services.notify import has_wake_ups, wake_workers
 from webapp.runs.services.outcomes import expire_attempt
 from webapp.runs.services.progress import end_run, lock_run, refresh_run
 
@@ -21,7 +22,9 @@ def sweep() -> None:
     _expire_leases()
     _end_abandoned_runs()
     for due in due_jobs().values("engine").annotate(jobs=Count("pk")):
-        wake_workers(due["engine"], min(due["jobs"], MOST_WAKE_UPS))
+        # With no worker listening, messages would pile up for ever.
+        if not has_wake_ups(due["engine"]):
+            wake_workers(due["engine"], min(due["jobs"], MOST_WAKE_UPS))
 
 
 def _expire_leases() -> None:
@@ -34,11 +37,17 @@ def _expire_leases() -> None:
 
 
 def _end_abandoned_runs() -> None:
-    """A paused run holds its owner's key, which must not stay here for ever."""
-    abandoned = Run.objects.filter(paused_at__lt=timezone.now() - LONGEST_PAUSE)
+    """A run that can't go on holds its owner's key, which must not stay here for ever."""
+    long_ago = timezone.now() - LONGEST_PAUSE
+    abandoned = (
+        Run.objects.filter(source=Run.Source.HOSTED, ended_at=None)
+        .alias(moved_at=Coalesce("paused_at", "last_claimed_at", "created_at"))
+        .filter(moved_at__lt=long_ago)
+    )
     for run_id in abandoned.values_list("pk", flat=True):
         with transaction.atomic():
             run = lock_run(run_id)
-            if run.paused_at:
-                end_run(run, Run.State.CANCELLED, f"Paused for a week. {run.problem}")
+            if abandoned.filter(pk=run_id).exists():
+                cause = "It was paused" if run.paused_at else "No worker took it"
+                end_run(run, Run.State.CANCELLED, f"{cause} for a week. {run.problem}".strip())
                 refresh_run(run)

@@ -9,6 +9,7 @@ from webapp.accounts.access import Actor, require_role
 from webapp.accounts.audit import log
 from webapp.accounts.models import Role
 from webapp.catalog.models import Board
+from webapp.core.errors import Refusal
 from webapp.core.secrets import fingerprint, new_token
 from webapp.runs.models import Attempt, WorkerToken
 from webapp.runs.services.outcomes import expire_attempt
@@ -39,7 +40,9 @@ def revoke_worker_token(actor: Actor, token: WorkerToken) -> None:
 def renew_own_token(secret: str = "") -> str:
     """Set the secret of the install's own workers, by default to a new one."""
     secret = secret or new_token(PREFIX)
-    if authenticate_worker(secret):
+    if known := WorkerToken.objects.filter(fingerprint=fingerprint(secret)).first():
+        if known.revoked_at:
+            raise Refusal("This worker token was revoked. Choose a new one.")
         return secret
     token, _ = WorkerToken.objects.update_or_create(
         is_own=True,

@@ -15,9 +15,9 @@ from webapp.core.polling import render_polled
 from webapp.runs.access import SHARE_LINKS, Audience, can_manage
 from webapp.runs.forms import KeysForm
 from webapp.runs.models import Run
-from webapp.runs.profile import FACETS, Marked, profile_of
-from webapp.runs.scores import Measure, best_measure, mark_of
-from webapp.runs.selectors import outlook, with_details
+from webapp.runs.profile import FACETS, profile_of
+from webapp.runs.scores import Measure, best_measure
+from webapp.runs.selectors import marked_episodes, outlook
 from webapp.runs.services.control import can_retry
 
 MOST_SHARE_LINKS = 50
@@ -43,10 +43,7 @@ def run(request: HttpRequest, run_id: UUID) -> HttpResponse:
     audience = Audience.of(request)
     run = get_object_or_404(audience.runs().select_related("board__suite", "owner"), pk=run_id)
     measure = Measure.asked_for(request.GET.get("score"), default=best_measure(run))
-    rows = [
-        Marked(episode, mark_of(episode, measure, request.user))
-        for episode in with_details(audience.episodes().filter(run=run))
-    ]
+    rows = marked_episodes(run, measure, audience)
     narrowed = {name: value for name in FACETS if (value := request.GET.get(name))}
     shown = [
         row

@@ -16,7 +16,8 @@ from webapp.core.forms import errors_on
 from webapp.core.lookups import uuids_in
 from webapp.runs.forms import SubmissionForm
 from webapp.runs.selectors import estimate
-from webapp.runs.services.submission import quota_left, submit_run
+from webapp.runs.services.quota import quota_left
+from webapp.runs.services.submission import submit_run
 
 REPEATED = (
     *("provider", "base_url", "model", "name", "is_public", "send_temperature"),

@@ -21,7 +21,7 @@ from webapp.catalog.selectors import suite_tasks
 from webapp.runs.models import Attempt, Episode, Job, Run
 from webapp.runs.services.progress import lock_run, refresh_run
 from webapp.runs.services.records import count_attempt, store_events
-from webapp.runs.services.submission import add_episodes
+from webapp.runs.services.starting import add_episodes
 from webapp.transfers.models import RunOrigin
 from webapp.transfers.services import matching, verdicts
 from webapp.transfers.services.exporting import ADJUDICATED

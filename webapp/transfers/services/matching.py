@@ -6,7 +6,7 @@ from webapp.accounts.access import Actor
 from webapp.catalog.models import Board, HumanPolicy, Task
 from webapp.catalog.selectors import suite_tasks
 from webapp.runs.models import Episode, Run
-from webapp.runs.services.submission import departures
+from webapp.runs.services.starting import departures
 from webapp.transfers.selectors import boards_for
 from webapp.transfers.services.request import ImportRequest, some_of
 

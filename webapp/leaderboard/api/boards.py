@@ -14,8 +14,10 @@ from webapp.catalog.models import Board, Suite
 from webapp.catalog.selectors import listed_boards
 from webapp.core.api import validated
 from webapp.leaderboard.exports import snapshot_url
+from webapp.leaderboard.models import Snapshot
 from webapp.leaderboard.rows import Row
-from webapp.leaderboard.selectors import standings
+from webapp.leaderboard.selectors import Unranked, standings, unranked_runs
+from webapp.runs.api.serializers import ScoreQuery, TallySerializer
 from webapp.runs.scores import Measure
 
 
@@ -40,8 +42,20 @@ class BoardSerializer(serializers.ModelSerializer[Board]):
         )
 
 
-class LeaderboardQuery(serializers.Serializer[Any]):
-    score = serializers.ChoiceField(Measure.choices, default=Measure.RUBRIC.value)
+class SnapshotSerializer(serializers.ModelSerializer[Snapshot]):
+    class Meta:
+        model = Snapshot
+        fields = ("id", "taken_at")
+
+
+class UnrankedSerializer(serializers.Serializer[Any]):
+    run = serializers.UUIDField(source="run.pk")
+    name = serializers.CharField(source="run.name")
+    reason = serializers.CharField()
+    overall = TallySerializer()
+
+
+class LeaderboardQuery(ScoreQuery):
     snapshot = serializers.IntegerField(min_value=1, max_value=2**53, required=False)
 
 
@@ -83,3 +97,22 @@ class BoardViewSet(viewsets.ReadOnlyModelViewSet[Board]):
             results=[standing.row for standing in standings(snapshot, query["score"])],
         )
         return Response(leaderboard.model_dump(mode="json"))
+
+    @extend_schema(responses=SnapshotSerializer(many=True))
+    @action(detail=True)
+    def snapshots(self, request: Request, slug: str) -> Response:
+        """Every ranking that the board has had, the latest first."""
+        snapshots: Any = self.get_object().snapshots.all()
+        page = self.paginate_queryset(snapshots)
+        return self.get_paginated_response(SnapshotSerializer(page, many=True).data)
+
+    @extend_schema(parameters=[ScoreQuery], responses=UnrankedSerializer(many=True))
+    @action(detail=True)
+    def unranked(self, request: Request, slug: str) -> Response:
+        """The runs that the ranking leaves out, each with the reason."""
+        board = self.get_object()
+        measure = Measure(validated(ScoreQuery, request.query_params)["score"])
+        runs: Any = unranked_runs(board, board.snapshots.first(), measure, request.user)
+        page: Any = self.paginate_queryset(runs)
+        rows = [Unranked.of(run, measure, []) for run in page]
+        return self.get_paginated_response(UnrankedSerializer(rows, many=True).data)

@@ -1,0 +1,1 @@
+"""Boards, rankings and comparisons in `/api/v1/`."""

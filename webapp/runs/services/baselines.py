@@ -1,0 +1,46 @@
+"""Starting the runs that need no model as their Assistant."""
+
+from collections.abc import Sequence
+
+from django.db import transaction
+
+from webapp.accounts.access import Actor, require_role
+from webapp.accounts.models import Role
+from webapp.catalog.models import Board, Engine, HumanPolicy, Task
+from webapp.catalog.selectors import playable_tasks
+from webapp.core.errors import Refusal
+from webapp.runs.models import Run
+from webapp.runs.services.starting import departures, start_run, use_boards_human
+
+
+@transaction.atomic
+def start_baselines(actor: Actor, board: Board) -> None:
+    for control in (Run.Control.ORACLE_VERBAL, Run.Control.SILENT):
+        start_baseline(actor, board, control)
+
+
+@transaction.atomic
+def start_baseline(
+    actor: Actor, board: Board, control: Run.Control, *, drafts: Sequence[Task] = ()
+) -> Run:
+    """On the board's suite, in public; or on `drafts`, for curators alone."""
+    require_role(actor, Role.CURATOR)
+    tasks = drafts or list(playable_tasks(board))
+    if not tasks or not all(task.playable for task in tasks):
+        raise Refusal("There is no TaskPack to play.")
+    run = Run(
+        board=board,
+        name=control,
+        control=control,
+        is_public=not drafts,
+        seed=board.seed,
+        frame_cap=board.frame_cap,
+    )
+    if control == Run.Control.ORACLE_VERBAL and board.engine == Engine.ISAAC:
+        # The release plays this baseline with no other Human, and without frames.
+        run.human_policy = HumanPolicy.SCRIPTED
+    else:
+        use_boards_human(run, on_operators_key=True)
+    run.departures = departures(run, tasks)
+    run.wants_review = not (drafts or run.is_trial)
+    return start_run(actor, run, tasks)
