@@ -16,7 +16,7 @@ Spot = tuple[float, float]
 """From -1 at the left to 1 at the right, and from 0 at the front to 1 at the back."""
 
 _FLAT = 0.04
-_PILE_ABOVE_RIM = 0.05
+_PILE_ABOVE_RIM = 0.15
 
 
 def posed_size(size: Vec, posture: Posture, yaw: float = 0.0) -> Vec:
@@ -79,7 +79,7 @@ def find_place(
         sizes = {turn: posed_size(item.size, *turn) for turn in turns}
         turns = [turn for turn in turns if _could_fit(sizes[turn], region, owner)]
         too_small &= not turns
-        for piled in (False, True) if region.kind == "well" else (False,):
+        for piled in (False, True) if region.kind == "well" or owner.fills_up else (False,):
             for turn in turns:
                 wanted = spot or ((-1.0, 1.0) if owner.fills_up else None)
                 if position := _free_position(sizes[turn], region, others, wanted, piled=piled):
@@ -111,7 +111,7 @@ def _free_position(
     here = [
         (entity, box)
         for entity, box in others
-        if area.z0 - 1e-6 <= box.z0 < area.z1 + _PILE_ABOVE_RIM
+        if area.z0 - 1e-6 <= box.z0 < area.z1 + _PILE_ABOVE_RIM * (region.kind == "well")
     ]
     across, back = spot or _usual_spot(region, crowded=bool(here))
     wanted = centre + slack * (clamp(across, -1, 1), 2 * clamp(back, 0, 1) - 1)
@@ -129,7 +129,7 @@ def _free_position(
     levels = np.where(gaps < 0, boxes[:, 5], area.z0).max(axis=1)
     if piled:
         best = int(np.argmin(levels * 100 + cost))
-        usable = levels[best] < area.z1 + _PILE_ABOVE_RIM
+        usable = levels[best] < (area.z1 if region.kind == "well" else area.z0) + _PILE_ABOVE_RIM
     else:
         snug = region.kind == "well" or spot is not None
         cost += np.maximum(0.0, (0.01 if snug else 0.06) - gaps.min(axis=1)) * 12

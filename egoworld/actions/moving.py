@@ -10,10 +10,11 @@ from egoworld.actions.travel import WALKING_SPEED, approach, follow, rise, uprig
 from egoworld.arrangement import Arrangement
 from egoworld.floor import Floor
 from egoworld.geometry import Box, ahead, clamp, vec, wrap
-from egoworld.motion.pose import Grip, Hand
+from egoworld.motion.pose import FIELD_OF_VIEW, Grip, Hand
 from egoworld.motion.recording import footfalls
 from egoworld.outcomes import Reason, Refusal
 from egoworld.scene.entity import Entity
+from egoworld.sight import mark_corners
 from egoworld.state import Seat
 from taskpacks import Command
 
@@ -42,7 +43,11 @@ def walk(actor: Performer, command: Command) -> None:
         actor.outcomes.clear()
         shown = next((key for key in actor.now.enclosures(entity.key)), entity.key)
         pose = surveying(actor, actor.scene.entities[shown])
-        actor.ease_into(actor.at_ease(replace(pose, pitch=clamp(pose.pitch + 0.06, -0.85, 0.3))))
+        pitch = clamp(pose.pitch + 0.06, -0.85, 0.3)
+        for sign in (mark for mark in actor.now.marks(shown) if mark.sign):
+            top = pose.looking_at(middle(mark_corners(actor.now, shown, sign)[2:]))
+            pitch = max(pitch, top.pitch - FIELD_OF_VIEW / 2 + 0.05)
+        actor.ease_into(actor.at_ease(replace(pose, pitch=pitch)))
     actor.hold(0.25)
     actor.state = replace(actor.state, walked_to=entity.key)
 

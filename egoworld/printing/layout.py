@@ -4,6 +4,7 @@ All lengths are shares of the page's height, so a layout serves for a picture of
 judging legibility without one.
 """
 
+import re
 import textwrap
 from dataclasses import dataclass
 from functools import cache, lru_cache
@@ -76,7 +77,10 @@ def lay_out(content: Print, aspect: float) -> Page:
 
 
 def _wrapped(text: str, characters: int) -> list[str]:
-    return textwrap.wrap(text, characters, break_long_words=False, break_on_hyphens=False)
+    # A number stays with its unit.
+    joined = re.sub(r"(?<=\d) (?=[a-z]|[A-Z]{1,2}\b)", "\N{NO-BREAK SPACE}", text)
+    lines = textwrap.wrap(joined, characters, break_long_words=False, break_on_hyphens=False)
+    return [line.replace("\N{NO-BREAK SPACE}", " ") for line in lines]
 
 
 def _sign(content: Print, aspect: float) -> Page:
@@ -99,7 +103,7 @@ def _sign(content: Print, aspect: float) -> Page:
     choices = [
         [part for line in lines for part in _wrapped(line, limit)] or [" "] for limit in limits
     ]
-    # Breaking a line must earn its keep, since it can part a number from its unit.
+    # Each further line must earn its keep.
     broken = max(choices, key=lambda choice: size_of(choice) * 0.9 ** len(choice))
     size = size_of(broken)
     top = 0.5 - (len(broken) - 1) * size * 1.12 / 2

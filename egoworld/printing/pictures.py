@@ -46,27 +46,30 @@ def label_picture(
         if aspect >= 1
         else (max(8, round(long_side * aspect)), long_side)
     )
-    paper = _bytes(lighter(tint, 0.6) if tint else _PAPERS.get(content.style, _PAPER))
+    paper = _bytes(_PAPERS.get(content.style, _PAPER))
     if content.image:
         with Image.open(content.image) as scan:
             fitted = ImageOps.pad(scan.convert("RGBA"), size, Image.Resampling.LANCZOS)
         return Image.alpha_composite(Image.new("RGBA", size, paper), fitted).convert("RGB")
     picture = Image.new("RGB", size, paper)
     draw, (width, height) = ImageDraw.Draw(picture), size
-    # A package's name sits between two bands of its colour.
-    band = 0.17 if content.style == "package" else 0.0
+    # Short print on a package or a tinted thing sits between two bands of its colour.
+    band = 0.17 if content.style == "package" or (tint and len(content.rows) < 3) else 0.0
     if band:
-        draw.rectangle((0, 0, width, height * band), _bytes(darker(brand, 0.12)))
-        draw.rectangle((0, height * (1 - band), width, height), _bytes(darker(brand, 0.12)))
+        draw.rectangle((0, 0, width, height * band), _bytes(tint or darker(brand, 0.12)))
+        draw.rectangle((0, height * (1 - band), width, height), _bytes(tint or darker(brand, 0.12)))
     unit, top = height * (1 - 2 * band), height * band
     page = lay_out(content, aspect / (1 - 2 * band))
     handwritten = content.style == "handwritten_note"
     if page.header and not handwritten:
         draw.rectangle(
-            (0, 0, width, page.header * unit), _bytes(lighter(tint or from_hex("#3f74b0"), 0.72))
+            (0, top, width, top + page.header * unit),
+            _bytes(lighter(tint or from_hex("#3f74b0"), 0.72)),
         )
     for rule in page.rules:
-        draw.line((width * 0.03, rule * unit, width * 0.97, rule * unit), (208, 212, 218), 2)
+        draw.line(
+            (width * 0.03, top + rule * unit, width * 0.97, top + rule * unit), (208, 212, 218), 2
+        )
     if tint:
         draw.rectangle(
             (0, 0, width - 1, height - 1), outline=_bytes(tint), width=round(min(size) * 0.03)

@@ -13,11 +13,12 @@ from egoworld.geometry import Box, Frame
 from egoworld.printing.content import Print
 from egoworld.printing.pictures import label_picture
 from egoworld.render import parts
-from egoworld.render.joinery import JOINERY, STEEL
+from egoworld.render.furniture import FURNITURE
+from egoworld.render.furniture.joinery import STEEL
 from egoworld.render.mesh import WHITE, Model, Paint
 from egoworld.render.textures import Pictures
 from egoworld.scene.entity import Entity, Mark
-from egoworld.scene.marks import decal
+from egoworld.scene.marks import decal, is_page
 
 _BROWNED = from_hex("#6b3a16")
 _DISC = [(0.0, 0.0), (1.0, 0.0), (1.0, 1.0), (0.9, 1.0)]
@@ -36,8 +37,8 @@ def model_of(entity: Entity, look: Look, pictures: Pictures) -> Model:
         rgb, accent = mix(rgb, _BROWNED, 0.62), mix(accent, _BROWNED, 0.45)
     if look.cut:
         _slices(model, entity, rgb, accent)
-    elif entity.shape in JOINERY:
-        JOINERY[entity.shape](model, entity, rgb)
+    elif entity.shape in FURNITURE:
+        FURNITURE[entity.shape](model, entity, rgb)
     else:
         if tinted and (accent == entity.category.rgb or max(accent) - min(accent) > 0.2):
             # A trim of another colour would compete with the tint.
@@ -121,7 +122,7 @@ def _print(
     model: Model, entity: Entity, mark: Mark, pictures: Pictures, ink: RGB, when: str
 ) -> None:
     aspect = mark.width / mark.height
-    paper = ink if entity.tint and not mark.sign else None
+    paper = ink if entity.tint and is_page(entity.shape) else None
     kind = "decal" if mark.content.style == "mold_patch" else "print"
     name = pictures.add(
         kind,

@@ -8,7 +8,7 @@ from random import Random
 from egoworld.geometry import Box, Point
 from egoworld.navigation import HEAD_ROOM, FloorMap
 from egoworld.scene.entity import Entity
-from egoworld.scene.floorplan import SIDES, Floorplan, Room, Side
+from egoworld.scene.floorplan import SIDES, Doorway, Floorplan, Room, Side
 
 _YAWS: dict[Side, float] = {"north": 0, "east": -math.pi / 2, "south": math.pi, "west": math.pi / 2}
 _AISLE = 0.72
@@ -71,15 +71,21 @@ class RoomSiting:
         self._claims: dict[str, _Claim] = {}
         for doorway in plan.doorways:
             if room.key in doorway.rooms:
-                self._keep_clear(doorway.box, doorway.runs_east_west)
+                self._keep_clear(doorway)
 
-    def _keep_clear(self, hole: Box, east_west: bool) -> None:
+    def _keep_clear(self, doorway: Doorway) -> None:
+        hole, east_west = doorway.box, doorway.runs_east_west
         x, y, _ = hole.centre
         across, out = max(hole.size[:2]) + 0.14, 3.0
         self._clearances.append(
             Box.standing((across, out, 2) if east_west else (out, across, 2), x, y)
         )
         self._needed.append(self._clearances[-1])
+        if doorway.has_door:
+            # The open leaf, on whichever side it swings to.
+            hinge = (hole.x0 + 0.03, y) if east_west else (x, hole.y0 + 0.03)
+            leaf = (0.05, 1.82, 2) if east_west else (1.82, 0.05, 2)
+            self._obstacles.append(Box.standing(leaf, *hinge))
         self._solids.append(hole.grown(0.1)._replace(z1=hole.z1 + 0.1))
         inward = math.copysign(1.22, self.room.box.centre[east_west] - hole.centre[east_west])
         self._stances.append((x, y + inward) if east_west else (x + inward, y))

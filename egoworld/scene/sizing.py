@@ -68,7 +68,7 @@ def _lacking(regions: Sequence[Region], load: Sequence[Vec], portable: bool) -> 
     if len(load) == 1:
         return lacking
     # Things are set down wherever there is room, not packed, so a region is never filled.
-    pad, fill = (0.008, 0.62) if portable or kind == "well" else (0.05, 0.45)
+    pad, fill = (0.01, 0.52) if portable or kind == "well" else (0.05, 0.45)
     layers = max(1.0, height / max(size[2] for size in load) * 0.7) if kind == "well" else 1.0
     area = sum((size[0] + pad) * (size[1] + pad) for size in load)
     if area > width * depth * len(regions) * fill * layers:

@@ -1,0 +1,128 @@
+"""Small TaskPacks of our own, written in a line or two."""
+
+from egoworld import World
+from taskpacks import parse_command, parse_taskpack, pretty_json
+
+
+def command(text):
+    """`Put mug table` is short for `[Put] <mug> (1) <table> (1)`."""
+    if text.startswith("["):
+        return parse_command(text)
+    verb, *keys = text.split()
+    return parse_command(f"[{verb}]" + "".join(f" <{key}> (1)" for key in keys))
+
+
+def piece(cat, room="kitchen_0", **fields):
+    return {"bind": {"cat": cat}, "room": room, **fields}
+
+
+def cupboard(cat, room="kitchen_0", **fields):
+    return piece(cat, room, kind="front_opening", door={"required": True}, **fields)
+
+
+def item(cat, place, **fields):
+    return {"cat": cat, "place": place, **fields}
+
+
+def label(on, text, lines=(), renderer="checklist", surface="item_decal", **args):
+    content = {"text": text, "lines": list(lines), "args": {"renderer": renderer, **args}}
+    return {"kind": "short_string", "content": content, "mount": {"on": on, "surface": surface}}
+
+
+def fact(text):
+    pred, subject, *target = text.split()
+    return {"pred": pred, "subject": subject, "target": target[0] if target else subject}
+
+
+def document(
+    *,
+    goals=(),
+    prologue=(),
+    oracle=("Wait",),
+    default=(),
+    goal=None,
+    runtime=None,
+    beats=(),
+    **world,
+):
+    def rows(texts):
+        return [command(text).to_row() for text in texts]
+
+    furniture = [*world.get("fixtures", {}).values(), *world.get("containers", {}).values()]
+    rooms = list(dict.fromkeys(each["room"] for each in furniture)) or ["kitchen_0"]
+    return {
+        "taskpack_version": "data-generate-taskpack/1.0",
+        "task_id": "TEST-1",
+        "executable_spec": {
+            "spec_version": "bts/1.0",
+            "task_id": "TEST-1",
+            "world": {"scene": "test_house", "rooms": rooms, **world},
+            "goal": {"goals": [fact(text) for text in goals], **(goal or {})},
+            "program": {"commands": rows([*prologue, *oracle])},
+        },
+        "story": {
+            "premise": "Someone needs a hand.",
+            "assistant_goal": "Can you help?",
+            "prologue": {"actions": [str(command(text)) for text in prologue], "say": ""},
+            "source_contract": {"family": "GUIDE"},
+            "interaction": {"opening": {"handoff_say": "Can you help?"}},
+            "beats": list(beats),
+        },
+        "runtime": {
+            "contract_version": "compiled-runtime-contract/1.8",
+            "tick_budget": 20,
+            "human_policy": {"version": "human-policy/1.0"},
+            "oracle_commands": rows(oracle),
+            "default_commands": rows(default),
+            **(runtime or {}),
+        },
+    }
+
+
+def pack(**fields):
+    return parse_taskpack(pretty_json(document(**fields)), source="test")
+
+
+def flat_fields(**changes):
+    """Two rooms with something for nearly every action."""
+    return {
+        "fixtures": {
+            "counter": piece("countertop"),
+            "stove": piece("stove"),
+            "cart": piece("serving_cart"),
+            "desk": piece("desk", "private_office_0"),
+            "chair": piece("armchair", "private_office_0"),
+        },
+        "containers": {
+            "fridge": cupboard("fridge"),
+            "drawer": cupboard("dresser", "private_office_0"),
+            "bin": piece("trash_can"),
+        },
+        "objects": {
+            "mug": item("mug", "on:counter", tint="red"),
+            "apple": item("apple", "on:counter"),
+            "knife": item("knife", "on:counter"),
+            "sponge": item("sponge", "on:counter"),
+            "plate": item("plate", "on:counter"),
+            "pan": item("frying_pan", "on:stove"),
+            "milk": item("carton_of_milk", "in:fridge"),
+            "note": item("paper_sheet", "on:desk"),
+            "laptop": item("laptop", "on:desk"),
+            "phone": item("cell_phone", "on:desk"),
+            "keys": item("keys", "in:drawer"),
+        },
+        "labels": {"list": label("note", "SHOPPING", ["Lemons|4", "Flour|2 kg"])},
+        **changes,
+    }
+
+
+def flat(*, seed=0, render=False, **changes):
+    return World(pack(**flat_fields(**changes)), seed=seed, render=render)
+
+
+def do(world, *texts):
+    """Carry out commands that must succeed, and return the last step."""
+    for text in texts:
+        step = world.step(command(text))
+        assert step.ok, f"{text}: {step.reason}: {step.detail}"
+    return step
