@@ -3,9 +3,9 @@
     python benchmarks/render.py [TASKPACK...]
 
 Without packs it plays an errand in a bare scene. Both sides are timed in the same pass: the bare
-side is the time inside `mjr_render` and `mjr_readPixels`, and the whole is everything, from building
-the world to the finished MP4, ffmpeg included. Mesa is held to one thread, so CPU seconds are those
-of one core, however busy the machine is. On a GPU, read the wall-clock columns.
+side is the time inside `mjr_render` and `mjr_readPixels`, and the whole is everything from
+building the world to the finished MP4, ffmpeg included. Mesa is held to one thread, so CPU seconds
+are those of one core. On a GPU, read the wall-clock columns.
 """
 
 import os
@@ -90,7 +90,8 @@ def main() -> None:
     print(f"{graphics.renderer}, 512x405; frames in which nothing moves are not drawn again")
     print(f"{'':34}{'no render':>10}{'CPU time':>19}{'wall clock':>29}")
     print(
-        f"{'':20}{'frames':>7}{'drawn':>7}{'CPU s':>10}{'frames/s':>10}{'x bare':>9}{'frames/s':>10}{'x bare':>9}{'bare f/s':>10}"
+        f"{'':20}{'frames':>7}{'drawn':>7}{'CPU s':>10}"
+        f"{'frames/s':>10}{'x bare':>9}{'frames/s':>10}{'x bare':>9}{'bare f/s':>10}"
     )
     with tempfile.TemporaryDirectory() as folder:
         for pack in map(load_taskpack, sys.argv[1:]):

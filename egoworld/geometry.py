@@ -82,7 +82,8 @@ class Frame:
         return Frame(self.position + self.rotation @ inner.position, self.rotation @ inner.rotation)
 
     def apply(self, points: ArrayLike) -> Array:
-        return np.asarray(points, dtype=float) @ self.rotation.T + self.position
+        moved: Array = np.asarray(points, dtype=float) @ self.rotation.T + self.position
+        return moved
 
     def inverse(self) -> "Frame":
         return Frame(-self.position @ self.rotation, self.rotation.T)
@@ -120,7 +121,8 @@ class Box(NamedTuple):
         return (self.x1 - self.x0, self.y1 - self.y0, self.z1 - self.z0)
 
     def corners(self) -> Array:
-        return _CORNERS * self.size + self[:3]
+        corners: Array = _CORNERS * self.size + self[:3]
+        return corners
 
     def moved(self, frame: Frame) -> "Box":
         return Box.around(frame.apply(self.corners()))

@@ -34,7 +34,7 @@ class Simulator:
     ) -> None:
         self.config = config or SimulatorConfig()
         self.on_clip: Callable[[Clip], None] | None = None
-        """Called with the whole motion of each step, for a video that is smoother than its frames."""
+        """Called with the whole motion of each step, to make a smooth video of it."""
         self._catalog = catalog
         self._world: World | None = None
         self._source: TaskSpec | str = ""

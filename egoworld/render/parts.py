@@ -31,7 +31,7 @@ class Part:
 
 @cache
 def shapes() -> dict[str, tuple[Part, ...]]:
-    found = {}
+    found: dict[str, tuple[Part, ...]] = {}
     for name in _FILES:
         text = files("egoworld.catalogue").joinpath(name).read_text(encoding="utf-8")
         body = "\n".join(line for line in text.splitlines() if not line.startswith("# "))

@@ -70,7 +70,7 @@ def _tiling(
     spread: float,
     joint: float,
 ) -> Field:
-    """The brightness of boards or tiles, each a little different, and of the joints between them."""
+    """The brightness of boards or tiles, each a little different, and of their joints."""
     x, y = (np.arange(round(side * px), dtype=np.float32) / px for side in size)
     row = (y / tile[1]).astype(int)[:, None]
     along = x / tile[0] + (row * stagger).astype(np.float32)

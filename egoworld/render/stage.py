@@ -112,10 +112,8 @@ class Stage:
             facing = np.abs(normals).argmax(axis=1)[:, None]
             x, y, z = piece.vertices.T[..., None]
             # Grain runs along a top, and up a side.
-            return (
-                np.hstack([np.where(facing == 2, x, z), np.where(facing == 2, y, x + y)])
-                / GRAINS[finish]
-            )
+            planar = [np.where(facing == 2, x, z), np.where(facing == 2, y, x + y)]
+            return np.asarray(np.hstack(planar) / GRAINS[finish])
         if finish not in (*_PLAIN, "metal"):
             assert piece.uv is not None
             return piece.uv

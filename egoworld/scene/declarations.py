@@ -79,10 +79,14 @@ def read_declarations(pack: TaskPack) -> Declarations:
     things: dict[str, Declaration] = {}
     aliases: dict[str, str] = {}
     pieces: dict[str, str] = {}
-    for key, furniture in [*world.containers.items(), *world.fixtures.items()]:
+    units: list[tuple[str, Fixture | Container]] = [
+        *world.containers.items(),
+        *world.fixtures.items(),
+    ]
+    for key, furniture in units:
         declared = _furniture(key, furniture, home)
-        name = furniture.bind.pick.name if furniture.bind.pick else None
-        first = key if key in things else pieces.setdefault(name or key, key)
+        piece = furniture.bind.pick.name if furniture.bind.pick else None
+        first = key if key in things else pieces.setdefault(piece or key, key)
         if first in things:
             merged = (*things[first].affordances, *declared.affordances, "surface")
             things[first] = replace(things[first], affordances=merged)
