@@ -45,7 +45,8 @@ class LeaseLost(ServerError):
 
 
 class Server:
-    def __init__(self, url: str, token: str) -> None:
+    def __init__(self, url: str, token: str, alive_file: Path | None = None) -> None:
+        self._alive_file = alive_file
         self.url = httpx2.URL(f"{url.rstrip('/')}/")
         self._token = token
         # A proxy may be a remote lab's only way here, but would swallow calls to this machine.
@@ -81,6 +82,9 @@ class Server:
             raise TokenRefused(f"{self.url} refused the worker's token. An admin can issue one.")
         if lease and response.status_code in (HTTPStatus.CONFLICT, HTTPStatus.FORBIDDEN):
             raise LeaseLost("The attempt was cancelled, or its lease expired.")
+        if self._alive_file and response.is_success:
+            with suppress(OSError):  # a stale file already tells the health check
+                self._alive_file.touch()
         return _checked(response, f"The server's {path.rpartition('/')[2]}")
 
     def download(self, url: str) -> bytes:

@@ -5,6 +5,7 @@ import signal
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from pathlib import Path
 
 from sim_worker.worker.server import Server
 from sim_worker.worker.slots import Slots
@@ -25,9 +26,10 @@ def run_worker(
     episodes: int = 1,
     gpu: str = "",
     broker_url: str = "",
+    alive_file: Path | None = None,
 ) -> None:
     """Work until SIGTERM or Ctrl-C. Raises `TokenRefused` if the server won't have this worker."""
-    with closing(Server(server_url, token)) as server:
+    with closing(Server(server_url, token, alive_file)) as server:
         poll_s = POLL_WITH_BROKER_S if broker_url else POLL_S
         slots = Slots(server, driver, episodes=episodes, poll_s=poll_s, gpu=gpu)
         if broker_url:

@@ -73,9 +73,8 @@ def worker(
         if not _print_findings(findings.values(), err=True):
             raise typer.Exit(EXIT_FAILED)
         driver, card = IsaacDriver(install), findings["gpu"].detail.partition(",")[0]
-    # Only our own lines: the HTTP libraries' would hold signed URLs.
-    logging.basicConfig(format="%(asctime)s worker %(levelname)s %(message)s", datefmt="%H:%M:%S")
-    logging.getLogger("sim_worker").setLevel(logging.INFO)
+    _start_logging()
+    alive_file = os.environ.get("EGOBOARD_ALIVE_FILE")
     try:
         run_worker(
             driver,
@@ -84,6 +83,7 @@ def worker(
             episodes=slots,
             gpu=card,
             broker_url=os.environ.get("EGOBOARD_BROKER_URL") or os.environ.get("REDIS_URL", ""),
+            alive_file=Path(alive_file) if alive_file else None,
         )
     except TokenRefused as error:
         raise InputError(str(error)) from None
@@ -183,6 +183,22 @@ def _print_findings(findings: "Iterable[Finding]", *, err: bool = False) -> bool
             for line in (*finding.fix.splitlines(), *finding.log.splitlines()[-40:]):
                 typer.echo(f"{'':<18}{line}", err=err)
     return ready
+
+
+def _start_logging() -> None:
+    from pythonjsonlogger.json import JsonFormatter
+
+    formatters = {
+        "text": logging.Formatter("%(asctime)s worker %(levelname)s %(message)s", "%H:%M:%S"),
+        "json": JsonFormatter("%(asctime)s %(levelname)s %(name)s %(message)s"),
+    }
+    if (name := os.environ.get("EGOBOARD_LOG_FORMAT", "").strip() or "text") not in formatters:
+        raise InputError("EGOBOARD_LOG_FORMAT must be text or json.")
+    handler = logging.StreamHandler()
+    handler.setFormatter(formatters[name])
+    logging.basicConfig(handlers=[handler])
+    # Only our own lines: the HTTP libraries' would hold signed URLs.
+    logging.getLogger("sim_worker").setLevel(logging.INFO)
 
 
 def _install(release_dir: Path | None, gpu: int | None) -> "Install":

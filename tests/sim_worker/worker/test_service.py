@@ -1,3 +1,4 @@
+import json
 import os
 import shutil
 import signal
@@ -117,3 +118,20 @@ def test_the_command_exits_when_its_token_is_refused(server):
     assert done.returncode == 2
     assert "refused the worker's token" in done.stderr
     assert "Traceback" not in done.stderr
+
+
+def test_a_container_can_read_the_log_and_see_that_the_worker_is_alive(server, tmp_path):
+    alive_file = tmp_path / "alive"
+    environment = {"EGOBOARD_SERVER_URL": server.url, "EGOBOARD_WORKER_TOKEN": TOKEN}
+    environment |= {"EGOBOARD_ALIVE_FILE": str(alive_file), "EGOBOARD_LOG_FORMAT": "json"}
+    command = [sys.executable, "-m", "webapp.cli", "worker"]
+    server.before = lambda operation: 503
+
+    with process(command, env=environment, stderr=subprocess.PIPE) as worker:
+        lines = [json.loads(worker.stderr.readline()) for _ in range(2)]
+        assert not alive_file.exists()
+        server.before = lambda operation: None
+        wait_until(alive_file.exists)
+
+    assert [line["levelname"] for line in lines] == ["INFO", "WARNING"]
+    assert lines[1]["message"].startswith("Waiting for the server.")
