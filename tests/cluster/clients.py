@@ -13,6 +13,7 @@ from websockets.exceptions import WebSocketException
 from websockets.sync.client import connect
 
 from tests.support.server import wait_for
+from tests.support.short_suite import write_short_suite
 
 UNSETTLED = ("waiting", "queued", "running")
 ASSIGNMENTS = "reviews/assignments/"
@@ -43,10 +44,13 @@ class Api:
         assert response.is_success, response.text
         return response.json() if response.content else None
 
-    def cancel_baselines(self):
+    def prepare(self, install, folder):
+        """Spare the workers the baselines, and open the board `short` for self-review."""
         for run in self.every("runs/"):
             if run["is_baseline"]:
                 self.send("POST", f"runs/{run['id']}/cancel/")
+        install.command("release", "import", write_short_suite(folder / "short"))
+        self.send("PATCH", "curation/boards/short/", {"allow_self_review": True})
 
     def every(self, path, **query):
         for page in itertools.count(1):

@@ -27,7 +27,7 @@ class Model:
         self.trouble, self.until = trouble, time.monotonic() + seconds
 
     def __call__(self, call):
-        text = "$interrupt$Look around." if len(call.turns) == 1 else "$done$"
+        text = "$interrupt$Pick up the mug from the counter." if len(call.turns) == 1 else "$done$"
         trouble = self.trouble if time.monotonic() < self.until else None
         if trouble == "dead":
             return Error(503)

@@ -48,12 +48,11 @@ class Ordeal:
     def __init__(self, install, urls, faults, folder):
         self.urls, self.faults, self.folder = urls, faults, folder
         self.api = Api(urls, install.command("admin", "api-token", "faults").stdout.strip())
+        self.api.prepare(install, folder)
         self.viewers, self.confirmed, self.processes = {}, {}, set()
 
     def run(self):
         """Gives the id of every process that it saw."""
-        self.api.send("PATCH", "curation/boards/smoke/", {"allow_self_review": True})
-        self.api.cancel_baselines()
         over = threading.Event()
         with (
             FakeEndpoint(self.faults.model, key=KEY, model="m") as endpoint,
@@ -85,8 +84,8 @@ class Ordeal:
     def submit(self, endpoint):
         address = {"provider": "http-json", "base_url": endpoint.url("http-json"), "api_key": KEY}
         trial = {"frame_cap": 2, "review_trial": True, "is_public": True}
-        self.api.post("runs/", board="smoke", model="m", **address, **trial)
-        for episode in self.api.every("episodes/"):
+        self.api.post("runs/", board="short", model="m", **address, **trial)
+        for episode in self.api.every("episodes/", board="short"):
             if episode["id"] not in self.viewers:
                 self.viewers[episode["id"]] = Viewer(self.urls, episode["id"])
 
@@ -103,7 +102,7 @@ class Ordeal:
 
     def check(self):
         tally = Counter()
-        for episode in self.api.every("episodes/"):
+        for episode in self.api.every("episodes/", board="short"):
             states = [attempt["state"] for attempt in episode["attempts"]]
             tally.update(
                 [episode["state"], *(a["fault"] for a in episode["attempts"] if a["fault"])]
@@ -118,7 +117,7 @@ class Ordeal:
             else:
                 run = self.api.get(f"runs/{episode['run']}/")
                 assert episode["state"] == "cancelled"
-                assert run["is_baseline"] or run["problem"]
+                assert run["problem"]
         assert all(failure["message"] for failure in self.api.every("operations/failures/"))
         for (path, key), revision in self.confirmed.items():
             stored = {

@@ -57,9 +57,8 @@ def test_a_run_is_played_watched_reviewed_and_ranked(services, tmp_path, new_pag
     with cluster, FakeEndpoint(answers, key=KEY, model="m") as endpoint:
         token = cluster.command("admin", "api-token", "test").stdout.strip()
         api = Api(cluster.urls, token)
-        api.cancel_baselines()
-        api.send("PATCH", "curation/boards/smoke/", {"allow_self_review": True})
-        fields = {"board": "smoke", "model": "m", "base_url": endpoint.url(), "api_key": KEY}
+        api.prepare(cluster, tmp_path)
+        fields = {"board": "short", "model": "m", "base_url": endpoint.url(), "api_key": KEY}
         run = api.post("runs/", **fields, is_public=True)["id"]
         episodes = [episode["id"] for episode in api.every("episodes/", run=run)]
         viewers = [Viewer([url], episode) for url in cluster.urls for episode in episodes]
@@ -87,10 +86,10 @@ def test_a_run_is_played_watched_reviewed_and_ranked(services, tmp_path, new_pag
         def ranked():
             review_next(api, {})
             return [
-                row for row in api.get("boards/smoke/leaderboard/")["results"] if row["run"] == run
+                row for row in api.get("boards/short/leaderboard/")["results"] if row["run"] == run
             ]
 
-        assert wait_for(ranked, "the ranking", 600)[0]["overall"]["tasks"] == 6
+        assert wait_for(ranked, "the ranking", 600)[0]["overall"]["tasks"] == 4
         metrics = api.http.get(f"{cluster.urls[1]}/metrics").text
         assert "egoboard_jobs" in {
             family.name for family in text_string_to_metric_families(metrics)
@@ -112,6 +111,8 @@ def test_a_backup_moves_an_embedded_install_to_a_cluster_and_back(services, tmp_
     with Server(folders[0]) as embedded:
         token = embedded.command("admin", "api-token", "test").stdout.strip()
         api = Api([embedded.url], token)
+        api.prepare(embedded, tmp_path)
+        api.post("curation/boards/short/baselines/")
         wait_for(lambda: review_next(api, {}), "an episode to review", 300)
         wait_for(
             lambda: api.get("reviews/")["results"] or not review_next(api, {}), "a closed review"

@@ -11,10 +11,10 @@ import httpx2
 import pytest
 from playwright.sync_api import expect
 
-from taskpacks.release import read_release
 from tests.e2e.pages import SLOW, judge, seek, start_reviewing, submit_model
 from tests.sim_worker.gateway.fake_endpoint import FakeEndpoint
 from tests.support.server import Server, descendants, is_alive, wait_for
+from tests.support.short_suite import short_pack
 
 KEY = "sk-planted-e2e-5f0c2a9d71b3"
 
@@ -69,10 +69,10 @@ def test_left_alone_a_new_install_ranks_both_baselines(tmp_path):
 
 
 def test_a_task_is_published_and_a_model_is_submitted_watched_reviewed_and_ranked(
-    server, admin_page, new_page, smoke_dir
+    server, admin_page, new_page
 ):
-    pack = read_release(smoke_dir).tasks[0].pack
-    publish_suite(admin_page, pack.text.replace(pack.task_id, "GUIDE-mine"))
+    pack = short_pack()
+    publish_suite(admin_page, pack.text)
 
     model = ScriptedModel([line.say for line in pack.interaction.dialogue])
     with FakeEndpoint(model, key=KEY, model="my-model") as endpoint:
@@ -105,7 +105,7 @@ def test_a_task_is_published_and_a_model_is_submitted_watched_reviewed_and_ranke
     admin_page.get_by_label("Review priority").fill("10")
     admin_page.get_by_role("button", name="Save").click()
     start_reviewing(admin_page)
-    expect(admin_page.locator("#task-name")).to_have_text("GUIDE-mine")
+    expect(admin_page.locator("#task-name")).to_have_text("GUIDE-red-mug")
     judge(admin_page, "y" * admin_page.locator("#criteria > li").count())
 
     wait_for(lambda: server.get("boards/mine/leaderboard/")["results"], "the rubric ranking")
@@ -124,9 +124,8 @@ def test_the_command_line_submits_watches_and_reads_the_leaderboard(server, admi
     admin_page.get_by_label("A new token's name").fill("terminal")
     admin_page.get_by_role("button", name="Create").click()
     keys = {"EGOBOARD_TOKEN": admin_page.locator("#token").inner_text().split("=")[-1], "K": KEY}
-    task = server.get("tasks/", board="smoke")["results"][0]["task_id"]
     (config := tmp_path / "runs.toml").write_text(
-        f'board = "smoke"\nmodel = "m"\ntasks = ["{task}"]\nmax_ticks = 1\n'
+        'board = "mine"\nmodel = "m"\nmax_ticks = 1\n'
         '[[runs]]\napi_key_env = "K"\nframe_cap = 1\n[[runs]]\nname = "keyless"\n'
     )
     with FakeEndpoint(["$done$"], key=KEY, model="m") as endpoint:
@@ -178,7 +177,7 @@ def publish_suite(page, pack_text):
     expect(page.locator("[data-oracle]")).to_have_text("passed", timeout=SLOW)
     page.get_by_role("button", name="Approve").click()
     page.get_by_label("Curation").get_by_role("link", name="Tasks").click()
-    page.get_by_label("GUIDE-mine v1").check()
+    page.get_by_label("GUIDE-red-mug v1").check()
     page.get_by_label("Suite's title").fill("Mine")
     page.get_by_role("button", name="Publish the ticked tasks").click()
     expect(page.get_by_role("status")).to_contain_text("Mine is published")

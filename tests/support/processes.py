@@ -125,7 +125,7 @@ def running_services():
 
 def _postgres(folder, port):
     debian = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"))
-    programs = Path(shutil.which("initdb") or debian[-1]).parent
+    programs = Path(debian[-1] if debian else shutil.which("initdb")).resolve().parent
     (data := folder / "postgres").mkdir()
     # PostgreSQL refuses to run as root.
     as_user = {"cwd": folder} | ({"user": "nobody"} if os.geteuid() == 0 else {})

@@ -15,10 +15,10 @@ NOT_INHERITED = ("EGOBOARD_", "DJANGO_", "DATABASE_URL", "REDIS_URL")
 
 def wait_for(condition, what, timeout=120):
     """The condition's first true value."""
-    deadline = time.monotonic() + timeout
+    deadline, pause = time.monotonic() + timeout, 0.05
     while not (value := condition()):
         assert time.monotonic() < deadline, f"Timed out waiting for {what}."
-        time.sleep(0.1)
+        time.sleep(pause := min(pause * 1.3, 0.7))
     return value
 
 
