@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from suites.authoring.dice import Dice
-from suites.authoring.marks import Marks
+from suites.authoring.marks import Capability, Marks
 from suites.authoring.script import Script
 from suites.authoring.stage import Stage
 
@@ -26,6 +26,8 @@ LEVELS = range(5)
 class Scenario:
     name: str
     category: Category
+    capability: Capability
+    """What it tests most. Each criterion has a tag of its own."""
     summary: str
     """True of every task that it makes, so it gives no answer away."""
     write: Callable[["Draft"], None]
@@ -58,11 +60,13 @@ class Draft:
         return values[self.level]
 
 
-def scenario(category: Category) -> Callable[[Callable[[Draft], None]], Scenario]:
+def scenario(
+    category: Category, *, tests: Capability
+) -> Callable[[Callable[[Draft], None]], Scenario]:
     """The function's name names the scenario, and its docstring is the task's summary."""
 
     def define(write: Callable[[Draft], None]) -> Scenario:
         summary = " ".join((write.__doc__ or "").split())
-        return Scenario(write.__name__.replace("_", "-"), category, summary, write)
+        return Scenario(write.__name__.replace("_", "-"), category, tests, summary, write)
 
     return define

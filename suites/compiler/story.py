@@ -18,6 +18,7 @@ _BRIEFS = {
 
 def story_block(draft: Draft) -> Json:
     script, family = draft.script, draft.scenario.family
+    capability = draft.scenario.capability
     actions = [str(act) for act in script.opening]
     interaction = {
         "public_task_context": "Help with what the wearer asks, from what you have seen and heard.",
@@ -35,6 +36,7 @@ def story_block(draft: Draft) -> Json:
         "premise": draft.scenario.summary,
         "assistant_goal": script.request,
         "source_contract": {"family": family},
+        "assessment_contract": {"assigned_capability_id": f"{family}.{capability.upper()}"},
         "prologue": {"actions": actions, "say": ""},
         "evidence": _evidence(script),
         "interaction": interaction,

@@ -48,6 +48,7 @@ def test_criteria_cover_every_capability_and_every_verification_point(home):
     entries = parse_rubric(home.rubric).entries
     criteria = [criterion for entry in entries.values() for criterion in entry.criteria]
     assert {criterion.capability for criterion in criteria} == set(get_args(Capability))
+    assert all(task.pack.story.capability_id.startswith(task.family) for task in home.tasks)
     assert any(criterion.check is None for criterion in criteria)
     for task in home.tasks:
         contract = task.pack.interaction.completion_contract

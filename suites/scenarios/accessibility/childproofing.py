@@ -21,7 +21,7 @@ BLADES = (props.KNIFE, props.SCISSORS)
 TOYS = (props.TEDDY, props.BALL, props.BANANA, props.SOCK)
 
 
-@scenario("Accessibility")
+@scenario("Accessibility", tests="knowledge")
 def childproofing(draft: Draft) -> None:
     """Spot what could hurt a toddler, including bottles that differ only in their labels."""
     dice, stage, script, marks = draft.dice, draft.stage, draft.script, draft.marks

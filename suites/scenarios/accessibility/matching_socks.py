@@ -4,7 +4,7 @@ from suites import props
 from suites.authoring import Draft, Item, scenario
 
 
-@scenario("Accessibility")
+@scenario("Accessibility", tests="spatial")
 def matching_socks(draft: Draft) -> None:
     """Turn colour into position: find the two loose socks that match a shirt."""
     dice, stage, script, marks = draft.dice, draft.stage, draft.script, draft.marks

@@ -8,7 +8,7 @@ MEDICINES = ("VELOTRIN", "VELOMAX", "CORANIDE", "CORAZEL", "TAMIRON", "TAMIDEX")
 STRENGTHS = (5, 10, 20, 25, 40, 50)
 
 
-@scenario("Accessibility")
+@scenario("Accessibility", tests="ocr")
 def prescription(draft: Draft) -> None:
     """Match a prescription to pill bottles that feel the same, by name and by strength."""
     dice, stage, script, marks = draft.dice, draft.stage, draft.script, draft.marks

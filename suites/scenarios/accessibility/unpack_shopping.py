@@ -8,7 +8,7 @@ GROCERIES = {
 }
 
 
-@scenario("Accessibility")
+@scenario("Accessibility", tests="knowledge")
 def unpack_shopping(draft: Draft) -> None:
     """Store boxes that feel the same in the freezer, fridge or cabinet, as their contents need."""
     dice, stage, script, marks = draft.dice, draft.stage, draft.script, draft.marks

@@ -20,7 +20,7 @@ class Offer:
         return Fraction(self.cents - self.coupon, self.grams)
 
 
-@scenario("Decision")
+@scenario("Decision", tests="ocr")
 def best_buy(draft: Draft) -> None:
     """Pick the lowest price per gram of two products, once coupons are taken off."""
     dice, stage, script, marks = draft.dice, draft.stage, draft.script, draft.marks

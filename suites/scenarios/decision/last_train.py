@@ -10,7 +10,7 @@ GEAR = {
 TOWNS = ("Alder Bay", "Brookfield", "Carrow", "Dunmere", "Eastholm")
 
 
-@scenario("Decision")
+@scenario("Decision", tests="planning")
 def last_train(draft: Draft) -> None:
     """Work back from an appointment to the last train that makes it, and dress for that town."""
     dice, stage, script, marks = draft.dice, draft.stage, draft.script, draft.marks

@@ -13,7 +13,7 @@ SOURCES = {
 PLAIN = ("rice", "corn", "potato", "salt", "sugar", "raisins", "paprika", "olive oil")
 
 
-@scenario("Decision")
+@scenario("Decision", tests="knowledge")
 def safe_snacks(draft: Draft) -> None:
     """Choose the snacks whose ingredients suit every visitor who is really coming."""
     dice, stage, script, marks = draft.dice, draft.stage, draft.script, draft.marks

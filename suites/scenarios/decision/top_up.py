@@ -4,7 +4,7 @@ from suites.authoring import NUMBERS, Draft, Item, Kind, scenario, sticker
 BAG = Kind("bag", "bag")
 
 
-@scenario("Decision")
+@scenario("Decision", tests="objects")
 def top_up(draft: Draft) -> None:
     """Count what is lying in different rooms, and choose the packs that make up the shortfall."""
     dice, stage, script, marks = draft.dice, draft.stage, draft.script, draft.marks

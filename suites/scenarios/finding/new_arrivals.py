@@ -4,7 +4,7 @@ from suites import props
 from suites.authoring import WAIT, Draft, Entity, Item, scenario, walk
 
 
-@scenario("Finding")
+@scenario("Finding", tests="memory")
 def new_arrivals(draft: Draft) -> None:
     """Compare two rounds of the home, and tell the things that are new from those that moved."""
     dice, stage, script, marks = draft.dice, draft.stage, draft.script, draft.marks

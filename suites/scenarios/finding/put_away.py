@@ -4,7 +4,7 @@ from suites import props
 from suites.authoring import Draft, close, grab, listed, open_, put, scenario
 
 
-@scenario("Finding")
+@scenario("Finding", tests="memory")
 def put_away(draft: Draft) -> None:
     """Recall which closed cabinet each thing went into, without opening any other."""
     dice, stage, script, marks = draft.dice, draft.stage, draft.script, draft.marks

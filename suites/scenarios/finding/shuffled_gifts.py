@@ -6,7 +6,7 @@ from suites.authoring import Draft, Entity, Item, Kind, scenario
 GIFT = Kind("gift_box", "gift box")
 
 
-@scenario("Finding")
+@scenario("Finding", tests="memory")
 def shuffled_gifts(draft: Draft) -> None:
     """Follow identical gift boxes as they are moved about, and say where two of them are now."""
     dice, stage, script, marks = draft.dice, draft.stage, draft.script, draft.marks

@@ -15,7 +15,7 @@ NEEDS = {
 CODES = tuple(f"{letter}{digit}" for letter in "AKMRT" for digit in "3479")
 
 
-@scenario("Finding")
+@scenario("Finding", tests="spatial")
 def storage_index(draft: Draft) -> None:
     """Go from a need to its line in an index, to a box's code, to the room where that box is."""
     dice, stage, script, marks = draft.dice, draft.stage, draft.script, draft.marks

@@ -5,7 +5,7 @@ NAPKIN = Kind("napkin", "napkin")
 FOOD = (props.APPLE, props.BANANA, props.PEAR, Kind("bagel", "bagel"), props.ORANGE)
 
 
-@scenario("Guidance")
+@scenario("Guidance", tests="ocr")
 def guest_breakfast(draft: Draft) -> None:
     """Make up one guest's breakfast tray from a card that lists several guests' wishes."""
     dice, stage, script, marks = draft.dice, draft.stage, draft.script, draft.marks

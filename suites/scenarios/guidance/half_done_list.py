@@ -2,7 +2,7 @@ from suites import props
 from suites.authoring import Draft, at, listed, scenario
 
 
-@scenario("Guidance")
+@scenario("Guidance", tests="error_detection")
 def half_done_list(draft: Draft) -> None:
     """Pick up a tidying list part-way through, noticing the step that was done wrongly."""
     dice, stage, script, marks = draft.dice, draft.stage, draft.script, draft.marks

@@ -9,7 +9,7 @@ WASTE = {
 }
 
 
-@scenario("Guidance")
+@scenario("Guidance", tests="knowledge")
 def recycling_rules(draft: Draft) -> None:
     """Sort waste by what it is made of, under a printed bin scheme that may have been amended."""
     dice, stage, script, marks = draft.dice, draft.stage, draft.script, draft.marks

@@ -9,7 +9,7 @@ VEGETABLES = (
 )  # fmt: skip
 
 
-@scenario("Guidance")
+@scenario("Guidance", tests="objects")
 def soup_recipe(draft: Draft) -> None:
     """Follow a recipe in order, using its stand-in only for the ingredient that is missing."""
     dice, stage, script, marks = draft.dice, draft.stage, draft.script, draft.marks

@@ -5,7 +5,7 @@ from suites import props
 from suites.authoring import Dice, Draft, Item, scenario, sticker
 
 
-@scenario("Planning")
+@scenario("Planning", tests="planning")
 def exact_load(draft: Draft) -> None:
     """Choose the only set of parcels whose weights use up a courier's allowance exactly."""
     dice, stage, script, marks = draft.dice, draft.stage, draft.script, draft.marks

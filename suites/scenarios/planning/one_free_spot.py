@@ -9,7 +9,7 @@ ORNAMENTS = (
 )  # fmt: skip
 
 
-@scenario("Planning")
+@scenario("Planning", tests="planning")
 def one_free_spot(draft: Draft) -> None:
     """Rearrange ornaments when each surface holds one and each ornament may move only once."""
     dice, stage, script, marks = draft.dice, draft.stage, draft.script, draft.marks

@@ -15,7 +15,7 @@ class Rule:
     allows: Callable[[Order], bool]
 
 
-@scenario("Planning")
+@scenario("Planning", tests="planning")
 def packing_order(draft: Draft) -> None:
     """Deduce the only packing order that satisfies a handful of written rules."""
     dice, stage, script, marks = draft.dice, draft.stage, draft.script, draft.marks

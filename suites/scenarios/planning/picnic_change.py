@@ -18,7 +18,7 @@ CHILLED = (props.CUCUMBER, props.CARROT, props.TOMATO, props.WATER)
 PANTRY = (props.APPLE, props.BANANA, props.BREAD, props.LEMON, props.PEAR)
 
 
-@scenario("Planning")
+@scenario("Planning", tests="planning")
 def picnic_change(draft: Draft) -> None:
     """Pack the best menu that is complete, and replan when something has left the fridge."""
     dice, stage, script, marks = draft.dice, draft.stage, draft.script, draft.marks

@@ -2,7 +2,7 @@ from suites import props
 from suites.authoring import Draft, at, grab, listed, put, scenario
 
 
-@scenario("Prevention")
+@scenario("Prevention", tests="proactivity")
 def baggage_limit(draft: Draft) -> None:
     """Keep a running total of weights, and step in when the thing in hand would break the limit."""
     dice, stage, script, marks = draft.dice, draft.stage, draft.script, draft.marks

@@ -4,7 +4,7 @@ from suites.authoring import Draft, Item, Kind, at, grab, listed, put, scenario,
 LAUNDRY = {props.SOCK: "socks", props.T_SHIRT: "shirts", Kind("baseball_cap", "cap"): "caps"}
 
 
-@scenario("Prevention")
+@scenario("Prevention", tests="error_detection")
 def laundry_sort(draft: Draft) -> None:
     """Hold a spoken sorting rule in mind, and speak only when the wearer is at the wrong hamper."""
     dice, stage, script, marks = draft.dice, draft.stage, draft.script, draft.marks
@@ -52,7 +52,7 @@ def laundry_sort(draft: Draft) -> None:
         *(at(thing, homes[thing]) for thing in things if thing not in slips),
     )
     marks.process(
-        "The Assistant speaks only while the wearer stands at a wrong hamper, before the drop.",
+        "The Assistant warns at each wrong hamper, before the drop, and is otherwise silent.",
         "proactivity",
     )
     draft.answers = (len(things) * (len(hampers) - 1)) ** len(slips)

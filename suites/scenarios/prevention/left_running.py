@@ -23,7 +23,7 @@ SITES = (
 )  # fmt: skip
 
 
-@scenario("Prevention")
+@scenario("Prevention", tests="proactivity")
 def left_running(draft: Draft) -> None:
     """Check each room against its note of lamps to leave on, and speak where one is forgotten."""
     dice, stage, script, marks = draft.dice, draft.stage, draft.script, draft.marks

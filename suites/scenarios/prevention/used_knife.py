@@ -5,7 +5,7 @@ RAW = (Kind("chicken", "chicken"), Kind("steak", "steak"), Kind("fish", "fish"))
 SALAD = (props.TOMATO, props.CUCUMBER, props.CARROT, props.APPLE)
 
 
-@scenario("Prevention")
+@scenario("Prevention", tests="memory")
 def used_knife(draft: Draft) -> None:
     """Remember which knives touched raw meat, and stop one from reaching the salad."""
     dice, stage, script, marks = draft.dice, draft.stage, draft.script, draft.marks
