@@ -161,13 +161,15 @@ def test_leaves_move_on_mujoco_joints(world):
     assert {2, 3} == set(model.jnt_type[np.abs(angles) > 0.2])
 
 
-def test_every_category_builds_within_its_own_size():
+def test_every_category_builds_within_its_own_footprint():
     for kind in {kind.shape: kind for kind in categories().values()}.values():
         pieces = model_of(scenery("it", kind), Look(kind.rgb), Pictures()).pieces.values()
         always = [piece.vertices for group in pieces for piece in group if piece.paint.when != "on"]
         points = np.concatenate(always)
         assert np.isfinite(points).all(), kind.key
-        assert (np.ptp(points, axis=0) < np.multiply(kind.size, 1.35) + 0.25).all(), kind.key
+        # Height is not bounded: a headboard or a tap rises above the level that things rest at.
+        footprint = np.ptp(points[:, :2], axis=0)
+        assert (footprint < np.multiply(kind.size[:2], 1.35) + 0.12).all(), kind.key
         assert np.ptp(points, axis=0).max() > max(kind.size) * 0.8, kind.key
 
 
