@@ -138,7 +138,10 @@ def always_the_first(draft):
     script, moves = at_handoff(draft), right_moves(draft)
     if draft.script.slips:
         return memorised(draft)
-    places = sorted({place for _, place in moves}, key=lambda place: place.key)
+    # Where the question is which container, knowing those that are used would be half the answer.
+    stores = [entity for entity in draft.stage.entities if entity.encloses and not entity.support]
+    used = {place for _, place in moves}
+    places = sorted(stores if used <= set(stores) else used, key=lambda place: place.key)
     moved = []
     for turn, (right, _) in enumerate(moves):
         thing = next((t for t in candidates(script, right) if t not in moved), right)

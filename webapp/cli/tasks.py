@@ -83,7 +83,6 @@ def _nearby_labels(pack: Path) -> Path | None:
 
 def _report(path: Path, openings: Path | None, labels_dir: Path | None, seed: int) -> Report:
     from egoworld.fairness import assess
-
     from suites.validation import check_task
     from taskpacks import load_taskpack
 
