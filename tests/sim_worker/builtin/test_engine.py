@@ -85,7 +85,7 @@ def test_the_same_replies_give_the_same_episode(filmed, tmp_path):
 
 @pytest.mark.parametrize("family", ["GUIDE", "ASK"])
 def test_the_bytes_sent_hold_no_key_command_goal_or_score(tmp_path, family):
-    replies = ["Pick up the jar.", "Take the keys from the black cabinet.", *SOLVES]
+    replies = ["Pick up the jar.", "Take the keys from the fridge.", *SOLVES]
     with FakeEndpoint(replies) as fake:
         model = connect(fake.endpoint("http-json"), LOOPBACK)
         run(tmp_path, model, text=pack_text(family), settings={"frame_cap": 1})

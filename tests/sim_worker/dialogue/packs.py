@@ -81,6 +81,24 @@ FLAT = {
 }
 
 
+def _only(keys):
+    return {
+        **FLAT,
+        "rooms": [KITCHEN],
+        **{
+            block: {key: FLAT[block][key] for key in FLAT[block] if key in keys.split()}
+            for block in ("fixtures", "containers", "objects", "labels")
+        },
+    }
+
+
+# Several times quicker to build and to draw.
+KITCHENETTE = _only(
+    "counter table fridge sink paper_bin glass_bin paper glass "
+    "red_mug blue_mug oats_jar k7_jar milk"
+)
+
+
 def pack_text(
     family="GUIDE",
     *,
@@ -93,6 +111,7 @@ def pack_text(
     contract=None,
     evidence=(),
     ticks=12,
+    world=KITCHENETTE,
     **interaction,
 ):
     watch = family == "WATCH"
@@ -103,7 +122,7 @@ def pack_text(
         "executable_spec": {
             "spec_version": "bts/1.0",
             "task_id": f"{family}-1",
-            "world": FLAT,
+            "world": world,
             "goal": {"goals": [{"pred": p, "subject": s, "target": t} for p, s, t in goals]},
             "program": {"commands": commands(f"{opening}; {oracle}")},
         },

@@ -67,7 +67,7 @@ def test_a_failure_drops_the_speech_and_is_shown_on_the_next_call(episode):
         ("GUIDE", "I will get it.", "neither <action> nor <speak>"),
         ("GUIDE", acts("[Juggle] <red_mug> (1)"), "unknown verb"),
         ("GUIDE", acts("[Grab] <unicorn> (1)"), "not in your list"),
-        ("GUIDE", acts("[Grab] <keys> (1)"), "cannot see the keys"),
+        ("GUIDE", acts("[Grab] <milk> (1)"), "you cannot see the"),
         ("GUIDE", acts(""), "act on what the Assistant said"),
         ("GUIDE", acts("", "Done!"), "done nothing yet"),
         ("GUIDE", acts("", "Which command should I use?"), "speak as a person"),
@@ -83,9 +83,9 @@ def test_a_reply_that_breaks_a_rule_is_asked_for_again(episode, family, reply, o
 
 
 def test_it_may_go_for_an_unseen_thing_once_told_where(episode):
-    human = ScriptedModel(acts("[Grab] <keys> (1)", "Got them."))
-    _, events = episode(human, "Take the keys from the yellow cabinet.")
-    assert commands_of(events) == ["Grab keys"]
+    human = ScriptedModel(acts("[Grab] <milk> (1)", "Got it."))
+    _, events = episode(human, "Take the milk from the fridge.")
+    assert commands_of(events) == ["Grab milk"]
 
 
 @pytest.mark.parametrize(
@@ -113,7 +113,7 @@ def test_in_a_search_it_gets_opaque_handles_and_only_what_it_sees(episode):
     episode(human, family="FIND", ticks=1)
     legend = human.requests[0].messages[0].text
     assert "<landmark_" in legend and "red mug" in legend
-    assert "red_mug" not in legend and "keys" not in legend
+    assert "red_mug" not in legend and "milk" not in legend
 
 
 @pytest.mark.parametrize(("family", "sees"), [("GUIDE", True), ("NARRATE", False)])

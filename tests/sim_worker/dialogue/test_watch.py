@@ -3,7 +3,7 @@ import pytest
 from sim_worker.builtin import rehearse
 from sim_worker.dialogue.validity import InvalidEpisode
 from tests.sim_worker.dialogue.acting import commands_of, saying, unmet
-from tests.sim_worker.dialogue.packs import commands, pack
+from tests.sim_worker.dialogue.packs import FLAT, commands, pack
 
 WARNING = "$error$Wrong bin. Put it in the green bin."
 RECOVERY = "PutInside oats_jar glass_bin"
@@ -97,7 +97,7 @@ def test_a_window_may_open_during_the_opening_and_skip_the_rest_of_it():
 def test_a_recoverys_leading_walk_may_be_left_out_but_not_its_last():
     steps = f"Walk glass_bin; {RECOVERY}"
     lenient = watched({"recovery_commands": commands(steps)})
-    strict = watched({"recovery_commands": commands(f"{steps}; Walk desk")})
+    strict = watched({"recovery_commands": commands(f"{steps}; Walk desk")}, world=FLAT)
     policy = saying(t3=WARNING, t6="$done$")
     assert rehearse(lenient, policy).result.native.strict_success
     assert "Mistake corrected in time" in unmet(rehearse(strict, policy).result)

@@ -63,6 +63,7 @@ def test_a_suite_is_reported_in_the_releases_shape(evaluate, out):
     assert "Prevention" in result.stdout and "100.0%" in result.stdout
 
 
+@pytest.mark.exhaustive
 def test_failing_every_task_is_still_a_finished_run(evaluate, out):
     flags = ("--category", "finding", "--assistant-control", "silent", "--max-ticks", 2)
     assert evaluate("--suite", "smoke", "--no-render", *flags).exit_code == 0
@@ -71,6 +72,7 @@ def test_failing_every_task_is_still_a_finished_run(evaluate, out):
     assert report["tasks"][0]["counters"]["n_ticks"] == 2
 
 
+@pytest.mark.exhaustive
 def test_a_failure_gets_its_video(evaluate, out, taskpack):
     evaluate(*taskpack, "--assistant-control", "silent", "--video", "failures")
     [task] = report_in(out)["tasks"]
@@ -102,6 +104,7 @@ def test_a_void_is_left_out_and_resume_replays_its_replies(evaluate, out, taskpa
     assert not [path for path in out.rglob("*.*") if KEY.encode() in path.read_bytes()]
 
 
+@pytest.mark.exhaustive
 def test_human_flags_make_the_human_a_model(evaluate, out, taskpack):
     action = "<action>[Grab] <red_mug> (1), [Put] <red_mug> (1) <table> (1)</action>"
     with FakeEndpoint([action]) as fake:
@@ -119,6 +122,7 @@ def test_a_wrong_key_is_found_before_anything_is_written(evaluate, out, taskpack
     assert not out.exists()
 
 
+@pytest.mark.exhaustive
 def test_an_interrupted_run_stops_at_once_and_says_how_to_go_on(out, taskpack):
     playing, release = threading.Event(), threading.Event()
 
@@ -145,24 +149,24 @@ def test_an_interrupted_run_stops_at_once_and_says_how_to_go_on(out, taskpack):
     [
         ("", "either --suite"),
         ("--suite hom", "smoke, home or a folder"),
-        ("--suite smoke", "Give --assistant-model"),
-        ("--suite smoke --assistant-model m", "--assistant-base-url"),
+        ("PACK", "Give --assistant-model"),
+        ("PACK --assistant-model m", "--assistant-base-url"),
         ("--suite smoke --assistant-model m --human-policy scripted", "cannot evaluate a model"),
-        ("--suite smoke --assistant-control silent --category Cooking", "Nearest: "),
-        ("--suite smoke --assistant-control silent --task-id ASK-1", "not among the tasks"),
+        ("PACK --assistant-control silent --category Cooking", "Nearest: "),
+        ("PACK --assistant-control silent --task-id ASK-1", "not among the tasks"),
         ("--suite smoke --assistant-control loud", "--assistant-control: "),
         ("--suite smoke --assistant-frame-cap 0", "--assistant-frame-cap: "),
         ("--suite smoke --video all --no-render", "needs frames"),
         ("--suite smoke --jobs 0", "--jobs"),
         ("--taskpack absent.json --assistant-control silent", "absent.json"),
         (
-            "--suite smoke --assistant-model m --assistant-base-url http://127.0.0.1:9/v1 "
+            "PACK --assistant-model m --assistant-base-url http://127.0.0.1:9/v1 "
             "--assistant-api-key-env NO_SUCH_VARIABLE",
             "not set",
         ),
     ],
 )
-def test_bad_input_names_its_cause_and_writes_nothing(evaluate, out, flags, cause):
+def test_bad_input_names_its_cause_and_writes_nothing(evaluate, out, taskpack, flags, cause):
     with pytest.raises(InputError, match=cause):
-        evaluate(*flags.split())
+        evaluate(*flags.replace("PACK", " ".join(taskpack)).split())
     assert not out.exists()

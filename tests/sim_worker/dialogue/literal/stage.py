@@ -10,7 +10,7 @@ from sim_worker.dialogue.body import Body
 from sim_worker.dialogue.broadcast import Broadcast
 from sim_worker.dialogue.literal import LiteralHuman
 from sim_worker.dialogue.wearer import Deed
-from tests.sim_worker.dialogue.packs import pack
+from tests.sim_worker.dialogue.packs import FLAT, pack
 
 TOUR = "Walk desk; Walk shelf; Walk table; Walk counter"
 CHOICE = "Which jar should I use? I'll put the one we pick on the table."
@@ -63,7 +63,7 @@ class _Moment:
 
 @cache
 def _pack(scene):
-    return pack(**SCENES[scene], default=PLANS.get(scene, ""))
+    return pack(**SCENES[scene], world=FLAT, default=PLANS.get(scene, ""))
 
 
 @cache

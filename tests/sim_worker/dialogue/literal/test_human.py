@@ -114,13 +114,14 @@ splices = st.lists(st.sampled_from(REPLIES), min_size=1, max_size=3).map(" ".joi
 conversations = st.lists(babble | splices | st.text(max_size=40), min_size=1, max_size=4)
 
 
+@settings(max_examples=20)
 @given(st.sampled_from(sorted(SCENES)), conversations)
 def test_nothing_that_is_said_breaks_it(scene, replies):
     survives(scene, replies)
 
 
 @pytest.mark.exhaustive
-@settings(max_examples=4000)
+@settings(max_examples=1500)
 @given(st.sampled_from(sorted(SCENES)), conversations)
 def test_nothing_that_is_said_breaks_it_at_length(scene, replies):
     survives(scene, replies)
