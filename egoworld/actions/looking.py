@@ -176,7 +176,7 @@ def _can_take_in(actor: Performer, entity: Entity) -> bool:
     if now.room_of(key) != actor.scene.plan.room_at(*actor.pose.point):
         return False
     root = actor.scene.entities[actor.state.root(key)]
-    x, y, _ = now.frame(root.key).inverse().apply((*actor.pose.point, 0.0)).tolist()
+    x, y, _ = vec(now.frame(root.key).inverse().apply((*actor.pose.point, 0.0)))
     before = -y - root.size[1] / 2
     if now.enclosures(key) or shows_interior(now, entity):
         return abs(x) < max(0.15, root.size[0] / 2 - 0.2) and 0.3 < before < 1.2

@@ -9,7 +9,7 @@ import numpy as np
 
 from egoworld.catalogue import RGB
 from egoworld.catalogue.colours import darker, from_hex, lighter, mix
-from egoworld.geometry import Box, Frame
+from egoworld.geometry import Box, Frame, vec
 from egoworld.printing.content import Print
 from egoworld.printing.pictures import label_picture
 from egoworld.render import parts
@@ -115,7 +115,7 @@ def _foliage(model: Model, entity: Entity, rgb: RGB) -> None:
         points = frame.apply(grid.reshape(-1, 3)).reshape(grid.shape)
         model.surface(points, paint, closed=False)
         model.surface(points[:, ::-1], paint, closed=False)
-    model.tube([soil, (0.0, 0.0, height * 0.8)], width * 0.014, Paint(darker(rgb, 0.35)))
+    model.tube([vec(soil), (0.0, 0.0, height * 0.8)], width * 0.014, Paint(darker(rgb, 0.35)))
 
 
 def _print(

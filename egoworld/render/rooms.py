@@ -42,7 +42,8 @@ def _blot(size: tuple[float, float], rects: Sequence[Rect], blur: float) -> Fiel
     for rect in rects:
         x0, y0, x1, y1 = (value * _SHADE_PX for value in rect)
         draw.rectangle((x0, y0, max(x0, x1 - 1), max(y0, y1 - 1)), 255)
-    return np.asarray(picture.filter(ImageFilter.GaussianBlur(blur * _SHADE_PX)), np.float32) / 255
+    blurred = picture.filter(ImageFilter.GaussianBlur(blur * _SHADE_PX))
+    return (np.asarray(blurred) / 255).astype(np.float32)
 
 
 def _edges(size: tuple[float, float], reach: float) -> Field:
@@ -116,12 +117,13 @@ def _lay_rug(floor: Field, rng: Random) -> None:
     ground, pattern = (from_hex(colour) for colour in rng.choice(_RUGS))
     rug = floor[int(rows * 0.28) : int(rows * 0.72), int(columns * 0.24) : int(columns * 0.76)]
     rug[:] = ground
-    y, x = np.indices(rug.shape[:2])
+    depth, width = len(rug), len(rug[0])
+    y, x = np.indices((depth, width))
     edge = np.minimum(np.minimum(x, x.max() - x), np.minimum(y, y.max() - y))
     lattice = ((x + y) % 44 < 2) | ((x - y) % 44 < 2)
     rug[(edge > 10) & (edge < 17)] = pattern
     rug[lattice & (edge > 24)] = np.add(pattern, ground) / 2
-    rug *= 1 + 0.025 * noise(5, (x.shape[1] // 2, x.shape[0] // 2), x.shape[::-1])[..., None]
+    rug *= 1 + 0.025 * noise(5, (width // 2, depth // 2), (width, depth))[..., None]
 
 
 class RoomModel:
