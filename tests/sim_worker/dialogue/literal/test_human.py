@@ -12,7 +12,7 @@ from tests.sim_worker.dialogue.literal.stage import SCENES, play
 from tests.sim_worker.dialogue.literal.test_phrasings import TABLES, read_table
 from tests.sim_worker.dialogue.packs import pack
 
-REPLIES = [reply for table in TABLES for row in read_table(table) for reply in row.values[1]]
+REPLIES = [reply for table in TABLES for row in read_table(table) for reply in row[1]]
 WORDS = sorted({word for reply in REPLIES for word in reply.removesuffix("…").split()})
 
 

@@ -13,14 +13,13 @@ from tests.sim_worker.dialogue.literal.stage import play
 
 
 def read_table(path):
-    for number, line in enumerate(path.read_text(encoding="utf-8").splitlines(), 1):
+    for line in path.read_text(encoding="utf-8").splitlines():
         if line.startswith("@ "):
             scene = line[2:]
         elif line.startswith("= "):
             expected = line[2:].split("; ")
         elif line and not line.startswith("# "):
-            replies = line.replace("\\n", "\n").split(" // ")
-            yield pytest.param(scene, replies, expected, id=f"{path.stem}:{number}")
+            yield scene, line.replace("\\n", "\n").split(" // "), expected
 
 
 TABLES = sorted(Path(__file__).with_name("phrasings").glob("*.txt"))
@@ -34,9 +33,12 @@ def observed(outcome, expected):
     return done + ["?"] * outcome.asked
 
 
-@pytest.mark.parametrize(
-    ("scene", "replies", "expected"), [row for table in TABLES for row in read_table(table)]
-)
-def test_phrasing(scene, replies, expected):
-    outcome = play(scene, *replies)
-    assert observed(outcome, expected) == expected, (replies, outcome)
+@pytest.mark.parametrize("table", TABLES, ids=lambda path: path.stem)
+def test_every_phrasing_gets_its_commands(table):
+    rows = list(read_table(table))
+    misses = [
+        f"{scene}: {replies} gave {outcome}, not {expected}"
+        for scene, replies, expected in rows
+        if observed(outcome := play(scene, *replies), expected) != expected
+    ]
+    assert rows and not misses, "\n".join(misses)
