@@ -43,7 +43,7 @@ def _blot(size: tuple[float, float], rects: Sequence[Rect], blur: float) -> Fiel
         x0, y0, x1, y1 = (value * _SHADE_PX for value in rect)
         draw.rectangle((x0, y0, max(x0, x1 - 1), max(y0, y1 - 1)), 255)
     blurred = picture.filter(ImageFilter.GaussianBlur(blur * _SHADE_PX))
-    return (np.asarray(blurred) / 255).astype(np.float32)
+    return np.asarray(np.asarray(blurred) / 255, dtype=np.float32)
 
 
 def _edges(size: tuple[float, float], reach: float) -> Field:

@@ -151,7 +151,8 @@ def test_a_past_frame_is_drawn_the_same_at_any_time(world):
     world.still().frame(0)
     again = [step.clip.frame(index) for index in reversed(step.clip.key_frames)]
     assert all(map(np.array_equal, first, reversed(again)))
-    assert len(list(do(world, "Put phone desk", "[Wait] 3s").clip.frames())) == 36
+    do(world, "Put phone desk")
+    assert len(list(world.still(3).frames())) == 36
 
 
 def test_leaves_move_on_mujoco_joints(world):

@@ -46,7 +46,7 @@ class Server:
     def __init__(self, folder, *flags, **variables):
         self.data_dir, self.log_file = folder / "data", folder / "up.log"
         self.flags, self.environment = flags, clean_environment(**variables)
-        self.port = 0
+        self.port, self.url = 0, ""
 
     def __enter__(self):
         self.start()
