@@ -26,7 +26,7 @@ class Names:
         if self._uses[name] > 1:
             return f"{name} ({_spaced(key)})"
         category = self._entities[key].cat if key in self._entities else ""
-        for other in (key, category):
+        for other in (category, key):
             if (_words(other) - _words(name)) & self._rubric_words:
                 return f"{name} ({_spaced(other)})"
         return name

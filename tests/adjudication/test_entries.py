@@ -71,7 +71,7 @@ def test_bad_verdicts_are_refused_by_field(work):
         ("step", {"step": -1}),
         ("note", {"note": "x" * 2001}),
         ("note", {"note": "\0"}),
-        ("note", {"note": "\ud800"}),
+        ("detail", {"note": "\ud800"}),
         ("revision", {"revision": 2**70}),
     ]
     for field, change in cases:
