@@ -22,7 +22,7 @@ def wake_workers(engine: str, jobs: int = 1) -> None:
 
 
 def has_wake_ups(engine: str) -> bool:
-    with app.pool.acquire(block=True) as connection:
+    with app.connection_or_acquire() as connection:
         return bool(connection.default_channel.queue_declare(engine).message_count)
 
 
