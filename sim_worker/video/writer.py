@@ -1,5 +1,6 @@
 """Frames in, an MP4 that every browser plays and seeks out."""
 
+import os
 import subprocess
 from contextlib import suppress
 from pathlib import Path
@@ -16,6 +17,8 @@ Frame = NDArray[np.uint8] | Image.Image
 """An image, or RGB pixels as height by width by 3."""
 
 KEYFRAME_INTERVAL_S = 1
+ENCODER_THREADS = min(4, max(1, (os.cpu_count() or 1) // 4))
+"""One thread keeps up with a CPU's drawing, but a GPU's needs a few."""
 
 
 class VideoError(Exception):
@@ -101,8 +104,7 @@ class VideoWriter:
                 crf=25,
                 g=max(1, round(self.fps * KEYFRAME_INTERVAL_S)),
                 movflags="+faststart",
-                # Episodes run side by side, one to a core.
-                threads=1,
+                threads=ENCODER_THREADS,
             )
             .global_args("-loglevel", "error")
             .run_async(
