@@ -57,6 +57,7 @@ MAX_BODY_BYTES = 16 << 20
 LARGE_BODY_BYTES = {
     "/objects/": 64 << 30,
     "/transfers/": 64 << 30,
+    "/api/v1/uploads/": 64 << 30,
     "/curate/release/": 2 << 30,
 }
 DATA_UPLOAD_MAX_MEMORY_SIZE = MAX_BODY_BYTES

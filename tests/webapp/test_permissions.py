@@ -51,6 +51,13 @@ ACCESS = [
         "runs:{run,episode,turn,captions} leaderboard:side-by-side transfers:{export,progress}",
     ),
     (OWNER, "POST", "runs:act"),
+    (SIGNED_IN, "GET", "api:{upload,token}-list"),
+    (SIGNED_IN, "POST", "api:{upload,token}-list"),
+    ({"owner"}, "DELETE", "api:token-detail"),
+    (OWNER, "GET", "api:upload-detail api:evidence"),
+    (ADMIN, "GET", "api:{person,worker-token,log}-list"),
+    (ADMIN, "POST", "api:person-roles api:worker-token-list"),
+    (ADMIN, "DELETE", "api:worker-token-detail"),
     (ANY_CLIENT, "GET", "api-docs api-schema api:{board,run,episode,task}-list review-list"),
     (
         ANY_CLIENT,
@@ -155,6 +162,10 @@ def scene(owner, reviewer, board, worker, committed):
         "assignment": assignment.pk,
         "accounts": owner.api_tokens.get().pk,
         "operations": WorkerToken.objects.get().pk,
+        "worker": WorkerToken.objects.get().pk,
+        "token": owner.api_tokens.get().pk,
+        "upload": values["upload_id"],
+        "person": owner.pk,
     }
 
     def url_of(name, parameters):

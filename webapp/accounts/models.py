@@ -20,6 +20,11 @@ class User(AbstractUser):
         return self.is_active and (self.is_admin or getattr(self, f"is_{role}"))
 
     @property
+    def roles(self) -> list[Role]:
+        """Those that were given, without the ones that being an admin brings."""
+        return [role for role in Role if getattr(self, f"is_{role}")]
+
+    @property
     def can_submit(self) -> bool:
         return self.has_role(Role.SUBMITTER)
 

@@ -1,13 +1,17 @@
 """Refuses an oversized request at once: Django's ASGI handler would first spool it to disk."""
 
 from collections.abc import Awaitable, Callable
+from io import BytesIO
 from typing import Any
 
 from channels.db import database_sync_to_async
 from django.conf import settings
 from django.contrib.auth import SESSION_KEY
 from django.contrib.sessions.backends.db import SessionStore
-from django.http import Http404, parse_cookie
+from django.core.handlers.asgi import ASGIRequest
+from django.http import Http404
+from rest_framework.exceptions import AuthenticationFailed
+from rest_framework.views import APIView
 
 from webapp.core.storage import FolderStorage
 
@@ -25,19 +29,20 @@ class BodyLimit:
             return await _refuse(send, 411, "Send the body with a Content-Length.")
         size, limit = int(headers.get(b"content-length", 0)), settings.MAX_BODY_BYTES
         if size > limit:
-            limit = await _raised_limit(scope["path"], headers.get(b"cookie", b""))
+            limit = await _raised_limit(scope)
         if size > limit:
             return await _refuse(send, 413, f"The body is over the limit of {limit >> 20:,} MiB.")
         return await self.application(scope, receive, send)
 
 
 @database_sync_to_async
-def _raised_limit(path: str, cookies: bytes) -> int:
+def _raised_limit(scope: dict[str, Any]) -> int:
     """Some paths take more, from someone who is signed in or holds an upload's URL."""
+    path = scope["path"]
     for prefix, limit in settings.LARGE_BODY_BYTES.items():
         if path.startswith(prefix):
             token = path.removeprefix(prefix).partition("/")[0]
-            if _is_upload_token(token) if prefix == "/objects/" else _is_signed_in(cookies):
+            if _is_upload_token(token) if prefix == "/objects/" else _is_signed_in(scope):
                 return limit
     return settings.MAX_BODY_BYTES
 
@@ -49,9 +54,15 @@ def _is_upload_token(token: str) -> bool:
         return False
 
 
-def _is_signed_in(cookies: bytes) -> bool:
-    key = parse_cookie(cookies.decode("latin-1")).get(settings.SESSION_COOKIE_NAME)
-    return SESSION_KEY in SessionStore(key)
+def _is_signed_in(scope: dict[str, Any]) -> bool:
+    """By a session or by an API token."""
+    request = ASGIRequest(scope, BytesIO())
+    if SESSION_KEY in SessionStore(request.COOKIES.get(settings.SESSION_COOKIE_NAME)):
+        return True
+    try:
+        return APIView().initialize_request(request).auth is not None
+    except AuthenticationFailed:
+        return False
 
 
 async def _refuse(send: Send, status: int, reason: str) -> None:

@@ -69,7 +69,7 @@ def people(request: UserRequest) -> HttpResponse:
     words = text_of(request, "q")
     users = User.objects.filter(Q(username__icontains=words) | Q(email__icontains=words))
     page = page_of(request, users.order_by("username"))
-    rows = [(user, {role: getattr(user, f"is_{role}") for role in Role}) for user in page]
+    rows = [(user, {role: role in user.roles for role in Role}) for user in page]
     return render(request, "operations/people.html", {"page": page, "rows": rows})
 
 

@@ -1,8 +1,11 @@
+from django.db.models import QuerySet
+
 from rubric import Rubric
 from webapp.accounts.access import Actor, has_role
-from webapp.accounts.models import Role
+from webapp.accounts.models import Role, User
 from webapp.catalog.models import Board, Engine, Suite
 from webapp.catalog.selectors import listed_boards
+from webapp.transfers.models import Upload
 
 
 def boards_for(actor: Actor) -> list[Board]:
@@ -11,6 +14,10 @@ def boards_for(actor: Actor) -> list[Board]:
     if actor is not None and not has_role(actor, Role.CURATOR):
         boards = boards.filter(is_open=True, suite__hidden=False)
     return list(boards)
+
+
+def uploads_for(user: User) -> QuerySet[Upload]:
+    return Upload.objects.all() if user.is_admin else user.uploads.all()
 
 
 def rubric_of(suite: Suite) -> Rubric:

@@ -1,7 +1,7 @@
 from uuid import UUID
 
 from django.contrib import messages
-from django.http import HttpResponse, HttpResponseBase, StreamingHttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.http import content_disposition_header
 from django.utils.text import slugify
@@ -9,15 +9,16 @@ from django.views.decorators.http import require_GET, require_http_methods
 from django_htmx.http import HttpResponseClientRedirect
 
 from webapp.accounts.access import UserRequest, role_required
-from webapp.accounts.models import Role
+from webapp.accounts.models import Role, User
 from webapp.core.errors import Refusal
 from webapp.core.forms import errors_on
 from webapp.core.polling import render_polled
 from webapp.core.streaming import streamed
 from webapp.runs.access import Audience
+from webapp.runs.models import Run
 from webapp.transfers.forms import UploadForm
 from webapp.transfers.models import Upload
-from webapp.transfers.selectors import boards_for
+from webapp.transfers.selectors import boards_for, uploads_for
 from webapp.transfers.services.exporting import export_run, zip_chunks
 from webapp.transfers.services.uploads import queue_upload
 
@@ -45,8 +46,7 @@ def upload(request: UserRequest) -> HttpResponse:
 
 @require_GET
 def progress(request: UserRequest, upload_id: UUID) -> HttpResponse:
-    uploads = Upload.objects.all() if request.user.is_admin else request.user.uploads.all()
-    shown = get_object_or_404(uploads, pk=upload_id)
+    shown = get_object_or_404(uploads_for(request.user), pk=upload_id)
     state = (shown.state, shown.stage, shown.percent)
     return render_polled(request, "transfers/progress.html", {"upload": shown}, depends_on=state)
 
@@ -55,10 +55,14 @@ def progress(request: UserRequest, upload_id: UUID) -> HttpResponse:
 def export(request: UserRequest, run_id: UUID) -> HttpResponseBase:
     run = get_object_or_404(Audience.of(request).runs(), pk=run_id)
     try:
-        evidence = export_run(request.user, run)
+        return evidence_download(request, request.user, run)
     except Refusal as refusal:
         messages.error(request, str(refusal))
         return redirect(run)
+
+
+def evidence_download(request: HttpRequest, user: User, run: Run) -> HttpResponseBase:
+    evidence = export_run(user, run)
     name = f"{slugify(run.name)[:60] or 'run'}-evidence.zip"
     headers = {"Content-Disposition": content_disposition_header(True, name) or "attachment"}
     chunks = zip_chunks(evidence)

@@ -1,6 +1,7 @@
 import pytest
 from asgiref.sync import async_to_sync
 
+from webapp.accounts.services import create_api_token
 from webapp.core.body_limit import BodyLimit
 from webapp.core.storage import upload_url
 
@@ -19,7 +20,8 @@ def status_of(path, **headers):
         sent.append(message)
 
     pairs = [(name.replace("_", "-").encode(), str(v).encode()) for name, v in headers.items()]
-    async_to_sync(BodyLimit(application).__call__)({"path": path, "headers": pairs}, None, send)
+    scope = {"method": "POST", "path": path, "headers": pairs}
+    async_to_sync(BodyLimit(application).__call__)(scope, None, send)
     return sent[0]["status"]
 
 
@@ -39,3 +41,9 @@ def test_only_someone_signed_in_uploads_a_large_run_and_not_past_its_limit(owner
     assert status_of("/transfers/upload/", content_length=GIGABYTE, cookie=cookie) == 200
     assert status_of("/transfers/upload/", content_length=65 * GIGABYTE, cookie=cookie) == 413
     assert status_of("/transfers/upload/", content_length=GIGABYTE, cookie="sessionid=x") == 413
+
+
+def test_an_api_token_uploads_a_large_run(owner):
+    for token, status in ((create_api_token(owner, "lab"), 200), ("forged", 413)):
+        headers = {"content_length": GIGABYTE, "authorization": f"Bearer {token}"}
+        assert status_of("/api/v1/uploads/", **headers) == status

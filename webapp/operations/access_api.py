@@ -1,0 +1,102 @@
+"""The routes under `operations/` for who may do what, and who did."""
+
+from typing import Any, cast
+
+from drf_spectacular.utils import extend_schema
+from rest_framework import mixins, serializers, status, viewsets
+from rest_framework.decorators import action
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from webapp.accounts.api import SecretSerializer
+from webapp.accounts.authentication import IsAdmin
+from webapp.accounts.models import LogEntry, Role, User
+from webapp.accounts.services import set_roles
+from webapp.catalog.models import Board
+from webapp.core.api import FilteredList, validated
+from webapp.runs.models import WorkerToken
+from webapp.runs.services.workers import issue_worker_token, revoke_worker_token
+
+
+class RolesSerializer(serializers.Serializer[Any]):
+    roles = serializers.ListField(child=serializers.ChoiceField(Role.choices), max_length=len(Role))
+
+
+class PersonSerializer(RolesSerializer, serializers.ModelSerializer[User]):
+    class Meta:
+        model = User
+        fields = ("id", "username", "email", "roles")
+
+
+class PersonFilter(serializers.Serializer[Any]):
+    username = serializers.CharField(source="username__iexact", required=False)
+
+
+class PersonViewSet(FilteredList, mixins.ListModelMixin, viewsets.GenericViewSet[User]):
+    """Everyone with an account."""
+
+    queryset = User.objects.order_by("username")
+    serializer_class = PersonSerializer
+    filters = PersonFilter
+    permission_classes = [IsAdmin]
+
+    @extend_schema(request=RolesSerializer)
+    @action(detail=True, methods=["post"])
+    def roles(self, request: Request, pk: str) -> Response:
+        """Give someone exactly these roles."""
+        person = self.get_object()
+        set_roles(cast(User, request.user), person, **validated(RolesSerializer, request.data))
+        return Response(self.get_serializer(person).data)
+
+
+class WorkerTokenSerializer(serializers.ModelSerializer[WorkerToken]):
+    boards = serializers.ListField(
+        child=serializers.SlugRelatedField("slug", queryset=Board.objects.all()),
+        source="boards.all",
+        max_length=1000,
+    )
+
+    class Meta:
+        model = WorkerToken
+        fields = ("id", "name", "boards", "all_boards", "created_at")
+        read_only_fields = ("all_boards",)
+
+
+class WorkerTokenViewSet(mixins.ListModelMixin, viewsets.GenericViewSet[WorkerToken]):
+    """The tokens with which workers claim jobs."""
+
+    queryset = WorkerToken.objects.filter(revoked_at=None).order_by("pk")
+    serializer_class = WorkerTokenSerializer
+    permission_classes = [IsAdmin]
+
+    @extend_schema(responses={201: SecretSerializer})
+    def create(self, request: Request) -> Response:
+        """Issue a token. Its workers receive the keys of everyone who submits to its boards."""
+        fields = validated(WorkerTokenSerializer, request.data)
+        secret = issue_worker_token(
+            cast(User, request.user), fields["name"], fields["boards"]["all"]
+        )
+        return Response({"token": secret}, status.HTTP_201_CREATED)
+
+    def destroy(self, request: Request, pk: str) -> Response:
+        """Revoke a token, and queue its episodes again."""
+        revoke_worker_token(cast(User, request.user), self.get_object())
+        return Response(status=status.HTTP_204_NO_CONTENT)
+
+
+class LogEntrySerializer(serializers.ModelSerializer[LogEntry]):
+    actor = serializers.CharField(
+        source="actor.username", allow_null=True, help_text="Null is the server's command line."
+    )
+
+    class Meta:
+        model = LogEntry
+        exclude = ("id",)
+
+
+class LogViewSet(mixins.ListModelMixin, viewsets.GenericViewSet[LogEntry]):
+    """Who did what, the latest first."""
+
+    queryset = LogEntry.objects.select_related("actor")
+    serializer_class = LogEntrySerializer
+    permission_classes = [IsAdmin]
