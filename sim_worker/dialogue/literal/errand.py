@@ -26,6 +26,7 @@ _LOOKS_FOR = re.compile(
 )
 _ASKS_WHICH = re.compile(r"(?<!, )\bwhich\b|, which (?!is|are)|\bwhat should i\b")
 _ASKS_WHERE = re.compile(r"\bwhere\b|\bwhich (?:is it|are they)\b")
+_PLACE = re.compile(r"\b(?:in|into|on|onto) (?:the|my|this) (\w+)")
 _SEVERAL = re.compile(r"\b(?:two|three|four|both|all|those|them|and)\b")
 
 
@@ -37,6 +38,8 @@ class Errand:
     """Where they said that they would put the answer."""
     asked_which: bool = False
     wants_several: bool = False
+    places: frozenset[str] = frozenset()
+    """The baskets and trays that they named themselves, and so know of."""
 
     @property
     def awaits_answer(self) -> bool:
@@ -64,4 +67,6 @@ def read_errand(opening_words: Iterable[str], names: list[str], namer: Namer) ->
     sought = tuple(dict.fromkeys(thing for thing in things if namer.has_noun(thing)))
     unnamed = bool(delivery and delivery.thing and delivery.thing.puzzle)
     asked_which = unnamed or any(map(_ASKS_WHICH.search, said))
-    return Errand(sought, delivery, asked_which, several or len(sought) > 1)
+    named = (namer.named(describe(place)).fits for text in said for place in _PLACE.findall(text))
+    places = frozenset(fits[0].key for fits in named if len(fits) == 1)
+    return Errand(sought, delivery, asked_which, several or len(sought) > 1, places)

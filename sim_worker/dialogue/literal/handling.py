@@ -100,9 +100,11 @@ class Hand:
     def _deliver(self, thing: Thing, step: Step) -> Commands:
         agenda, scene = self._agenda, self._agenda.scene
         planned = [it for it in scene.percept.intended[:3] if it.family.startswith("place")]
-        if planned and not step.target and step.word in _LOADING_VERBS and step.how != "away":
-            # "Load the tray first" leans on where the wearer was about to put something.
-            agenda.fill("target", Description(key=planned[0].keys[1]))
+        if not step.target and step.word in _LOADING_VERBS and step.how != "away":
+            # "Pack the mug" leans on where the wearer was about to put something, or just did.
+            usual = scene.memory.last_loaded if step.word != "put" else None
+            if key := planned[0].keys[1] if planned else usual:
+                agenda.fill("target", Description(key=key))
         role = _DESTINATIONS.get(step.how, roles.PLACE).but(thing)
         source = scene.percept.things.get(parent(thing) or "")
         if source and step.target and step.target.pronoun and thing.key not in scene.memory.placed:

@@ -51,6 +51,7 @@ class LiteralHuman:
 
     def hear(self, speech: str, percept: Percept) -> None:
         self._take_in(percept)
+        self._memory.seen |= self._errand.places
         meaning = intentions.in_context(understand(speech, self._names), self._scene)
         self._remember(meaning, speech)
         if meaning.too_much:
@@ -118,7 +119,10 @@ class LiteralHuman:
         memory.sides_were_named = bool(re.search(r"\bleft\b", speech, re.I)) or not (
             meaning.asks_for_action or self._doubt is None
         )
-        banned = [ban.target or ban.thing for ban in meaning.bans]
+        # "Don't throw it out" forbids a move, and leaves the thing itself in play.
+        banned = [
+            ban.target if ban.act is Act.PUT else ban.target or ban.thing for ban in meaning.bans
+        ]
         memory.ruled_out = [thing for thing in banned if thing]
         if not self.busy:
             memory.interrupted_at = memory.at
@@ -126,8 +130,13 @@ class LiteralHuman:
     def _is_a_command(self, meaning: Meaning) -> bool:
         """Words that only might be one, such as "close call", count if they name something."""
         named = self._scene.namer.named
+
+        def makes_sense(step: Step) -> bool:
+            slots = [step.thing] if step.act is Act.REPEAT else [step.thing, step.target]
+            return all(it and named(it).fits for it in slots)
+
         return any(
-            not step.optional or all(it and named(it).fits for it in (step.thing, step.target))
+            not step.optional or makes_sense(step)
             for step in meaning.steps
             if step.act is not Act.MENTION and not step.afterthought
         )
@@ -160,7 +169,11 @@ class LiteralHuman:
         if self._paused and meaning.urges_on:
             self._start(self._paused)
             return True
-        if not (meaning.objects or meaning.bans or (errand.awaits_answer and not self.busy)):
+        # Whoever is watched hears a recommendation as a correction.
+        corrects = (
+            meaning.objects or meaning.bans or (self._persona.self_directed and meaning.choices)
+        )
+        if not (corrects or (errand.awaits_answer and not self.busy)):
             return False
         answers = intentions.answers_in(meaning, scene, errand)
         if intentions.is_too_many(answers, errand):

@@ -100,6 +100,8 @@ def as_errand(meaning: Meaning, scene: Scene, errand: Errand) -> list[Step]:
         elif step.act is not Act.MENTION or chosen:
             break
         steps.pop()
+    if len(errand.sought) == 1:
+        chosen = [_as_answer(it, errand.sought[0], scene) if it.words else it for it in chosen]
     return [*steps, *fetching(chosen, scene, errand)] if chosen else meaning.steps
 
 

@@ -27,7 +27,7 @@ def _related(*groups: str) -> dict[str, frozenset[str]]:
 
 
 LOOSELY = _related(
-    "table desk counter countertop worktop workbench workstation tabletop island",
+    "table desk counter countertop worktop workbench workstation island",
     "cabinet cupboard locker closet wardrobe sideboard unit dresser",
     "shelf bookcase bookshelf rack shelving section aisle",
     "bin trashcan wastebasket garbage trash rubbish dustbin",
@@ -77,7 +77,13 @@ NEAR_COLOURS = _related(
 )
 MATERIALS = _stems("metal metallic steel stainless wooden wood")
 COLOUR_WORDS = frozenset(COLOURS) | frozenset(NEAR_COLOURS) - MATERIALS
-SPELLINGS = {"gray": "grey", "lounge": "living", "study": "office", "washroom": "bathroom"}
+SPELLINGS = {
+    "gray": "grey",
+    "tabletop": "table",
+    "lounge": "living",
+    "study": "office",
+    "washroom": "bathroom",
+}
 
 PACKAGES = _stems("bottle can tin jar box carton bag pack packet package tub tube container jug")
 CONTENTS = _stems(

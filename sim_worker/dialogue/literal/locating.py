@@ -54,9 +54,22 @@ def locate(
     if pointed_at := [it for it in in_the_open if _is_pointed_at(scene, description, it)]:
         return Search(prefer(pointed_at, scene.is_at_hand), description)
     familiar = [it for it in pool if it.key in scene.memory.seen or scene.knows_place_of(it)]
+    if scene.memory.sent_here and (here := scene.here) and _must_be_here(scene, pool, role):
+        place = Relation("at", Description(key=here.key))
+        return Search(_look_in(scene, description, pool, [here], place, role), description)
     if description.positions:
         familiar = prefer(prefer(familiar, scene.sees), scene.is_at_hand)
     return Search(familiar, description, located=False)
+
+
+def _must_be_here(scene: Scene, pool: list[Thing], role: Role) -> bool:
+    """ "Go to the fridge and take the milk" has said where the milk is."""
+    memory = scene.memory
+    just_sent = memory.walked_to == memory.at and any(
+        topic.reply == memory.reply and topic.description.key == memory.at
+        for topic in memory.topics
+    )
+    return just_sent and not role.is_place and not any(map(scene.knows_place_of, pool))
 
 
 def place_of(scene: Scene, description: Description) -> Relation | None:

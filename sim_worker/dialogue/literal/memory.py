@@ -43,6 +43,8 @@ class Memory:
     """The position by which each thing was last picked out."""
     taken_out: set[str] = field(default_factory=set)
     """Things that came from inside their origin, and not from on top of it."""
+    last_loaded: str | None = None
+    """What the wearer last put something into, on the Assistant's word."""
     at: str | None = None
     walked_to: str | None = None
     """What the last command walked up to, which may be a tray on that furniture."""
@@ -77,6 +79,7 @@ class Memory:
                 (self.taken_out.add if before.inside else self.taken_out.discard)(before.key)
             if instructed and command.family.startswith("place"):
                 self.placed.add(command.keys[0])
+                self.last_loaded = command.keys[1] if command.family == "place_inside" else None
             if command.family in WALKS_OFF:
                 self._arrive(None, instructed)
             elif command.keys and command.family not in STAYS_PUT:

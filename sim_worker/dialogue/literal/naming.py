@@ -169,12 +169,13 @@ class Namer:
         own = [word for word in others if word in written or _is_kind(word, terms)]
         foreign = [word for word in others if word not in own and not self._is_aside(word)]
 
+        is_its_heading = len(words) > 1 and set(words) <= terms.print
         score, flawed = WORD * len(own), False
         if head and terms.is_a(head):
             score += (
                 MAIN_NAME if head == terms.main else OTHER_NAME if head in terms.heads else WORD
             )
-        elif head and head in written and not self._anything_is(head):
+        elif head in written and (not self._anything_is(head) or is_its_heading):
             score += WORD
         elif head in PACKAGES and own and (terms.heads & PACKAGES or set(own) & written):
             score += HINT

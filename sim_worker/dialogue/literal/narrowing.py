@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import reduce
 
 from egoworld import Thing
 from sim_worker.dialogue.literal.hearing import PLACE_LINKS, Description, Relation, describe
@@ -60,11 +61,14 @@ class Scene:
         if description.pronoun and not description.key:
             return self.spoken_of()[:1]
         pool = [it for it in self.named(description) if not it.hidden]
-        return self.narrowed(pool, description) or pool
+        # What was ruled out is itself described by its place, which no ban may then remove.
+        return self._placed(self._without_all(pool, description.excluded), description) or pool
 
     def named(self, description: Description) -> list[Thing]:
         """The best fits, or looser ones where only those will do: "the table with the lamp"."""
         naming = self.namer.named(description)
+        if description.pointed and set(naming.fits).isdisjoint(spoken := self.spoken_of()):
+            return [it for it in spoken if it in naming.loosely][:1] or list(naming.fits)
         for relation in description.relations:
             telling = relation.link == "with" or self.namer.rooms(relation.anchor)
             if telling and not self._related(list(naming.fits), relation):
@@ -88,12 +92,14 @@ class Scene:
 
     def narrowed(self, pool: Sequence[Thing], description: Description) -> list[Thing]:
         """Empty if the position that was given holds none of them."""
-        pool = self.without_excluded(pool, description)
+        return self._placed(self._without_excluded(pool, description), description)
+
+    def _placed(self, pool: list[Thing], description: Description) -> list[Thing]:
         for aside in description.asides:
             if len(pool) > 1 and not aside.pronoun:
                 fits = self.namer.named(aside).fits
                 if agreeing := [thing for thing in pool if thing in fits]:
-                    pool = self.narrowed(agreeing, aside) or agreeing
+                    pool = self._placed(agreeing, aside) or agreeing
         for relation in description.relations:
             if len(pool) > 1:
                 pool = self._related(pool, relation) or pool
@@ -104,10 +110,11 @@ class Scene:
                 pool = by_mark(side, pool, self._row(pool, description))
         return pool
 
-    def without_excluded(self, pool: Sequence[Thing], description: Description) -> list[Thing]:
-        pool = list(pool)
-        for unwanted in description.excluded:
-            pool = self._without(pool, unwanted)
+    def _without_all(self, pool: Sequence[Thing], excluded: Sequence[Description]) -> list[Thing]:
+        return reduce(self._without, excluded, list(pool))
+
+    def _without_excluded(self, pool: Sequence[Thing], description: Description) -> list[Thing]:
+        pool = self._without_all(pool, description.excluded)
         for unwanted in self.memory.ruled_out:
             pool = self._without(pool, unwanted) or pool
         if description.other and len(pool) > 1:
@@ -180,7 +187,7 @@ class Scene:
             inside = [thing for thing in pool if thing.room in rooms]
             for further in anchor.relations:
                 inside = self._related(inside, further) or inside
-            return self.narrowed(inside, Description(marks=anchor.marks))
+            return self._placed(inside, Description(marks=anchor.marks))
         anchors = self.candidates(anchor) if anchor.names_a_thing else []
         if link == "with":
             holding = [it for it in pool if any(self.within(other, [it]) for other in anchors)]

@@ -12,8 +12,8 @@ from sim_worker.dialogue.literal.lexicon import PARTS, WHOLE_SCENES
 from sim_worker.dialogue.literal.locating import Search, locate, place_of
 from sim_worker.dialogue.literal.naming import plain
 from sim_worker.dialogue.literal.narrowing import Scene
-from sim_worker.dialogue.literal.positions import by_mark
-from sim_worker.dialogue.literal.roles import PLACE, Role, prefer
+from sim_worker.dialogue.literal.positions import by_mark, left_to_right
+from sim_worker.dialogue.literal.roles import PLACE, TO_TAKE, Role, prefer
 
 
 def resolve(scene: Scene, description: Description, role: Role) -> list[Thing]:
@@ -33,7 +33,7 @@ def resolve(scene: Scene, description: Description, role: Role) -> list[Thing]:
     if description.puzzle and not (description.words or description.says_where):
         raise Doubt("what", description)
     description = scene.with_noun(_print_as_words(scene, _rooms_first(scene, description)), role)
-    return _by_name(scene, _with_what_was_told(scene, description), role)
+    return _by_name(scene, _as_its_package(scene, _with_what_was_told(scene, description)), role)
 
 
 def _by_name(scene: Scene, description: Description, role: Role) -> list[Thing]:
@@ -42,11 +42,8 @@ def _by_name(scene: Scene, description: Description, role: Role) -> list[Thing]:
     # A position can vouch for a thing whose small print the wearer cannot check.
     vouched = naming.near if description.positions else ()
     pool = prefer(scene.named(description) or vouched, role.suits)
-    if (held := scene.held) and role.in_hand and description.bare:
-        # "Glass goes in the green bin" is a rule, and it is about what is in hand.
-        made_of = set(description.words) <= set(" ".join(held.names).split())
-        if held in pool or made_of or not pool:
-            return [held]
+    if role.in_hand and description.bare and (ruled := _subject_of_rule(scene, description, pool)):
+        return resolve(scene, ruled, role)
     try:
         return _choose(scene, locate(scene, description, pool, role, resolve), role)
     except Doubt as doubt:
@@ -55,6 +52,31 @@ def _by_name(scene: Scene, description: Description, role: Role) -> list[Thing]:
         if doubt.kind in ("where", "absent") and not naming.fits and close:
             raise Doubt("guess" if len(close) == 1 else "which", description, close[0]) from None
         raise
+
+
+def _subject_of_rule(scene: Scene, rule: Description, pool: list[Thing]) -> Description | None:
+    """ "Glass goes in the green bin" is about what is in hand, or else what was just named."""
+    memory = scene.memory
+    said = [it.description for it in reversed(memory.topics) if it.reply == memory.reply]
+    for subject in [Description(key=scene.held.key)] if scene.held else said:
+        things = [it for it in scene.namer.named(subject).fits if TO_TAKE.suits(it)]
+        if things and (subject.key or (subject.words and not subject.bare)):
+            made_of = set(rule.words) <= set(" ".join(things[0].names).split())
+            return subject if made_of or not pool or (subject.key and things[0] in pool) else None
+    return None
+
+
+def _as_its_package(scene: Scene, description: Description) -> Description:
+    """ "The oats in the jar" are the jar."""
+    fits = set(scene.namer.named(description).fits)
+    for relation in description.relations:
+        package = relation.anchor
+        alike = package.words and fits & set(scene.namer.named(package).fits)
+        if relation.link == "in" and alike and all(it.kind == "object" for it in alike):
+            others = (it for it in description.relations if it is not relation)
+            words = (*(it for it in description.words if it not in package.words), *package.words)
+            return replace(package, words=words, relations=(*package.relations, *others))
+    return description
 
 
 def _may_suggest(scene: Scene, thing: Thing) -> bool:
@@ -77,7 +99,13 @@ def _antecedent(scene: Scene, description: Description, role: Role) -> list[Thin
     for topic in reversed(memory.topics):
         about = topic.description
         outranks_hand = topic.firm and topic.reply == memory.reply
-        is_definite = about.key or about.words or about.printed or about.marks
+        is_definite = (
+            about.key
+            or about.words
+            or about.printed
+            or about.marks
+            or (about.elliptical and about.relations)
+        )
         suits = is_definite and any(map(role.suits, scene.namer.named(about).fits))
         if description.pronoun == "there" and about.key in memory.placed:
             continue
@@ -129,8 +157,12 @@ def _with_what_was_told(scene: Scene, description: Description) -> Description:
     fits = set(scene.namer.named(description).fits)
     if place_of(scene, description) or description.other:
         return description
+    latest = scene.memory.told[-1] if scene.memory.told else None
     for told in reversed(scene.memory.told):
         meant = set(scene.namer.named(told).fits)
+        if description.pointed and not (meant or scene.namer.has_noun(told)) and told is latest:
+            # "Its match is the fifth from the left. Take that sock."
+            return replace(description, marks=told.marks, relations=told.relations)
         if not (meant & fits or (told.words and told.words[-1:] == description.words[-1:])):
             continue
         if any(thing.held for thing in meant & fits) and len(meant & fits) == 1:
@@ -156,7 +188,7 @@ def _refuse_lists(scene: Scene, description: Description) -> None:
     fits = set(scene.namer.named(description).fits)
     for aside in description.asides:
         others = scene.namer.named(aside).fits if aside.words else ()
-        movables = others and all(thing.kind == "object" for thing in others)
+        movables = others and not aside.bare and all(thing.kind == "object" for thing in others)
         if movables and fits and fits.isdisjoint(others):
             raise Doubt("one_at_a_time")
 
@@ -197,8 +229,10 @@ def _choose(scene: Scene, search: Search, role: Role) -> list[Thing]:
 
 
 def _any(pool: list[Thing], count: int) -> list[Thing]:
-    """That many, nearest first, if it cannot matter which."""
+    """That many, if it cannot matter which: all from left to right, or else the nearest."""
     alike = len({(thing.category, thing.colour, thing.print) for thing in pool}) == 1
-    if count in (ALL, len(pool)) or (alike and count < len(pool)):
-        return sorted(pool, key=lambda it: (not it.held, it.distance))[: count or None]
+    if count in (ALL, len(pool)):
+        return sorted(left_to_right(pool), key=lambda it: not it.held)
+    if alike and count < len(pool):
+        return sorted(pool, key=lambda it: (not it.held, it.distance))[:count]
     return []

@@ -9,7 +9,7 @@ from sim_worker.dialogue.literal.hearing.grammar import (
     whole_words,
 )
 from sim_worker.dialogue.literal.hearing.sentences import Sentence
-from sim_worker.dialogue.literal.hearing.verbs import Act, Verb, read_verb
+from sim_worker.dialogue.literal.hearing.verbs import TOOL_ACTS, Act, Verb, read_verb
 
 Kind = Literal["command", "ban", "statement", "reason", "condition", "question", "fragment"]
 
@@ -42,7 +42,10 @@ _JOINTS = whole_words(
 _SUBJECT = re.compile(
     r"(?:\w+ly |now |next |yes |no )?(?:i|you|we|they|it(?= \w+ )|there(?= is| are))\b"
 )
-_RELATIVE = whole_words(r"(?<=\w )(?:that|which|you|i|we)(?: \w+ly| just)?(?: <FINITE>)+")
+_RELATIVE = whole_words(
+    r"(?<=\w )(?:that|which|you|i|we)(?: \w+ly| just)?"
+    r"(?: (?:will|would|should|must|might|could|do|did))? <FINITE>"
+)
 _HAS_FINITE = whole_words(r"<FINITE>|(?<=\w )go(?= (?:back|<PLACE>))")
 _QUESTION = re.compile(
     r"(?:what(?! about)|which|where|who|why(?! not| do not)|how(?! about)|is|are(?! you able)|was|"
@@ -200,9 +203,7 @@ def _purpose(text: str, joints: frozenset[str], verb: Verb | None, last: Clause 
     """ "Open the fridge to get the milk" asks for both. "Look closely to check it" for one."""
     means = last.verb if last and last.kind in ("command", "ban") else None
     if verb and last and means and verb.act not in _NEVER_A_PURPOSE:
-        uses_tool = means.word in ("use", "take", "grab", "pick", "get") and verb.act in (
-            *(Act.CUT, Act.WIPE, Act.STIR, Act.POUR),
-        )
+        uses_tool = means.word in ("use", "take", "grab", "pick", "get") and verb.act in TOOL_ACTS
         if uses_tool or (means.act in _GOES_BEFORE and verb.act is not Act.UNABLE):
             return Clause(last.kind, text, joints, verb)
     if verb is None and (last is None or pattern(r"<DETERMINER> ").match(text)):

@@ -62,12 +62,14 @@ class Description:
 
     def merged(self, more: "Description") -> "Description":
         """With what a later remark adds. A new place or position replaces the old."""
+        same_place = all(it.link not in PLACE_LINKS for it in more.relations)
+        place = [it for it in self.relations if it.link in PLACE_LINKS and same_place]
         return replace(
             self,
             words=(*(word for word in more.words if word not in self.words), *self.words),
             printed=more.printed or self.printed,
             marks=more.marks or self.marks,
-            relations=more.relations or self.relations,
+            relations=(*place, *more.relations) if more.relations else self.relations,
             excluded=(*self.excluded, *more.excluded),
             asides=(*self.asides, *more.asides),
             other=self.other or more.other,

@@ -28,6 +28,8 @@ class Step:
     """Dropped without a word if it makes no sense."""
     afterthought: bool = False
     """Named only as what comes later, in "before you shut the door, …"."""
+    stated: bool = False
+    """Said as a fact, as in "the mug goes in the sink"."""
     readings: tuple["Step", ...] = ()
     """Other ways to divide "put the mug on the table in the sink", to be tried in order."""
 

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 
+from sim_worker.dialogue.literal.hearing.commands import listed
 from sim_worker.dialogue.literal.hearing.descriptions import Description, parse_description
 from sim_worker.dialogue.literal.hearing.grammar import (
     mark_places,
@@ -22,6 +23,8 @@ class Statement:
     """What "the mug goes in the sink" asks for."""
     ought: Verb | None = None
     """What "it should be in the sink" asks for, unless that is a guess at where it is."""
+    others: tuple[Description, ...] = ()
+    """The rest of "there are two jars and a can on the shelf"."""
 
 
 _WHERE = r"((?:<PLACE>|ahead|straight|left of|right of|about|a few|\d+ (?:cm|m))\b.*)"
@@ -33,14 +36,15 @@ _DENIAL = whole_words("not|no|never|wrong|nothing|neither|too")
 _PREFACE = pattern(
     r"(?:(?:\w+ly|so|yes|no|ok|well|now|remember|note that|(?:make sure|ensure)(?: that)?|"
     r"i (?:think|believe|see|saw|noticed|remember|recall|can see)(?: that)?(?= .* (?:is|are|was) )|"
-    r"i (?:saw|watched|remember|recall)(?= you )|it (?:looks|seems) like) )*"
+    r"i (?:saw|watched|remember|recall)(?: seeing| that)?(?= you )|it (?:looks|seems) like) )*"
 )
 
 # Where it is to go
 _GOES = pattern(
-    _SUBJECT_OF + r"<ADVERBS>(?:(?:<MUST>|can) )?<ADVERBS>(?:go|goes|belongs?|end up) "
+    _SUBJECT_OF + r"<ADVERBS>(?:(?:<MUST>|can|will) )?<ADVERBS>(?:go|goes|belongs?|end up) "
     r"<ADVERBS>((?:back|<PLACE>)\b.*)"
 )
+_NOT_YET = pattern(r" (?:later|eventually|last|at the end)(?: on)?$")
 _WANTED_AT = pattern("(?:i|we) (?:need|want) (<DETERMINER> .+?) ((?:in|on|into|onto|inside) .+)")
 _WANTED_SEEN = pattern(r"i (?:need|want) (?:to see|an? (?:\w+ )?(?:look at|view of)) (.+)")
 _MUST_BE = pattern(_SUBJECT_OF + "<ADVERBS>(?:<MUST> <ADVERBS>be|needs) (.+)")
@@ -55,8 +59,8 @@ _IS_AT = pattern(
 )
 _SEEN_AT = pattern(
     "(?:(?:you|i) <ADVERBS>(?:first |(?:have|had|(?:will|can|should)(?= find| see| feel)) )?"
-    "<ADVERBS>(?:placed|put|set|moved|stored|dropped|stashed|tucked|took|carried|drop|place|move|store|find|see|saw|"
-    f"spotted|feel|remember seeing)|there (?:is|are)) (.+? {_WHERE})"
+    f"<ADVERBS>(?:(?:were )?<PUT_AWAY>|find|see|saw|spotted|feel|remember seeing)|"
+    f"there (?:is|are)) (.+? {_WHERE})"
 )
 
 # Which it is
@@ -70,6 +74,7 @@ _HAS_IN_HAND = pattern(
     r"(?:you (?:are |have )?(?:\w+ )?(?:holding|carrying|picked up|grabbed|got|have)|"
     r"(?:that|this) is) (.+)"
 )
+_ITEM = pattern(r"(?<!first )(?<!last )\b<THINGS>$")
 _SUBJECT = pattern(_SUBJECT_OF + r"<FINITE>\b")
 _NOUN_PHRASE = pattern(
     r"\b(?:<DETERMINER>|two|three|four|five|says|reads|see|are)"
@@ -83,14 +88,13 @@ def read_statement(text: str) -> Statement:
     if _DENIAL.search(main):
         subject = _HAS_IN_HAND.match(plain) or _SUBJECT.match(plain)
         return Statement(_describe(subject[1]) if subject else None, rejected=True)
-    if request := _request(text, plain):
+    if not _NOT_YET.search(text) and (request := _request(text, plain)):
         return Statement(request=request)
     if match := _SEEN_AT.match(plain):
         # Of "moved it from the desk to the shelf", only the shelf still holds.
-        topic = _describe(
-            re.sub(r" from (?!the (?:left|right)).*?(?= (?:to|into|onto) |$)", "", match[1])
-        )
-        return Statement(topic, located=topic.says_where)
+        seen = re.sub(r" from (?!the (?:left|right)).*?(?= (?:to|into|onto) |$)", "", match[1])
+        topic, *others = map(parse_description, listed(mark_places(seen)))
+        return Statement(topic, located=topic.says_where, others=tuple(others))
     if match := _IS_AT.match(plain):
         ought = read_verb(f"put {match[1]} {match[2]}") if _OUGHT.search(plain) else None
         topic = _describe(f"{match[1]} {match[2]}")
@@ -119,15 +123,19 @@ def _equated(subject: str, complement: str) -> Statement:
     chosen = bool(_PRAISE.search(f"{subject} {complement}")) or subject == "it"
     second = replace(second, marks=tuple(mark for mark in second.marks if mark != "right?"))
     first = replace(first, marks=tuple(mark for mark in first.marks if mark != "right?"))
-    unnamed = not (first.words or first.printed or first.marks)
+    # "Her other item is the white bowl" says of the item only that it is the bowl.
+    unnamed = not (first.words or first.printed or first.marks) or bool(_ITEM.search(subject))
     names_it_again = second.elliptical or second.words[-1:] == first.words[-1:]
     if unnamed or first.puzzle or names_it_again:
         topic = (
             second.merged(first) if second.words and not second.elliptical else first.merged(second)
         )
-        topic = replace(topic, marks=second.marks or first.marks, pronoun="")
+        relations = second.relations or first.relations
+        topic = replace(topic, marks=second.marks or first.marks, relations=relations, pronoun="")
+        topic = replace(topic, other=second.other) if second.words else topic
     else:
-        topic = replace(first, marks=(*first.marks, *second.positions))
+        relations = first.relations or second.relations
+        topic = replace(first, marks=(*first.marks, *second.positions), relations=relations)
     settled = (
         topic.says_where or topic.printed or (first.words and second.words) or not first.puzzle
     )

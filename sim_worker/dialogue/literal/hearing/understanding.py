@@ -12,10 +12,11 @@ from sim_worker.dialogue.literal.hearing.grammar import (
     pattern,
     whole_words,
 )
+from sim_worker.dialogue.literal.hearing.jobs import joined_up
 from sim_worker.dialogue.literal.hearing.meaning import Meaning, Step
 from sim_worker.dialogue.literal.hearing.sentences import sentences, words_of
 from sim_worker.dialogue.literal.hearing.statements import read_statement, things_named_in
-from sim_worker.dialogue.literal.hearing.verbs import Act, Verb, read_verb
+from sim_worker.dialogue.literal.hearing.verbs import TOOL_ACTS, Act, Verb, read_verb
 
 LONGEST_SPEECH = 3000
 """Characters. This and the limits below also bound the time that a looping model can cost."""
@@ -27,11 +28,11 @@ _NESTING = whole_words("<PLACE>|with|holding|containing|oops")
 _YES = pattern(r"<YES>(?: ,|$)|(?:yes|that is (?:right|correct))\b")
 _NO = whole_words(
     "^(?:no|nope|whoa)(?= ,|$)|^oops|(?<!nothing )wrong|(?<!no )mistake|"
-    "not (?:yet|that|this|there|so fast)"
+    "not (?:yet|that|this|so fast)|(?<!was )(?<!were )not there"
 )
 _CHATTER = whole_words("<CHATTER>(?= ,|$| (?:job|work))")
 _LOOKING = whole_words(r"look|read|see|inspect|check|show|examine|labels?|camera")
-_TOOL_ACTS = (Act.CUT, Act.WIPE, Act.STIR, Act.POUR)
+_NEXT_THING = pattern(r"(?:and )?(?:now|next|finally|lastly)(?: ,)?(?: for)? (the [^,:]+)$")
 
 
 def understand(speech: str, names: Iterable[str] = ()) -> Meaning:
@@ -48,7 +49,7 @@ def understand(speech: str, names: Iterable[str] = ()) -> Meaning:
             if len(_NESTING.findall(clause.text)) > DEEPEST_CLAUSE:
                 return Meaning(too_much=True)
             listener.take(clause)
-    steps = _joined_up(listener.meaning.steps)
+    steps = listener.next_thing() or joined_up(listener.meaning.steps)
     too_many = sum(step.act is not Act.MENTION for step in steps) > MOST_STEPS
     return Meaning(too_much=True) if too_many else replace(listener.meaning, steps=steps)
 
@@ -63,9 +64,27 @@ class _Listener:
         self.meaning = Meaning()
         self._reach = ""
         """Where "reach to your left" pointed, for the command that follows it."""
+        self._clauses: list[Clause] = []
+        self._settled = False
+        """Whether "it" already has a meaning that this clause does not displace."""
+
+    def next_thing(self) -> list[Step]:
+        """With nothing but praise beside it, "Now the mug" asks for the same again."""
+        *others, last = self._clauses or [Clause("fragment", "")]
+        said = last.kind == "fragment" and _NEXT_THING.match(last.text)
+        if not said or self.meaning.asks_for_action or len(self.meaning.fragments) > 1:
+            return []
+        if any(clause.kind != "fragment" for clause in others):
+            return []
+        return [replace(it, optional=True) for it in steps_of(Verb(Act.REPEAT, "repeat", said[1]))]
 
     def take(self, clause: Clause) -> None:
-        if clause.kind in ("statement", "reason", "question") and not self.meaning.asks_for_action:
+        after_main = bool(self._clauses and clause.links) and self._clauses[-1].kind == "statement"
+        self._settled = self.meaning.asks_for_action or (
+            clause.kind == "reason" and after_main and bool(self.meaning.steps)
+        )
+        self._clauses.append(clause)
+        if clause.kind in ("statement", "reason", "question") and not self._settled:
             # In reverse, so that the subject is the latest and so the likeliest.
             named = reversed(things_named_in(clause.text))
             self.meaning.steps += [Step(Act.MENTION, thing, optional=True) for thing in named]
@@ -112,7 +131,10 @@ class _Listener:
             for step in steps_of(verb):
                 step = self._in_place_of_last(step) if "oops" in clause.links else step
                 step = replace(
-                    step, optional=clause.in_passing, afterthought="before" in clause.links
+                    step,
+                    optional=clause.in_passing,
+                    afterthought="before" in clause.links,
+                    stated=clause.kind == "statement",
                 )
                 self._add(step, purpose="to" in clause.links)
 
@@ -131,12 +153,13 @@ class _Listener:
 
     def _add(self, step: Step, *, purpose: bool) -> None:
         steps = self.meaning.steps
-        if purpose and steps and step.act in _TOOL_ACTS and steps[-1].act in (Act.CHOOSE, Act.TAKE):
+        if purpose and steps and step.act in TOOL_ACTS and steps[-1].act in (Act.CHOOSE, Act.TAKE):
             step = replace(step, target=step.target or steps.pop().thing)
         if step.act is Act.FIND and step.thing and step.thing.says_where:
             self.meaning.whereabouts.append(step.thing)
         placed = next((it for it in reversed(steps) if it.act is Act.PUT and it.target), None)
-        if placed and step.act is Act.PUT and step.thing and not (step.target or step.how):
+        goes_nowhere = step.act is Act.PUT and not (step.target or step.how or step.instead)
+        if placed and goes_nowhere and step.thing and not placed.stated:
             # After a destination, "move it" repeats the step and "load the dough" shares it.
             if step.thing.pronoun:
                 return
@@ -146,7 +169,7 @@ class _Listener:
     def _statement(self, clause: Clause) -> None:
         meaning, statement = self.meaning, read_statement(clause.text)
         if statement.request:
-            self._command(replace(clause, kind="command"), statement.request)
+            self._command(clause, statement.request)
             return
         topic = statement.topic
         if topic is None:
@@ -166,10 +189,12 @@ class _Listener:
         if statement.located and moved_on and meaning.whereabouts:
             before = meaning.whereabouts.pop()
             topic = before.merged(topic) if topic.pronoun else topic
-        if statement.located and self._completes_earlier_words(topic):
+        renames = bool(re.match(r"(?:it|that|this) is\b", clause.text))
+        if statement.located and self._completes_earlier_words(topic, renames=renames):
             return
         if statement.located:
-            meaning.whereabouts.append(topic)
+            meaning.whereabouts += [*statement.others, topic]
+            meaning.steps += _mentions_of_place(topic)
         if statement.chosen:
             meaning.choices.append(topic)
         if not topic.pronoun and (statement.located or not meaning.asks_for_action):
@@ -177,25 +202,32 @@ class _Listener:
 
     def _reason(self, clause: Clause) -> None:
         """A reason asks for nothing, but may still say where the thing just named is."""
-        statement = read_statement(
-            re.sub(r"^(?:do |can )?you (?:can )?(?:have|see|find|reach) ", "that is ", clause.text)
+        text = re.sub(
+            r"^(?:do |can )?you (?:can )?(?:have|see|find|reach) ", "that is ", clause.text
         )
+        statement = read_statement(re.sub(r"^is (?=the )", "it is ", text))
         topic = statement.topic
         if topic is None or statement.rejected:
             return
-        if statement.located and not self._completes_earlier_words(topic):
+        renames = "which" in clause.links
+        if statement.located and not self._completes_earlier_words(topic, renames=renames):
             self.meaning.whereabouts.append(topic)
-        if not (topic.pronoun or self.meaning.asks_for_action):
+        if not (topic.pronoun or self._settled):
             self.meaning.steps.append(Step(Act.MENTION, topic))
 
-    def _completes_earlier_words(self, topic: Description) -> bool:
-        """In "Take the mug. It is on the desk", the place belongs to the mug."""
+    def _completes_earlier_words(self, topic: Description, *, renames: bool = False) -> bool:
+        """In "Take the mug. It is on the desk", the place belongs to the mug.
+
+        Where the topic `renames` it, as in "it is the second mug", it may repeat the noun.
+        """
         steps, choices = self.meaning.steps, self.meaning.choices
-        if topic.words or topic.printed:
+        if (topic.words or topic.printed) and not renames:
             return False
         for number in reversed(range(len(steps))):
             step = steps[number]
             if step.thing and not (step.thing.pronoun or step.optional):
+                if topic.words and topic.words[-1:] != step.thing.words[-1:]:
+                    return False
                 whole = step.thing.merged(topic)
                 steps[number] = replace(step, thing=whole)
                 self.meaning.choices = [whole if old == step.thing else old for old in choices]
@@ -235,6 +267,12 @@ class _Listener:
 _PUT = Verb(Act.PUT, "put", "")
 
 
+def _mentions_of_place(topic: Description) -> list[Step]:
+    """After "the passports are in box R3", "it" is the box if there are no passports to take."""
+    places = [it.anchor for it in topic.relations if it.link == "in" and it.anchor.words]
+    return [Step(Act.MENTION, place, optional=True) for place in places[:1]]
+
+
 def _offers_alternatives(text: str) -> bool:
     return bool(re.search(r"\w (?:, )?or (?!so\b|two\b|more\b|less\b)", text.partition(" not ")[0]))
 
@@ -243,37 +281,3 @@ def _only_place(reach: str) -> str:
     start = re.search(r"\b(?:to|into|in|inside|on|onto|towards?|left|right|ahead)\b", reach)
     place = reach[start.start() :] if start else ""
     return re.sub(r"^(left|right)\b", r"to your \1", place).replace("into", "in")
-
-
-def _joined_up(steps: list[Step]) -> list[Step]:
-    """Read neighbouring steps as one job."""
-    result: list[Step] = []
-    for number, step in enumerate(steps):
-        later = [other for other in steps[number + 1 :] if other.act is not Act.MENTION]
-        if step.act is Act.CARRY and _is_still_needed(later):
-            step = replace(step, how="toward")
-        elif step.act is Act.FIND:
-            step = replace(step, act=Act.MENTION if later else Act.FIND)
-        elif step.act is Act.CHOOSE and later and later[0].act is not Act.CHOOSE:
-            step = replace(step, act=Act.TAKE if later[0].act is not Act.TAKE else Act.MENTION)
-        elif step.act in (Act.PUT, Act.CARRY) and step.thing and step.thing.pronoun:
-            # One hand cannot take "the mug and the plate", so each makes its own trip.
-            taken: list[Step] = []
-            while result and result[-1].act is Act.TAKE:
-                taken.insert(0, result.pop())
-            if len(taken) > 1 or (taken and taken[0].thing and taken[0].thing.count != 1):
-                result += [replace(step, thing=take.thing, readings=()) for take in taken]
-                continue
-            result += taken
-        result.append(step)
-    return result
-
-
-def _is_still_needed(later: list[Step]) -> bool:
-    """Whether a thing that is carried somewhere is to stay in hand on arrival."""
-    use = next((step for step in later if step.act not in (Act.OPEN, Act.GO, Act.LOOK)), None)
-    if use is None:
-        return False
-    return use.act in (*_TOOL_ACTS, Act.DROP) or (
-        use.act is Act.PUT and use.thing is not None and bool(use.thing.pronoun)
-    )

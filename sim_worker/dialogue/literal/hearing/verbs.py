@@ -55,6 +55,9 @@ class Act(Enum):
     UNABLE = auto()
 
 
+TOOL_ACTS = (Act.CUT, Act.WIPE, Act.STIR, Act.POUR)
+
+
 @dataclass(frozen=True)
 class Verb:
     act: Act
@@ -77,6 +80,11 @@ _INFLECTED = {
 
 _NOUN_PHRASE = pattern(
     r"<TWO_FACED> (?!(?:<DETERMINER>|<PRONOUN>|<PLACE>|up|down|off|out|back|forward|towards?)\b)"
+)
+_UNLISTED_MOVE = pattern(
+    r"(?!(?:<PLACE>|<GRAMMAR>|<FINITE>|<DETERMINER>|<MANNER>|i|you|we|of|\w+(?:s|ing|ed|ly)) )"
+    r"(\w+) ((?:it|them) (?:\w+ )?(?:in|into|inside|on|onto|to) <DETERMINER> .*|"
+    r"<DETERMINER> (?:(?!<FINITE> )\w+ ){1,8}(?:into|onto) <DETERMINER> .*)"
 )
 _LEAD_IN = pattern("<LEAD_IN> ")
 _GERUND_LEAD_IN = pattern("<GERUND_LEAD_IN> ")
@@ -102,9 +110,15 @@ def _bare_verb(text: str) -> Verb | None:
     first, space, rest = text.partition(" ")
     base = first if first in _BASES else _INFLECTED.get(first)
     if base is None:
-        return None
+        return _unlisted_verb(text)
     for act, rule in _RULES:
         if match := rule.fullmatch(base + space + rest):
             word, *parts = (part.strip() for part in match.groups() if part is not None)
             return Verb(act, word, " ".join(filter(None, parts)), inflected=base != first)
     return None
+
+
+def _unlisted_verb(text: str) -> Verb | None:
+    """No table has every verb, but "nudge it into the sink" can only be a move."""
+    match = _UNLISTED_MOVE.fullmatch(text)
+    return Verb(Act.PUT, match[1], match[2]) if match else None
