@@ -9,7 +9,7 @@ from pathlib import Path
 
 import httpx2
 
-EGOBOARD = str(Path(sys.executable).with_name("egoboard"))
+EGOBOARD = os.environ.get("EGOBOARD_UNDER_TEST") or str(Path(sys.executable).with_name("egoboard"))
 NOT_INHERITED = ("EGOBOARD_", "DJANGO_", "DATABASE_URL", "REDIS_URL")
 
 
@@ -74,6 +74,7 @@ class Server:
                 stdout=log,
                 stderr=log,
                 env=self.environment,
+                cwd=self.log_file.parent,
             )
 
         def ready():
@@ -83,7 +84,10 @@ class Server:
         wait_for(ready, "the server to start")
         self.url = re.search(r"is at (\S+)", self.log)[1]
         self.port = int(self.url.rpartition(":")[2])
-        self.sign_in_link = re.findall(r"once, with (\S+)", self.log)[-1]
+
+    @property
+    def sign_in_link(self):
+        return re.findall(r"once, with (\S+)", self.log)[-1]
 
     def stop(self):
         self.process.terminate()

@@ -1,0 +1,73 @@
+"""What users stored with a release opens, whole, in every later one."""
+
+import json
+import shutil
+
+import httpx2
+import pytest
+
+from sim_worker import messages
+from tests.promises.reading import lost, read
+from tests.promises.store import FOLDER, HUMAN_KEY, PASSWORD
+from tests.support.server import Server
+
+ARCHIVES = sorted(FOLDER.glob("*.tar.xz"))
+
+
+@pytest.mark.parametrize("kept_as", ["folder", "backup"])
+@pytest.mark.parametrize("archive", ARCHIVES, ids=lambda file: file.name)
+def test_an_earlier_install_opens_whole(archive, kept_as, tmp_path):
+    shutil.unpack_archive(archive, tmp_path, filter="data")
+    record = json.loads((tmp_path / "record.json").read_text())
+    server = Server(tmp_path, "--slots", "0")
+    if kept_as == "backup":
+        server.environment["EGOBOARD_SECRET_KEY"] = (server.data_dir / "secret-key").read_text()
+        shutil.rmtree(server.data_dir)
+        server.command("restore", tmp_path / "backup.zip")
+
+    with server, client_of(server, record["api_token"]) as api:
+        for path, then in record["answers"].items():
+            assert lost(then, read(api, path)) is None, path
+        with client_of(server) as browser:
+            sign_in(browser)
+            for page in pages_in(record["answers"]):
+                assert browser.get(page).status_code == 200, page
+        with client_of(server, record["worker_token"]) as worker:
+            assert HUMAN_KEY in next_job_on_the_isaac_board(api, worker)
+
+
+def test_an_install_is_stored_and_a_loss_would_be_seen():
+    assert ARCHIVES
+    then = {"runs": [{"id": 1, "score": 0.0}], "note": None}
+    assert (
+        lost(then, {"runs": [{"id": 2}, {"id": 1, "score": 0.0, "new": 1}], "note": None}) is None
+    )
+    assert lost(then, {"runs": [{"id": 1, "score": 0.5}]}) == {"runs": then["runs"], "note": [None]}
+
+
+def client_of(server, token=None):
+    headers = {"Authorization": f"Bearer {token}"} if token else {}
+    return httpx2.Client(base_url=server.url, headers=headers, trust_env=False, timeout=60)
+
+
+def sign_in(browser):
+    browser.get("/accounts/login/")
+    form = {"login": "admin", "password": PASSWORD}
+    form["csrfmiddlewaretoken"] = browser.cookies["csrftoken"]
+    assert browser.post("/accounts/login/", data=form).status_code == 302
+
+
+def pages_in(answers):
+    yield from ("/review/", "/review/agreement/", "/review/flags/")
+    yield from (f"/review/episodes/{review['episode']}/" for review in answers["reviews/"])
+    yield from (f"/boards/{board['slug']}/" for board in answers["boards/"])
+    yield from (
+        f"/{path}{item['id']}/" for path in ("runs/", "episodes/") for item in answers[path]
+    )
+
+
+def next_job_on_the_isaac_board(api, worker):
+    run = {"board": "small-isaac", "model": "m", "base_url": "https://example.org/v1"}
+    api.post("/api/v1/runs/", json=run).raise_for_status()
+    request = messages.ClaimRequest(engine="isaac", worker="later")
+    return worker.post(f"/{messages.API_ROOT}claim", json=request.model_dump()).text
