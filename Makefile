@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: run install test test-exhaustive test-cluster lint lock
+.PHONY: run install test test-exhaustive test-cluster test-install lint lock
 
 ## Start Egoboard. Pass flags as in `make run ARGS="--port 9000"`.
 run: $(INSTALLED)
@@ -26,6 +26,11 @@ test-cluster: $(INSTALLED)
 	@command -v weed >/dev/null || test -x .venv/seaweedfs/bin/weed || \
 		micromamba create --quiet --yes --prefix "$(CURDIR)/.venv/seaweedfs" -c conda-forge seaweedfs
 	$(BIN)/pytest -m cluster $(ARGS)
+
+## Installs outside the checkout, and runs the main job there. FROM=git installs the last commit.
+test-install: $(INSTALLED)
+	sh scripts/system-packages graphics chromium
+	sh scripts/test-install $(or $(FROM),wheel)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
