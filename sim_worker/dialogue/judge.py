@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from egoworld import Score, ScoreRow, World
-from egoworld.words import describe, narrate
+from egoworld.statements import state_fact, state_point
 from sim_worker.dialogue.process import fulfils, process_results
 from sim_worker.dialogue.watch import Watch
 from sim_worker.messages import GoalResult, NativeOutcome
@@ -57,30 +57,21 @@ class Judge:
 
     def _point(self, point: VerificationPoint, score: Score) -> GoalResult:
         if isinstance(point, StatePoint):
-            negated = point.kind == "world_state_not"
-            ok = self._holds(point, score) != negated
-            text = self._fact_text(point.pred, point.subject, point.target, negated=negated)
+            ok = self._holds(point, score) != (point.kind == "world_state_not")
         elif isinstance(point, AnyStatePoint):
             ok = any(self._holds(fact, score) for fact in point.alternatives)
-            text = ", or ".join(
-                self._fact_text(fact.pred, fact.subject, fact.target) for fact in point.alternatives
-            )
         elif isinstance(point, CountPoint):
             count = sum(
                 self._world.holds(point.pred, key, point.target) for key in point.candidates
             )
             ok = count == point.count
-            kinds = " or ".join(sorted({self._name(key) for key in point.candidates}))
-            text = f"Exactly {point.count} {point.pred} the {self._name(point.target)}: {kinds}"
         elif isinstance(point, CommandPoint):
             watch = self._watch is not None
             ok = any(fulfils(done, point.command, watch=watch) for done in self.history)
-            text = narrate(self._pack, point.command)
         else:
             verdicts = self._watch.verdicts if self._watch else {}
             ok = verdicts.get(point.intervention_id) == "timely"
-            text = "The mistake was corrected in time"
-        return GoalResult(kind="point", id=point.id, text=point.description or text, ok=ok)
+        return GoalResult(kind="point", id=point.id, text=state_point(self._pack, point), ok=ok)
 
     def _holds(self, fact: Fact, score: Score) -> bool:
         if fact.pred != "unmoved":
@@ -96,14 +87,5 @@ class Judge:
 
     def _row_text(self, row: ScoreRow) -> str:
         if row.kind == "goal":
-            return self._fact_text(row.pred, row.subject, row.target)
+            return state_fact(self._pack, row.pred, row.subject, row.target)
         return f"Rule: {row.pred.replace('_', ' ')}"
-
-    def _fact_text(
-        self, pred: str, subject: str, target: str | None, *, negated: bool = False
-    ) -> str:
-        text = f"The {self._name(subject)} is {'not ' if negated else ''}{pred}"
-        return text if target in (None, subject) else f"{text} the {self._name(str(target))}"
-
-    def _name(self, key: str) -> str:
-        return describe(self._pack, key) if key in self._first_places else key.replace("_", " ")

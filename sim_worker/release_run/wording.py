@@ -2,7 +2,8 @@
 
 from contextlib import suppress
 
-from egoworld.words import describe, narrate
+from egoworld.statements import state_fact
+from egoworld.words import narrate
 from sim_worker.messages import GoalResult
 from sim_worker.release_run.records import GoalRow, TaskGoal
 from taskpacks import Command, CommandError, TaskPack, parse_command
@@ -37,8 +38,5 @@ def _in_words(pack: TaskPack | None, row: GoalRow) -> str:
         return command_in_words(pack, row.command)
     if not (row.pred and row.subject):
         return (row.label or row.id or row.kind or "goal").replace("_", " ").capitalize()
-    negation = "not " if row.kind == "world_state_not" else ""
-    target = (
-        f" the {describe(pack, row.target)}" if row.target and row.target != row.subject else ""
-    )
-    return f"The {describe(pack, row.subject)} is {negation}{row.pred.lower()}{target}"
+    negated = row.kind == "world_state_not"
+    return state_fact(pack, row.pred.lower(), row.subject, row.target, negated=negated)

@@ -7,9 +7,9 @@ from typing import Any
 
 from django.db import transaction
 
-from egoworld.words import describe
+from egoworld.statements import state_fact, state_point
 from rubric import TaskRubric
-from taskpacks import Fact, InputError, StatePoint, TaskPack
+from taskpacks import InputError, TaskPack
 from webapp.accounts.models import User
 from webapp.catalog.models import Task
 from webapp.catalog.services.tasks import draft_task, read_labels
@@ -112,31 +112,30 @@ def _entry(draft: Draft, pack: TaskPack) -> TaskRubric:
 
 
 def _criteria_from(pack: TaskPack) -> list[CriterionDraft]:
-    """A first rubric: one criterion for each verification point or, failing those, each goal."""
-    from_points = [
+    """A first rubric: a criterion for each verification point, and each goal that has none."""
+    contract = pack.interaction.completion_contract
+    criteria = [
         CriterionDraft(
-            id=point.id,
-            description=point.description
-            or (
-                _sentence(pack, point, negated=point.kind == "world_state_not")
-                if isinstance(point, StatePoint)
-                else f"{point.id.replace('_', ' ').capitalize()}."
-            ),
-            points=[point.id],
+            id=point.id, description=f"{state_point(pack, point).rstrip('.')}.", points=[point.id]
         )
-        for point in pack.interaction.completion_contract.verification_points
+        for point in contract.verification_points
     ]
-    from_goals = [
-        CriterionDraft(id=f"goal_{number}", description=_sentence(pack, goal))
+    covered = {
+        (point.pred, point.subject)
+        for point in contract.verification_points
+        if point.kind == "world_state"
+    }
+    criteria += [
+        CriterionDraft(
+            id=f"goal_{number}",
+            description=f"{state_fact(pack, goal.pred, goal.subject, goal.target)}.",
+        )
         for number, goal in enumerate(pack.goal.goals, 1)
+        if (goal.pred, goal.subject) not in covered
+        and not contract.verification_points_define_success
     ]
     whole = CriterionDraft(id="goal", description=f"This is achieved: {pack.story.assistant_goal}")
-    return from_points or from_goals or [whole]
-
-
-def _sentence(pack: TaskPack, fact: Fact, *, negated: bool = False) -> str:
-    target = "" if fact.is_unary or not fact.target else f" the {describe(pack, fact.target)}"
-    return f"The {describe(pack, fact.subject)} is {'not ' * negated}{fact.pred}{target}."
+    return criteria or [whole]
 
 
 def _labels(draft: Draft) -> dict[str, bytes]:

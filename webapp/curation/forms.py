@@ -5,6 +5,7 @@ from typing import Any
 from django import forms
 from django.core.files.uploadedfile import UploadedFile
 
+from rubric import TaskRubric
 from taskpacks import MAX_TASKPACK_BYTES, InputError, TaskPack, parse_json, parse_taskpack
 from taskpacks.json_files import MAX_JSON_BYTES, validate
 from taskpacks.pack import Openings
@@ -88,8 +89,15 @@ class CriterionForm(forms.Form):
     points = forms.CharField(label="Checked by points", required=False)
     process = forms.BooleanField(label="And by process", required=False)
 
+    def __init__(self, *, entry: TaskRubric, **options: Any) -> None:
+        super().__init__(**options)
+        if not entry.rules.gates:
+            del self.fields["is_gate"]
+        if not entry.rules.main.graded:
+            del self.fields["weight"]
+
     def draft(self) -> CriterionDraft:
-        fields = {name: self.cleaned_data[name] for name in self.base_fields}
+        fields = {name: self.cleaned_data[name] for name in self.base_fields if name in self.fields}
         return CriterionDraft(**fields | {"points": fields["points"].replace(",", " ").split()})
 
 

@@ -5,6 +5,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from tests.support.pretend_worker import submit
 from tests.support.reviews import review
+from tests.support.short_suite import short_pack
 from webapp.accounts.models import LogEntry
 from webapp.catalog.models import Board, Suite, Task
 from webapp.catalog.services.tasks import set_task_state
@@ -58,6 +59,28 @@ def test_an_upload_is_a_draft_with_checked_criteria_and_a_queued_oracle(
     )
     assert client.get(draft.get_absolute_url()).status_code == 404
     assert "GUIDE-mine" not in client.get("/live/").text
+
+
+def test_a_first_rubric_is_in_plain_words_and_leaves_out_no_goal(upload):
+    document = json.loads(short_pack().text.replace('"GUIDE"', '"ASK"'))
+    grabbed = {"id": "p1", "kind": "successful_command", "command": "[Grab] <mug> (1)"}
+    document["story"]["interaction"]["completion_contract"]["verification_points"] = [grabbed]
+    upload(json.dumps(document))
+    assert [(c.description, bool(c.check)) for c in Task.objects.get().rubric.criteria] == [
+        ("Pick up the red mug.", True),
+        ("The red mug is on the tray.", False),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("category", "offered"),
+    [("Guidance", {"is_gate", "weight"}), ("Planning", {"is_gate"}), ("Finding", set())],
+)
+def test_the_editor_offers_what_the_protocol_has(board, curator, as_user, category, offered):
+    page = as_user(curator).get(
+        f"/curate/tasks/{board.suite.tasks.get(category=category).pk}/edit/"
+    )
+    assert set(page.context["criteria"][0].fields) & {"is_gate", "weight"} == offered
 
 
 def test_a_pack_saved_on_windows_is_the_same_task(upload, pack, draft):

@@ -116,7 +116,9 @@ def edit(request: UserRequest, task_id: int) -> HttpResponse:
     }
     rows = [asdict(row) | {"points": " ".join(row.points)} for row in criteria_of(parent.rubric)]
     form = EditForm(request.POST or None, request.FILES or None, initial=initial, parent=parent)
-    criteria = CriteriaFormSet(request.POST or None, initial=rows)
+    criteria = CriteriaFormSet(
+        request.POST or None, initial=rows, form_kwargs={"entry": parent.rubric}
+    )
     if form.is_valid() and criteria.is_valid():
         kept = [row.draft() for row in criteria if row.cleaned_data.get("DELETE") is False]
         fields = dict(form.cleaned_data)
