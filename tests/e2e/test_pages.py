@@ -121,8 +121,10 @@ def test_a_newcomer_signs_up_submits_a_trial_and_shares_it(live_server, board, w
     page.get_by_role("button", name="Sign Up").click()
     trial = {"task": board.suite.tasks.first().name, "frame_cap": 2, "max_ticks": 3}
     run_url = submit_model(page, "smoke", "https://example.org/v1", "m", public=False, trial=trial)
+    expect(page.get_by_role("heading", name="Replace a key")).to_be_visible()
     worker.drain()
     expect(page.locator("[data-run-state]")).to_have_text("finished", timeout=SLOW)
+    expect(page.get_by_role("heading", name="Replace a key")).to_be_hidden()
 
     page.get_by_role("button", name="Make a read-only link").click()
     visitor = new_page(live_server.url)
