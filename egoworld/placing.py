@@ -9,7 +9,7 @@ import numpy as np
 from egoworld.geometry import Array, Box, Vec, clamp
 from egoworld.outcomes import Reason, Refusal
 from egoworld.scene.entity import Entity, Region
-from egoworld.scene.sizing import OVERHANG, can_stand_upright
+from egoworld.scene.sizing import can_stand_upright, overhang
 from egoworld.state import Placement, Posture, Relation, State
 
 Spot = tuple[float, float]
@@ -72,7 +72,8 @@ def find_place(
         if other != key
     ]
     too_small = True
-    for region in regions_for(owner, item, relation, space):
+    regions = regions_for(owner, item, relation, space)
+    for region in regions:
         turns: list[tuple[Posture, float]] = [(posture, 0.0), (posture, math.pi / 2)]
         if region.kind == "well" and region.box.size[2] > 0.05 and can_stand_upright(item.size):
             turns.append(("on_end", 0.0))
@@ -84,6 +85,13 @@ def find_place(
                 wanted = spot or ((-1.0, 1.0) if owner.fills_up else None)
                 if position := _free_position(sizes[turn], region, others, wanted, piled=piled):
                     return Placement(relation, holder, position, turn[1], region, turn[0])
+    if key in owner.takes and regions:
+        # The release's own furniture had room for it, so it goes on top of what is there.
+        heap = Region("well", regions[0].box._replace(z1=math.inf))
+        size = posed_size(item.size, posture)
+        position = _free_position(size, heap, others, spot or (0.0, 0.5), piled=True)
+        assert position is not None
+        return Placement(relation, holder, position, 0.0, regions[0], posture)
     if too_small:
         raise Refusal(Reason.TARGET_TOO_SMALL, f"{key} is too large for {holder}")
     raise Refusal(Reason.NO_FREE_PLACEMENT, f"{holder} has no free place for {key}")
@@ -91,8 +99,7 @@ def find_place(
 
 def _could_fit(size: Vec, region: Region, owner: Entity) -> bool:
     width, depth, height = region.box.size
-    overhangs = region.kind == "rim" or (region.kind == "top" and not owner.category.furniture)
-    allowance = (OVERHANG if overhangs else 1.0) + 1e-9
+    allowance = overhang(region, portable=not owner.category.furniture) + 1e-9
     fits_across = size[0] <= width * allowance and size[1] <= depth * allowance
     return fits_across and (region.kind != "shelf" or size[2] <= height)
 

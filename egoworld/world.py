@@ -18,7 +18,7 @@ from egoworld.scene.build import Setting, build_bare, build_task
 from egoworld.scoring import Score
 from egoworld.sight import Sight
 from egoworld.start import chosen_pose, starting_pose
-from egoworld.state import State
+from egoworld.state import Placement, State
 from egoworld.things import Thing, know
 from taskpacks import Command, InputError, TaskPack
 
@@ -216,9 +216,15 @@ def _set_task(pack: TaskPack, seed: int, labels_dir: Path | None) -> Setting:
     return Setting(setting.scene, state)
 
 
+def _is_moved(old: Placement, new: Placement) -> bool:
+    """Dropping down a pile doesn't count, since the pile is of this engine's making."""
+    dropped = replace(new, position=old.position) == old and new.position[:2] == old.position[:2]
+    return new is not old and not (dropped and new.position[2] < old.position[2])
+
+
 def _with_moves_noted(before: State, after: State) -> State:
     changed = {
-        key for key, place in after.placements.items() if place is not before.placements[key]
+        key for key, place in after.placements.items() if _is_moved(before.placements[key], place)
     }
     if not changed:
         return after

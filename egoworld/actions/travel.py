@@ -12,6 +12,7 @@ from egoworld.motion.grips import PULL
 from egoworld.motion.pose import EYE_HEIGHT, WALKING_PITCH, Hand, Pose, blend
 from egoworld.motion.recording import Swing, footfalls
 from egoworld.outcomes import Outcome, Reason, Refusal
+from egoworld.scene.siting import swing_depth
 from egoworld.state import Placement
 
 WALKING_SPEED = 1.35
@@ -58,6 +59,10 @@ def approach(
     stances = list(islice(free, 40))
     if not stances:
         raise Refusal(Reason.NO_COLLISION_FREE_STANCE, "there is nowhere to stand there")
+    root = actor.scene.entities[actor.state.root(key)]
+    if root.takes and all(math.dist(spot, point[:2]) > reach for spot in stances):
+        # Furniture grown to hold a task's things must not put them out of reach.
+        reach += root.size[1] + swing_depth(root)
     stances = [spot for spot in stances if math.dist(spot, point[:2]) <= reach]
     if not stances:
         raise Refusal(Reason.OUT_OF_REACH, "it is too far from anywhere that one can stand")

@@ -122,7 +122,7 @@ class _Builder:
             self._place(key)
         self._paint_units()
         doors = self._hang_doors(plan)
-        opened = [key for key, thing in self._things.items() if thing.starts_open]
+        opened = [key for key in self._things if self._entities[key].starts_open]
         openness = dict.fromkeys([*opened, *(doors if doors_open else ())], 1.0)
         things = [key for key, thing in self._declared.things.items() if thing.kind != "scenery"]
         names = {key: key for key in things} | self._declared.aliases

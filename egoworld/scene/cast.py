@@ -40,6 +40,7 @@ class _Draft:
     affordances: set[str]
     prints: list[Print]
     needs: Needs
+    stands_open: bool = False
 
 
 def scenery(key: str, category: Category, kind: Kind = "scenery") -> Entity:
@@ -106,6 +107,9 @@ def cast(pack: TaskPack, declared: Declarations, labels_dir: Path | None) -> dic
         for draft in group:
             draft.affordances = shared - ({"surface"} if _only_holds_inside(draft) else set())
             draft.shape = _fitting_shape(draft)
+        if any(map(_is_used_without_opening, group)) and not any(map(_is_opened, group)):
+            for draft in group:
+                draft.stands_open = True
     for _ in range(_NESTING_DEPTH):
         before = [draft.size for draft in drafts.values()]
         for group in alike.values():
@@ -158,6 +162,19 @@ def _only_holds_inside(draft: _Draft) -> bool:
     return open_bin or (demand.wants_inside and bool(demand.on))
 
 
+def _is_opened(draft: _Draft) -> bool:
+    asked = {*draft.demand.affordances, *draft.declared.affordances}
+    return draft.declared.has_door or "openable" in asked
+
+
+def _is_used_without_opening(draft: _Draft) -> bool:
+    """Whether our shape has a door or a lid in the way where the release's model has none."""
+    fittings = fittings_for(draft.shape, draft.size, draft.needs)
+    holds = draft.demand.inside or (draft.demand.on and not fittings.top)
+    doorless = draft.declared.doorless or draft.declared.kind != "container"
+    return bool(fittings.leaves and holds and doorless)
+
+
 def _fitting_shape(draft: _Draft) -> str:
     """The category's shape, unless the task needs an interior or a door that it lacks."""
     shape, furniture = draft.shape, draft.category.furniture
@@ -178,12 +195,15 @@ def _fitting_shape(draft: _Draft) -> str:
 
 
 def _fit(group: list[_Draft], drafts: Mapping[str, _Draft]) -> None:
-    def sizes(keys: list[str]) -> list[Vec]:
-        return [drafts[key].size for key in keys if key in drafts and drafts[key].shape != "lid"]
+    def sizes(keys: list[str], *, covers: bool = False) -> list[Vec]:
+        """A lid is made to fit what it covers, and a plate on its twin could never be outgrown."""
+        load = [drafts[key] for key in keys if key in drafts]
+        load = [each for each in load if not any(each is twin for twin in group)]
+        return [each.size for each in load if not (covers and each.shape == "lid")]
 
     loads = []
     for draft in group:
-        on, inside = sizes(draft.demand.on), sizes(draft.demand.inside)
+        on, inside = sizes(draft.demand.on, covers=_has_rim(draft)), sizes(draft.demand.inside)
         if not has_interior(draft.shape):
             on, inside = [*on, *inside], []
         elif "surface" not in draft.affordances:
@@ -205,9 +225,8 @@ def _fit(group: list[_Draft], drafts: Mapping[str, _Draft]) -> None:
         if size != group[0].category.size and not marks.is_page(draft.shape):
             draft.size = size
         elif draft.demand.on:
-            draft.size = grown_to_fit(
-                draft.shape, draft.size, needs, sizes(draft.demand.on), [], portable=True
-            )
+            on = sizes(draft.demand.on, covers=_has_rim(draft))
+            draft.size = grown_to_fit(draft.shape, draft.size, needs, on, [], portable=True)
         for key in draft.demand.on:
             if key in drafts and drafts[key].shape == "lid" and _has_rim(draft):
                 width, depth, _ = opening(draft.shape, draft.size).size
@@ -260,6 +279,7 @@ def _finish(key: str, draft: _Draft, model_colour: RGB | None) -> Entity:
         printed = marks.signs(draft.prints, size, draft.category.elevation)
     else:
         printed = marks.stacked([marks.decal(content, shape, size) for content in draft.prints])
+    takes = frozenset({*draft.demand.on, *draft.demand.inside})
     return Entity(
         key=key,
         kind=thing.kind,
@@ -271,5 +291,7 @@ def _finish(key: str, draft: _Draft, model_colour: RGB | None) -> Entity:
         fittings=fittings,
         tint=tint_word(thing.tint),
         marks=printed,
-        fills_up=not draft.category.furniture and len({*draft.demand.on, *draft.demand.inside}) > 1,
+        fills_up=not draft.category.furniture and len(takes) > 1,
+        takes=takes,
+        starts_open=thing.starts_open or draft.stands_open,
     )

@@ -50,6 +50,8 @@ class Declaration:
     affordances: tuple[str, ...] = ()
     scale: Vec = (1.0, 1.0, 1.0)
     has_door: bool = False
+    doorless: bool = False
+    """The pack says that it has none, whatever its category."""
     starts_open: bool = False
     relation: str = "floor"
     """`on`, `in`, `floor` or `attached`."""
@@ -159,6 +161,7 @@ def _furniture(key: str, furniture: Fixture | Container, home: str) -> Declarati
         field=f"{_WORLD}.containers.{key}",
         kind="container",
         has_door=furniture.door.required,
+        doorless="kind" in furniture.model_fields_set and furniture.kind == "open_bin",
     )
 
 

@@ -91,6 +91,9 @@ class Entity:
     """Its shelves, but for its `top`, are drawn full of books or goods."""
     fills_up: bool = False
     """A tray or box that must hold several things is packed from a corner, not from its middle."""
+    takes: frozenset[str] = frozenset()
+    """What the pack itself puts on or in it, and so is never refused."""
+    starts_open: bool = False
 
     @property
     def box(self) -> Box:

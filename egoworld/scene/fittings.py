@@ -283,6 +283,7 @@ _OPEN_TOPPED = {
     "beaker": (True, 0.66, 0.04),
     "vase": (True, 0.4, 0.1),
     "bowl": (True, 0.6, 0.3),
+    "mortar": (True, 0.45, 0.45),
     "plate": (True, 0.7, 0.45),
     "pan": (True, 0.68, 0.15),
     "pot": (True, 0.66, 0.1),

@@ -150,6 +150,8 @@ class Furnisher:
 
     def _hang_decor(self) -> None:
         siting = self._siting
+        if siting.room.type.outdoors:
+            return
         decor = [lookup(key) for key in siting.room.type.decor]
         if len(siting.plan.rooms) == 1:
             decor.insert(0, lookup("door"))

@@ -6,11 +6,12 @@ from egoworld.geometry import Vec
 from egoworld.scene.entity import Region
 from egoworld.scene.fittings import Needs, fittings_for, has_interior
 
-OVERHANG = 1.8
-"""How many times wider than an open top a thing on it may be."""
+_OVERHANG = 1.8
+_SHALLOW = 0.016
 _STEP = 1.06
 _MAX_STEPS = 60
 _MAX_DEPTH = 0.9
+_LARGEST = {"portable": (0.9, 0.7, 0.6), "furniture": (3.6, 1.2, 2.2)}
 _MAX_ROW = {"top": 2.2, "shelf": 1.25}
 
 
@@ -19,10 +20,17 @@ def can_stand_upright(size: Vec) -> bool:
     return size[0] > 2.5 * max(size[1], size[2])
 
 
+def overhang(region: Region, *, portable: bool) -> float:
+    """How many times wider than a region a thing on it may be, as a loaf is than its plate."""
+    flat = region.kind == "top" or (region.kind == "well" and region.box.size[2] < _SHALLOW)
+    return _OVERHANG if region.kind == "rim" or (flat and portable) else 1.0
+
+
 def grown_to_fit(
     shape: str, size: Vec, needs: Needs, on: Sequence[Vec], inside: Sequence[Vec], *, portable: bool
 ) -> Vec:
     width, depth, height = size
+    largest = tuple(map(max, size, _LARGEST["portable" if portable else "furniture"]))
     for _ in range(_MAX_STEPS):
         fittings = fittings_for(shape, (width, depth, height), needs)
         if fittings.top:
@@ -34,19 +42,26 @@ def grown_to_fit(
         )
         if not lacking:
             break
-        if portable:
-            keeps_height = "height" not in lacking and (height < 0.04 or not has_interior(shape))
-            width, depth = width * _STEP, depth * _STEP
-            height = height if keeps_height else height * _STEP**0.6
-            continue
-        if shape == "bin" and lacking - {"height"}:
-            width, depth = width * _STEP, depth * _STEP
-            continue
-        deepen = "depth" in lacking or ("area" in lacking and depth < _MAX_DEPTH / _STEP)
-        width *= _STEP if lacking & {"width", "area"} else 1
-        depth *= _STEP if deepen else 1
-        height *= _STEP if "height" in lacking else 1
+        larger = _one_step_larger(shape, (width, depth, height), lacking, portable)
+        if any(side > limit for side, limit in zip(larger, largest, strict=True)):
+            break
+        width, depth, height = larger
     return (width, depth, height)
+
+
+def _one_step_larger(shape: str, size: Vec, lacking: set[str], portable: bool) -> Vec:
+    width, depth, height = size
+    if portable:
+        keeps_height = "height" not in lacking and (height < 0.04 or not has_interior(shape))
+        return (width * _STEP, depth * _STEP, height if keeps_height else height * _STEP**0.6)
+    if shape == "bin" and lacking - {"height"}:
+        return (width * _STEP, depth * _STEP, height)
+    deepen = "depth" in lacking or ("area" in lacking and depth < _MAX_DEPTH / _STEP)
+    return (
+        width * (_STEP if lacking & {"width", "area"} else 1),
+        depth * (_STEP if deepen else 1),
+        height * (_STEP if "height" in lacking else 1),
+    )
 
 
 def _lacking(regions: Sequence[Region], load: Sequence[Vec], portable: bool) -> set[str]:
@@ -57,7 +72,7 @@ def _lacking(regions: Sequence[Region], load: Sequence[Vec], portable: bool) -> 
             (z, y, x) if can_stand_upright((x, y, z)) and x > width else (x, y, z)
             for x, y, z in load
         ]
-    allowance = OVERHANG if portable and kind == "top" else 1.0
+    allowance = overhang(regions[0], portable=portable)
     lacking = set()
     if max(size[0] for size in load) > width * allowance:
         lacking.add("width")
