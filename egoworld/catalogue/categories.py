@@ -13,11 +13,17 @@ from typing import Literal
 from egoworld.catalogue.colours import COLOURS, RGB, colour_word, darker, from_hex
 
 Size = tuple[float, float, float]
+Portion = Literal["whole", "half", "sliced"]
 
 _DATA = files(__package__)
 _SHAPES = tomllib.loads(_DATA.joinpath("shapes.toml").read_text(encoding="utf-8"))
 _PACKAGE_COLOURS = ("red", "green", "blue", "orange", "purple", "teal")
-_CUT_PREFIXES = ("half", "sliced", "diced", "chopped")
+_PORTIONS: dict[str, Portion] = {
+    "half": "half",
+    **dict.fromkeys(("sliced", "diced", "chopped", "slice", "slices"), "sliced"),
+}
+# Last words that don't say what a thing is.
+_AMOUNTS = ("slice", "slices", "piece", "pieces", "bunch", "set", "pair", "head", "stack")
 
 
 @dataclass(frozen=True)
@@ -36,6 +42,7 @@ class Category:
     """What its generated packaging says."""
     siting: Literal["wall", "fitted", "island", "hung"] = "wall"
     elevation: float = 0.0
+    portion: Portion = "whole"
     match: Literal["exact", "family", "stand_in"] = "exact"
 
     @property
@@ -77,14 +84,40 @@ def lookup(key: str) -> Category:
             product=spoken,
             match="stand_in",
         )
-    width, depth, height = relative.size
+    portion = _portion(words, relative)
     return replace(
         relative,
         key=key,
         names=_distinct([spoken, *relative.names]),
-        size=(width * 0.7, depth, height * 0.8) if words[0] in _CUT_PREFIXES else relative.size,
+        size=_size_of_portion(relative, portion),
+        portion=portion,
         match="family",
     )
+
+
+def is_round(category: Category) -> bool:
+    """Whether half of it is a dome with a cut face."""
+    return category.shape in _SHAPES["round"].split()
+
+
+def _portion(words: list[str], whole: Category) -> Portion:
+    if "edible" not in whole.affordances or whole.shape == "slice":
+        return "whole"
+    portion = _PORTIONS.get(words[0]) or _PORTIONS.get(words[-1], "whole")
+    return "sliced" if portion == "half" and whole.shape in _SHAPES["long"].split() else portion
+
+
+def _size_of_portion(whole: Category, portion: Portion) -> Size:
+    width, depth, height = whole.size
+    if portion == "sliced":
+        return (width, depth, min(height, 0.03))
+    if portion == "half":
+        return (
+            (width, depth, min(depth, height) / 2)
+            if is_round(whole)
+            else (width * 0.6, depth, height)
+        )
+    return whole.size
 
 
 def _read(name: str, *, furniture: bool) -> Iterable[Category]:
@@ -127,15 +160,22 @@ def _affordances(shape: str, traits: set[str], furniture: bool) -> frozenset[str
 
 
 def _relative(words: list[str]) -> Category | None:
-    """The known category that the longest run of these words names, preferring the last words."""
-    known = categories()
-    for end in range(len(words), 0, -1):
-        for start in range(end):
-            phrase = "_".join(words[start:end])
-            for spelling in (phrase, phrase.removesuffix("s"), phrase.removesuffix("es")):
-                if spelling in known:
-                    return known[spelling]
+    """The known category that the most last words name. A potato masher is no kind of potato."""
+    while len(words) > 1 and (words[-1] in _AMOUNTS or words[-1].isdigit()):
+        words = words[:-1]
+    for start in range(len(words)):
+        phrase = "_".join(words[start:])
+        for spelling in (phrase, phrase.removesuffix("s"), phrase.removesuffix("es")):
+            if spelling in _by_name():
+                return _by_name()[spelling]
     return None
+
+
+@cache
+def _by_name() -> Mapping[str, Category]:
+    """By key, else the first that has such an everyday name."""
+    rows = reversed(list(categories().values()))
+    return {name.replace(" ", "_"): row for row in rows for name in row.names} | dict(categories())
 
 
 def _packaged(key: str, words: list[str], relative: Category | None) -> Category | None:

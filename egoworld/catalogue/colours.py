@@ -34,6 +34,18 @@ COLOURS: dict[str, RGB] = {
         "gray": "#8b8e92",
         "silver": "#bfc3c8",
         "white": "#f4f4f1",
+        "clear": "#d9e8ec",
+        "transparent": "#d9e8ec",
+        "amber": "#d9922b",
+        "maroon": "#6e1a26",
+        "olive": "#6f7a2c",
+        "lime": "#8fd02c",
+        "turquoise": "#34c4b8",
+        "violet": "#8442b8",
+        "lavender": "#b49ae0",
+        "ivory": "#f3ead0",
+        "copper": "#b8693a",
+        "charcoal": "#3a3d42",
     }.items()
 }
 

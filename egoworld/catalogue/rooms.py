@@ -22,6 +22,7 @@ class RoomType:
     rug: bool
     splashback: bool
     tiled_walls: bool
+    outdoors: bool
 
 
 ROOM_TYPES: dict[str, RoomType] = {
@@ -36,6 +37,7 @@ ROOM_TYPES: dict[str, RoomType] = {
         rug=row.get("rug", False),
         splashback=row.get("splashback", False),
         tiled_walls=row.get("tiled_walls", False),
+        outdoors=row.get("outdoors", False),
     )
     for key, row in _DATA["rooms"].items()
 }

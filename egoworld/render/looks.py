@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from egoworld.catalogue import RGB
+from egoworld.catalogue.categories import is_round
 from egoworld.catalogue.colours import darker, from_hex, lighter, mix
 from egoworld.geometry import Box, Frame, vec
 from egoworld.printing.content import Print
@@ -22,6 +23,8 @@ from egoworld.scene.marks import decal, is_page
 
 _BROWNED = from_hex("#6b3a16")
 _DISC = [(0.0, 0.0), (1.0, 0.0), (1.0, 1.0), (0.9, 1.0)]
+_DOME = [(0.0, 0.0), (0.45, 0.1), (0.8, 0.4), (1.0, 0.9), (1.0, 1.0), (0.9, 1.0)]
+_SLICES_HIGH = 0.036
 
 
 class Look(NamedTuple):
@@ -35,8 +38,16 @@ def model_of(entity: Entity, look: Look, pictures: Pictures) -> Model:
     tinted = rgb != entity.category.rgb
     if look.cooked:
         rgb, accent = mix(rgb, _BROWNED, 0.62), mix(accent, _BROWNED, 0.45)
-    if look.cut:
+    portion = entity.category.portion
+    if tinted and portion != "whole":
+        accent = mix(accent, rgb, 0.7)
+    if look.cut or portion == "sliced":
         _slices(model, entity, rgb, accent)
+        entity = replace(entity, marks=tuple(map(_on_the_slices, entity.marks)))
+    elif portion == "half" and is_round(entity.category):
+        model.turned(_DOME, entity.box, Paint(rgb))
+        model.turned([(0.9, 1), (0.16, 1)], entity.box, Paint(accent))
+        model.turned([(0.16, 1), (0, 1)], entity.box, Paint(darker(accent, 0.14)))
     elif entity.shape in FURNITURE:
         FURNITURE[entity.shape](model, entity, rgb)
     else:
@@ -84,6 +95,11 @@ def _slices(model: Model, entity: Entity, skin: RGB, flesh: RGB) -> None:
             model.turned([(0.9, 1), (0, 1)], disc, Paint(flesh)),
         ):
             piece.vertices, piece.shade = frame.apply(piece.vertices), np.ones(len(piece.vertices))
+
+
+def _on_the_slices(mark: Mark) -> Mark:
+    x, y, z = mark.centre
+    return replace(mark, centre=(x, y, min(z, _SLICES_HIGH))) if mark.face == "top" else mark
 
 
 def _foliage(model: Model, entity: Entity, rgb: RGB) -> None:

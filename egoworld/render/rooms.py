@@ -29,6 +29,7 @@ _RUGS = (
     ("#b06a50", "#ead9bc"),
     ("#8a9a84", "#efe8d8"),
 )
+_SKY = from_hex("#a9d2f4")
 _TRIM = Paint(from_hex("#f6f4ef"), "gloss")
 _YAWS = dict(zip(SIDES, (0.0, -np.pi / 2, np.pi, np.pi / 2), strict=True))
 
@@ -90,6 +91,9 @@ def _flooring(kind: str, size: tuple[float, float], rng: Random) -> Field:
             _tiling(size, _FLOOR_PX, (1.25, 0.156), 0.37, 0.075, 0.72) * grain,
             rng.choice(_WOODS),
         )
+    elif kind == "grass":
+        tufts = 0.1 * noise(2, (pixels[0] // 2, pixels[1] // 2), pixels)
+        level, colour = 1 + tufts + 0.05 * noise(3, (14, 14), pixels), "#6aa044"
     elif kind in ("carpet", "concrete"):
         level = (
             1
@@ -110,6 +114,17 @@ def _flooring(kind: str, size: tuple[float, float], rng: Random) -> Field:
             x, y = (np.arange(count) // round(side * _FLOOR_PX) for count in pixels)
             level = level * np.where((x + y[:, None]) % 2, 1.06, 0.74)
     return np.asarray(level[..., None] * from_hex(colour), dtype=np.float32)
+
+
+def _fence_and_sky(size: tuple[float, float]) -> Field:
+    """A garden's wall: boards, a hedge behind them, and the sky."""
+    pixels = (round(size[0] * _FLOOR_PX), round(size[1] * _FLOOR_PX))
+    height = np.linspace(0, size[1], pixels[1])[:, None, None]
+    boards = _tiling(size, _FLOOR_PX, (0.14, 9.0), 0, 0.08, 0.55)[..., None] * from_hex("#b08c60")
+    leaves = 1 + 0.2 * noise(6, (pixels[0] // 6, pixels[1] // 6), pixels)[..., None]
+    treetops = 1.85 + 0.13 * noise(7, (round(size[0] * 3), 6), pixels)[..., None]
+    behind = np.where(height < treetops, leaves * from_hex("#3f7a3a"), _SKY)
+    return np.asarray(np.where(height < 1.25, boards, behind), dtype=np.float32)
 
 
 def _lay_rug(floor: Field, rng: Random) -> None:
@@ -178,10 +193,14 @@ class RoomModel:
 
     def _ceiling(self) -> Model:
         room, model = self._room.box, Model()
+        outline = [(room.x0, room.y1), (room.x1, room.y1), (room.x1, room.y0), (room.x0, room.y0)]
+        corners = [(x, y, room.z1) for x, y in outline]
+        if self._room.type.outdoors:
+            model.quad(corners, self._baked(to_image(np.full((8, 8, 3), _SKY, dtype=np.float32))))
+            return model
         light = 0.97 - 0.17 * _edges(room.size[:2], 0.5)
         colour = np.full((*light.shape, 3), (0.97, 0.965, 0.95), dtype=np.float32)
-        corners = [(room.x0, room.y1), (room.x1, room.y1), (room.x1, room.y0), (room.x0, room.y0)]
-        model.quad([(x, y, room.z1) for x, y in corners], self._baked(_lit(colour, light)))
+        model.quad(corners, self._baked(_lit(colour, light)))
         for share in (0.28, 0.72) if room.size[0] > 4.6 else (0.5,):
             lamp = Box.standing(
                 (0.46, 0.46, 0.08), room.x0 + room.size[0] * share, room.centre[1], room.z1 - 0.08
@@ -215,7 +234,7 @@ class RoomModel:
             ]
             uv = [(0.002 + 0.996 * x / size[0], 0.996 - 0.992 * z / size[1]) for x, z in corners]
             model.quad(frame.apply([(x, 0, z) for x, z in corners]), paint, uv)
-            if piece.z0 < 0.01:
+            if piece.z0 < 0.01 and not self._room.type.outdoors:
                 model.box(piece._replace(y0=-0.012, y1=0.0, z1=0.1).moved(frame), _TRIM, 0.8)
         return model
 
@@ -235,6 +254,8 @@ class RoomModel:
 
     def _wall_picture(self, side: Side, to_wall: Frame, size: tuple[float, float]) -> Image.Image:
         kind = self._room.type
+        if kind.outdoors:
+            return to_image(_fence_and_sky(size)[::-1])
         near = [(entity, box.moved(to_wall)) for entity, box in self._pieces]
         near = [(entity, box) for entity, box in near if box.y1 > -0.25]
         splashed = [

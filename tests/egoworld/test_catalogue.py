@@ -45,6 +45,9 @@ def test_rooms_are_furnished_only_with_known_things():
         ("honey_jar", "exact", "jar", "jar of honey"),
         ("half_blue_cheese", "family", "cheese", "cheese"),
         ("garden_gloves", "family", "glove", "garden gloves"),
+        ("travel_headset", "family", "headphones", "headset"),
+        ("lemon_slices", "family", "lemon", "lemon slices"),
+        ("egg_slicer", "stand_in", "parcel", "egg slicer"),
         ("theremin", "stand_in", "parcel", "theremin"),
         ("_", "stand_in", "parcel", "thing"),
     ],
@@ -76,8 +79,23 @@ def test_a_tint_is_called_by_its_own_word(word):
     assert colour_word(COLOURS[word]) == word
 
 
+@pytest.mark.parametrize(
+    ("key", "portion"),
+    [
+        ("sliced_onion", "sliced"),
+        ("half_lime", "half"),
+        ("half_banana", "sliced"),
+        ("vidalia_onion", "whole"),
+        ("half_sponge", "whole"),
+    ],
+)
+def test_a_category_may_name_a_portion(key, portion):
+    assert lookup(key).portion == portion
+
+
 def test_a_tint_may_be_lighter_or_darker():
     assert sum(tint_colour("dark_blue")) < sum(COLOURS["blue"]) < sum(tint_colour("Light Blue"))
+    assert tint_colour("clear")
     assert tint_colour("plaid") is None
 
 
