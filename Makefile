@@ -12,9 +12,10 @@ run: $(INSTALLED)
 ## Build .venv, which holds the `egoboard` command.
 install: $(INSTALLED)
 
+## Files run in name order, which starts the long browser tests first.
 test: $(INSTALLED)
 	sh scripts/system-packages graphics chromium
-	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile $(ARGS)
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 test-exhaustive: $(INSTALLED)
 	sh scripts/system-packages graphics chromium
