@@ -11,7 +11,7 @@ from egoworld.actions.performer import Performer
 from egoworld.actions.reaching import reach_for, set_down, step_back, surveying, uncover
 from egoworld.actions.travel import approach, upright
 from egoworld.floor import Floor
-from egoworld.geometry import Array, Vec, clamp, rotation, vec, wrap
+from egoworld.geometry import Array, Vec, clamp, crossings, rotation, vec, wrap
 from egoworld.motion.grips import holding_grip
 from egoworld.motion.pose import FIELD_OF_VIEW, Hand, Pose, Side
 from egoworld.outcomes import Reason, Refusal
@@ -43,11 +43,26 @@ def look_at(actor: Performer, command: Command) -> None:
 
 
 def _is_read_in_the_hand(actor: Performer, entity: Entity) -> bool:
+    return bool(actor.now.marks(entity.key)) and _can_be_lifted(actor, entity)
+
+
+def _can_be_lifted(actor: Performer, entity: Entity) -> bool:
     now, key = actor.now, entity.key
     small = max(entity.size) < 0.36 or is_page(entity.shape)
     loose = actor.state.placements[key].relation != "attached" and not actor.state.children(key)
     behind_glass = any(map(now.is_shut, now.enclosures(key)))
-    return bool(now.marks(key)) and entity.portable and small and loose and not behind_glass
+    return entity.portable and small and loose and not behind_glass
+
+
+def _is_behind_a_neighbour(actor: Performer, entity: Entity, pose: Pose) -> bool:
+    """Whether a close-up would show only what stands before it. What is covered stays so."""
+    now, holder = actor.now, actor.state.placements[entity.key].parent
+    beside = [key for key in actor.state.children(holder) if key != entity.key] if holder else []
+    if not beside or now.is_hidden(entity.key):
+        return False
+    boxes, box = np.array([now.box(key) for key in beside]), now.box(entity.key)
+    top = np.array([(*box.centre[:2], box.z1)])
+    return bool(crossings(pose.camera.position, top, boxes[:, :3], boxes[:, 3:]).any())
 
 
 def _lift_and_read(actor: Performer, entity: Entity) -> None:
@@ -131,6 +146,9 @@ def _gaze(actor: Performer, entity: Entity) -> None:
     if containers := actor.now.enclosures(entity.key):
         outer = surveying(actor, actor.scene.entities[containers[0]])
         pose = framed(replace(pose, eye=outer.eye), points)
+    if _can_be_lifted(actor, entity) and _is_behind_a_neighbour(actor, entity, pose):
+        _lift_and_read(actor, entity)
+        return
     if not entity.category.furniture:
         # A close-up keeps enough of the surroundings to show where the thing is.
         distance = math.dist(pose.camera.position, middle(points))

@@ -270,3 +270,15 @@ def test_parts_are_attached_to_the_assembly_and_detached_from_its_leaves():
     do(world, "Raise base", "Detach top side")
     assert world.holds("is_raised", "base")
     assert world.held == "top"
+
+
+@pytest.mark.parametrize(("across", "lifted"), [(0.0, True), (0.9, False)])
+def test_look_at_lifts_a_thing_only_if_another_stands_before_it(across, lifted):
+    objects = {
+        "screen": item("monitor", "on:desk", spot=[-across, 0.3]),
+        "mouse": item("mouse", "on:desk", spot=[across, 0.75]),
+    }
+    world = flat(objects=objects, labels={})
+    clip = do(world, "Walk mouse", "LookAt mouse").clip
+    assert ("mouse" in clip.arrangement(clip.key_frames[-1]).in_hand) == lifted
+    assert world.holds("unmoved", "mouse")
