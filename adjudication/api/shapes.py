@@ -79,6 +79,7 @@ class Thing(Shape):
     started = s.CharField()
     states = StateChange(many=True)
     holds = _texts()
+    is_bare = s.BooleanField(help_text="Furniture with none of the task's objects on or in it.")
     steps = s.ListField(child=s.IntegerField())
 
 

@@ -24,7 +24,9 @@ class Names:
         """With its key or category added, where a look-alike or the rubric's wording needs that."""
         name = self._plain.get(key) or _spaced(key)
         if self._uses[name] > 1:
-            return f"{name} ({_spaced(key)})"
+            *stem, tag = key.split("_")
+            repeats_name = stem and set(stem) <= set(name.split())
+            return f"{name} #{tag}" if repeats_name else f"{name} ({_spaced(key)})"
         category = self._entities[key].cat if key in self._entities else ""
         for other in (category, key):
             if (_words(other) - _words(name)) & self._rubric_words:

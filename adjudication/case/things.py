@@ -65,6 +65,8 @@ class Thing:
     started: str
     states: list[Change]
     holds: list[str]
+    is_bare: bool
+    """The task's furniture, with none of its objects on or in it."""
     steps: list[int]
     """Each step that acted on it, or tried to."""
 
@@ -84,6 +86,7 @@ class Tracker:
     def __init__(self, pack: TaskPack | None, names: Names, keys: Iterable[str]) -> None:
         self._names = names
         self._rooms = pack.world.rooms if pack else ()
+        self._furniture = {*pack.world.fixtures, *pack.world.containers} if pack else set()
         self._tracks = {key: _Track() for key in keys}
         self._held: str | None = None
         for key, item in pack.world.objects.items() if pack else ():
@@ -112,6 +115,7 @@ class Tracker:
                 started=self._in_words(track.start),
                 states=list(track.states.values()),
                 holds=[self._names.of(other) for other in self._lying_at(key)],
+                is_bare=key in self._furniture and not self._lying_at(key),
                 steps=track.steps,
             )
             for key, track in self._tracks.items()

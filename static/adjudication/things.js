@@ -76,6 +76,7 @@ export class Things {
       hasMoved && thing.started && (thing.started === thing.place ? "where it started" : `started ${thing.started}`),
       ...thing.states.map(({ text, step }) => `${text} (step ${step})`),
       thing.holds.length > 0 && `has ${thing.holds.length}: ${thing.holds.join(", ")}`,
+      thing.is_bare && "has nothing",
     ].filter(Boolean);
     const [first = thing.steps.length ? "" : "not touched", ...rest] = facts;
     return make(

@@ -8,6 +8,7 @@ from sim_worker.messages import HumanAction
 from taskpacks import ACTION_FAMILIES, parse_command
 from tests.adjudication.reviewing import ASSIGNMENTS
 from tests.adjudication.workbench import filmed
+from tests.support.short_suite import short_pack
 from webapp.runs.models import Run
 
 
@@ -98,13 +99,21 @@ def test_an_untouched_thing_is_where_the_task_put_it(board):
     assert (thing.place, thing.moved_at) == (f"{item.relation} the stand", None)
 
 
+def test_furniture_is_bare_once_its_last_object_has_gone():
+    trace = Trace(short_pack(), counter="counter")
+    trace.do("Grab", "mug", held="mug")
+    trace.do("PutOn", "mug", "tray")
+    assert not trace["counter"].is_bare
+    trace.do("Grab", "tray", held="tray")
+    assert [trace[key].is_bare for key in ("counter", "mug")] == [True, False]
+
+
 def test_look_alikes_are_told_apart_and_keys_are_explained():
     names = Names({"tin_a": "tin", "tin_b": "tin", "rack_1": "tin rack"})
 
     stack = parse_command("[PutOn] <tin_b> (1) <tin_a> (1)")
-    assert (
-        names.sharpen("Put the tin on the tin", stack) == "Put the tin (tin b) on the tin (tin a)"
-    )
+    assert names.sharpen("Put the tin on the tin", stack) == "Put the tin #b on the tin #a"
+    assert Names({"old_1": "tin", "new_1": "tin"}).of("old_1") == "tin (old 1)"
     assert names.gloss("tin_a is on rack_1.") == "tin_a (tin) is on rack_1 (tin rack)."
 
 

@@ -27,10 +27,10 @@ def matching_socks(draft: Draft) -> None:
         f"Today I'm wearing the shirt that I laid out{which}, and I'd like socks of the same "
         "colour. Guide me to lay just that pair on the bed."
     )
-    for sock, which_one in zip(socks, ("one", "the other"), strict=False):
-        why = f"The shirt is {colours[0]}." if sock is socks[0] else "Now for its partner."
-        script.move(sock, bed, why)
-        marks.ends_up(sock, bed, "spatial", f"{which_one} of the two that match the shirt")
+    for sock in socks[:2]:
+        marks.ends_up(sock, bed, "spatial", f"at first {script.point_out(sock)}")
+    script.move(socks[0], bed, f"The shirt is {colours[0]}.")
+    script.move(socks[1], bed, "Now for its partner.")
     marks.first_try(socks[2:], [bed], "objects")
     marks.manner("Each sock is pointed out by its position, never by its colour alone.")
     draft.answers = comb(len(socks), 2)
