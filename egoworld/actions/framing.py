@@ -24,9 +24,14 @@ def points_of_interest(now: Arrangement, entity: Entity) -> Array:
     """What one takes in on looking at a thing: its top or inside, what is there, and its signs."""
     key, frame, fittings = entity.key, now.frame(entity.key), entity.fittings
     contents = [child for child in now.state.children(key) if not now.is_hidden(child)]
+    worktop = entity.category.affordances & {"surface", "seat"} == {"surface"}
     if shows_interior(now, entity) and not fittings.spaces[0].slides:
         boxes = [space.box for space in fittings.spaces]
-    elif entity.category.furniture and entity.regions and (contents or not fittings.leaves):
+    elif (
+        entity.category.furniture
+        and entity.regions
+        and (contents or (worktop and not fittings.leaves))
+    ):
         areas = [region.box for region in entity.regions if region.kind != "shelf"]
         boxes = [box._replace(z1=box.z0 + 0.15) for box in areas or [entity.regions[0].box]]
     else:

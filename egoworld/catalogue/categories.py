@@ -22,6 +22,7 @@ _PORTIONS: dict[str, Portion] = {
     "half": "half",
     **dict.fromkeys(("sliced", "diced", "chopped", "slice", "slices"), "sliced"),
 }
+_PACKED_IN = {"canned": "can", "boxed": "box", "bottled": "bottle"}
 # Last words that don't say what a thing is.
 _AMOUNTS = ("slice", "slices", "piece", "pieces", "bunch", "set", "pair", "head", "stack")
 
@@ -184,8 +185,8 @@ def _packaged(key: str, words: list[str], relative: Category | None) -> Category
         package, contents = words[0], words[2:]
     elif len(words) > 1 and words[-1] in packages and _is_product(words, relative):
         package, contents = words[-1], words[:-1]
-    elif len(words) > 1 and words[0] == "canned":
-        package, contents = "can", words[1:]
+    elif len(words) > 1 and words[0] in _PACKED_IN:
+        package, contents = _PACKED_IN[words[0]], words[1:]
     else:
         return None
     form = next(

@@ -266,10 +266,11 @@ class _Builder:
         """Things with no spot stand in a row, in an order that the seed picks."""
         place = self._things[key].support, self._things[key].relation, self._things[key].space
         row = [k for k, t in self._things.items() if (t.support, t.relation, t.space) == place]
+        holder = self._entities[place[0] or key]
         if len(row) == 1:
-            return None
+            return _clear_of(holder.named_spots)
         Random(f"{self._seed}/{place}").shuffle(row)
-        reach = 1.0 if self._entities[place[0] or key].portable or len(row) > 3 else 0.6
+        reach = 1.0 if holder.portable or len(row) > 3 else 0.6
         return (reach * (2 * row.index(key) / (len(row) - 1) - 1), 0.25)
 
     def _hang_doors(self, plan: Floorplan) -> list[str]:
@@ -294,6 +295,14 @@ def mated(entities: Mapping[str, Entity], state: State, child: str, parent: str)
         if other != child
     ]
     return Placement("attached", parent, (0.0, 0.0, max([entities[parent].size[2], *tops])))
+
+
+def _clear_of(spots: frozenset[float]) -> tuple[float, float] | None:
+    """A place out of the way of the spots where the pack's commands will put things."""
+    if not spots:
+        return None
+    across = max((0.0, 0.4, -0.4, 0.8, -0.8), key=lambda x: min(abs(x - spot) for spot in spots))
+    return (across, 0.25)
 
 
 def _first_size(

@@ -293,5 +293,6 @@ def _finish(key: str, draft: _Draft, model_colour: RGB | None) -> Entity:
         marks=printed,
         fills_up=not draft.category.furniture and len(takes) > 1,
         takes=takes,
+        named_spots=frozenset(draft.demand.spots),
         starts_open=thing.starts_open or draft.stands_open,
     )

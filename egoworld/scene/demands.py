@@ -56,6 +56,8 @@ class Demand:
     """Things that come to be on it, in the order first met."""
     inside: list[str] = field(default_factory=list)
     spaces: int = 0
+    spots: set[float] = field(default_factory=set)
+    """How far across it lie the spots that commands name."""
     wants_on: bool = False
     """A goal or a starting place says "on", which a plain Put must then achieve."""
     wants_inside: bool = False
@@ -105,6 +107,7 @@ def read_demands(pack: TaskPack, aliases: Mapping[str, str]) -> dict[str, Demand
             holder, space = split_space(command.args[1], pack.world.entities)
             relation = "on" if command.family == "place" and not space else "in"
             rests(command.args[0], relation, holder, command.space or space)
+            of(holder).spots.update((command.place_spot or ())[:1])
         elif command.family == "wipe":
             of(_wiping_tool(command, pack)).affordances |= {"wiper", "graspable"}
     for fact in pack.goal.goals:

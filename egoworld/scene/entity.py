@@ -93,6 +93,8 @@ class Entity:
     """A tray or box that must hold several things is packed from a corner, not from its middle."""
     takes: frozenset[str] = frozenset()
     """What the pack itself puts on or in it, and so is never refused."""
+    named_spots: frozenset[float] = frozenset()
+    """How far across it the pack's commands put things."""
     starts_open: bool = False
 
     @property

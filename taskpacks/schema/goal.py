@@ -14,6 +14,9 @@ UNARY_PREDICATES = (
 )
 _ALIASES = {
     "ontop": "on",
+    "in": "inside",
+    "turnedon": "running",
+    "turnedoff": "off",
     "issaton": "sitting",
     "israised": "raised",
     "isunmoved": "unmoved",

@@ -282,3 +282,12 @@ def test_look_at_lifts_a_thing_only_if_another_stands_before_it(across, lifted):
     clip = do(world, "Walk mouse", "LookAt mouse").clip
     assert ("mouse" in clip.arrangement(clip.key_frames[-1]).in_hand) == lifted
     assert world.holds("unmoved", "mouse")
+
+
+@pytest.mark.parametrize("category", ["picture", "floor_lamp", "stool", "trash_can"])
+def test_look_at_takes_in_the_whole_of_a_piece_that_holds_nothing(category):
+    world = World(pack(fixtures={"piece": piece(category)}), render=False)
+    clip = do(world, "Walk piece", "LookAt piece").clip
+    now = clip.arrangement(clip.key_frames[-1])
+    _, ahead, up = now.pose.camera.inverse().apply(now.box("piece").corners()).T
+    assert max(abs(up) / ahead) < math.tan(now.pose.fov / 2) * 1.05

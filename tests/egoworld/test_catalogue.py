@@ -43,6 +43,7 @@ def test_rooms_are_furnished_only_with_known_things():
         ("bottle_of_plum_nectar", "exact", "bottle", "plum nectar"),
         ("bottle_of_oven_cleaner", "exact", "spray_bottle", "spray bottle"),
         ("honey_jar", "exact", "jar", "jar of honey"),
+        ("boxed_kettle", "exact", "box", "kettle"),
         ("half_blue_cheese", "family", "cheese", "cheese"),
         ("garden_gloves", "family", "glove", "garden gloves"),
         ("travel_headset", "family", "headphones", "headset"),

@@ -48,6 +48,16 @@ def test_dropping_down_a_pile_is_not_being_moved():
     assert not world.holds("unmoved", "low")
 
 
+def test_a_thing_with_no_spot_stays_clear_of_the_spots_that_commands_name():
+    fixtures = {**TABLE, "shelf": piece("shelf")}
+    objects = {"small": item("folder", "on:table"), "large": item("folder", "on:table", scale=1.2)}
+    objects["apple"] = item("apple", "on:shelf")
+    put = "[Put] <{}> (1) <shelf> (1) @place_spot=0:0.5"
+    oracle = ["Grab small", put.format("small"), "Grab large", put.format("large")]
+    world = played(oracle, ["on large shelf"], fixtures=fixtures, objects=objects)
+    assert world.still().arrangement(0).is_hidden("small")
+
+
 def test_a_loaf_overhangs_its_plate():
     objects = {"plate": item("plate", "on:table"), "loaf": item("baguette", "on:plate")}
     world = World(pack(fixtures=TABLE, objects=objects), render=False)
