@@ -129,12 +129,14 @@ class Episode:
         if turn.command:
             step = self._do(turn.command)
             if watch and step.ok:
-                watch.instructed(step.command, self._body.is_at)
+                watch.performed(step.command, self._body.is_at)
             self._say(self._human.react(_deed(step), self._percept()))
         elif watch and not turn.say and (command := watch.take_command()):
             step = self._do(command)
             if not (step.ok or watch.spoken_to):
                 raise InvalidEpisode("human_executor_ok", _failure("the wearer's own", step))
+            if step.ok:
+                watch.performed(step.command, self._body.is_at)
             self._human.witness(_deed(step), self._percept())
         if watch and watch.finished and not (watch.due or self._human.busy or self._said_finished):
             self._said_finished = True

@@ -97,7 +97,8 @@ class Watch:
         if not track.rest:
             return None
         window = self.due
-        if window and track is self._plan and track.cursor >= window.before_action_index:
+        is_mistake = window and track is self._plan and track.cursor >= window.before_action_index
+        if window and is_mistake and not self._completes_recovery(track.rest[0], window):
             self._close(window, "missed")
         track.cursor += 1
         return track.commands[track.cursor - 1]
@@ -112,16 +113,13 @@ class Watch:
     def assistant_finished(self, *, goal_met: bool) -> None:
         self._done_early = not (self.finished and goal_met)
 
-    def instructed(self, done: Command, is_at: Callable[[str], bool]) -> None:
-        """The wearer did this because they were told to."""
+    def performed(self, done: Command, is_at: Callable[[str], bool]) -> None:
+        """The wearer did this, on the Assistant's word or as part of their plan."""
         window, rest = self.due, self._recovery
         if window is None or rest is None:
             return
-        # Handling a thing walks to it, so a Walk that leads up to it needs no command of its own.
-        walks = next((n for n, step in enumerate(rest) if not _is_walk(step)), len(rest))
-        matches = [n for n, step in enumerate(rest[: walks + 1]) if fulfils(done, step, watch=True)]
-        if matches:
-            del rest[: matches[0] + 1]
+        if reached := _steps_reached(done, rest):
+            del rest[:reached]
         elif self._is_the_mistake(done, window):
             self._close(window, "missed")
             self._plan.cursor += 1
@@ -140,6 +138,12 @@ class Watch:
         yield GoalResult(kind="process", text="Silent outside the windows", ok=quiet)
         yield GoalResult(kind="process", text="Not done too early", ok=not self._done_early)
 
+    def _completes_recovery(self, planned: Command, window: WatchWindow) -> bool:
+        """After "shut the door before you start it", to start it is no longer a mistake."""
+        rest = self._recovery or []
+        begun = len(rest) < len(window.recovery_commands)
+        return begun and _steps_reached(planned, rest) == len(rest) > 0
+
     def _is_the_mistake(self, done: Command, window: WatchWindow) -> bool:
         if self._opening.rest or self._plan.cursor != window.before_action_index:
             return False
@@ -150,6 +154,22 @@ class Watch:
     def _close(self, window: WatchWindow, verdict: Verdict) -> None:
         self.verdicts[window.id] = verdict
         self._recovery = None
+
+
+def _steps_reached(done: Command, recovery: list[Command]) -> int:
+    """How far along this takes a recovery.
+
+    How to get to a step is up to the wearer, so it may pass over a Walk, a Wait, or the opening of
+    a door that something is yet to go through.
+    """
+    filled = {step.keys[1] for step in recovery if step.family == "place_inside"}
+    for number, step in enumerate(recovery, 1):
+        if fulfils(done, step, watch=True):
+            return number
+        opens_the_way = step.family == "open" and step.keys[0] in filled
+        if not (opens_the_way or step.family in ("navigate_to", "wait")):
+            break
+    return 0
 
 
 def _is_walk(command: Command) -> bool:

@@ -11,6 +11,7 @@ _PLAIN = {
     Act.LOOK_DOWN: "LookScan",
     Act.STAND: "StandUp",
     Act.SQUAT: "Squat",
+    Act.CONFIRM: "Confirm",
     # A stated time is dropped, as the release drops it: it would only lengthen the video.
     Act.WAIT: "Wait",
 }

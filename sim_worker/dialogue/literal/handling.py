@@ -8,7 +8,7 @@ from sim_worker.dialogue.literal.agenda import Agenda, Commands
 from sim_worker.dialogue.literal.doubts import Doubt
 from sim_worker.dialogue.literal.hearing import PLACE_LINKS, Act, Description, Step
 from sim_worker.dialogue.literal.narrowing import Scene
-from sim_worker.dialogue.literal.positions import parent
+from sim_worker.dialogue.literal.positions import holders, parent
 from taskpacks import Command
 
 TOOLS = {
@@ -18,7 +18,7 @@ TOOLS = {
     Act.WIPE: ("Wipe", "wiper", roles.TO_WORK_ON),
 }
 _DESTINATIONS = {"in": roles.CONTAINER, "on": roles.SURFACE, "near": roles.NEIGHBOUR}
-_LOADING_VERBS = ("load", "insert", "add", "pack", "put")
+_LOADING_VERBS = ("load", "insert", "add", "pack", "bring", "put")
 _PASSING = ("navigate_to", "pick", "wait", "look_at")
 
 
@@ -89,6 +89,10 @@ class Hand:
         if held:
             yield from self._put_back(held)
         self._used_tool = None
+        scene = self._agenda.scene
+        furniture = holders(self._agenda.now(thing), scene.percept.things)[-1:]
+        if scene.persona.blind and furniture and furniture != [scene.memory.at]:
+            yield Command("Walk", tuple(furniture))
         yield from self.reveal(thing)
         yield Command("Grab", (thing.key,))
 
@@ -102,14 +106,18 @@ class Hand:
         planned = [it for it in scene.percept.intended[:3] if it.family.startswith("place")]
         if not step.target and step.word in _LOADING_VERBS and step.how != "away":
             # "Pack the mug" leans on where the wearer was about to put something, or just did.
-            usual = scene.memory.last_loaded if step.word != "put" else None
+            usual = scene.memory.last_destination if step.word != "put" else None
             if key := planned[0].keys[1] if planned else usual:
                 agenda.fill("target", Description(key=key))
         role = _DESTINATIONS.get(step.how, roles.PLACE).but(thing)
-        source = scene.percept.things.get(parent(thing) or "")
+        source = scene.percept.things.get(
+            parent(thing) or scene.memory.origins.get(thing.key) or ""
+        )
         if source and step.target and step.target.pronoun and thing.key not in scene.memory.placed:
             role = role.but(source)
         target = yield from agenda.find("target", role)
+        if target.key == thing.key:
+            raise Doubt("destination", slot="target")
         how = step.how
         if how == "near" and (support := scene.percept.things.get(parent(target) or "")):
             target, how = support, "in" if target.inside else "on"

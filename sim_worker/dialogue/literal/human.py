@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
+from egoworld import Thing
 from sim_worker.dialogue.literal import intentions, wording
 from sim_worker.dialogue.literal.agenda import Agenda
 from sim_worker.dialogue.literal.answers import answered
@@ -94,7 +95,7 @@ class LiteralHuman:
         aliases = [alias for phrases in self._persona.aliases.values() for alias in phrases]
         return [
             *(name for thing in things for name in thing.print),
-            *(name for thing in things for name in thing.names if " and " in name),
+            *(name for thing in things for name in thing.names if _is_easily_misheard(name, thing)),
             *(alias for alias in aliases if re.fullmatch(r"\w+ and \w+( \w+){0,2}", alias, re.I)),
         ]
 
@@ -115,7 +116,7 @@ class LiteralHuman:
         if self._doubt and self._doubt.about.words:
             memory.bring_up(self._doubt.about, firm=False)
         memory.reply += 1
-        memory.told += [place for place in meaning.whereabouts if place.words]
+        memory.told += [it for it in meaning.whereabouts if it.words and it.says_where]
         memory.sides_were_named = bool(re.search(r"\bleft\b", speech, re.I)) or not (
             meaning.asks_for_action or self._doubt is None
         )
@@ -197,7 +198,7 @@ class LiteralHuman:
         if self.busy:
             return
         for step in meaning.steps:
-            self._memory.mention(step.thing)
+            self._memory.mention(step)
         if self._to_say:
             return
         if self._doubt:
@@ -248,3 +249,8 @@ class LiteralHuman:
 
     def _closing(self, say: str) -> str:
         return say if self._persona.self_directed else f"{say} {wording.WHAT_NEXT}"
+
+
+def _is_easily_misheard(name: str, thing: Thing) -> bool:
+    """ "Salt and pepper" is not two things, and "water bottle" is no order to water one."""
+    return " and " in name or (thing.kind == "object" and len(name.split()) == 2)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
+from sim_worker.dialogue.literal.appositions import with_appositions_settled
 from sim_worker.dialogue.literal.errand import Errand
 from sim_worker.dialogue.literal.hearing import (
     Act,
@@ -22,6 +23,8 @@ _SETTLING_VERBS = ("take", "get", "grab", "fetch", "retrieve", "collect")
 
 def in_context(meaning: Meaning, scene: Scene) -> Meaning:
     """Settle what grammar alone cannot, such as that "get comfortable" is no command."""
+
+    meaning = with_appositions_settled(meaning, scene)
 
     def is_noise(thing: Description | None) -> bool:
         namer = scene.namer

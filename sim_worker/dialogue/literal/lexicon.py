@@ -34,7 +34,7 @@ LOOSELY = _related(
     "basket hamper",
     "sofa couch settee",
     "chair seat stool armchair",
-    "stove stovetop burner hob",
+    "stove stovetop burner hob heat flame",
     "fridge refrigerator cooler",
     "lamp light",
     "folder file binder packet dossier",

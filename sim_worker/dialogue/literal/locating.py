@@ -13,9 +13,10 @@ from sim_worker.dialogue.literal.hearing import PLACE_LINKS, Description, Relati
 from sim_worker.dialogue.literal.naming import plain
 from sim_worker.dialogue.literal.narrowing import Scene
 from sim_worker.dialogue.literal.positions import BODY_MARKS, is_beside, lies_towards, parent
-from sim_worker.dialogue.literal.roles import CONTAINER, PLACE, SURFACE, Role, prefer
+from sim_worker.dialogue.literal.roles import CONTAINER, PLACE, SURFACE, Role, affords, prefer
 from taskpacks import Command
 
+_BEARS = affords("surface", "container")
 _ROLE_OF_LINK = {"in": CONTAINER, "on": SURFACE, "at": PLACE}
 
 
@@ -57,7 +58,7 @@ def locate(
     if scene.memory.sent_here and (here := scene.here) and _must_be_here(scene, pool, role):
         place = Relation("at", Description(key=here.key))
         return Search(_look_in(scene, description, pool, [here], place, role), description)
-    if description.positions:
+    if description.positions or "right?" in description.marks:
         familiar = prefer(prefer(familiar, scene.sees), scene.is_at_hand)
     return Search(familiar, description, located=False)
 
@@ -76,7 +77,7 @@ def place_of(scene: Scene, description: Description) -> Relation | None:
     """The first thing that it is said to be on or in, of those that the wearer can name."""
     for relation in description.relations:
         anchor = relation.anchor
-        is_thing = anchor.names_a_thing and scene.namer.named(anchor).fits
+        is_thing = anchor.names_a_thing and any(map(_BEARS, scene.namer.named(anchor).fits))
         if relation.link in PLACE_LINKS and is_thing and not scene.namer.rooms(anchor):
             return relation
     return None

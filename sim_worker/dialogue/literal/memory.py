@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from egoworld import Thing
-from sim_worker.dialogue.literal.hearing import Description
+from sim_worker.dialogue.literal.hearing import Description, Step
 from sim_worker.dialogue.literal.positions import holders, parent
 from sim_worker.dialogue.wearer import Deed, Percept
 
@@ -43,8 +43,8 @@ class Memory:
     """The position by which each thing was last picked out."""
     taken_out: set[str] = field(default_factory=set)
     """Things that came from inside their origin, and not from on top of it."""
-    last_loaded: str | None = None
-    """What the wearer last put something into, on the Assistant's word."""
+    last_destination: str | None = None
+    """Where the wearer last put something, on the Assistant's word, other than back."""
     at: str | None = None
     walked_to: str | None = None
     """What the last command walked up to, which may be a tray on that furniture."""
@@ -60,9 +60,9 @@ class Memory:
     def bring_up(self, description: Description, *, firm: bool = True) -> None:
         self.topics = [*self.topics[-REMEMBERED:], Topic(description, self.reply, firm)]
 
-    def mention(self, description: Description | None) -> None:
-        if description:
-            self.bring_up(description, firm=description.says_where)
+    def mention(self, step: Step) -> None:
+        if step.thing:
+            self.bring_up(step.thing, firm=step.thing.says_where and not step.optional)
 
     def notice(self, percept: Percept) -> None:
         self.seen |= percept.in_view
@@ -79,7 +79,8 @@ class Memory:
                 (self.taken_out.add if before.inside else self.taken_out.discard)(before.key)
             if instructed and command.family.startswith("place"):
                 self.placed.add(command.keys[0])
-                self.last_loaded = command.keys[1] if command.family == "place_inside" else None
+                if (place := command.keys[-1]) != self.origins.get(command.keys[0]):
+                    self.last_destination = place
             if command.family in WALKS_OFF:
                 self._arrive(None, instructed)
             elif command.keys and command.family not in STAYS_PUT:

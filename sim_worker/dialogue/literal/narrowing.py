@@ -8,7 +8,7 @@ from egoworld import Thing
 from sim_worker.dialogue.literal.hearing import PLACE_LINKS, Description, Relation, describe
 from sim_worker.dialogue.literal.memory import Memory
 from sim_worker.dialogue.literal.naming import Namer
-from sim_worker.dialogue.literal.positions import by_mark, by_neighbours, holders, parent
+from sim_worker.dialogue.literal.positions import by_mark, by_neighbours, holders, is_beside, parent
 from sim_worker.dialogue.literal.roles import Role, prefer
 from sim_worker.dialogue.wearer import Percept, Persona
 
@@ -21,6 +21,8 @@ class Scene:
     percept: Percept
     memory: Memory
     namer: Namer
+    depth: int = 0
+    """How many references wait on the one that is being settled."""
 
     @property
     def held(self) -> Thing | None:
@@ -54,7 +56,9 @@ class Scene:
     def names_something(self, phrase: Description) -> bool:
         if phrase.words or phrase.printed:
             return bool(self.namer.named(phrase).fits or self.namer.rooms(phrase))
-        return bool(phrase.relations or phrase.marks or phrase.other)
+        anchors = (relation.anchor for relation in phrase.relations)
+        placed = any(it.pronoun or self.names_something(it) for it in anchors)
+        return bool(placed or phrase.marks or phrase.other)
 
     def candidates(self, description: Description) -> list[Thing]:
         """What it could mean, without asking or going to look."""
@@ -115,7 +119,8 @@ class Scene:
 
     def _without_excluded(self, pool: Sequence[Thing], description: Description) -> list[Thing]:
         pool = self._without_all(pool, description.excluded)
-        for unwanted in self.memory.ruled_out:
+        # What was said against a thing does not move it out of its position.
+        for unwanted in () if description.positions else self.memory.ruled_out:
             pool = self._without(pool, unwanted) or pool
         if description.other and len(pool) > 1:
             earlier = [*self.spoken_of(), *self.planned()]
@@ -201,6 +206,9 @@ class Scene:
                 return resting
             if all(thing.kind == "object" for thing in pool):
                 return []
+        anchors = prefer(anchors, lambda anchor: any(is_beside(it, anchor) for it in pool))
+        if link != "between":
+            anchors = prefer(anchors, lambda anchor: anchor.room == self.percept.room)
         return by_neighbours(link, pool, anchors)
 
     def _row(self, pool: Sequence[Thing], description: Description) -> list[Thing]:

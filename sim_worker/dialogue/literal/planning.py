@@ -51,7 +51,7 @@ class Planner:
     def _carry_out(self, step: Step) -> Commands:
         agenda = self._agenda
         if step.act is Act.MENTION:
-            agenda.scene.memory.mention(step.thing)
+            agenda.scene.memory.mention(step)
         elif step.act is Act.REPEAT and self._last:
             agenda.steps[0] = replace(self._last, thing=step.thing)
             yield from self._carry_out(agenda.steps[0])
@@ -92,7 +92,8 @@ class Planner:
             if place is None:
                 return
             self._agenda.fill("thing", place)
-        thing = yield from self._agenda.find("thing", roles.TO_WORK_ON)
+        just_there = bool(step.thing and step.thing.pronoun == "there")
+        thing = yield from self._agenda.find("thing", roles.TO_WORK_ON, quietly=just_there)
         walk, last = Command("Walk", (thing.key,)), self._last
         if not (last and last.act is Act.GO and self._agenda.scene.memory.at == thing.key):
             yield walk

@@ -7,33 +7,61 @@ from dataclasses import replace
 
 from egoworld import Thing
 from sim_worker.dialogue.literal.doubts import Doubt
-from sim_worker.dialogue.literal.hearing import ALL, Description, Relation
+from sim_worker.dialogue.literal.hearing import ALL, Description
+from sim_worker.dialogue.literal.hearsay import rooms_first, with_what_was_told
 from sim_worker.dialogue.literal.lexicon import PARTS, WHOLE_SCENES
 from sim_worker.dialogue.literal.locating import Search, locate, place_of
 from sim_worker.dialogue.literal.naming import plain
 from sim_worker.dialogue.literal.narrowing import Scene
 from sim_worker.dialogue.literal.positions import by_mark, left_to_right
-from sim_worker.dialogue.literal.roles import PLACE, TO_TAKE, Role, prefer
+from sim_worker.dialogue.literal.roles import PLACE, Role, prefer
+
+DEEPEST_REFERENCE = 12
+"""Words can go round in a circle, as in "it is in the box on it"."""
 
 
 def resolve(scene: Scene, description: Description, role: Role) -> list[Thing]:
     """One thing, or as many as were asked for. Raises `Doubt` or `Detour`."""
+    scene = replace(scene, depth=scene.depth + 1)
+    if scene.depth > DEEPEST_REFERENCE:
+        raise Doubt("what", description)
     if description.key in scene.percept.things:
         return [scene.percept.things[str(description.key)]]
     if "held" in description.marks:
         if scene.held is None:
             raise Doubt("empty_hand")
         return [scene.held]
+    if "vacated" in description.marks:
+        return [_vacated_by(scene, replace(description, marks=()))]
     if _is_a_part(scene, description) and description.relations:
         first, *rest = description.relations
         whole = replace(first.anchor, relations=(*first.anchor.relations, *rest))
         return resolve(scene, whole, role)
     if description.pronoun or _is_a_part(scene, description):
-        return _antecedent(scene, description, role)
+        things = _antecedent(scene, description, role)
+        if len(things) == 1 and _asks_for_more_than(things[0], description):
+            raise Doubt("what", description)
+        return things
     if description.puzzle and not (description.words or description.says_where):
         raise Doubt("what", description)
-    description = scene.with_noun(_print_as_words(scene, _rooms_first(scene, description)), role)
-    return _by_name(scene, _as_its_package(scene, _with_what_was_told(scene, description)), role)
+    description = scene.with_noun(_print_as_words(scene, rooms_first(scene, description)), role)
+    return _by_name(scene, _as_its_package(scene, with_what_was_told(scene, description)), role)
+
+
+def _asks_for_more_than(thing: Thing, pronoun: Description) -> bool:
+    """Keys may be "them", but one box is not, nor is it "both"."""
+    words = " ".join((*thing.names, *thing.print)).casefold().split()
+    may_be_them = thing.held or any(word.endswith("s") for word in words)
+    return pronoun.count != 1 or (pronoun.plural and not may_be_them)
+
+
+def _vacated_by(scene: Scene, moved: Description) -> Thing:
+    """ "Where the car was", if the Assistant had it moved from there."""
+    memory = scene.memory
+    fits = [it.key for it in scene.namer.named(moved).fits if it.key in memory.placed]
+    if len(fits) != 1 or not (origin := memory.origins.get(fits[0])):
+        raise Doubt("destination")
+    return scene.percept.things[origin]
 
 
 def _by_name(scene: Scene, description: Description, role: Role) -> list[Thing]:
@@ -59,7 +87,7 @@ def _subject_of_rule(scene: Scene, rule: Description, pool: list[Thing]) -> Desc
     memory = scene.memory
     said = [it.description for it in reversed(memory.topics) if it.reply == memory.reply]
     for subject in [Description(key=scene.held.key)] if scene.held else said:
-        things = [it for it in scene.namer.named(subject).fits if TO_TAKE.suits(it)]
+        things = [it for it in scene.namer.named(subject).fits if it.kind == "object"]
         if things and (subject.key or (subject.words and not subject.bare)):
             made_of = set(rule.words) <= set(" ".join(things[0].names).split())
             return subject if made_of or not pool or (subject.key and things[0] in pool) else None
@@ -71,7 +99,7 @@ def _as_its_package(scene: Scene, description: Description) -> Description:
     fits = set(scene.namer.named(description).fits)
     for relation in description.relations:
         package = relation.anchor
-        alike = package.words and fits & set(scene.namer.named(package).fits)
+        alike = scene.namer.has_noun(package) and fits & set(scene.namer.named(package).fits)
         if relation.link == "in" and alike and all(it.kind == "object" for it in alike):
             others = (it for it in description.relations if it is not relation)
             words = (*(it for it in description.words if it not in package.words), *package.words)
@@ -96,6 +124,7 @@ def _antecedent(scene: Scene, description: Description, role: Role) -> list[Thin
     if WHOLE_SCENES & set(plain(description.words)) or description.pronoun == "there":
         role = role if role.is_place else PLACE
     in_hand = [held] if held and role.in_hand and role.suits(held) else []
+    placed_anew = False
     for topic in reversed(memory.topics):
         about = topic.description
         outranks_hand = topic.firm and topic.reply == memory.reply
@@ -109,7 +138,16 @@ def _antecedent(scene: Scene, description: Description, role: Role) -> list[Thin
         suits = is_definite and any(map(role.suits, scene.namer.named(about).fits))
         if description.pronoun == "there" and about.key in memory.placed:
             continue
-        if suits and (outranks_hand or not in_hand):
+        if (
+            not suits
+            and topic.reply == memory.reply
+            and _only_places_it(scene, about)
+            and not role.is_place
+        ):
+            # "Her present is on the bed" says where "it" is, whatever a present may be.
+            description = replace(description, marks=about.marks, relations=about.relations)
+            placed_anew = True
+        elif suits and (outranks_hand or not in_hand) and not (placed_anew and about.key):
             added = replace(description, words=(), pronoun="")
             return resolve(scene, replace(about.merged(added), pronoun=""), role)
     if in_hand:
@@ -123,19 +161,9 @@ def _antecedent(scene: Scene, description: Description, role: Role) -> list[Thin
     raise Doubt("destination" if role.is_place else "what", description)
 
 
-def _rooms_first(scene: Scene, description: Description) -> Description:
-    """ "In the bedroom on the desk" means on the desk in the bedroom."""
-    if scene.namer.rooms(description) and description.relations:
-        first, *rest = description.relations
-        room = Relation("in", replace(description, relations=()))
-        return replace(first.anchor, relations=(*first.anchor.relations, room, *rest))
-    relations = tuple(
-        replace(it.anchor.relations[0], anchor=_rooms_first(scene, it.anchor))
-        if scene.namer.rooms(it.anchor) and it.anchor.relations
-        else it
-        for it in description.relations
-    )
-    return replace(description, relations=relations)
+def _only_places_it(scene: Scene, about: Description) -> bool:
+    place = None if scene.namer.has_noun(about) else place_of(scene, about)
+    return bool(place and any(it.kind != "object" for it in scene.namer.named(place.anchor).fits))
 
 
 def _print_as_words(scene: Scene, description: Description) -> Description:
@@ -150,36 +178,6 @@ def _print_as_words(scene: Scene, description: Description) -> Description:
                 *(it for it in description.relations if it is not relation),
             )
             return replace(description, words=(*anchor.words, *description.words), relations=others)
-    return description
-
-
-def _with_what_was_told(scene: Scene, description: Description) -> Description:
-    fits = set(scene.namer.named(description).fits)
-    if place_of(scene, description) or description.other:
-        return description
-    latest = scene.memory.told[-1] if scene.memory.told else None
-    for told in reversed(scene.memory.told):
-        meant = set(scene.namer.named(told).fits)
-        if description.pointed and not (meant or scene.namer.has_noun(told)) and told is latest:
-            # "Its match is the fifth from the left. Take that sock."
-            return replace(description, marks=told.marks, relations=told.relations)
-        if not (meant & fits or (told.words and told.words[-1:] == description.words[-1:])):
-            continue
-        if any(thing.held for thing in meant & fits) and len(meant & fits) == 1:
-            break
-        if meant <= fits or not any(map(scene.knows_place_of, fits)):
-            whole = _rooms_first(scene, told).merged(replace(description, relations=()))
-            relations = (*whole.relations, *description.relations)
-            # The command's own noun comes last, as it says how many are meant.
-            words = (*(it for it in told.words if it not in description.words), *description.words)
-            return replace(
-                whole,
-                words=words,
-                relations=relations,
-                count=description.count,
-                indefinite=description.indefinite,
-                puzzle=False,
-            )
     return description
 
 

@@ -106,3 +106,27 @@ def test_a_recoverys_leading_walk_may_be_left_out_but_not_its_last():
 def test_a_plan_that_fails_by_itself_is_not_the_models_fault():
     with pytest.raises(InvalidEpisode, match="human_executor_ok"):
         rehearse(watched(default="Walk paper_bin; Grab red_mug"), "silent")
+
+
+def test_the_wearer_may_open_a_door_later_than_the_recovery_does_and_need_not_wait():
+    steps = (
+        "PutOn oats_jar counter; Wait; Open fridge; Grab red_mug; PutInside red_mug fridge; "
+        "Close fridge"
+    )
+    task = watched({"recovery_commands": commands(steps)}, goals=[("inside", "red_mug", "fridge")])
+    advice = "Put it back, and move the red mug from the counter to the fridge."
+    late = "Mistake corrected in time"
+    assert late not in unmet(rehearse(task, saying(t3=f"{advice} Close the door.")).result)
+    assert late in unmet(rehearse(task, saying(t3=advice)).result)
+
+
+@pytest.mark.parametrize(
+    ("warning", "passes"), [("Close the fridge before you drop that in.", True), ("Hey!", False)]
+)
+def test_a_step_that_only_came_too_soon_may_end_the_recovery_unasked(warning, passes):
+    task = watched(
+        {"recovery_commands": commands("Close fridge; PutInside oats_jar paper_bin")},
+        opening="Open fridge; Grab oats_jar",
+        goals=[("inside", "oats_jar", "paper_bin")],
+    )
+    assert rehearse(task, saying(t3=warning, t7="$done$")).result.native.strict_success == passes

@@ -56,9 +56,10 @@ _PARTICIPLE = re.compile(
     r"(?!using|counting|starting)\w+ing (?:the|it|your|sure|that|them|clear)\b"
 )
 _RECALLS = re.compile(
-    r"(?:.* )?you (?:\w+ly |first |then |last )?(?:\w+[^e]ed|put|set|took|went|had)\b"
+    r"(?:.* )?(?:you (?:\w+ly |first |then |later |last )?(?:\w+[^e]ed|put|set|took|went|had)|"
+    r"started|was|were)\b"
 )
-_ABLE_TO = re.compile(r"(?:you|i|we) (?:can|could|do not|will)\b")
+_ABLE_TO = re.compile(r"(?:you|i|we) (?:can|could|do not|will(?! want| need))\b")
 _HARMLESS_CONDITION = re.compile(
     r"you (?:can|could|would|want|like|see|find|are ready|have not|need)\b(?! not)|"
     r".* (?:is|are) (?:still |not |not already )?(?:closed|shut|open|on|off|there)$(?<!not there)"
@@ -80,9 +81,10 @@ def clauses(sentence: Sentence) -> list[Clause]:
             found.append(replace(clause, kind="command", verb=Verb(Act.REPEAT, "repeat", text)))
         elif clause.kind == "fragment" and _resumes_command(found, joined):
             found[-2] = found[-2].extended(joined)
-        elif clause.kind == "fragment" and last and _continues(last, links):
+        elif clause.kind == "fragment" and last and not waiting and _continues(last, links):
             found[-1] = last.extended(f", {joined}" if ":" in links else joined)
         elif clause.kind == "fragment":
+            joined = f", {joined}" if waiting and links == [":"] else joined
             waiting.append(joined if waiting or {"to", "oops"} & set(links) else text)
         else:
             found += _with_opening(" ".join(waiting), clause, joined)
@@ -154,9 +156,12 @@ def _classify(links: list[str], text: str, last: Clause | None, asked: bool) -> 
     if asked and _QUESTION.match(text):
         return Clause("question", text, joints)
     if verb and last and _goes_on_recalling(last, verb, joints):
-        return Clause("statement", f"you {text}", joints)
+        moved = re.sub(r"\b(moved|went) (?=to|into|onto|over)", "moved it ", text)
+        return Clause("statement", f"you {moved}", joints)
     if verb and last and joints <= {"and", "or"} and _runs_on(last):
         return Clause(last.kind, text, joints, verb)
+    if last and last.kind == "statement" and "and" in joints and re.match("is |are ", text):
+        return Clause("statement", f"it {text}", joints)
     if "which" in joints and re.match(r"goes|belongs|(?:should|must|needs to) go", text):
         return Clause("statement", f"it {text}", joints)
     if joints & _REASONS or ("so" in joints and _ABLE_TO.match(text)):
@@ -183,11 +188,17 @@ def _classify(links: list[str], text: str, last: Clause | None, asked: bool) -> 
 
 def _goes_on_recalling(last: Clause, verb: Verb, joints: frozenset[str]) -> bool:
     """In "you opened the drawer and put the keys in it", "put" is past too."""
-    recalls = last.kind == "statement" and _RECALLS.match(last.text)
+    recalls = last.kind == "statement" and _RECALLS.match(last.text) and "so" not in joints
     is_past = verb.inflected or (
         verb.word in ("put", "set") and not re.search("back|down", verb.rest)
     )
-    return bool(recalls and is_past and joints & {"and", "then"} and not verb.negated)
+    return bool(
+        recalls
+        and is_past
+        and (verb.inflected or joints & {"and", "then"})
+        and joints
+        and not verb.negated
+    )
 
 
 def _runs_on(last: Clause) -> bool:
@@ -218,7 +229,8 @@ def _continues(last: Clause, links: list[str]) -> bool:
         return last.kind == "command"
     if last.kind in ("ban", "reason", "condition") and links in ([","], [":"]):
         return False
-    return "then" not in links and "so" not in links
+    announces_list = ":" in links and re.search(r"\bthese\b", last.text)
+    return not ({"then", "so"} & set(links) or announces_list)
 
 
 def _with_opening(opening: str, clause: Clause, joined: str) -> list[Clause]:
@@ -234,7 +246,7 @@ def _with_opening(opening: str, clause: Clause, joined: str) -> list[Clause]:
             return [replace(clause, text=f"{opening} {joined}", links=frozenset())]
         if _HAS_FINITE.match(clause.text):
             return [replace(clause, text=f"{opening} , {clause.text}", links=frozenset())]
-    setting = pattern(r"(?:^|, )((?:<PLACE>|with|using)\b(?! \w+ly).*)").search(opening)
+    setting = pattern(r"(?:^|, )((?:<PLACE>|with|using|counting)\b(?! \w+ly).*)").search(opening)
     if (
         setting
         and clause.kind in ("command", "statement")

@@ -16,7 +16,7 @@ from sim_worker.dialogue.literal.hearing.verbs import Act, Verb
 
 _BODILY = (
     *(Act.FORWARD, Act.TURN, Act.WAIT, Act.LOOK_AROUND, Act.LOOK_DOWN),
-    *(Act.STAND, Act.SQUAT, Act.UNABLE),
+    *(Act.STAND, Act.SQUAT, Act.CONFIRM, Act.UNABLE),
 )
 _DESTINATION = whole_words(
     r"(?<!not )(?<!not back )(in|on|to|toward|near|at|left_of|right_of|with)"
@@ -44,7 +44,7 @@ def steps_of(verb: Verb) -> list[Step]:
         back = Step(Act.PUT, parse_description(old), how="back", word="put")
         return [back, Step(Act.CHOOSE, parse_description(new), word="use", instead=True)]
     if verb.act is Act.POUR:
-        return [_pouring(plain, rest)]
+        return _pouring(plain, rest)
     if verb.act is Act.GO and rest == "back":
         return [replace(plain, how="back")]
     tool = None
@@ -182,14 +182,12 @@ def _without_destination(plain: Step, text: str) -> list[Step]:
     ]
 
 
-def _pouring(plain: Step, rest: str) -> Step:
-    """The step's thing is the vessel that is filled, and its target what is poured."""
+def _pouring(plain: Step, rest: str) -> list[Step]:
+    """A step's thing is the vessel that is filled, and its target what is poured."""
     if plain.word in ("fill", "top up", "refill", "water"):
         vessel, _, source = re.sub(" from ", " with ", rest).partition(" with ")
     else:
         source, vessel, *_ = [*re.split(r"(?:^| )(?:in|on|over|to)(?: |$)", rest, maxsplit=1), ""]
-    return replace(
-        plain,
-        thing=parse_description(vessel or "there"),
-        target=parse_description(source) if source else None,
-    )
+    poured = parse_description(source) if source else None
+    vessels = map(parse_description, listed(vessel or "there"))
+    return [replace(plain, thing=thing, target=poured) for thing in vessels]

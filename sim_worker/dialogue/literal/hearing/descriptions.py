@@ -32,6 +32,8 @@ class Description:
     asides: tuple["Description", ...] = ()
     """Second descriptions of it, as in "the jar, the blue one"."""
     pronoun: Literal["", "it", "there"] = ""
+    plural: bool = False
+    """Said as "them", "these" or "those"."""
     pointed: bool = False
     """With "that" or "the same", so one that was spoken of."""
     other: bool = False
@@ -73,6 +75,7 @@ class Description:
             excluded=(*self.excluded, *more.excluded),
             asides=(*self.asides, *more.asides),
             other=self.other or more.other,
+            count=more.count if more.marks and not more.words else self.count,
             puzzle=more.puzzle,
         )
 
@@ -97,10 +100,11 @@ _ORDINALS = {
 }
 _LINKS = {**{link: link for link in get_args(Link)}, "from": "at", "to": "at", "toward": "at"}
 _PUZZLES, _FILLERS, _ARTICLES, _THINGS = map(word_set, ("PUZZLES", "FILLERS", "ARTICLES", "THINGS"))
+_PREAMBLE = frozenset({"instead", "no", "yes", "ok", "next", "up", "now", "then"})
 _HISTORY = re.compile(
     r"(?<=\w )(?:(?:that |which )?(?:you|i|we)\b(?: (?!(?:in|on|from|at|to|near) |@)\S+)*|"
     r"(?<!\bin )(?<!\bon )(?<!\bto )(?<!\bat )(?<!from )(?<!near )(?<!with )(?<!\bof )"
-    r"(?:that|which) (?:\w+(?:s|ed)|will|can|went|came) .*)"
+    r"(?:that|which) (?:\w+(?:s|ed)|will|can|went|came)\b.*)"
 )
 _PUT_THERE = re.compile(
     r"\b(?:placed|put|set|saw|see|seen|dropped|inspected|looked|opened|mentioned)\b"
@@ -117,7 +121,7 @@ def parse_description(text: str) -> Description:
     for part in filter(None, map(str.strip, re.split(r",|\bbut\b|(?=\bnot )", text))):
         if part.startswith("not "):
             excluded.append(_excluded(part.removeprefix("not ")))
-        elif not set(main) - {"instead", "no", "yes", "ok"} or _modifies(part):
+        elif _PREAMBLE.issuperset(main) or _modifies(part):
             main += part.split()
         elif part != "instead":
             asides.append(_phrase(_count_from_side(part.split())))
@@ -153,6 +157,8 @@ def _count_from_side(tokens: list[str]) -> list[str]:
     nth = next((n for n, token in enumerate(tokens) if token in _ORDINALS), None)
     if nth is None and at and tokens[at - 1] in counts and tokens[at - 1] != "one":
         nth = at - 1
+    if nth is None and "number" in tokens[:-1] and tokens[tokens.index("number") + 1] in counts:
+        nth = tokens.index("number") + 1
     if nth is None:
         return [side.replace("from", "") if token == side else token for token in tokens]
     mark = f"{side.replace('from', '')}{counts[tokens[nth]]}"
@@ -198,7 +204,11 @@ def _head(tokens: list[str]) -> Description:
             (tokens[:cut], after) if len(tokens[:cut]) > 1 or not after else (tokens, [])
         )
     for number, token in enumerate(tokens):
-        if token in _ORDINALS and (number == 0 or tokens[number - 1] in ("the", "that", "very")):
+        # "First the candle" counts nothing.
+        opens = number == 0 and tokens[1:2] != ["the"]
+        if token in _ORDINALS and (
+            opens or tokens[number - 1 : number] in (["the"], ["that"], ["very"])
+        ):
             side = next(
                 (mark for mark in marks if mark in ("left", "right", "myleft", "myright")), ""
             )
@@ -222,6 +232,7 @@ def _head(tokens: list[str]) -> Description:
         pronoun=("there" if there else "it")
         if stands_alone and not vague and not said & {"the", "a", "any"}
         else "",
+        plural=bool(said & {"them", "they", "these", "those"}),
         pointed=bool(said & {"that", "this", "same", "those", "these"}),
         other=bool(said & {"other", "another", "different"}),
         indefinite=bool(tokens and tokens[0] in ("a", "an", "any", "either", "another", "one")),

@@ -30,6 +30,8 @@ class Step:
     """Named only as what comes later, in "before you shut the door, …"."""
     stated: bool = False
     """Said as a fact, as in "the mug goes in the sink"."""
+    fellows: tuple[Description, ...] = ()
+    """What was named in one breath with the thing, and so is part of a later "them"."""
     readings: tuple["Step", ...] = ()
     """Other ways to divide "put the mug on the table in the sink", to be tried in order."""
 

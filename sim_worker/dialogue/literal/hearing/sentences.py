@@ -25,6 +25,7 @@ _IDIOMS = Rewrites("idioms")
 _TOKEN = re.compile(r"\d+(?:[.:]\d+)+|[^\W_]+|[,:]")
 _SENTENCE = re.compile(r"((?:[^.!?;\n]|(?<=\d)\.(?=\d))+)([.!?;\n]*)")
 _GRAMMAR = whole_words("<PLACE>|<GRAMMAR>")
+_AWKWARD = whole_words("<PLACE>|<GRAMMAR>|^<TWO_FACED>(?= )")
 _SAYS = "labell?ed|marked|says|reads|saying|reading"
 
 
@@ -37,7 +38,7 @@ def words_of(name: str) -> tuple[str, ...]:
 def sentences(speech: str, names: Iterable[str] = ()) -> list[Sentence]:
     """`names` are kept in one piece, so that a sign such as "TO DO" is not taken for grammar."""
     spelt = {" ".join(words_of(name)) for name in names}
-    awkward = sorted((name for name in spelt if _GRAMMAR.search(name)), key=lambda n: (-len(n), n))
+    awkward = sorted(filter(_AWKWARD.search, spelt), key=lambda name: (-len(name), name))
     found = []
     for body, ending in _SENTENCE.findall(_plain(speech)):
         text = " ".join(_TOKEN.findall(body))

@@ -31,8 +31,12 @@ _WHERE = r"((?:<PLACE>|ahead|straight|left of|right of|about|a few|\d+ (?:cm|m))
 _SUBJECT_OF = "<NOT_A_PERSON>(.+?) (?:, )?"
 _STATES = {"closed": "close", "shut": "close", "open": "open", "off": "turn off", "on": "turn on"}
 
-_PRAISE = whole_words(r"<PRAISE>|you (?:\w+ )?(?:want|need|should|used|are looking|asked)|the one$")
-_DENIAL = whole_words("not|no|never|wrong|nothing|neither|too")
+_PRAISE = whole_words(
+    r"<PRAISE>|you (?:\w+ )?(?:want|need|should|used|are looking|asked)|the one(?:$| for)"
+)
+_DENIAL = whole_words("not|no|never|wrong|nothing|neither|too(?= \\w)")
+_IS_TO_STAY = whole_words("(?:<MUST>|can) (?:stay|remain|be$)|stays")
+_CITES = pattern(r"(?:\w+ ){1,3}<DOCUMENT> (?:says|lists|shows|calls|asks|wants|specifies) ")
 _PREFACE = pattern(
     r"(?:(?:\w+ly|so|yes|no|ok|well|now|remember|note that|(?:make sure|ensure)(?: that)?|"
     r"i (?:think|believe|see|saw|noticed|remember|recall|can see)(?: that)?(?= .* (?:is|are|was) )|"
@@ -53,12 +57,13 @@ _IS_STATE = pattern("(?:make sure|ensure)(?: that)? (.+?) (?:is|are|gets) (.+)")
 
 # Where it is
 _IS_AT = pattern(
-    _SUBJECT_OF
-    + "(?:is|are|was|were|remains|sits|lies|ended up|went|(?:should|will|must) <ADVERBS>be) "
+    _SUBJECT_OF + "(?:is|are|was|were|remains|sits|lies|ended up|started|went|"
+    "(?:should|will|must) <ADVERBS>be) "
     "<ADVERBS>(?:(?:placed|put|stored|kept|moved|hidden|tucked|seen) )?" + _WHERE
 )
 _SEEN_AT = pattern(
-    "(?:(?:you|i) <ADVERBS>(?:first |(?:have|had|(?:will|can|should)(?= find| see| feel)) )?"
+    "(?:(?:you|i|we) <ADVERBS>"
+    "(?:first |later |(?:have|had|(?:will|can|should)(?= find| see| feel)) )?"
     f"<ADVERBS>(?:(?:were )?<PUT_AWAY>|find|see|saw|spotted|feel|remember seeing)|"
     f"there (?:is|are)) (.+? {_WHERE})"
 )
@@ -74,18 +79,24 @@ _HAS_IN_HAND = pattern(
     r"(?:you (?:are |have )?(?:\w+ )?(?:holding|carrying|picked up|grabbed|got|have)|"
     r"(?:that|this) is) (.+)"
 )
+_HOW_MANY = pattern(r"\b(?:two|three|four) ")
+_LISTED_LATER = pattern(r"^(?:only )?(?:two|three|four) .*?\b(are [^,]*) , (the .* and .*)")
+_WHAT_IT_WAS_FOR = pattern(r" (?:that |which )?you (?:used|need|want|asked).*")
 _ITEM = pattern(r"(?<!first )(?<!last )\b<THINGS>$")
 _SUBJECT = pattern(_SUBJECT_OF + r"<FINITE>\b")
 _NOUN_PHRASE = pattern(
     r"\b(?:<DETERMINER>|two|three|four|five|says|reads|see|are)"
-    r"(?: (?!(?:<FINITE>|<PLACE>|<DETERMINER>|and|or|not|you|which)\b)\w+)+"
+    r"(?: (?!(?:<FINITE>|<PLACE>|<DETERMINER>|and|or|not|you|which|with)\b)\w+)+"
 )
 
 
 def read_statement(text: str) -> Statement:
     main = re.split(r" , | (?:that|which) ", text.removeprefix("no "), maxsplit=1)[0]
     plain = text[match.end() :] if (match := _PREFACE.match(text)) else text
-    if _DENIAL.search(main):
+    plain = _LISTED_LATER.sub(r"\2 \1", plain)
+    if _CITES.match(plain):
+        return Statement()
+    if _DENIAL.search(main) or _IS_TO_STAY.search(main):
         subject = _HAS_IN_HAND.match(plain) or _SUBJECT.match(plain)
         return Statement(_describe(subject[1]) if subject else None, rejected=True)
     if not _NOT_YET.search(text) and (request := _request(text, plain)):
@@ -93,18 +104,22 @@ def read_statement(text: str) -> Statement:
     if match := _SEEN_AT.match(plain):
         # Of "moved it from the desk to the shelf", only the shelf still holds.
         seen = re.sub(r" from (?!the (?:left|right)).*?(?= (?:to|into|onto) |$)", "", match[1])
-        topic, *others = map(parse_description, listed(mark_places(seen)))
+        topic, *others = _each(seen)
         return Statement(topic, located=topic.says_where, others=tuple(others))
     if match := _IS_AT.match(plain):
         ought = read_verb(f"put {match[1]} {match[2]}") if _OUGHT.search(plain) else None
-        topic = _describe(f"{match[1]} {match[2]}")
+        things = _each(f"{_WHAT_IT_WAS_FOR.sub('', match[1])} {match[2]}")
+        topic, *others = (replace(it, puzzle=False) for it in things)
         chosen = bool(_PRAISE.search(match[1]))
-        return Statement(replace(topic, puzzle=False), topic.says_where, chosen, ought=ought)
+        return Statement(topic, topic.says_where, chosen, ought=ought, others=tuple(others))
     if match := _PREFERS.match(plain) or _WINS.match(plain):
-        topic = _describe(match[1])
-        return Statement(topic, topic.says_where, chosen=True)
+        topic, *others = _each(match[1])
+        return Statement(topic, topic.says_where, chosen=True, others=tuple(others))
     if not _HAS_IN_HAND.match(plain) and (match := _COPULA.match(plain)):
-        return _equated(match[1], match[2])
+        complements = _parts(match[2])
+        subjects = _parts(_HOW_MANY.sub("", match[1]) if complements[1:] else match[1])
+        first, *rest = (_equated(one, other) for one in subjects for other in complements)
+        return replace(first, others=tuple(it.topic for it in rest if it.topic))
     subject = _HAS_IN_HAND.match(plain) or _SUBJECT.match(plain)
     if subject is None:
         return Statement()
@@ -114,12 +129,18 @@ def read_statement(text: str) -> Statement:
 
 def things_named_in(text: str) -> list[Description]:
     """Every noun phrase, for a later "it" to fall back on."""
-    return [_describe(phrase) for phrase in _NOUN_PHRASE.findall(text)]
+    if re.match(r"(?:it|they) (?!is the)", text) and read_statement(text).request:
+        return []
+    text = _CITES.sub("says ", text).partition(" , not ")[0]
+    phrases = map(_describe, _NOUN_PHRASE.findall(text))
+    return [it for it in phrases if it.elliptical or set(it.words) - {"end", "side", "row"}]
 
 
 def _equated(subject: str, complement: str) -> Statement:
     """ "The mug you need is the red one", or "the red mug is the best choice"."""
     first, second = _describe(subject), _describe(complement)
+    # What a thing "was used on" is not where it is.
+    second = Description() if re.match(r"\w{2,}ed (?:on|in|at|to) ", complement) else second
     chosen = bool(_PRAISE.search(f"{subject} {complement}")) or subject == "it"
     second = replace(second, marks=tuple(mark for mark in second.marks if mark != "right?"))
     first = replace(first, marks=tuple(mark for mark in first.marks if mark != "right?"))
@@ -136,6 +157,7 @@ def _equated(subject: str, complement: str) -> Statement:
     else:
         relations = first.relations or second.relations
         topic = replace(first, marks=(*first.marks, *second.positions), relations=relations)
+        topic = replace(topic, asides=(*topic.asides, second)) if not second.bare else topic
     settled = (
         topic.says_where or topic.printed or (first.words and second.words) or not first.puzzle
     )
@@ -148,7 +170,7 @@ def _request(text: str, plain: str) -> Verb | None:
     if match := _GOES.match(plain) or _WANTED_AT.match(plain):
         return read_verb(f"put {match[1]} {match[2]}")
     if match := _WANTED_SEEN.match(plain):
-        return read_verb(f"look at {match[1]}")
+        return read_verb(f"look {match[1]}" if match[1].startswith("in") else f"look at {match[1]}")
     if match := _IS_STATE.match(text) or _MUST_BE.match(plain):
         thing, state = match[1], match[2]
         first, _, rest = state.partition(" ")
@@ -163,3 +185,12 @@ def _request(text: str, plain: str) -> Verb | None:
 
 def _describe(text: str) -> Description:
     return parse_description(mark_places(text))
+
+
+def _each(text: str) -> list[Description]:
+    return [parse_description(part) for part in listed(mark_places(text))]
+
+
+def _parts(text: str) -> list[str]:
+    """Of "the mug and the jar", but not of "safe and cheap"."""
+    return listed(text) if text.startswith(("the ", "only the ", "both the ")) else [text]

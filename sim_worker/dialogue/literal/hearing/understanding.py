@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from sim_worker.dialogue.literal.hearing.clauses import Clause, clauses
-from sim_worker.dialogue.literal.hearing.commands import steps_of
+from sim_worker.dialogue.literal.hearing.commands import listed, steps_of
 from sim_worker.dialogue.literal.hearing.descriptions import Description, parse_description
 from sim_worker.dialogue.literal.hearing.grammar import (
     mark_places,
@@ -32,7 +32,13 @@ _NO = whole_words(
 )
 _CHATTER = whole_words("<CHATTER>(?= ,|$| (?:job|work))")
 _LOOKING = whole_words(r"look|read|see|inspect|check|show|examine|labels?|camera")
-_NEXT_THING = pattern(r"(?:and )?(?:now|next|finally|lastly)(?: ,)?(?: for)? (the [^,:]+)$")
+_NEXT_THING = pattern(
+    r"(?:and )?(?:now|next|finally|lastly)(?: ,)*(?: for)? ([^,:]+)$|([^,:]+) next$"
+)
+_STARTS = pattern(
+    r"(?:so |but )?(?:first(?! \w+ (?:is|was))|(?:let us )?(?:start|begin)(?: with| by|$))\b"
+)
+_SHORTHAND = pattern(r"(?<!\bnext)(?<=[\w,]) (?:to|into|onto) (?!(?:the|your) (?:left|right)|go\b)")
 
 
 def understand(speech: str, names: Iterable[str] = ()) -> Meaning:
@@ -76,7 +82,8 @@ class _Listener:
             return []
         if any(clause.kind != "fragment" for clause in others):
             return []
-        return [replace(it, optional=True) for it in steps_of(Verb(Act.REPEAT, "repeat", said[1]))]
+        again = Verb(Act.REPEAT, "repeat", said[1] or said[2])
+        return [replace(it, optional=True) for it in steps_of(again)]
 
     def take(self, clause: Clause) -> None:
         after_main = bool(self._clauses and clause.links) and self._clauses[-1].kind == "statement"
@@ -84,6 +91,10 @@ class _Listener:
             clause.kind == "reason" and after_main and bool(self.meaning.steps)
         )
         self._clauses.append(clause)
+        if _STARTS.match(clause.text) and any(it.target for it in self.meaning.steps):
+            # Any moves before this were the plan, or are for later.
+            self.meaning.steps = [Step(Act.MENTION, it.thing) for it in self.meaning.steps]
+        self._settled |= after_main and read_statement(clause.text).rejected
         if clause.kind in ("statement", "reason", "question") and not self._settled:
             # In reverse, so that the subject is the latest and so the likeliest.
             named = reversed(things_named_in(clause.text))
@@ -184,7 +195,7 @@ class _Listener:
             meaning.undecided = True
             return
         moved_on = "then" in clause.links or re.search(
-            r"\b(?:moved|later|then|finally)\b", clause.text
+            r"\b(?:moved|later|then|finally|it is now)\b", clause.text
         )
         if statement.located and moved_on and meaning.whereabouts:
             before = meaning.whereabouts.pop()
@@ -193,11 +204,13 @@ class _Listener:
         if statement.located and self._completes_earlier_words(topic, renames=renames):
             return
         if statement.located:
-            meaning.whereabouts += [*statement.others, topic]
+            meaning.whereabouts += [topic, *statement.others]
             meaning.steps += _mentions_of_place(topic)
         if statement.chosen:
-            meaning.choices.append(topic)
-        if not topic.pronoun and (statement.located or not meaning.asks_for_action):
+            meaning.choices += [topic, *statement.others]
+        if statement.others:
+            meaning.steps.append(Step(Act.MENTION, topic, fellows=statement.others))
+        elif statement.located or not (topic.pronoun or (statement.rejected and self._settled)):
             meaning.steps.append(Step(Act.MENTION, topic))
 
     def _reason(self, clause: Clause) -> None:
@@ -228,15 +241,22 @@ class _Listener:
             if step.thing and not (step.thing.pronoun or step.optional):
                 if topic.words and topic.words[-1:] != step.thing.words[-1:]:
                     return False
+                if topic.elliptical and topic.relations and step.thing.relations and not renames:
+                    return False
                 whole = step.thing.merged(topic)
                 steps[number] = replace(step, thing=whole)
                 self.meaning.choices = [whole if old == step.thing else old for old in choices]
                 if step.act is Act.MENTION:
                     self.meaning.whereabouts += [whole, topic]
+                    steps.append(Step(Act.MENTION, whole))
                 return True
         return False
 
     def _fragment(self, text: str) -> None:
+        if len(text.split()) > 3:
+            # It may be a sentence with a verb that no table has.
+            named = [Step(Act.MENTION, it, optional=True) for it in things_named_in(text)]
+            self.meaning.steps[:0] = named * (not self.meaning.asks_for_action)
         text = re.sub(
             r"^(?: ?,)+|(?:, ?)+$",
             "",
@@ -244,27 +264,38 @@ class _Listener:
         ).strip()
         if not text:
             return
-        if _offers_alternatives(text) or " and " in text:
-            self.meaning.undecided |= _offers_alternatives(text)
-            return
-        # "Mug to the sink" is a command in shorthand.
-        if (
-            re.search(r"\w (?:to|into|onto) (?!(?:the|your) (?:left|right))", text)
-            and "next to" not in text
-        ):
-            self.meaning.steps += [
-                replace(step, optional=True) for step in steps_of(read_verb(f"put {text}") or _PUT)
-            ]
-        phrase = parse_description(mark_places(text))
+        if _offers_alternatives(text):
+            self.meaning.undecided = True
+        elif shorthand := self._as_a_move(text):
+            self.meaning.steps += [replace(it, optional=True, stated=True) for it in shorthand]
+            self.meaning.fragments.append(parse_description(mark_places(text)))
+        elif " and " not in text:
+            self._phrase(parse_description(mark_places(text)))
+        elif text.startswith("the "):
+            first, *others = map(parse_description, listed(mark_places(text)))
+            self.meaning.steps.append(Step(Act.MENTION, first, fellows=tuple(others)))
+            self.meaning.fragments += [first, *others]
+
+    def _as_a_move(self, text: str) -> list[Step]:
+        """ "Mug to the sink" is a command in shorthand, as is "Into the sink" after a thing."""
+        if {"i", "you"} & set(text.split()):
+            return []
+        if self.meaning.steps and text.startswith(("into ", "onto ")):
+            text = f"it {text}"
+        moves = text.split(" , ") if len(_SHORTHAND.findall(text)) > 1 else [text]
+        verbs = (read_verb(f"put {move}") for move in moves if _SHORTHAND.search(move))
+        return [step for verb in verbs if verb for step in steps_of(verb)]
+
+    def _phrase(self, phrase: Description) -> None:
         self.meaning.bans += [Step(Act.MENTION, unwanted) for unwanted in phrase.excluded]
         if phrase.pronoun and not phrase.says_where:
             return
         if not (phrase.says_where and self._completes_earlier_words(phrase)):
             self.meaning.fragments.append(phrase)
+            self.meaning.whereabouts += [phrase] * bool(
+                (phrase.words and phrase.relations) or phrase.asides
+            )
             self.meaning.steps.append(Step(Act.MENTION, phrase))
-
-
-_PUT = Verb(Act.PUT, "put", "")
 
 
 def _mentions_of_place(topic: Description) -> list[Step]:

@@ -45,6 +45,7 @@ class Act(Enum):
     ANSWER = auto()
     TYPE = auto()
     WAIT = auto()
+    CONFIRM = auto()
     STOP = auto()
     GO_ON = auto()
     REPEAT = auto()
