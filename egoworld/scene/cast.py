@@ -219,7 +219,10 @@ def _fit(group: list[_Draft], drafts: Mapping[str, _Draft]) -> None:
                 other.shape = "cabinet"
         if on or inside:
             portable = not draft.category.furniture
-            size = grown_to_fit(draft.shape, size, needs, on, inside, portable=portable)
+            lidded = portable and _gets_a_lid(draft, drafts)
+            size = grown_to_fit(
+                draft.shape, size, needs, on, inside, portable=portable, lidded=lidded
+            )
     for draft in group:
         draft.needs = needs
         if size != group[0].category.size and not marks.is_page(draft.shape):
@@ -231,6 +234,11 @@ def _fit(group: list[_Draft], drafts: Mapping[str, _Draft]) -> None:
             if key in drafts and drafts[key].shape == "lid" and _has_rim(draft):
                 width, depth, _ = opening(draft.shape, draft.size).size
                 drafts[key].size = (width + 0.01, depth + 0.01, drafts[key].size[2])
+
+
+def _gets_a_lid(draft: _Draft, drafts: Mapping[str, _Draft]) -> bool:
+    loose = any(drafts[key].shape == "lid" for key in draft.demand.on if key in drafts)
+    return loose or "openable" in draft.affordances
 
 
 def _has_rim(draft: _Draft) -> bool:

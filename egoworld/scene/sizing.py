@@ -27,7 +27,14 @@ def overhang(region: Region, *, portable: bool) -> float:
 
 
 def grown_to_fit(
-    shape: str, size: Vec, needs: Needs, on: Sequence[Vec], inside: Sequence[Vec], *, portable: bool
+    shape: str,
+    size: Vec,
+    needs: Needs,
+    on: Sequence[Vec],
+    inside: Sequence[Vec],
+    *,
+    portable: bool,
+    lidded: bool = False,
 ) -> Vec:
     width, depth, height = size
     largest = tuple(map(max, size, _LARGEST["portable" if portable else "furniture"]))
@@ -38,7 +45,11 @@ def grown_to_fit(
         else:
             loads = [(fittings.spaces, [*on, *inside])]
         lacking = set[str]().union(
-            *(_lacking(regions, load, portable) for regions, load in loads if regions and load)
+            *(
+                _lacking(regions, load, portable, lidded)
+                for regions, load in loads
+                if regions and load
+            )
         )
         if not lacking:
             break
@@ -51,7 +62,7 @@ def grown_to_fit(
 
 def _one_step_larger(shape: str, size: Vec, lacking: set[str], portable: bool) -> Vec:
     width, depth, height = size
-    if portable:
+    if portable and lacking != {"height"}:
         keeps_height = "height" not in lacking and (height < 0.04 or not has_interior(shape))
         return (width * _STEP, depth * _STEP, height if keeps_height else height * _STEP**0.6)
     if shape == "bin" and lacking - {"height"}:
@@ -64,7 +75,9 @@ def _one_step_larger(shape: str, size: Vec, lacking: set[str], portable: bool) -
     )
 
 
-def _lacking(regions: Sequence[Region], load: Sequence[Vec], portable: bool) -> set[str]:
+def _lacking(
+    regions: Sequence[Region], load: Sequence[Vec], portable: bool, lidded: bool
+) -> set[str]:
     kind = regions[0].kind
     width, depth, height = regions[0].box.size
     if kind == "well" and height > 0.05:
@@ -78,7 +91,7 @@ def _lacking(regions: Sequence[Region], load: Sequence[Vec], portable: bool) -> 
         lacking.add("width")
     if max(size[1] for size in load) > depth * allowance:
         lacking.add("depth")
-    if kind == "shelf" and max(size[2] for size in load) > height:
+    if (kind == "shelf" or (kind == "well" and lidded)) and max(size[2] for size in load) > height:
         lacking.add("height")
     if len(load) == 1:
         return lacking

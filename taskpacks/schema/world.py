@@ -34,6 +34,8 @@ class Pick(Block):
 
 class Bind(Block):
     cat: Text
+    """Filled in from the original, where `of` names one."""
+    of: Key | None = None
     source: str = "scene"
     model: str | None = None
     pick: Pick | None = None
@@ -170,6 +172,22 @@ class World(Block):
 
     @model_validator(mode="before")
     @classmethod
+    def _clones_take_their_category(cls, value: Any) -> Any:
+        if not isinstance(value, dict):
+            return value
+        blocks = {
+            name: value[name]
+            for name in ("fixtures", "containers")
+            if isinstance(value.get(name), dict)
+        }
+        binds = {normal_key(k): _bind_of(p) for block in blocks.values() for k, p in block.items()}
+        return value | {
+            name: {key: _with_category(key, piece, binds) for key, piece in block.items()}
+            for name, block in blocks.items()
+        }
+
+    @model_validator(mode="before")
+    @classmethod
     def _keys_are_distinct(cls, value: Any) -> Any:
         for name in ("fixtures", "containers", "objects") if isinstance(value, dict) else ():
             keys = value.get(name) if isinstance(value.get(name), dict) else ()
@@ -177,6 +195,23 @@ class World(Block):
                 if count > 1:
                     raise ValueError(f"{name} has {count} keys that commands would read as {key!r}")
         return value
+
+
+def _bind_of(piece: Any) -> dict[str, Any]:
+    bind = piece.get("bind") if isinstance(piece, dict) else None
+    return bind if isinstance(bind, dict) else {}
+
+
+def _with_category(key: str, piece: Any, binds: dict[str, dict[str, Any]]) -> Any:
+    """A clone names the piece that it copies in place of a category. That may be a clone too."""
+    own = original = _bind_of(piece)
+    if own.get("cat") or not isinstance(own.get("of"), str):
+        return piece
+    for _ in binds:
+        original = binds.get(normal_key(str(original.get("of"))), {})
+        if original.get("cat"):
+            return piece | {"bind": own | {"cat": original["cat"], "model": original.get("model")}}
+    raise ValueError(f"{key} is a clone of {own['of']!r}, which is no furniture with a category")
 
 
 def is_inner_path(name: str) -> bool:

@@ -58,6 +58,15 @@ def test_a_thing_with_no_spot_stays_clear_of_the_spots_that_commands_name():
     assert world.still().arrangement(0).is_hidden("small")
 
 
+def test_nothing_pokes_through_a_lid():
+    objects = {key: item(key, "on:table") for key in ("storage_box", "lid", "bottle_of_wine")}
+    oracle = ["Grab bottle_of_wine", "PutInside bottle_of_wine storage_box"]
+    oracle += ["Grab lid", "Put lid storage_box"]
+    world = played(oracle, ["on lid storage_box"], fixtures=TABLE, objects=objects)
+    now = world.still().arrangement(0)
+    assert now.box("bottle_of_wine").z1 <= now.box("lid").z0
+
+
 def test_a_loaf_overhangs_its_plate():
     objects = {"plate": item("plate", "on:table"), "loaf": item("baguette", "on:plate")}
     world = World(pack(fixtures=TABLE, objects=objects), render=False)

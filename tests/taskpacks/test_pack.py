@@ -86,6 +86,17 @@ def test_descriptive_fields_are_kept_and_null_means_absent():
     assert pack.world.objects["mug"].model_extra == {"note": "chipped"}
 
 
+def test_a_clone_takes_the_category_of_its_original():
+    clones = {"second": "third", "third": "bin"}
+    pack = pack_of(
+        {
+            f"{WORLD}.containers.{key}": {"bind": {"source": "clone", "of": original}}
+            for key, original in clones.items()
+        }
+    )
+    assert [piece.cat for piece in pack.world.containers.values()] == ["trash_can"] * 3
+
+
 def test_keys_and_predicates_are_made_uniform():
     fact = {"pred": "OnTop", "subject": "Mug", "target": "shelf"}
     (goal,) = pack_of({f"{GOAL}.goals": [fact]}).goal.goals
@@ -129,6 +140,7 @@ def test_an_error_names_the_file_and_the_field(path, value, message):
         (f"{WORLD}.labels.sign.mount.on", "door", "labels.sign.mount.on: the world has no"),
         (f"{WORLD}.labels.sign.content.args.source", "../key.png", "inside the labels folder"),
         ("runtime.surface_effects.spill.texture", "/key.png", "inside the labels folder"),
+        (f"{WORLD}.containers.bin.bind", {"of": "bin"}, "bin is a clone of 'bin', which is no"),
         (f"{WORLD}.objects.MUG", {"cat": "mug", "place": "on:table"}, "would read as 'mug'"),
         (f"{WORLD}.objects.bin", {"cat": "mug", "place": "on:table"}, "'bin' is declared 2 times"),
         (f"{GOAL}.negatives.0.kind", "never", "negatives[0]: tag 'never'"),
