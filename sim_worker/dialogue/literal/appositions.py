@@ -42,4 +42,7 @@ def _settled(whole: Description, scene: Scene) -> Description:
         rooms = (Relation("in", it) for it in rest if namer.rooms(it))
         place = replace(aside, relations=(*aside.relations, *rooms))
         return replace(whole, relations=(Relation("at", place),), asides=())
+    if not (whole.relations or set(fits).isdisjoint(namer.named(aside).loosely)):
+        # As in "the oil, the small bottle on the shelf".
+        return replace(whole, relations=aside.relations)
     return whole

@@ -11,7 +11,8 @@ def with_what_was_told(scene: Scene, description: Description) -> Description:
     if place_of(scene, description) or description.other or not scene.memory.told:
         return description
     namer, latest = scene.namer, scene.memory.told[-1]
-    if description.pointed and not (namer.named(latest).fits or namer.has_noun(latest)):
+    unnamed = not (namer.has_noun(latest) or (latest.words and namer.named(latest).fits))
+    if description.pointed and unnamed:
         # "Its match is the fifth from the left. Take that sock."
         return replace(description, marks=latest.marks, relations=latest.relations)
     about_it = [told for told in scene.memory.told if _is_about(scene, told, description)]
@@ -36,7 +37,7 @@ def with_what_was_told(scene: Scene, description: Description) -> Description:
 
 def _is_about(scene: Scene, told: Description, description: Description) -> bool:
     fits, meant = (set(scene.namer.named(it).fits) for it in (description, told))
-    if not (meant & fits or told.words[-1:] == description.words[-1:]):
+    if not told.words or not (meant & fits or told.words[-1:] == description.words[-1:]):
         return False
     if [thing.held for thing in meant & fits] == [True]:
         return False
@@ -47,8 +48,8 @@ def rooms_first(scene: Scene, description: Description) -> Description:
     """ "In the bedroom on the desk" means on the desk in the bedroom."""
     if scene.namer.rooms(description) and description.relations:
         first, *rest = description.relations
-        room = Relation("in", replace(description, relations=()))
-        return replace(first.anchor, relations=(*first.anchor.relations, room, *rest))
+        in_room = Relation("in", replace(description, relations=()))
+        return replace(first.anchor, relations=(*first.anchor.relations, in_room, *rest))
     relations: list[Relation] = []
     for relation in description.relations:
         room, further = relation.anchor, relation.anchor.relations

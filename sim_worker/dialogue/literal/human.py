@@ -116,7 +116,7 @@ class LiteralHuman:
         if self._doubt and self._doubt.about.words:
             memory.bring_up(self._doubt.about, firm=False)
         memory.reply += 1
-        memory.told += [it for it in meaning.whereabouts if it.words and it.says_where]
+        memory.told += [it for it in meaning.whereabouts if it.says_where and not it.pronoun]
         memory.sides_were_named = bool(re.search(r"\bleft\b", speech, re.I)) or not (
             meaning.asks_for_action or self._doubt is None
         )
@@ -230,7 +230,8 @@ class LiteralHuman:
         self._commands = self._planner.commands()
         self._advance()
         if not (self.busy or self._to_say):
-            self._to_say = self._closing(wording.ALREADY_DONE)
+            meant = any(step.act is not Act.MENTION and not step.optional for step in steps)
+            self._to_say = self._closing(wording.ALREADY_DONE) if meant else wording.NOT_UNDERSTOOD
 
     def _advance(self) -> None:
         """Work out the next command now, so that the last one can be reported as the last."""

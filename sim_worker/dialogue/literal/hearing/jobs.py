@@ -60,17 +60,23 @@ def _with_plurals_spelt_out(steps: list[Step]) -> list[Step]:
 
 
 def _only_named(steps: list[Step]) -> list[Step]:
-    return [it for it in takewhile(lambda it: it.act is Act.MENTION, steps) if not it.optional]
+    named = takewhile(lambda it: it.act is Act.MENTION, steps)
+    return [it for it in named if it.fellows or not it.optional]
 
 
 def _as_a_list(named: list[Step], them: Description) -> list[Description]:
-    if together := next((it for it in reversed(named) if it.fellows), None):
+    together = next((it for it in reversed(named) if it.fellows), None)
+    if together and (together is named[-1] or them.count != 1 or not _is_plural(named[-1].thing)):
         return [it for it in (together.thing, *together.fellows) if it]
     things = [it.thing for it in named if it.thing and it.thing.words]
     things = [it for it in things if it.says_where or it.asides] or things * them.pointed
-    # Scissors are "them" by themselves.
-    one_will_do = them.count == 1 and any(it.words[-1].endswith("s") for it in things)
+    one_will_do = them.count == 1 and any(map(_is_plural, things))
     return things if len(things) > 1 and not one_will_do else []
+
+
+def _is_plural(thing: Description | None) -> bool:
+    """Scissors are "them" by themselves."""
+    return bool(thing and thing.words and thing.words[-1].endswith("s"))
 
 
 def _without_overview(steps: list[Step]) -> list[Step]:

@@ -127,13 +127,21 @@ def read_statement(text: str) -> Statement:
     return Statement(topic, located=bool(topic.relations))
 
 
-def things_named_in(text: str) -> list[Description]:
-    """Every noun phrase, for a later "it" to fall back on."""
+def things_named_in(text: str) -> list[list[Description]]:
+    """Every noun phrase, for a later "it" to fall back on. Those joined by "and" come together."""
     if re.match(r"(?:it|they) (?!is the)", text) and read_statement(text).request:
         return []
     text = _CITES.sub("says ", text).partition(" , not ")[0]
-    phrases = map(_describe, _NOUN_PHRASE.findall(text))
-    return [it for it in phrases if it.elliptical or set(it.words) - {"end", "side", "row"}]
+    groups: list[list[Description]] = []
+    end = None
+    for match in _NOUN_PHRASE.finditer(text):
+        thing = _describe(match[0])
+        if thing.elliptical or set(thing.words) - {"end", "side", "row"}:
+            if end is None or text[end : match.start()] != " and ":
+                groups.append([])
+            groups[-1].append(thing)
+            end = match.end()
+    return groups
 
 
 def _equated(subject: str, complement: str) -> Statement:

@@ -38,7 +38,9 @@ _NEXT_THING = pattern(
 _STARTS = pattern(
     r"(?:so |but )?(?:first(?! \w+ (?:is|was))|(?:let us )?(?:start|begin)(?: with| by|$))\b"
 )
-_SHORTHAND = pattern(r"(?<!\bnext)(?<=[\w,]) (?:to|into|onto) (?!(?:the|your) (?:left|right)|go\b)")
+_SHORTHAND = pattern(
+    r"(?<!\bnext)(?<=[\w,]) (?:to|into|onto|back [io]n) (?!(?:the|your) (?:left|right)|go\b)"
+)
 
 
 def understand(speech: str, names: Iterable[str] = ()) -> Meaning:
@@ -96,9 +98,7 @@ class _Listener:
             self.meaning.steps = [Step(Act.MENTION, it.thing) for it in self.meaning.steps]
         self._settled |= after_main and read_statement(clause.text).rejected
         if clause.kind in ("statement", "reason", "question") and not self._settled:
-            # In reverse, so that the subject is the latest and so the likeliest.
-            named = reversed(things_named_in(clause.text))
-            self.meaning.steps += [Step(Act.MENTION, thing, optional=True) for thing in named]
+            self.meaning.steps += _passing_mentions(clause.text)
         if clause.kind == "command" and clause.verb:
             self._command(clause, clause.verb)
         elif clause.kind == "ban" and clause.verb:
@@ -238,6 +238,11 @@ class _Listener:
             return False
         for number in reversed(range(len(steps))):
             step = steps[number]
+            if step.thing and step.fellows and (topic.plural or topic.count != 1):
+                first, *others = (it.merged(topic) for it in (step.thing, *step.fellows))
+                steps[number] = replace(step, thing=first, fellows=tuple(others))
+                self.meaning.whereabouts += [first, *others]
+                return True
             if step.thing and not (step.thing.pronoun or step.optional):
                 if topic.words and topic.words[-1:] != step.thing.words[-1:]:
                     return False
@@ -253,10 +258,9 @@ class _Listener:
         return False
 
     def _fragment(self, text: str) -> None:
-        if len(text.split()) > 3:
+        if len(text.split()) > 3 and not self.meaning.asks_for_action:
             # It may be a sentence with a verb that no table has.
-            named = [Step(Act.MENTION, it, optional=True) for it in things_named_in(text)]
-            self.meaning.steps[:0] = named * (not self.meaning.asks_for_action)
+            self.meaning.steps[:0] = _passing_mentions(text)
         text = re.sub(
             r"^(?: ?,)+|(?:, ?)+$",
             "",
@@ -296,6 +300,14 @@ class _Listener:
                 (phrase.words and phrase.relations) or phrase.asides
             )
             self.meaning.steps.append(Step(Act.MENTION, phrase))
+
+
+def _passing_mentions(text: str) -> list[Step]:
+    """In reverse, so that the subject is the latest and so the likeliest."""
+    return [
+        Step(Act.MENTION, first, optional=True, fellows=tuple(others))
+        for first, *others in reversed(things_named_in(text))
+    ]
 
 
 def _mentions_of_place(topic: Description) -> list[Step]:
