@@ -18,6 +18,8 @@ STORAGES["default"] = {
     "BACKEND": "webapp.core.storage.FolderStorage",
     "OPTIONS": {"location": DATA_DIR / "objects"},
 }
+# As on the embedded default, so that the same tests hold on PostgreSQL.
+SELF_REVIEW_BY_DEFAULT = True
 # Looks files up per request, instead of listing them all for every test's client.
 WHITENOISE_AUTOREFRESH = True
 
