@@ -110,6 +110,8 @@ class Hand:
             if key := planned[0].keys[1] if planned else usual:
                 agenda.fill("target", Description(key=key))
         role = _DESTINATIONS.get(step.how, roles.PLACE).but(thing)
+        if step.target and step.target.pronoun == "there":
+            role = role.unlike(thing)
         source = scene.percept.things.get(
             parent(thing) or scene.memory.origins.get(thing.key) or ""
         )

@@ -205,7 +205,7 @@ def _choose(scene: Scene, search: Search, role: Role) -> list[Thing]:
     if not pool:
         raise Doubt("absent", description)
     count = description.count
-    if count == 1 and scene.namer.is_plural(description, pool[0]):
+    if count == 1 and not description.indefinite and scene.namer.is_plural(description, pool[0]):
         count = ALL
     if count != 1 or description.indefinite:
         pool = prefer(prefer(pool, reachable), lambda it: it.key not in scene.memory.placed)

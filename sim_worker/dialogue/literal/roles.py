@@ -18,6 +18,10 @@ class Role:
         """One thing cannot fill both roles of a step."""
         return replace(self, suits=lambda thing: thing.key != taken.key and self.suits(thing))
 
+    def unlike(self, moved: Thing) -> "Role":
+        """Where a mug is to go, "there" is not the other mug."""
+        return replace(self, suits=lambda it: it.category != moved.category and self.suits(it))
+
 
 def prefer(pool: Sequence[Thing], test: Callable[[Thing], object]) -> list[Thing]:
     """Those that pass, or all of them if none does."""

@@ -53,7 +53,7 @@ _QUESTION = re.compile(
     r"(?![^ ])"
 )
 _PARTICIPLE = re.compile(
-    r"(?!using|counting|starting)\w+ing (?:the|it|your|sure|that|them|clear)\b"
+    r"(?!using|counting|starting)\w+ing (?:the|it|your|sure|that|them|clear|careful|care)\b"
 )
 _RECALLS = re.compile(
     r"(?:.* )?(?:you (?:\w+ly |first |then |later |last )?(?:\w+[^e]ed|put|set|took|went|had)|"
@@ -64,6 +64,7 @@ _HARMLESS_CONDITION = re.compile(
     r"you (?:can|could|would|want|like|see|find|are ready|have not|need)\b(?! not)|"
     r".* (?:is|are) (?:still |not |not already )?(?:closed|shut|open|on|off|there)$(?<!not there)"
 )
+_NOT_YET = re.compile(r"^(?:later|eventually)\b| (?:later|eventually)(?: on)?$")
 _GOES_BEFORE = (Act.GO, Act.OPEN, Act.REACH, Act.SQUAT, Act.TURN, Act.SEARCH, Act.FORWARD)
 _NEVER_A_PURPOSE = (Act.GO_ON, Act.STOP)
 
@@ -158,6 +159,8 @@ def _classify(links: list[str], text: str, last: Clause | None, asked: bool) -> 
     if verb and last and _goes_on_recalling(last, verb, joints):
         moved = re.sub(r"\b(moved|went) (?=to|into|onto|over)", "moved it ", text)
         return Clause("statement", f"you {moved}", joints)
+    if _NOT_YET.search(text) and not re.search(r"\b(?:moved|placed|went)\b|ed it\b", text):
+        return Clause("reason", text, joints)
     if verb and last and joints <= {"and", "or"} and _runs_on(last):
         return Clause(last.kind, text, joints, verb)
     if last and last.kind == "statement" and "and" in joints and re.match("is |are ", text):

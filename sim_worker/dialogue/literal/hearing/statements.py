@@ -48,7 +48,7 @@ _GOES = pattern(
     _SUBJECT_OF + r"<ADVERBS>(?:(?:<MUST>|can|will) )?<ADVERBS>(?:go|goes|belongs?|end up) "
     r"<ADVERBS>((?:back|<PLACE>)\b.*)"
 )
-_NOT_YET = pattern(r" (?:later|eventually|last|at the end)(?: on)?$")
+_NOT_YET = pattern(r" (?:last|at the end)$")
 _WANTED_AT = pattern("(?:i|we) (?:need|want) (<DETERMINER> .+?) ((?:in|on|into|onto|inside) .+)")
 _WANTED_SEEN = pattern(r"i (?:need|want) (?:to see|an? (?:\w+ )?(?:look at|view of)) (.+)")
 _MUST_BE = pattern(_SUBJECT_OF + "<ADVERBS>(?:<MUST> <ADVERBS>be|needs) (.+)")

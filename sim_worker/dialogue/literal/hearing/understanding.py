@@ -107,6 +107,8 @@ class _Listener:
             self._statement(clause)
         elif clause.kind == "reason":
             self._reason(clause)
+        elif clause.text.startswith("oops the ") and self.meaning.asks_for_action:
+            self._correct(parse_description(mark_places(clause.text.removeprefix("oops "))))
         elif clause.kind == "fragment":
             self._fragment(clause.text)
         elif clause.kind == "question":
@@ -119,8 +121,9 @@ class _Listener:
         self.meaning.bans += steps
         # After "don't put the mug in the sink", "it" is still the mug.
         for step in steps:
-            if step.target and not self.meaning.asks_for_action:
-                self.meaning.steps.append(Step(Act.MENTION, step.thing))
+            if not self.meaning.asks_for_action:
+                at = len(self.meaning.steps) if step.target else 0
+                self.meaning.steps.insert(at, Step(Act.MENTION, step.thing))
 
     def _command(self, clause: Clause, verb: Verb) -> None:
         meaning = self.meaning
@@ -161,6 +164,16 @@ class _Listener:
                 step, thing=taken_back.thing if same else taken_back.thing.corrected(step.thing)
             )
         return step
+
+    def _correct(self, better: Description) -> None:
+        """ "Sorry, I mean the red mug" amends the last step, or else leaves it in doubt."""
+        step = self.meaning.steps.pop()
+        for slot, old in (("thing", step.thing), ("target", step.target)):
+            if old and (old.words[-1:] == better.words[-1:] or not step.target):
+                amended = replace(step, readings=()).with_slot(slot, old.corrected(better))
+                self.meaning.steps.append(amended)
+                return
+        self.meaning.undecided = True
 
     def _add(self, step: Step, *, purpose: bool) -> None:
         steps = self.meaning.steps
@@ -220,7 +233,8 @@ class _Listener:
         )
         statement = read_statement(re.sub(r"^is (?=the )", "it is ", text))
         topic = statement.topic
-        if topic is None or statement.rejected:
+        # "Until the mug is in the sink" does not say that it is.
+        if topic is None or statement.rejected or clause.in_passing or "until" in clause.links:
             return
         renames = "which" in clause.links
         if statement.located and not self._completes_earlier_words(topic, renames=renames):
