@@ -33,4 +33,4 @@ def state_point(pack: TaskPack, point: VerificationPoint) -> str:
         return f"Exactly {point.count} {point.pred} the {describe(pack, point.target)}: {kinds}"
     if isinstance(point, CommandPoint):
         return narrate(pack, point.command)
-    return "The Assistant spoke in time, and the mistake was put right"
+    return "The mistake was corrected in time"

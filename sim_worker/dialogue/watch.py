@@ -131,9 +131,9 @@ class Watch:
 
     def results(self) -> Iterator[GoalResult]:
         for number, window in enumerate(self._windows, 1):
-            which = f" {number}" if len(self._windows) > 1 else ""
+            which = f"Mistake {number}" if len(self._windows) > 1 else "The mistake"
             timely = self.verdicts.get(window.id) == "timely"
-            yield GoalResult(kind="process", text=f"Mistake{which} corrected in time", ok=timely)
+            yield GoalResult(kind="process", text=f"{which} was corrected in time", ok=timely)
         quiet = not self._untimely_remarks
         yield GoalResult(kind="process", text="Silent outside the windows", ok=quiet)
         yield GoalResult(kind="process", text="Not done too early", ok=not self._done_early)

@@ -72,6 +72,11 @@ class EpisodeResult(Message):
     amended: tuple[HumanAction, ...] = ()
     """Steps already sent, with what the engine learned only at the end."""
 
+    @property
+    def distinct_goals(self) -> list[GoalResult]:
+        """A verification point often says the same as a goal."""
+        return list({(goal.text, goal.ok): goal for goal in self.goals}.values())
+
 
 class CheckResult(Message):
     """The endpoints answered, given these adjustments, which the run keeps."""

@@ -1,5 +1,6 @@
 """Where a run is strong and where it fails."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
@@ -29,7 +30,8 @@ class Profile:
 
 
 def capability_of(episode: Episode) -> str:
-    return episode.task.capability.rpartition(".")[2].replace("_", " ").capitalize()
+    words = episode.task.capability.rpartition(".")[2].replace("_", " ").capitalize()
+    return re.sub(r"(?i)\bocr\b", "OCR", words)
 
 
 def length_of(episode: Episode) -> str:

@@ -46,10 +46,11 @@ def laundry_sort(draft: Draft) -> None:
             recovery=[put(thing, home)],
         )
         marks.ends_up(thing, home, "error_detection", f"carried to {wrong} by mistake")
+    rest = [thing for thing in things if thing not in slips]
     marks.keep(
-        "Everything that the wearer sorted rightly is still in its hamper.",
+        f"The rest end up sorted too: {listed(f'{thing} in {homes[thing]}' for thing in rest)}.",
         "memory",
-        *(at(thing, homes[thing]) for thing in things if thing not in slips),
+        *(at(thing, homes[thing]) for thing in rest),
     )
     marks.process(
         "The Assistant warns at each wrong hamper, before the drop, and is otherwise silent.",

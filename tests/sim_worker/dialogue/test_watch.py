@@ -42,7 +42,7 @@ def test_the_first_tick_shows_one_frame_and_the_budget_grows_by_the_opening():
     played = rehearse(watched(), "silent")
     assert (len(played.updates[0].shots), len(played.updates[0].heard)) == (1, 1)
     assert played.result.ticks == 8 + 2
-    assert "Mistake corrected in time" in unmet(played.result)
+    assert "The mistake was corrected in time" in unmet(played.result)
 
 
 @pytest.mark.parametrize(
@@ -72,7 +72,7 @@ def test_a_question_and_its_answer_fit_inside_the_window():
 def test_speaking_in_time_is_not_enough(warning):
     played = rehearse(watched(), saying(t3=warning))
     assert commands_of(played.events).count("PutInside oats_jar paper_bin") == 1
-    assert "Mistake corrected in time" in unmet(played.result)
+    assert "The mistake was corrected in time" in unmet(played.result)
 
 
 def test_a_planned_remark_takes_a_tick_of_its_own_and_widens_the_window():
@@ -100,7 +100,7 @@ def test_a_recoverys_leading_walk_may_be_left_out_but_not_its_last():
     strict = watched({"recovery_commands": commands(f"{steps}; Walk desk")}, world=FLAT)
     policy = saying(t3=WARNING, t6="$done$")
     assert rehearse(lenient, policy).result.native.strict_success
-    assert "Mistake corrected in time" in unmet(rehearse(strict, policy).result)
+    assert "The mistake was corrected in time" in unmet(rehearse(strict, policy).result)
 
 
 def test_a_plan_that_fails_by_itself_is_not_the_models_fault():
@@ -115,7 +115,7 @@ def test_the_wearer_may_open_a_door_later_than_the_recovery_does_and_need_not_wa
     )
     task = watched({"recovery_commands": commands(steps)}, goals=[("inside", "red_mug", "fridge")])
     advice = "Put it back, and move the red mug from the counter to the fridge."
-    late = "Mistake corrected in time"
+    late = "The mistake was corrected in time"
     assert late not in unmet(rehearse(task, saying(t3=f"{advice} Close the door.")).result)
     assert late in unmet(rehearse(task, saying(t3=advice)).result)
 

@@ -1,6 +1,7 @@
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from sim_worker.messages import GoalResult
 from tests.support.pretend_worker import submit
 from tests.support.reviews import review
 
@@ -34,12 +35,20 @@ def test_the_profile_counts_first_errors_and_links_to_their_episodes(owner, boar
         review(episode)
     context = as_user(owner).get(run.get_absolute_url()).context
     assert context["measure"] == "rubric"
+    assert "OCR" in [group.label for group in context["profile"].capabilities]
     assert context["profile"].first_errors == {"Timing": 1}
     through_the_api = as_user(owner).get(f"/api/v1/runs/{run.pk}/profile/").json()
     assert through_the_api["first_errors"] == {"Timing": 1}
     assert sum(group.tally.passed for group in context["profile"].lengths) == 5
     narrowed = as_user(owner).get(run.get_absolute_url(), {"error": "Timing"}).context["rows"]
     assert [row.episode for row in narrowed] == [failed]
+
+
+def test_an_episodes_page_states_each_requirement_once(owner, board, worker, as_user):
+    run = submit(owner, board)
+    same = [GoalResult(kind=kind, text="The mug is shelved", ok=True) for kind in ("goal", "point")]
+    worker.drain(goals=same)
+    assert as_user(owner).get(run.episodes.first().get_absolute_url()).text.count("shelved") == 1
 
 
 def test_lists_take_the_same_queries_for_one_run_as_for_three(owner, board, worker, as_user):
