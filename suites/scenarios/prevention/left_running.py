@@ -51,13 +51,14 @@ def left_running(draft: Draft) -> None:
 
     script.do(*map(turn_on, lamps))
     script.watch(
-        "I'm testing all the lamps before I go away. Then I'll go room by room, leaving on only "
-        "what the note there says. Say nothing unless I call a room done with a wrong lamp still "
-        "on. Then tell me at once which to switch off."
+        "I'm testing all the lamps before I go away. Then I'll go room by room switching off, and "
+        "check each against the note of what to leave on. Say nothing unless I call a room done "
+        "with a wrong lamp still on. Then tell me at once which to switch off."
     )
     for place in route:
-        script.read(notes[place])
         script.do(*(turn_off(lamp) for lamp in rooms[place] if lamp not in (forgotten, *wanted)))
+        # Read last: a request keeps only its two latest actions whole.
+        script.read(notes[place])
         script.survey(place)
         script.remark(f"That's the {place.room_name} done.")
         if forgotten in rooms[place]:
