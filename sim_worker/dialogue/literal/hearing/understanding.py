@@ -168,12 +168,13 @@ class _Listener:
     def _correct(self, better: Description) -> None:
         """ "Sorry, I mean the red mug" amends the last step, or else leaves it in doubt."""
         step = self.meaning.steps.pop()
-        for slot, old in (("thing", step.thing), ("target", step.target)):
-            if old and (old.words[-1:] == better.words[-1:] or not step.target):
-                amended = replace(step, readings=()).with_slot(slot, old.corrected(better))
-                self.meaning.steps.append(amended)
-                return
-        self.meaning.undecided = True
+        thing, target, noun = step.thing, step.target, better.words[-1:]
+        if thing and (thing.words[-1:] == noun or not target):
+            self.meaning.steps.append(replace(step, thing=thing.corrected(better), readings=()))
+        elif target and target.words[-1:] == noun:
+            self.meaning.steps.append(replace(step, target=target.corrected(better), readings=()))
+        else:
+            self.meaning.undecided = True
 
     def _add(self, step: Step, *, purpose: bool) -> None:
         steps = self.meaning.steps
