@@ -1,7 +1,7 @@
 """What happens in a task: the opening, the guidance that solves it, or the plan that goes wrong."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from suites.authoring.actions import Act, close, grab, look, open_, put, walk
@@ -20,6 +20,8 @@ class Sight:
     read: bool
     index: int
     """Into the opening followed by the oracle's commands."""
+    needed_at: int | None = None
+    """The action after which it has done its job, if that is before the Assistant next speaks."""
 
 
 @dataclass(frozen=True)
@@ -81,6 +83,11 @@ class Script:
         """Record that the last action's frames carry a deciding fact."""
         index = len(self.opening) + len(self.oracle) - 1
         self.sights.append(Sight(statement, things, read, index))
+
+    def decides_now(self) -> None:
+        """What has been shown so far settles whether to speak here, and is not needed later."""
+        index = len(self.opening) + len(self.oracle) - 1
+        self.sights = [replace(it, needed_at=it.needed_at or index) for it in self.sights]
 
     def survey(self, place: Entity) -> None:
         """Go to a place and look over all that is there."""

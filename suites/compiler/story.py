@@ -51,6 +51,7 @@ def _evidence(script: Script) -> list[Json]:
             "channel": "prologue" if sight.index < len(script.opening) else "live",
             "source_index": sight.index,
             "read" if sight.read else "seen": [thing.key for thing in sight.things],
+            **({"needed_at": sight.needed_at} if sight.needed_at else {}),
         }
         for number, sight in enumerate(script.sights, start=1)
     ]

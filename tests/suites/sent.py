@@ -35,8 +35,9 @@ def facts_as_sent(pack):
     assert len(steps) == len(pack.program), "an action was sent no frame at all"
     for row in pack.document()["story"]["evidence"]:
         clip, tick = steps[row["source_index"]]
+        moments = [steps[row["needed_at"]][1]] if "needed_at" in row else speaking
         # What a watched wearer does after the last warning decides nothing.
-        if needed := [later for later in speaking if later >= tick]:
+        if needed := [later for later in moments if later >= tick]:
             sent = thin_history([update.shots for update in updates[: needed[0] + 1]], IMAGE_LIMIT)
             request = [shot for turn in sent for shot in turn]
             shots = [shot for shot in request if id(shot.clip) == clip]

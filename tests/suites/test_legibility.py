@@ -1,11 +1,13 @@
 """OCR reads each task's print back from the very images that the Assistant is sent."""
 
+import io
 import os
 import re
 import shutil
 import subprocess
 
 import pytest
+from PIL import Image
 
 from sim_worker.builtin import play
 from sim_worker.chat import ChatReply
@@ -36,9 +38,14 @@ def words(text):
 
 
 def ocr(png):
+    # Tesseract's own threshold takes a mid-green bottle for ink, and then finds no text on it.
+    ink = io.BytesIO()
+    Image.open(io.BytesIO(png)).convert("L").point(lambda grey: min(255, 2 * grey)).save(ink, "PNG")
     command = ["tesseract", "stdin", "stdout", "--psm", "6"]
     environment = {**os.environ, "OMP_THREAD_LIMIT": "1"}
-    done = subprocess.run(command, input=png, capture_output=True, check=True, env=environment)
+    done = subprocess.run(
+        command, input=ink.getvalue(), capture_output=True, check=True, env=environment
+    )
     return done.stdout.decode()
 
 

@@ -60,6 +60,7 @@ def left_running(draft: Draft) -> None:
         # Read last: a request keeps only its two latest actions whole.
         script.read(notes[place])
         script.survey(place)
+        script.decides_now()
         script.remark(f"That's the {place.room_name} done.")
         if forgotten in rooms[place]:
             script.slip(
