@@ -58,3 +58,10 @@ def test_generated_requests_get_the_answers_that_the_schema_gives(
             case.call_and_validate(headers=headers, excluded_checks=[positive_data_acceptance])
 
         answers_as_described()
+
+
+@pytest.mark.parametrize("name", ["page", "page_size"])
+@pytest.mark.parametrize("value", ["", "0", "last"])
+def test_a_page_that_is_no_positive_number_is_refused_by_name(db, client, name, value):
+    refused = client.get("/api/v1/boards/", {name: value})
+    assert (refused.status_code, list(refused.json())) == (400, [name])

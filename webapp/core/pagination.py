@@ -11,15 +11,12 @@ class Pagination(pagination.PageNumberPagination):
     page_size = 200
     page_size_query_param = "page_size"
     max_page_size = 500
-    last_page_strings = ()
+
+    def get_page_number(self, request: Request, paginator: Any) -> int:
+        return _positive(request, "page", 1)
 
     def get_page_size(self, request: Request) -> int:
-        asked = request.query_params.get("page_size", self.page_size)
-        try:
-            size: int = serializers.IntegerField(min_value=1).run_validation(asked)
-        except exceptions.ValidationError as error:
-            raise exceptions.ValidationError({"page_size": error.detail}) from None
-        return min(size, self.max_page_size)
+        return min(_positive(request, "page_size", self.page_size), self.max_page_size)
 
     def get_paginated_response(self, data: Any) -> Response:
         return Response({"next": self.get_next_link(), "results": data})
@@ -31,3 +28,12 @@ class Pagination(pagination.PageNumberPagination):
             "required": ["next", "results"],
             "properties": {"next": link, "results": schema},
         }
+
+
+def _positive(request: Request, name: str, default: int) -> int:
+    asked = request.query_params.get(name, default)
+    try:
+        number: int = serializers.IntegerField(min_value=1).run_validation(asked)
+    except exceptions.ValidationError as error:
+        raise exceptions.ValidationError({name: error.detail}) from None
+    return number
