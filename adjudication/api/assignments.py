@@ -22,7 +22,7 @@ from adjudication.sheets import Sheet
 from webapp.accounts.access import require_role
 from webapp.accounts.models import Role, User
 from webapp.catalog.models import TASK_FILES
-from webapp.core.api import WhateverIsAccepted, validated
+from webapp.core.api import WhateverIsAccepted, validated, validated_query
 from webapp.runs.models import Attempt
 
 _VIDEO = {(200, "video/mp4"): OpenApiTypes.BINARY, (206, "video/mp4"): OpenApiTypes.BINARY}
@@ -66,7 +66,7 @@ class Assignments(mixins.ListModelMixin, viewsets.GenericViewSet[Assignment]):
     @action(detail=False)
     def progress(self, request: Request) -> Response:
         """How much you have done, and how much is left."""
-        progress = progress_of(self.reviewer, **validated(shapes.QueueFilter, request.query_params))
+        progress = progress_of(self.reviewer, **validated_query(shapes.QueueFilter, request))
         return Response(shapes.Progress(progress).data)
 
     @extend_schema(request=None, responses=shapes.Hold)

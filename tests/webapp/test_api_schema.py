@@ -65,3 +65,8 @@ def test_generated_requests_get_the_answers_that_the_schema_gives(
 def test_a_page_that_is_no_positive_number_is_refused_by_name(db, client, name, value):
     refused = client.get("/api/v1/boards/", {name: value})
     assert (refused.status_code, list(refused.json())) == (400, [name])
+
+
+def test_an_empty_filter_is_refused_and_does_not_list_everything(db, client):
+    refused = client.get("/api/v1/episodes/?run=")
+    assert (refused.status_code, refused.json()) == (400, {"run": ["Must not be empty."]})

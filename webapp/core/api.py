@@ -30,7 +30,7 @@ class FilteredList(generics.GenericAPIView[Any]):
     def filter_queryset(self, queryset: QuerySet[Any]) -> QuerySet[Any]:
         if getattr(self, "action", None) != "list":
             return queryset
-        return queryset.filter(**validated(self.filters, self.request.query_params))
+        return queryset.filter(**validated_query(self.filters, self.request))
 
 
 _JSON_TYPES: list[tuple[Any, tuple[type, ...], str]] = [
@@ -47,6 +47,14 @@ def validated(serializer: SerializerClass, data: Any, **options: Any) -> dict[st
         raise exceptions.ValidationError(problems)
     instance.is_valid(raise_exception=True)
     return dict(instance.validated_data)
+
+
+def validated_query(serializer: SerializerClass, request: Request) -> dict[str, Any]:
+    """DRF reads `?run=` as no filter at all, so a script's unset variable would list everything."""
+    query = request.query_params
+    if empty := {name: ["Must not be empty."] for name in query if "" in query.getlist(name)}:
+        raise exceptions.ValidationError(empty)
+    return validated(serializer, query)
 
 
 def _strict_problems(field: Any, value: Any) -> Any:

@@ -17,7 +17,7 @@ from webapp.catalog.models import Board, HumanPolicy, Suite, Task
 from webapp.catalog.selectors import CATEGORIES, listed_boards, visible_suites
 from webapp.catalog.services.boards import CHANGEABLE, change_board, open_board
 from webapp.catalog.services.tasks import set_task_state
-from webapp.core.api import validated
+from webapp.core.api import validated, validated_query
 from webapp.curation.drafts import CriterionDraft, Draft, save_draft
 from webapp.curation.forms import NewBoardForm, checked_board
 from webapp.curation.publishing import publish_suite
@@ -129,7 +129,7 @@ class CuratedTaskViewSet(viewsets.ReadOnlyModelViewSet[Task]):
     @action(detail=True)
     def diff(self, request: Request, pk: str) -> Response:
         """A unified diff from another version, for each part that differs."""
-        old = get_object_or_404(Task, pk=validated(DiffQuery, request.query_params)["against"])
+        old = get_object_or_404(Task, pk=validated_query(DiffQuery, request)["against"])
         parts = differences(old, self.get_object()).items()
         return Response({part: "\n".join(line.text for line in lines) for part, lines in parts})
 

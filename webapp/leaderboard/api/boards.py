@@ -12,7 +12,7 @@ from rest_framework.response import Response
 
 from webapp.catalog.models import Board, Suite
 from webapp.catalog.selectors import listed_boards
-from webapp.core.api import validated
+from webapp.core.api import validated_query
 from webapp.leaderboard.exports import snapshot_url
 from webapp.leaderboard.models import Snapshot
 from webapp.leaderboard.rows import Row
@@ -84,7 +84,7 @@ class BoardViewSet(viewsets.ReadOnlyModelViewSet[Board]):
     @action(detail=True)
     def leaderboard(self, request: Request, slug: str) -> Response:
         """The latest ranking or a dated one, by the rubric score unless `score=native`."""
-        board, query = self.get_object(), validated(LeaderboardQuery, request.query_params)
+        board, query = self.get_object(), validated_query(LeaderboardQuery, request)
         snapshot = board.snapshots.first()
         if "snapshot" in query:
             snapshot = get_object_or_404(board.snapshots, pk=query["snapshot"])
@@ -111,7 +111,7 @@ class BoardViewSet(viewsets.ReadOnlyModelViewSet[Board]):
     def unranked(self, request: Request, slug: str) -> Response:
         """The runs that the ranking leaves out, each with the reason."""
         board = self.get_object()
-        measure = Measure(validated(ScoreQuery, request.query_params)["score"])
+        measure = Measure(validated_query(ScoreQuery, request)["score"])
         runs: Any = unranked_runs(board, board.snapshots.first(), measure, request.user)
         page: Any = self.paginate_queryset(runs)
         rows = [Unranked.of(run, measure, []) for run in page]

@@ -12,7 +12,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from webapp.catalog.selectors import CATEGORIES
-from webapp.core.api import validated
+from webapp.core.api import validated_query
 from webapp.leaderboard.comparison import Line, Order, compare
 from webapp.leaderboard.paper import PAPER_URL, PaperRow, paper_rows
 from webapp.runs.access import Audience
@@ -48,7 +48,7 @@ class ComparisonView(APIView):
     @extend_schema(parameters=[ComparisonQuery], responses=RunComparison)
     def get(self, request: Request) -> Response:
         """Runs of one suite, paired by task. Each difference is from the first run."""
-        query, audience = validated(ComparisonQuery, request.query_params), Audience.of(request)
+        query, audience = validated_query(ComparisonQuery, request), Audience.of(request)
         runs = audience.runs_in_order(query["run"])
         if len(runs) < len(set(query["run"])):
             raise Http404

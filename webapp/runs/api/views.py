@@ -13,7 +13,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from webapp.accounts.models import User
-from webapp.core.api import FilteredList, SerializerClass, validated
+from webapp.core.api import FilteredList, SerializerClass, validated, validated_query
 from webapp.runs.access import Audience
 from webapp.runs.api.serializers import (
     EpisodeSerializer,
@@ -34,6 +34,7 @@ from webapp.runs.recording import placed_steps
 from webapp.runs.scores import Measure
 from webapp.runs.selectors import estimate, marked_episodes, outlook, shown_attempt, with_details
 from webapp.runs.services import control
+from webapp.runs.services.quota import quota_for
 from webapp.runs.services.submission import Submission, plan_run, submit_run
 
 
@@ -70,7 +71,8 @@ class RunViewSet(FilteredList, viewsets.ReadOnlyModelViewSet[Run]):
         plan = plan_run(cast(User, request.user), submission)
         names = [task.name for task in plan.tasks]
         cost = estimate(submission.board, names, submission.max_ticks, submission.frame_cap)
-        return Response(EstimateSerializer(cost).data)
+        left = quota_for(cast(User, request.user), submission.board)
+        return Response(EstimateSerializer(vars(cost) | {"quota_left": left}).data)
 
     @extend_schema(responses=OutlookSerializer)
     @action(detail=True)
@@ -82,7 +84,7 @@ class RunViewSet(FilteredList, viewsets.ReadOnlyModelViewSet[Run]):
     @action(detail=True)
     def profile(self, request: Request, pk: str) -> Response:
         """Pass rates by capability and by length, and the first errors."""
-        run, measure = self.get_object(), validated(ScoreQuery, request.query_params)["score"]
+        run, measure = self.get_object(), validated_query(ScoreQuery, request)["score"]
         rows = marked_episodes(run, Measure(measure), Audience.of(request))
         return Response(ProfileSerializer(profile_of(rows)).data)
 
