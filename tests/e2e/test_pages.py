@@ -15,6 +15,7 @@ from tests.e2e.pages import SLOW, submit_model
 from tests.support.pretend_worker import submit
 from tests.support.reviews import review
 from webapp.catalog.models import Task
+from webapp.celery import app
 from webapp.runs.services.baselines import start_baselines
 from webapp.runs.services.workers import authenticate_worker
 
@@ -35,7 +36,7 @@ exhaustive = pytest.mark.exhaustive
 
 
 @pytest.fixture
-def full(live_server, admin, owner, board, worker, committed):
+def full(live_server, admin, owner, board, worker, committed, monkeypatch):
     """The paths of a server that has been in use."""
     names = [task.name for task in board.suite.tasks.order_by("pk")]
     with committed():
@@ -53,6 +54,8 @@ def full(live_server, admin, owner, board, worker, committed):
         worker.pass_check()
         worker.finish(worker.claim())
         worker.fail(worker.claim(), "platform", "The engine crashed.")
+    # Or the gallery would draw its thumbnails inside the request.
+    monkeypatch.setitem(app.conf, "task_always_eager", False)
     first, second = (run.episodes.last() for run in runs)
     task = Task.objects.first()
     return [
