@@ -79,7 +79,7 @@ class Feed:
         await layer.group_add(group, channel)
         try:
             self._stale.set()
-            self.frame = await cache.aget(last_frame_key(self.episode_id))
+            self.frame = await cache.aget(last_frame_key(self.episode_id)) or self.frame
             self._wake_viewers()
             while True:
                 message = await layer.receive(channel)

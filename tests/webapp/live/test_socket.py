@@ -1,12 +1,16 @@
 import asyncio
 import json
+from uuid import UUID
 
 import pytest
 from asgiref.sync import async_to_sync, sync_to_async
+from channels.layers import get_channel_layer
+from django.core.cache import cache
 
 from tests.support.pretend_worker import EVENTS, submit
 from tests.support.sockets import Socket
 from webapp.live import feed
+from webapp.live.broadcast import group_of
 from webapp.runs import signals
 from webapp.runs.models import Episode
 
@@ -144,3 +148,25 @@ def test_too_many_sockets_from_one_address_are_refused(path, settings):
     settings.SOCKETS_A_MINUTE = 2
     assert [Socket.accepts(path) for _ in range(3)] == [True, True, False]
     assert Socket.accepts(path, address="127.0.0.2")
+
+
+def test_events_go_on_after_the_cache_has_lost_the_last_frame(worker, claim, path, monkeypatch):
+    monkeypatch.setattr(feed, "CATCH_UP_SECONDS", 0.01)
+    worker.send(claim, "frame", b"earlier", "PUT")
+
+    @async_to_sync
+    async def watch():
+        async with Socket(path) as socket:
+            while await socket.receive() != b"earlier":
+                pass
+            # As when Redis restarts: it is empty, and the subscription breaks.
+            await cache.aclear()
+            await get_channel_layer().group_send(
+                group_of(UUID(path.split("/")[3])), {"type": "frame"}
+            )
+            await asyncio.sleep(0.1)
+            await sync_to_async(worker.events)(claim)
+            await asyncio.wait_for(socket.until(step=3), 10)
+            return socket.messages
+
+    assert len(steps(watch())) == 4
