@@ -130,6 +130,13 @@ class NewBoardForm(BoardChangesForm):
         choices=[(p.value, p.label) for p in (HumanPolicy.LITERAL, HumanPolicy.MODEL)],
     )
 
+    weekly_quota = forms.IntegerField(
+        min_value=0,
+        required=False,
+        help_text="Episodes per submitter in any seven days. If empty, 1,200, or one full run of "
+        "a hidden suite.",
+    )
+
     class Meta(BoardChangesForm.Meta):
         fields = (  # type: ignore[assignment]
             *("suite", "slug", *CHANGEABLE, "engine", "human_policy", "human_provider"),
@@ -137,6 +144,8 @@ class NewBoardForm(BoardChangesForm):
         )
 
     def clean(self) -> dict[str, Any]:
+        if self.cleaned_data.get("weekly_quota") is None:
+            self.cleaned_data.pop("weekly_quota", None)
         return checked_board(self.cleaned_data)
 
 

@@ -41,7 +41,10 @@ def replay_oracles(actor: Actor, tasks: Sequence[Task]) -> Run:
 def latest_replays(tasks: Iterable[Task]) -> dict[int, Replay]:
     """By task id. An oracle baseline counts too, and one that passed outranks any other."""
     episodes = Episode.objects.filter(
-        task__in=[task.pk for task in tasks], run__control=Run.Control.ORACLE_VERBAL
+        task__in=[task.pk for task in tasks],
+        run__control=Run.Control.ORACLE_VERBAL,
+        # Any submitter can upload a run that calls itself the oracle's.
+        run__source=Run.Source.HOSTED,
     )
     replays = [Replay(episode) for episode in episodes.select_related("job")]
     return {replay.episode.task_id: replay for replay in sorted(replays, key=lambda r: r.passed)}

@@ -12,7 +12,10 @@ from webapp.catalog.services.tasks import set_task_state
 from webapp.core.errors import Refusal
 from webapp.curation.drafts import Draft, save_draft
 from webapp.curation.publishing import publish_suite
+from webapp.curation.replays import latest_replays
 from webapp.curation.selectors import flagged_tasks
+from webapp.runs.models import Run
+from webapp.runs.services.baselines import start_baselines
 
 
 @pytest.fixture
@@ -195,3 +198,33 @@ def test_tasks_that_everybody_or_nobody_passes_or_reviewers_dispute_are_flagged(
         "hard": {task.pk for task in hard},
         "disputed": {disputed.pk},
     }
+
+
+def test_an_uploaded_run_proves_no_oracle(board, worker):
+    start_baselines(None, board)
+    worker.drain()
+    tasks = list(board.suite.tasks.all())
+    assert len(latest_replays(tasks)) == 6
+    Run.objects.update(source=Run.Source.SELF_REPORTED)
+    assert latest_replays(tasks) == {}
+
+
+@pytest.mark.parametrize(("hidden", "quota"), [(False, 1200), (True, 6)])
+def test_the_form_opens_a_hidden_suites_board_with_its_ration(
+    board, curator, as_user, hidden, quota
+):
+    Suite.objects.update(hidden=hidden)
+    client = as_user(curator)
+    form = client.get("/curate/new-board/").context["form"]
+    values = {field.name: field.value() for field in form if field.value() is not None}
+    values |= {"suite": board.suite_id, "slug": "b", "title": "B", "human_policy": "literal"}
+    client.post("/curate/new-board/", values)
+    assert Board.objects.get(slug="b").weekly_quota == quota
+
+
+def test_a_boards_numbers_fit_either_database(board, curator, as_user):
+    client, url = as_user(curator), "/api/v1/curation/boards/"
+    new = {"suite": board.suite_id, "slug": "b", "title": "B", "seed": 2**31}
+    assert list(client.post(url, new, "application/json").json()) == ["seed"]
+    change = {"weekly_quota": 2**31}
+    assert list(client.patch(f"{url}smoke/", change, "application/json").json()) == ["weekly_quota"]

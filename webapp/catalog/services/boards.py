@@ -5,6 +5,7 @@ from itertools import count
 from typing import Any
 
 from django.conf import settings
+from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from webapp.accounts.access import Actor, require_role
@@ -22,6 +23,8 @@ CHANGEABLE = (
     "weekly_quota",
 )
 """The rest are the standard settings: changing them would make old runs incomparable."""
+LARGEST_NUMBER = 2**31 - 1
+"""SQLite would store more, and its backup could then not be restored into PostgreSQL."""
 
 
 @transaction.atomic
@@ -29,6 +32,7 @@ def open_board(actor: Actor, suite: Suite, *, suffix: str = "", **fields: Any) -
     # A model Human gets the operator's key and is trusted with every task.
     on_model = fields.get("human_policy") == HumanPolicy.MODEL
     require_role(actor, Role.ADMIN if on_model else Role.CURATOR)
+    _check_numbers(fields)
     defaults = {
         "slug": _free_slug(suite, suffix),
         "title": f"{suite} {suffix}".strip(),
@@ -46,6 +50,7 @@ def open_board(actor: Actor, suite: Suite, *, suffix: str = "", **fields: Any) -
 def change_board(actor: Actor, board: Board, changes: Mapping[str, Any]) -> None:
     require_role(actor, Role.CURATOR)
     allowed = {name: changes[name] for name in CHANGEABLE if name in changes}
+    _check_numbers(allowed)
     Board.objects.filter(pk=board.pk).update(**allowed)
     log(actor, "changed", board, ", ".join(f"{name}: {value}" for name, value in allowed.items()))
 
@@ -60,6 +65,12 @@ def set_human_key(actor: Actor, board: Board, key: str, *, submitter_pays: bool)
     log(
         actor, "set who pays for the Human of", board, "submitter" if submitter_pays else "operator"
     )
+
+
+def _check_numbers(fields: Mapping[str, Any]) -> None:
+    for name in ("seed", "weekly_quota"):
+        if fields.get(name, 0) > LARGEST_NUMBER:
+            raise ValidationError({name: f"This number can be at most {LARGEST_NUMBER:,}."})
 
 
 def _free_slug(suite: Suite, suffix: str) -> str:

@@ -35,7 +35,7 @@ def boards(request: UserRequest) -> HttpResponse:
 
 @role_required(Role.CURATOR)
 def new_board(request: UserRequest) -> HttpResponse:
-    initial = {"allow_self_review": settings.SELF_REVIEW_BY_DEFAULT}
+    initial = {"allow_self_review": settings.SELF_REVIEW_BY_DEFAULT, "weekly_quota": None}
     form = NewBoardForm(request.POST or None, initial=initial)
     if form.is_valid():
         with errors_on(form):
