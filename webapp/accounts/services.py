@@ -13,13 +13,14 @@ from webapp.accounts.access import Actor, require_role
 from webapp.accounts.audit import log
 from webapp.accounts.models import ApiToken, Role, SignInLink, User
 from webapp.core.errors import Refusal
+from webapp.core.lookups import searchable
 from webapp.core.secrets import fingerprint, new_token
 
 LINK_LIFETIME = timedelta(hours=24)
 
 
 def user_called(username: str) -> User:
-    name = username.replace("\0", "").strip()
+    name = searchable(username)
     if user := User.objects.filter(username__iexact=name).first():
         return user
     raise Refusal(f"Nobody here is called {name}.")

@@ -10,6 +10,7 @@ from django.db.models import Model, QuerySet
 from django.http import HttpRequest
 
 ModelT = TypeVar("ModelT", bound=Model)
+LONGEST_TEXT = 1000
 
 
 def uuids_in(values: Iterable[str]) -> list[UUID]:
@@ -25,8 +26,12 @@ def numbers_in(values: Iterable[str]) -> list[int]:
 
 
 def text_of(request: HttpRequest, name: str) -> str:
-    # PostgreSQL refuses NUL in a query.
-    return request.GET.get(name, "").replace("\0", "").strip()
+    return searchable(request.GET.get(name, ""))
+
+
+def searchable(text: str) -> str:
+    # PostgreSQL refuses NUL in a query, and SQLite a very long pattern.
+    return text.replace("\0", "").strip()[:LONGEST_TEXT]
 
 
 def page_of(request: HttpRequest, rows: QuerySet[ModelT], size: int = 50) -> Page[ModelT]:

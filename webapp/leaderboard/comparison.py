@@ -16,6 +16,7 @@ from webapp.runs.scores import Marked, Measure, mark_of
 from webapp.runs.selectors import with_details
 
 MOST_RUNS = 12
+OVERALL = "Overall"
 FEWEST_BLIND_TASKS = 5
 """A rate over fewer would tell how an episode went that still awaits its blind review."""
 
@@ -71,7 +72,7 @@ def compare(runs: Sequence[Run], measure: Measure, audience: Audience) -> Compar
         for task_id, episode in columns[0].episodes.items()
         if all(task_id in column.passes for column in columns)
     ]
-    groups = {"Overall": shared} | {
+    groups = {OVERALL: shared} | {
         name: [task for task in shared if task.category == name]
         for name in suite_categories(runs[0].board.suite)
     }
@@ -88,7 +89,7 @@ def compare(runs: Sequence[Run], measure: Measure, audience: Audience) -> Compar
     differing = [pk for pk in marked if len({column.passes[pk] for column in columns}) > 1]
     is_open = audience.episodes().filter(run__in=runs).exists()
     named = [marked[pk] for pk in differing if is_open and pk not in blind]
-    orders = _orders(runs, lines[0]) if lines else []
+    orders = _orders(runs, lines[0]) if lines and lines[0].label == OVERALL else []
     return Comparison(lines, named, len(differing) - len(named), orders, _reversals(orders))
 
 

@@ -10,7 +10,7 @@ from django.conf import settings
 from webapp.accounts.access import Viewer
 from webapp.leaderboard.models import Snapshot
 from webapp.leaderboard.rows import Figures, Row
-from webapp.runs.models import Episode
+from webapp.runs.models import Episode, Run
 from webapp.runs.scores import Measure, mark_of
 
 _LATEX = {
@@ -52,7 +52,9 @@ def latex_table(snapshot: Snapshot, measure: Measure, rows: Sequence[Row]) -> st
     header = ["Model", "Rank", r"Pass [95\% CI]", "Completion", *map(_latex, snapshot.categories)]
     body = [
         [
-            _latex(row.name) + (" (baseline)" if row.is_baseline else ""),
+            _latex(row.name)
+            + (" (baseline)" if row.is_baseline else "")
+            + ("" if row.source == Run.Source.HOSTED else f" ({row.source})"),
             "--".join(str(rank) for rank in sorted({row.best_rank, row.worst_rank})),
             _interval(row.overall),
             f"{row.overall.completion * 100:.1f}",
@@ -94,7 +96,8 @@ def _interval(figures: Figures) -> str:
 
 
 def _latex(text: str) -> str:
-    return " ".join(text.split()).translate(str.maketrans(_LATEX))
+    printable = "".join(letter if letter.isprintable() else " " for letter in text)
+    return " ".join(printable.split()).translate(str.maketrans(_LATEX))
 
 
 def _csv_line(cells: Iterable[object]) -> str:

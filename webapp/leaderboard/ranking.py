@@ -61,7 +61,13 @@ def clusters_of(tasks: Sequence[Task]) -> list[str]:
 
 def _inputs(runs: Sequence[Run], measure: Measure) -> list[object]:
     return [
-        [str(run.pk), run.name, scores_of(run, measure).model_dump(), _review_of(run, measure)]
+        [
+            str(run.pk),
+            run.name,
+            scores_of(run, measure).model_dump(),
+            _review_of(run, measure),
+            _is_self_reviewed(run, measure),
+        ]
         for run in runs
     ]
 
@@ -118,7 +124,7 @@ def _rank(
                 source=run.source,
                 is_baseline=run.is_baseline,
                 review=_review_of(run, measure),
-                self_reviewed=measure == Measure.RUBRIC and summary.self_reviewed,
+                self_reviewed=_is_self_reviewed(run, measure),
                 rank=rank.rank,
                 best_rank=rank.best,
                 worst_rank=rank.worst,
@@ -163,6 +169,10 @@ def _figures(
         completion_low=completion_interval.low,
         completion_high=completion_interval.high,
     )
+
+
+def _is_self_reviewed(run: Run, measure: Measure) -> bool:
+    return measure == Measure.RUBRIC and run.summary.self_reviewed
 
 
 def _review_of(run: Run, measure: Measure) -> str:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from django.db.models import F, Q, QuerySet
+from django.db.models.functions import Lower
 
 from webapp.accounts.access import Viewer
 from webapp.catalog.models import Board
@@ -20,7 +21,7 @@ def standings(snapshot: Snapshot | None, measure: Measure) -> QuerySet[Standing]
 def sorted_by(rows: QuerySet[Standing], key: str, categories: list[str]) -> QuerySet[Standing]:
     """By `name`, `completion` or a category's pass rate. Any other key means by rank."""
     if key == "name":
-        return rows.order_by("name", "position")
+        return rows.order_by(Lower("name"), "position")
     paths = {"completion": "overall__completion"} | {
         name: f"categories__{index}__pass_rate" for index, name in enumerate(categories)
     }

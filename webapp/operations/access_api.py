@@ -29,7 +29,7 @@ class PersonSerializer(RolesSerializer, serializers.ModelSerializer[User]):
 
 
 class PersonFilter(serializers.Serializer[Any]):
-    username = serializers.CharField(source="username__iexact", required=False)
+    username = serializers.CharField(source="username__iexact", max_length=150, required=False)
 
 
 class PersonViewSet(FilteredList, mixins.ListModelMixin, viewsets.GenericViewSet[User]):

@@ -63,3 +63,24 @@ def test_the_api_gives_the_same_comparison(play, owner, as_user):
     body = as_user(owner).get("/api/v1/comparison/", {"run": runs}).json()
     assert body["lines"][0]["cells"][1]["against_first"]["p_value"] == 0.375
     assert (body["score"], len(body["differing"]), body["withheld"]) == ("native", 4, 0)
+
+
+def test_the_order_of_models_is_never_taken_from_one_category(play, board, client):
+    two = list(board.suite.tasks.order_by("pk").values_list("name", flat=True)[:2])
+    runs = [
+        play(model, passes, tasks=two, memory=memory)
+        for model, passes in (("a", {0}), ("b", {1}))
+        for memory in ("none", "notes")
+    ]
+    # One episode that awaits review hides the overall line, but not the other task's category.
+    runs[0].episodes.filter(task__name=two[1]).update(awaits_review=True)
+    comparison = compare(client, *runs)["comparison"]
+    assert (len(comparison.lines), comparison.orders) == (1, [])
+
+
+def test_a_void_episode_is_shown_beside_the_other_as_void(owner, board, worker, as_user):
+    run = submit(owner, board)
+    worker.pass_check()
+    worker.fail(worker.claim(), "endpoint")
+    page = as_user(owner).get("/compare/episodes/", {"episode": run.episodes.first().pk})
+    assert "This attempt is void" in page.text

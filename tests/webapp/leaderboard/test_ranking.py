@@ -10,9 +10,11 @@ from django.utils import timezone
 from tests.support.pretend_worker import submit
 from tests.support.reviews import review
 from webapp.catalog.models import Board
+from webapp.cli.client.leaderboard import _cells
 from webapp.leaderboard import ranking as ranking_module
 from webapp.leaderboard.models import PendingRanking
 from webapp.leaderboard.tasks import rank_forgotten_boards
+from webapp.runs.models import Run
 from webapp.runs.services.control import set_public
 
 
@@ -203,3 +205,41 @@ def test_the_api_lists_snapshots_and_unranked_runs(play, client):
     assert len(client.get("/api/v1/boards/smoke/snapshots/").json()["results"]) == 1
     (row,) = client.get("/api/v1/boards/smoke/unranked/?score=native").json()["results"]
     assert (row["name"], row["reason"], row["overall"]["passed"]) == ("trial", "Trial: seed 1", 3)
+
+
+def test_names_sort_whatever_their_case(play, client):
+    for model in ("Zed", "abe"):
+        play(model, 1)
+    page = client.get("/boards/smoke/?sort=name").context["page"]
+    assert [standing.name for standing in page] == ["abe", "Zed"]
+
+
+@pytest.mark.parametrize("control", ["model", "oracle-verbal"])
+def test_an_uploaded_run_is_marked_wherever_it_is_ranked(owner, board, worker, client, control):
+    submit(owner, board, is_public=True)
+    worker.drain()
+    Run.objects.update(source=Run.Source.SELF_REPORTED, control=control)
+    ranking_module.rank_board(board)
+    assert "self-reported" in client.get("/boards/smoke/").text
+    assert "self-reported" in download(client, board, "ranking.tex")
+    assert "self-reported" in _cells(ranking(client)["results"][0])[2]
+
+
+def test_a_badge_follows_a_review_that_leaves_the_score_alone(play, client, committed):
+    episodes = list(play("model-a", 6).episodes.all())
+    with committed():
+        for episode in episodes:
+            review(episode)
+    with committed():
+        review(episodes[0], self_reviewed=True)
+    assert ranking(client, "rubric")["results"][0]["self_reviewed"]
+
+
+def test_a_control_character_in_a_name_does_not_reach_latex(play, board, client):
+    play("a\x1b\x7fb", 6)
+    assert "\na b & " in download(client, board, "ranking.tex")
+
+
+def test_a_very_long_search_finds_nothing(play, client):
+    play("model-a", 6)
+    assert not client.get("/boards/smoke/", {"q": "x" * 60_000}).context["page"]

@@ -59,7 +59,9 @@ def _cells(row: Any) -> list[str]:
     return [
         row["rank"],
         f"{row['best_rank']}-{row['worst_rank']}",
-        row["name"] + (" (baseline)" if row["is_baseline"] else ""),
+        row["name"]
+        + (" (baseline)" if row["is_baseline"] else "")
+        + ("" if row["source"] == "hosted" else f" ({row['source']})"),
         percent(overall["pass_rate"]),
         f"{percent(overall['pass_low'])} to {percent(overall['pass_high'])}",
         percent(overall["completion"]),

@@ -14,6 +14,7 @@ from webapp.runs.access import Audience
 from webapp.runs.models import Run
 from webapp.runs.recording import placed_steps, video_urls
 from webapp.runs.scores import Measure, best_measure, mark_of
+from webapp.runs.selectors import shown_attempt
 
 MOST_CANDIDATES = 200
 
@@ -47,9 +48,9 @@ def episodes(request: HttpRequest) -> HttpResponse:
     sides = [
         {
             "episode": episode,
-            "video": video_urls(episode.attempt),
-            "steps": placed_steps(episode.attempt) if episode.attempt else [],
-            "attempt": episode.attempt,
+            "attempt": (attempt := shown_attempt(episode)),
+            "video": video_urls(attempt),
+            "steps": placed_steps(attempt) if attempt else [],
             "marks": [(m.label, mark_of(episode, m, request.user)) for m in Measure],
         }
         for episode in (found[pk] for pk in asked if pk in found)
