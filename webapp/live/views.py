@@ -18,13 +18,16 @@ RECENT = 8
 @require_safe
 def wall(request: HttpRequest) -> HttpResponse:
     episodes = with_details(Audience.of(request).episodes())
-    running = list(episodes.filter(job__state=Job.State.RUNNING)[:MOST_TILES])
+    playing = episodes.filter(job__state=Job.State.RUNNING)
+    running = list(playing[:MOST_TILES])
     finished = episodes.exclude(finished_at=None).order_by("-finished_at")
     recent = list(finished.select_related("attempt")[:RECENT])
     context = {
         "running": running,
+        "playing": playing.count(),
         "queued": episodes.filter(job__state=Job.State.QUEUED).count(),
         "recent": [(episode, video_urls(episode.attempt)) for episode in recent],
     }
     shown = [[episode.pk for episode in group] for group in (running, recent)]
-    return render_polled(request, "live/wall.html", context, depends_on=(shown, context["queued"]))
+    depends_on = (shown, context["playing"], context["queued"])
+    return render_polled(request, "live/wall.html", context, depends_on=depends_on)

@@ -93,7 +93,9 @@ class SubmissionForm(forms.Form):
 
     def is_trial(self) -> bool:
         names = ("tasks", "frame_cap", "max_ticks", "seed", "human_model")
-        return any(self[name].value() or self[name].errors for name in names)
+        return self["memory"].value() == Run.Memory.NOTES or any(
+            self[name].value() not in (None, "", []) or self[name].errors for name in names
+        )
 
 
 class KeysForm(forms.Form):

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from django.core.files.storage import default_storage
 
-from sim_worker.messages import STEP_KINDS, AssistantTurn, HumanAction, HumanSpeech
+from sim_worker.messages import STEP_KINDS, AssistantTurn, HumanAction, HumanSpeech, Video
 from webapp.runs.models import Attempt
 
 StepEvent = AssistantTurn | HumanSpeech | HumanAction
@@ -44,8 +44,12 @@ def artifact_url(attempt: Attempt, artifact: str) -> str:
     return default_storage.url(attempt.object_name(artifact))
 
 
+def stored_video(attempt: Attempt) -> Video | None:
+    return attempt.result.video if attempt.result and attempt.has_files else None
+
+
 def video_urls(attempt: Attempt | None) -> VideoUrls | None:
-    if attempt is None or attempt.result is None or (video := attempt.result.video) is None:
+    if attempt is None or (video := stored_video(attempt)) is None:
         return None
     files = (video.file, video.captions, video.poster)
     return VideoUrls(*(artifact_url(attempt, file) for file in files))

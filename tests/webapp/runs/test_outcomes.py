@@ -211,3 +211,25 @@ def test_a_key_replaced_during_its_check_gets_a_check_of_its_own(owner, board, w
     resume_run(owner, run, api_key="right")
     assert worker.report(stale, m.Failure(fault="endpoint", message="401")).status_code == 409
     assert worker.claim().job.assistant.api_key.get_secret_value() == "right"
+
+
+def test_the_owner_hears_of_a_run_that_was_given_up(single, monkeypatch, committed):
+    sent = []
+    monkeypatch.setattr("webapp.celery.app.send_task", lambda name, *_, **__: sent.append(name))
+    Run.objects.update(paused_at=timezone.now() - timedelta(days=8))
+    with committed():
+        sweep()
+    assert mail_owner.name in sent
+
+
+def test_a_discarded_attempt_plays_with_its_own_captions_while_it_has_files(
+    single, owner, admin, worker, as_user
+):
+    worker.drain()
+    void_episode(admin, episode := Episode.objects.get(), "The video is black.")
+    client, page = as_user(owner), episode.get_absolute_url()
+    assert f"{page}captions.vtt?attempt=1" in client.get(page).text
+    assert client.get(f"{page}captions.vtt?attempt=1").text == "WEBVTT\n"
+    Attempt.objects.update(ended_at=timezone.now() - timedelta(days=8))
+    assert "<video" not in client.get(page).text
+    assert client.get(f"{page}captions.vtt?attempt=1").status_code == 404

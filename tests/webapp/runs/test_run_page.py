@@ -64,3 +64,20 @@ def test_lists_take_the_same_queries_for_one_run_as_for_three(owner, board, work
         return len(queries)
 
     assert queries_after(1) == queries_after(2)
+
+
+def test_the_wall_counts_the_episodes_that_it_has_no_tile_for(
+    owner, board, worker, as_user, monkeypatch
+):
+    monkeypatch.setattr("webapp.live.views.MOST_TILES", 1)
+    submit(owner, board)
+    worker.pass_check()
+    worker.claim()
+    worker.claim()
+    assert "2 playing, 4 queued" in as_user(owner).get("/live/").text
+
+
+def test_the_submitters_choice_of_concurrency_is_shown(owner, board, client):
+    run = submit(owner, board, concurrency=7, is_public=True)
+    assert "7 episodes at once" in client.get(run.get_absolute_url()).text
+    assert client.get(f"/api/v1/runs/{run.pk}/").json()["concurrency"] == 7

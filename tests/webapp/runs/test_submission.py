@@ -2,8 +2,11 @@ import pytest
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.core.serializers import serialize
 
+from taskpacks import InputError
 from tests.support.pretend_worker import KEY, submit
 from webapp.catalog.models import Board
+from webapp.cli.client.connection import Connection
+from webapp.cli.client.submit import submit as submit_command
 from webapp.core.errors import Refusal
 from webapp.runs.models import Run
 from webapp.runs.services.control import cancel_run, resume_run
@@ -204,3 +207,46 @@ def test_the_api_names_a_misspelt_or_mistyped_field(owner, board, as_user, mista
 def test_json_that_is_too_deep_or_malformed_gets_a_clear_refusal(owner, as_user, body):
     refusal = as_user(owner).post("/api/v1/runs/", body, "application/json")
     assert (refusal.status_code, refusal.json()["detail"][:9]) == (400, "The body:")
+
+
+@pytest.mark.parametrize(("fault", "cost"), [("platform", 0), ("endpoint", 1)])
+def test_a_cancelled_episode_is_free_if_only_we_failed_at_it(owner, board, worker, fault, cost):
+    run = submit(owner, board)
+    worker.pass_check()
+    worker.fail(worker.claim(), fault)
+    cancel_run(owner, run)
+    assert quota_left(owner, board) == board.weekly_quota - cost
+
+
+def test_a_humans_url_without_its_model_is_refused(owner, board):
+    with pytest.raises(ValidationError, match="human_model"):
+        submit(owner, board, human_base_url="https://example.org/v1", human_api_key="mine")
+
+
+def test_a_hidden_suite_does_not_say_which_tasks_it_has(owner, board):
+    board.suite.hidden = True
+    for name in (first_task(board), "NOPE-1"):
+        with pytest.raises(ValidationError, match="no trials"):
+            submit(owner, board, tasks=[name])
+
+
+def test_the_form_shows_that_a_repeated_run_with_memory_is_a_trial(owner, board, as_user):
+    run = submit(owner, board, memory="notes")
+    assert as_user(owner).get(f"/submit/?like={run.pk}").context["form"].is_trial()
+    assert not as_user(owner).get("/submit/").context["form"].is_trial()
+
+
+def test_a_set_of_runs_that_is_over_the_quota_starts_none(
+    owner, board, as_user, tmp_path, monkeypatch
+):
+    Board.objects.update(weekly_quota=8)
+    client = as_user(owner)
+
+    def post(self, path, body):
+        return client.post(f"/api/v1/{path}", body, "application/json").json()
+
+    monkeypatch.setattr(Connection, "post", post)
+    (config := tmp_path / "runs.toml").write_text('[[runs]]\nmodel = "a"\n[[runs]]\nmodel = "b"\n')
+    with pytest.raises(InputError, match="12 episodes on smoke, and you have 8 left"):
+        submit_command(board="smoke", base_url=FORM["base_url"], config=config)
+    assert not Run.objects.exists()

@@ -1,7 +1,8 @@
 """`egoboard submit`."""
 
+from collections import Counter
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -81,12 +82,7 @@ def submit(
     bodies = [request.body() for request in read_requests(config, flags)]
     connection = Connection(server, token_env)
     if config:
-        # All are tried first, so that a mistake in the last doesn't leave half a set running.
-        for index, body in enumerate(bodies):
-            try:
-                connection.post("runs/estimate/", body)
-            except InputError as error:
-                raise InputError(f"{config}: runs[{index}]: {error}") from None
+        _try_all(connection, config, bodies)
     runs = []
     for body in bodies:
         runs.append(run := connection.post("runs/", body))
@@ -96,3 +92,22 @@ def submit(
         query = "&".join(f"run={run['id']}" for run in runs)
         typer.echo(f"Side by side: {connection.server}/compare/?{query}", err=True)
     report(connection, runs, watch=watch, as_json=as_json, as_list=config is not None)
+
+
+def _try_all(connection: Connection, config: Path, bodies: list[dict[str, Any]]) -> None:
+    """So that a mistake in the last run, or the quota, doesn't leave half a set running."""
+    needed: Counter[str] = Counter()
+    left: dict[str, int | None] = {}
+    for index, body in enumerate(bodies):
+        try:
+            cost = connection.post("runs/estimate/", body)
+        except InputError as error:
+            raise InputError(f"{config}: runs[{index}]: {error}") from None
+        needed[body["board"]] += cost["episodes"]
+        left[body["board"]] = cost["quota_left"]
+    for board, quota in left.items():
+        if quota is not None and needed[board] > quota:
+            raise InputError(
+                f"{config}: these runs need {needed[board]} episodes on {board}, "
+                f"and you have {quota} left this week."
+            )

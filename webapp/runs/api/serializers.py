@@ -61,7 +61,7 @@ class RunSerializer(serializers.ModelSerializer[Run]):
             *("is_trial", "is_baseline", "departures", "provider", "model", "max_tokens"),
             *("reasoning_effort", "send_temperature", "timeout_s", "human", "seed", "max_ticks"),
             *("frame_cap", "memory", "wants_review", "created_at", "ended_at", "summary"),
-            "warnings",
+            *("concurrency", "warnings"),
         )
 
     def get_url(self, run: Run) -> str:
@@ -131,6 +131,9 @@ class EstimateSerializer(serializers.Serializer[Any]):
     calls = serializers.IntegerField(help_text="If every episode used all of its ticks.")
     images = serializers.IntegerField()
     seconds = serializers.FloatField(allow_null=True, help_text="From recent runs, on one worker.")
+    quota_left = serializers.IntegerField(
+        allow_null=True, help_text="Your episodes on this board this week. Null means no limit."
+    )
 
 
 class ShareSerializer(serializers.Serializer[Any]):

@@ -92,9 +92,10 @@ def plan_run(owner: User, submission: Submission) -> Plan:
         memory=submission.memory,
     )
     _choose_human(run, submission)
-    tasks = _choose_tasks(board, submission.tasks)
+    # Looking up a hidden suite's tasks by name would tell which of them it has.
+    tasks = _choose_tasks(board, () if board.suite.hidden else submission.tasks)
     run.departures = departures(run, tasks)
-    if run.is_trial and board.suite.hidden:
+    if board.suite.hidden and (run.is_trial or submission.tasks):
         # Every task sent to an endpoint is disclosed to it, so hidden ones are rationed.
         raise ValidationError({"board": "A hidden suite takes no trials."})
     run.wants_review = submission.review_trial or not run.is_trial
@@ -121,6 +122,9 @@ def _choose_human(run: Run, submission: Submission) -> None:
         run.human_base_url = clean_url(
             run.human_provider, submission.human_base_url, field="human_base_url"
         )
+    elif submission.human_base_url:
+        # Were it ignored, a key meant for that URL would go to the board's Human.
+        raise ValidationError({"human_model": "Name the Human's model too, or leave its URL out."})
     else:
         use_boards_human(run, on_operators_key=not board.submitter_pays_human)
         if run.human_model and board.submitter_pays_human and not key:

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from webapp.runs.models import Attempt, Run
 from webapp.runs.services.claims import due_jobs, time_limit
-from webapp.runs.services.notify import has_wake_ups, wake_workers
+from webapp.runs.services.notify import has_wake_ups, tell_owner, wake_workers
 from webapp.runs.services.outcomes import expire_attempt
 from webapp.runs.services.progress import end_run, lock_run, refresh_run
 
@@ -51,3 +51,5 @@ def _end_abandoned_runs() -> None:
                 cause = "It was paused" if run.paused_at else "No worker took it"
                 end_run(run, Run.State.CANCELLED, f"{cause} for a week. {run.problem}".strip())
                 refresh_run(run)
+                if run.state == Run.State.CANCELLED:
+                    tell_owner(run)

@@ -12,7 +12,7 @@ from sim_worker.messages import AssistantTurn, ModelCall
 from webapp.core.lookups import numbers_in
 from webapp.runs.access import Audience, can_manage
 from webapp.runs.models import Attempt, Episode, Job
-from webapp.runs.recording import artifact_url, placed_steps, video_urls
+from webapp.runs.recording import artifact_url, placed_steps, stored_video, video_urls
 from webapp.runs.scores import Measure, mark_of
 from webapp.runs.selectors import shown_attempt
 
@@ -75,10 +75,10 @@ def turn(request: HttpRequest, episode_id: UUID, step: int) -> HttpResponse:
 @require_safe
 def captions(request: HttpRequest, episode_id: UUID) -> HttpResponse:
     """From this origin, because a player would need CORS on the bucket to read them there."""
-    attempt = _visible_episode(request, episode_id).attempt
-    if attempt is None or attempt.result is None or attempt.result.video is None:
+    attempt = _asked_attempt(request, _visible_episode(request, episode_id))
+    if attempt is None or (video := stored_video(attempt)) is None:
         raise Http404
-    with default_storage.open(attempt.object_name(attempt.result.video.captions)) as file:
+    with default_storage.open(attempt.object_name(video.captions)) as file:
         return HttpResponse(file.read(MAX_CAPTION_BYTES), "text/vtt; charset=utf-8")
 
 

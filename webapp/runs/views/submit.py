@@ -16,7 +16,7 @@ from webapp.core.forms import errors_on
 from webapp.core.lookups import uuids_in
 from webapp.runs.forms import SubmissionForm
 from webapp.runs.selectors import estimate
-from webapp.runs.services.quota import quota_left
+from webapp.runs.services.quota import quota_for
 from webapp.runs.services.submission import submit_run
 
 REPEATED = (
@@ -64,7 +64,7 @@ def _context(request: UserRequest, board: Board, form: SubmissionForm) -> dict[s
         "form": form,
         "board": board,
         "estimate": estimate(board, tasks, number("max_ticks"), number("frame_cap")),
-        "quota_left": None if request.user.is_admin else quota_left(request.user, board),
+        "quota_left": quota_for(request.user, board),
     }
 
 
