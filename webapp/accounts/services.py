@@ -38,8 +38,13 @@ def first_admin() -> User:
 
 
 @transaction.atomic
-def issue_sign_in_link(user: User) -> str:
+def issue_sign_in_link(user: User, *, reset_password: bool = False) -> str:
     """A URL that signs the user in once. It replaces any earlier one."""
+    if reset_password:
+        # Changing a password takes the old one, and setting a first one doesn't.
+        user.set_unusable_password()
+        user.save(update_fields=["password"])
+        log(None, "reset the password of", user)
     token = new_token()
     SignInLink.objects.filter(user=user).delete()
     SignInLink.objects.create(

@@ -38,12 +38,22 @@ def migrate(data_dir: DataDir = None) -> None:
 
 
 @app.command("sign-in-link")
-def sign_in_link(username: Username = "", data_dir: DataDir = None) -> None:
+def sign_in_link(
+    username: Username = "",
+    reset_password: Annotated[
+        bool,
+        typer.Option(
+            "--reset-password", help="Erase their password, so that they can set a new one."
+        ),
+    ] = False,
+    data_dir: DataDir = None,
+) -> None:
     """Print a link that signs someone in, once."""
     open_server(data_dir)
     from webapp.accounts.services import first_admin, issue_sign_in_link, user_called
 
-    typer.echo(issue_sign_in_link(user_called(username) if username else first_admin()))
+    user = user_called(username) if username else first_admin()
+    typer.echo(issue_sign_in_link(user, reset_password=reset_password))
 
 
 @app.command("api-token")

@@ -67,3 +67,22 @@ def test_an_admin_gives_roles_but_cannot_drop_their_own(admin, owner, as_user):
         user.refresh_from_db()
     assert (owner.can_review, owner.can_submit, admin.is_admin) == (True, False, True)
     assert LogEntry.objects.get().detail == "reviewer"
+
+
+@pytest.mark.parametrize("has_mail", [False, True])
+def test_a_password_reset_promises_mail_only_if_mail_is_set_up(client, owner, settings, has_mail):
+    settings.MAIL_IS_SET_UP = has_mail
+    page = client.post("/accounts/password/reset/", {"email": owner.email}, follow=True).text
+    assert ("We have sent you" in page, "sends no mail" in page) == (has_mail, not has_mail)
+
+
+@pytest.mark.parametrize("reset", [False, True])
+def test_the_operators_link_can_let_someone_choose_a_new_password(client, owner, reset):
+    owner.set_password("a forgotten phrase")
+    owner.save()
+    client.get(issue_sign_in_link(owner, reset_password=reset))
+    client.post(
+        "/accounts/password/set/", dict.fromkeys(("password1", "password2"), "a new phrase")
+    )
+    owner.refresh_from_db()
+    assert owner.check_password("a new phrase" if reset else "a forgotten phrase")
