@@ -37,6 +37,11 @@ def schema(transactional_db):
     return schemathesis.openapi.from_wsgi("/api/v1/schema/", get_wsgi_application())
 
 
+def has_a_valid_path(case):
+    parts = case.meta.components.items()
+    return all(part.mode.is_positive for location, part in parts if location.value == "path")
+
+
 @pytest.mark.parametrize("examples", [2, pytest.param(60, marks=pytest.mark.exhaustive)])
 def test_generated_requests_get_the_answers_that_the_schema_gives(
     schema, known_ids, admin, examples
@@ -50,7 +55,7 @@ def test_generated_requests_get_the_answers_that_the_schema_gives(
         @given(cases, strategies.booleans())
         @settings(max_examples=examples, suppress_health_check=HealthCheck, phases=[Phase.generate])
         def answers_as_described(case, is_unknown):
-            if case.path_parameters and not is_unknown:
+            if case.path_parameters and not is_unknown and has_a_valid_path(case):
                 case.path_parameters |= next(
                     (ids for part, ids in known_ids.items() if part in case.path), {}
                 )
