@@ -2,7 +2,6 @@
 
 from collections import deque
 from dataclasses import dataclass
-from pathlib import Path
 from subprocess import Popen
 
 from sim_worker.gateway import Loopback
@@ -10,7 +9,7 @@ from sim_worker.isaac.install import Install
 from sim_worker.isaac.launch import prepare_launch
 from sim_worker.messages import Engine, EpisodeResult, Failure
 from sim_worker.release_run import EpisodeFollower, log_tail
-from sim_worker.worker.processes import LOG_TAIL_BYTES, describe_exit, supervised, tail
+from sim_worker.worker.processes import describe_exit, supervised
 from sim_worker.worker.stage import Stage
 from taskpacks import InputError, parse_taskpack
 
@@ -58,7 +57,7 @@ class IsaacDriver:
             if isinstance(ending.outcome, EpisodeResult):
                 return ending.outcome
             message = ending.outcome.message if ending.outcome else _explain(launcher.returncode)
-        return Failure(fault="platform", message=message, log=_logs(launch.run_dir, log))
+        return Failure(fault="platform", message=message, log=log_tail(launch.run_dir, log))
 
 
 def _follow(launcher: Popen[bytes], follower: EpisodeFollower, stage: Stage) -> None:
@@ -75,7 +74,3 @@ def _follow(launcher: Popen[bytes], follower: EpisodeFollower, stage: Stage) -> 
 
 def _explain(code: int) -> str:
     return _EXITS.get(code, f"The launcher ended with {describe_exit(code)}, and no result.")
-
-
-def _logs(run_dir: Path, launcher_log: Path) -> str:
-    return f"{log_tail(run_dir)[-LOG_TAIL_BYTES:]}\n{tail(launcher_log)}".strip()

@@ -11,13 +11,13 @@ from itertools import count
 
 from sim_worker.messages import AssistantTurn, Event, HumanAction, HumanSpeech, Note
 from sim_worker.release_run.frames import FrameStore
-from sim_worker.release_run.records import Evaluation, LogEntry
+from sim_worker.release_run.records import ActionRow, Evaluation, LogEntry
 from sim_worker.release_run.wording import command_in_words, read_command
 from taskpacks import TaskPack
 
 MAX_NOTE_CHARS = 20_000
 
-_OUTCOME_CODE = re.compile(r"\b[A-Z]+(?:_[A-Z]+)+\b")
+_OUTCOME_CODE = re.compile(r"[A-Z]+(?:_[A-Z]+)+")
 _ALOUD = ("opening", "speech")
 _EMPTYING = ("place", "place_inside", "place_on_floor", "release", "attach")
 _TAKING = ("pick", "answer_phone", "detach")
@@ -35,7 +35,6 @@ def action_details(evaluation: Evaluation) -> dict[int, ActionDetail]:
     """By tick. The Human's rows are numbered by call, so they are matched up by their content."""
     details, start = {}, 0
     for action in evaluation.human_action_trace:
-        code = _OUTCOME_CODE.search(" ".join(action.failures))
         commands = (action.command, action.command_before_qualification or action.command)
         visible = None
         for index, row in enumerate(evaluation.transcript[start:], start):
@@ -43,8 +42,14 @@ def action_details(evaluation: Evaluation) -> dict[int, ActionDetail]:
                 # The list is also empty where the release did not look, so that says nothing.
                 visible, start = tuple(row.visible_object_keys_internal or ()) or None, index + 1
                 break
-        details[action.tick] = ActionDetail(code[0] if code else None, visible)
+        details[action.tick] = ActionDetail(_failure_code(action), visible)
     return details
+
+
+def _failure_code(action: ActionRow) -> str | None:
+    outcomes = action.attempts[-1].outcomes if action.attempts else []
+    reasons = [(outcome.reason or "").upper() for outcome in outcomes if not outcome.ok]
+    return next(filter(_OUTCOME_CODE.fullmatch, (*reasons, *action.failures)), None)
 
 
 def amendments(

@@ -1,5 +1,6 @@
 """A run directory: its settings, and the result that counts for each task."""
 
+from collections import deque
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +15,7 @@ from taskpacks.json_files import parse_json, validate
 
 MAX_WRAPPING_FOLDERS = 8
 LOG_TAIL_CHARS = 20_000
+LOG_LINE_BYTES = 1000
 
 # Equal in a result row and its evaluation file.
 _BOUND_FIELDS = (
@@ -130,13 +132,21 @@ def worker_folders(directory: Path) -> list[Path]:
     return [directory, *sorted(directory.glob("workers/*/"))]
 
 
-def log_tail(directory: Path) -> str:
+def log_tail(directory: Path, *other_logs: Path) -> str:
+    """Long lines are cut: the release prints its whole result row after any traceback."""
+    paths = [*sorted(directory.glob("workers/*/runner.log")), *other_logs]
     tails = []
-    for path in sorted(directory.glob("workers/*/runner.log")):
+    for path in paths:
         with path.open("rb") as log:
-            log.seek(max(0, path.stat().st_size - LOG_TAIL_CHARS))
-            tails.append(log.read().decode(errors="replace"))
-    return "\n".join(tails)[-LOG_TAIL_CHARS:]
+            lines = deque(map(_shortened, log), maxlen=500)
+        text = b"\n".join(lines).decode(errors="replace").replace("\0", "")
+        tails.append(text[-(LOG_TAIL_CHARS // len(paths) - 1) :])
+    return "\n".join(tails).strip()
+
+
+def _shortened(line: bytes) -> bytes:
+    line, half = line.rstrip(), LOG_LINE_BYTES // 2
+    return line if len(line) <= LOG_LINE_BYTES else b"%s ... %s" % (line[:half], line[-half:])
 
 
 def _results_files(directory: Path) -> list[Path]:
@@ -153,7 +163,13 @@ def _read_rows(files: RunFiles, path: Path) -> Iterator[RecordedEpisode]:
             if not line.strip():
                 continue
             source = f"{files.name(path)} line {number}"
-            document = parse_json(line, source=source, max_bytes=MAX_FILE_BYTES)
+            try:
+                document = parse_json(line, source=source, max_bytes=MAX_FILE_BYTES)
+            except InputError:
+                # A job killed in mid-write leaves half a row, which the release passes over too.
+                if line.endswith(b"\n") or len(line) > MAX_FILE_BYTES:
+                    raise
+                return
             row = validate(ResultRow, document, source=source)
             episode = EpisodeFiles(files.root, path.parent, row.tag or row.task_id)
             bound = {name: document.get(name) for name in _BOUND_FIELDS}

@@ -24,7 +24,9 @@ class RoleSettings(_Record):
 class Configuration(_Record):
     assistant: RoleSettings | None = None
     max_ticks: Count = 0
+    frame_budget: Count = 24
     frames_per_tick: Count = 4
+    max_frames: Count = 256
     frame_max_side: Count = 512
 
 
@@ -82,12 +84,23 @@ class TaskGoal(_Record):
     verification_points: list[GoalRow] = []
 
 
+class PrimitiveOutcome(_Record):
+    ok: bool | None = None
+    reason: str | None = None
+
+
+class ActionAttempt(_Record):
+    outcomes: list[PrimitiveOutcome] = []
+
+
 class ActionRow(_Record):
     tick: int
     command: str = ""
     command_before_qualification: str | None = None
     human_raw: str | None = None
     failures: list[str] = []
+    """Prose, or outcome codes where the simulator gave none."""
+    attempts: list[ActionAttempt] = []
 
 
 class HumanRow(_Record):

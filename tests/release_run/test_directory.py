@@ -96,6 +96,18 @@ def test_a_line_separator_in_a_row_does_not_end_it(run):
     assert "one\u2028two" in counted(run).failure.message
 
 
+def test_a_row_cut_short_by_a_kill_is_passed_over_only_at_the_end(run, played):
+    results = played.folder / "results.jsonl"
+    whole = results.read_bytes()
+    cut = '{"task_id": "FIND-1", "error": "é'.encode()[:-1]
+    for content in (whole + cut, whole.rstrip()):
+        results.write_bytes(content)
+        assert read_run(run.root).episodes.keys() == {"ASK-1"}
+    results.write_bytes(cut + b"\n" + whole)
+    with pytest.raises(InputError, match=r"results\.jsonl line 1"):
+        read_run(run.root)
+
+
 @pytest.mark.parametrize(("void_on", "valid_on"), [(0, 0), (0, 1), (1, 0)])
 def test_after_a_resume_the_valid_episode_counts_on_whichever_gpu(run, void_on, valid_on):
     play(run.episode("ASK-1", PIN, worker=void_on), failed_checks=["simulator_ok"])

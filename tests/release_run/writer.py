@@ -146,8 +146,11 @@ class EpisodeWriter:
         self._log("human", "utterance", raw, parse={"command": command}, channel="action")
         row = {"human_raw": raw, "human_action": command}
         self.transcript.append(row | {"visible_object_keys_internal": self.visible})
-        failures = ["GRASP_FAILED"] if result == "failed" else []
+        failures = ["REACH_AND_HOLD found the hand full"] if result == "failed" else []
+        outcomes = [{"ok": True, "reason": "OK"}]
+        outcomes += [{"ok": False, "reason": "GRASP_FAILED", "detail": each} for each in failures]
         action = {"tick": self.tick, "command": command, "human_raw": raw}
+        action["attempts"] = [{} if result == "rejected" else {"outcomes": outcomes}]
         self.actions.append(action | {"result": result, "failures": failures})
         for _ in range(retries):
             self._log("system", "marker", command, marker="env_step", ref="0/2", refused=True)
