@@ -27,6 +27,13 @@ importlib.import_module(sys.argv[1])
 found = [each.version for each in importlib.metadata.distributions(name=sys.argv[1])]
 print("\\n{_VERSION_MARK}", *found[:1])
 """
+# As the release's runner calls it. The script itself also refuses a `__pycache__` folder.
+_VALIDATE = """
+import sys
+sys.path.insert(0, sys.argv[1])
+import validate_release
+validate_release.validate(check_hygiene=False)
+"""
 
 
 class _AssetCheck(BaseModel):
@@ -85,13 +92,12 @@ def _check_launchers(install: Install) -> Finding:
 
 
 def _check_checkout(install: Install) -> Finding:
-    script = install.checkout / "validate_release.py"
-    done = _run(["python3", "-B", str(script)], install.environment())
+    done = _run(["python3", "-B", "-c", _VALIDATE, str(install.checkout)], install.environment())
     return Finding(
         "checkout",
         done.returncode == 0,
         _last_line(done) if done.returncode else "as released",
-        "The release refuses any added or changed file. `git status` there shows them.",
+        "The release refuses any added or changed file. `git status --ignored` there shows them.",
     )
 
 

@@ -14,6 +14,17 @@ from tests.sim_worker.gateway.fake_endpoint import LOOPBACK
 
 VERSIONS = {"isaacsim": "5.1.0.0", "omnigibson": "3.9.0", "smplx": "0.1.28", "torch": "2.7.0"}
 PYTHON = shlex.quote(sys.executable)
+VALIDATOR = """
+from pathlib import Path
+
+def validate(*, check_hygiene=True):
+    for pattern in ["*.txt", "__pycache__"] if check_hygiene else ["*.txt"]:
+        for path in Path(__file__).parent.glob(pattern):
+            raise RuntimeError(f"{path.name} was added")
+
+if __name__ == "__main__":
+    validate()
+"""
 
 
 def answering(call):
@@ -50,7 +61,9 @@ class Machine:
 
     def repair(self):
         self.behave()
-        self.write("InteractiveWorld/validate_release.py", "")
+        (self.checkout / "notes.txt").unlink(missing_ok=True)
+        self.write("InteractiveWorld/__pycache__/left_by_an_example.pyc", "")
+        self.write("InteractiveWorld/validate_release.py", VALIDATOR)
         for font in ("DejaVuSans.ttf", "DejaVuSans-Bold.ttf"):
             self.write(f"InteractiveWorld/simulator/physical_world/fonts/{font}", "")
         self.report_assets({"name": "Isaac Sim Python executable", "ok": True})

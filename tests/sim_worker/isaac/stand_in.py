@@ -43,7 +43,7 @@ def parse_flags():
         parser.add_argument("--tag-prefix", dest="run_id", default="TP")
         parser.add_argument("--assistant", choices=controls, dest="control", required=True)
     parser.add_argument("--output-dir", type=Path, required=True)
-    for flag in ("seed", "max-ticks", "frame-max-side", "assistant-frame-cap"):
+    for flag in ("seed", "max-ticks", "frame-max-side", "assistant-frame-cap", "human-tokens"):
         parser.add_argument(f"--{flag}", type=int, default=0)
     for role in ("assistant", "human"):
         parser.add_argument(f"--{role}-provider", choices=["http-json"])
@@ -119,6 +119,8 @@ def call(flags, role, messages, **options):
     """One try, as the release gives the Assistant. None if it fails."""
     setting = vars(flags)
     body = {"system": "", "messages": messages, "temperature": 0.0, "do_sample": False, **options}
+    if role == "human" and flags.human_tokens:
+        body["max_new_tokens"] = flags.human_tokens
     request = urllib.request.Request(
         setting[f"{role}_base_url"],
         json.dumps(body).encode(),
@@ -165,12 +167,17 @@ def run_isaac(flags):
     play(flags, episode, failed_checks)
     if BEHAVIOUR.get("raise"):
         sys.stderr.write("Traceback: the scene broke\n")
-        episode.crash()
+        print_row(episode.crash())
         return 1
-    episode.finish(success=episode.done, failed_checks=failed_checks)
+    print_row(episode.finish(success=episode.done, failed_checks=failed_checks))
     if BEHAVIOUR.get("tamper"):
         (episode.io / "added.txt").write_text("after the digest")
     return 0
+
+
+def print_row(row):
+    """A real row holds every prompt of its episode."""
+    sys.stdout.write(json.dumps(row | {"transcript": ["A prompt."] * 20_000}) + "\n")
 
 
 def play(flags, episode, failed_checks):

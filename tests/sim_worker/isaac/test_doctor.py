@@ -28,7 +28,7 @@ def test_a_ready_machine_passes_and_plays_a_baseline(machine):
 
 
 def test_each_fault_of_the_machine_is_named_with_its_fix(machine, monkeypatch, tmp_path):
-    machine.write("InteractiveWorld/validate_release.py", "raise SystemExit('notes.txt was added')")
+    machine.write("InteractiveWorld/notes.txt", "")
     machine.report_assets({"name": "Walk", "environment_variable": "WALK_CLIP", "ok": False})
     (machine.checkout / "simulator/physical_world/fonts/DejaVuSans.ttf").unlink()
     monkeypatch.setenv("INTERACTIVEWORLD_FONT_REG", str(tmp_path / "absent.ttf"))

@@ -105,6 +105,17 @@ def test_the_launcher_gets_the_boards_settings_and_no_secret_or_stray_variable(
         assert secret.encode() not in server.received
 
 
+def test_a_human_whose_thoughts_count_against_the_cap_has_room_to_answer(
+    server, worker, machine, fake
+):
+    fake.model = "thinker"
+
+    assert server.add(machine.job(fake, human=fake.endpoint("gemini"))).wait().native.strict_success
+
+    configs = [call.json["generationConfig"] for call in fake.calls if call.role == "human"]
+    assert {config["maxOutputTokens"] for config in configs} == {8192}
+
+
 def test_the_gateway_retries_where_the_release_would_void(server, worker, machine, fake):
     hiccups = [Error(503), Error(429)]
     fake.answers = lambda call: hiccups.pop() if hiccups else answering(call)
@@ -153,6 +164,7 @@ def test_an_outage_ends_the_episode_at_once_and_names_whose_it_is(
         rarely({"no_start": True, "exit": 130}, True, "interrupted", ""),
         ({"signal": signal.SIGKILL}, False, "signal 9", ""),
         ({"raise": True}, True, "the scene broke", "Traceback"),
+        rarely({"raise": True}, False, "the scene broke", "Traceback"),
         rarely({"void": ["simulator_ok"]}, False, "simulator", ""),
         ({"void": ["assistant_transport_ok"]}, True, "transport", ""),
         rarely({"tamper": True}, True, "changed, added or lost", ""),
