@@ -62,6 +62,21 @@ def test_a_hosted_episode_comes_with_its_run_directory(owner, as_user, run, tmp_
     evidence = json.loads((tmp_path / "export/evidence/adjudicated/ASK-1.json").read_bytes())
     assert episode.files.digest() == evidence["run_evidence_sha256"]
 
+    write_export(export_run(None, run), tmp_path / "export", overwrite=True)
+    write_run(tmp_path / "export/runs/ASK-1", entries[:1], failing=["ASK-1"])
+    with pytest.raises(InputError, match="runs/ASK-1: is from another run"):
+        write_export(export_run(None, run), tmp_path / "export", overwrite=True)
+
+
+def test_evidence_of_two_runs_is_never_mixed_in_one_folder(owner, run, tmp_path, entries):
+    other = import_as(owner, write_run(tmp_path / "other", entries, run_id="r2")).run
+    review(episode_of(other, "FIND-2"), True)
+    write_export(export_run(None, other), tmp_path / "export", overwrite=False)
+
+    with pytest.raises(InputError, match=r"FIND-2\.json: is from another run"):
+        write_export(export_run(None, run), tmp_path / "export", overwrite=True)
+    assert not (tmp_path / "export/evidence/adjudicated/ASK-1.json").exists()
+
 
 def test_only_the_owner_and_admins_download(outsider, admin, as_user, run):
     statuses = [download(as_user(user), run).status_code for user in (None, outsider, admin)]

@@ -53,6 +53,14 @@ def test_evidence_can_follow_its_run_and_be_corrected(owner, run_dir, judge, tmp
     assert episode_of(run, "ASK-1").rubric_pass is False
 
 
+def test_evidence_that_powershell_saved_as_utf16_finds_its_run(owner, run_dir, judge):
+    run = import_as(owner, run_dir).run
+    path = judge(True)
+    path.write_text(path.read_text("utf-8-sig"), "utf-16")
+    assert import_as(owner, path).run == run
+    assert episode_of(run, "ASK-1").rubric_pass is True
+
+
 def test_it_never_replaces_a_review_made_here(owner, run_dir, judge):
     run = import_as(owner, run_dir).run
     review(episode_of(run, "ASK-1"), False)

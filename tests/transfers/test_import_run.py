@@ -94,6 +94,8 @@ def test_a_repeat_of_the_experiment_or_another_owner_makes_a_new_run(
         ({"human_model": "small-human"}, "Human: small-human"),
         ({"frame_max_side": 960}, "frames of 960 px"),
         ({"frames_per_tick": 8}, "8 frames a tick"),
+        ({"frame_budget": 200}, "frame budget 200"),
+        ({"max_frames": 64}, "a history of 64 frames"),
         ({"custom": True}, "no run manifest"),
     ],
 )

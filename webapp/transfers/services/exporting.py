@@ -11,8 +11,9 @@ from tempfile import NamedTemporaryFile
 from django.core.exceptions import PermissionDenied
 from django.core.files.storage import default_storage
 
-from rubric import prepare_evidence
+from rubric import evidence_files, prepare_evidence
 from taskpacks import InputError, pretty_json, sha256_of
+from taskpacks.json_files import read_limited
 from webapp.accounts.access import Actor, has_role
 from webapp.accounts.models import Role
 from webapp.catalog.models import Engine
@@ -20,6 +21,7 @@ from webapp.core.errors import Refusal
 from webapp.runs.access import can_manage
 from webapp.runs.models import Run
 from webapp.transfers.selectors import rubric_of
+from webapp.transfers.services.verdicts import digest_in
 
 ADJUDICATED = "evidence/adjudicated"
 BATCH = "evidence/score-batch.json"
@@ -30,6 +32,8 @@ class Export:
     files: dict[str, bytes] = field(default_factory=dict)
     raw_runs: dict[str, str] = field(default_factory=dict)
     """The stored tar of each hosted episode's own run directory, by task."""
+    digests: set[str] = field(default_factory=set)
+    """The `run_evidence_sha256` of each episode."""
     reviewed: int = 0
     pending: int = 0
 
@@ -62,6 +66,7 @@ def export_run(actor: Actor, run: Run) -> Export:
             export.files[f"{ADJUDICATED}/{evidence.task_id}.json"] = evidence.to_bytes()
             export.reviewed += 1
         batch.append(evidence.to_json())
+        export.digests.add(evidence.run_evidence_sha256)
         if result.raw_archive:
             export.raw_runs[evidence.task_id] = attempt.object_name(result.raw_archive)
     if not batch:
@@ -84,6 +89,9 @@ def write_export(export: Export, folder: Path, *, overwrite: bool) -> None:
     ]
     if not overwrite and (path := next(filter(Path.exists, taken), None)):
         raise InputError(f"{path}: exists. Choose another --output-dir, or add --overwrite")
+    for path, digest in _left_in_place(export, folder):
+        if digest not in export.digests:
+            raise InputError(f"{path}: is from another run. Choose another --output-dir")
     try:
         for name, data in export.files.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
@@ -96,6 +104,20 @@ def write_export(export: Export, folder: Path, *, overwrite: bool) -> None:
                 unpack(Path(copy.name), path, name=f"the run directory of {path.name}")
     except OSError as error:
         raise InputError(f"{error.filename}: {error.strerror}") from None
+
+
+def _left_in_place(export: Export, folder: Path) -> Iterator[tuple[Path, str | None]]:
+    """The evidence and run directories that this export would not replace, with their digests."""
+    from sim_worker.release_run import read_run
+
+    for path in evidence_files(folder / ADJUDICATED):
+        replaced = f"{ADJUDICATED}/{path.name}" in export.files
+        if not replaced and (digest := digest_in(read_limited(path))):
+            yield path, digest
+    for task in export.raw_runs:
+        if (path := folder / "runs" / task).exists():
+            episode = read_run(path).episodes.get(task)
+            yield path, episode.row.run_evidence_sha256 if episode else None
 
 
 class _Outbox(io.RawIOBase):

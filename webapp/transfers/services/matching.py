@@ -110,6 +110,8 @@ def departures_of(run: Run, recorded: RunDirectory, tasks: list[Task]) -> list[s
             settings.frames_per_tick != usual.frames_per_tick,
             f"{settings.frames_per_tick} frames a tick",
         ),
+        (settings.frame_budget != usual.frame_budget, f"frame budget {settings.frame_budget}"),
+        (settings.max_frames != usual.max_frames, f"a history of {settings.max_frames} frames"),
     ]
     return departures(run, tasks) + [words for changed, words in changes if changed]
 

@@ -1,5 +1,6 @@
 """Evidence that someone filled outside Egoboard."""
 
+import json
 import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -22,7 +23,7 @@ from webapp.transfers.selectors import rubric_of
 from webapp.transfers.services.request import ImportReport, some_of
 
 MOST_FILES = 2000
-_DIGEST = re.compile(rb'"run_evidence_sha256"\s*:\s*"(sha256:[0-9a-f]{64})"')
+_DIGEST = re.compile(r'"run_evidence_sha256"\s*:\s*"(sha256:[0-9a-f]{64})"')
 
 
 def read_files(path: Path, *, name: str) -> dict[str, bytes]:
@@ -46,13 +47,19 @@ def parse_files(files: Mapping[str, bytes], suite: Suite) -> list[Evidence]:
     return list(found.values())
 
 
+def digest_in(data: bytes) -> str | None:
+    """The first episode that a file judges, found with no rubric to read it by."""
+    found = _DIGEST.search(data.decode(json.detect_encoding(data), errors="replace"))
+    return found[1] if found else None
+
+
 def run_judged_in(files: Mapping[str, bytes], owner: User | None) -> Run:
     """The self-reported run that evidence belongs to. The operator may name anyone's."""
     name, data = next(iter(files.items()))
-    if not (digest := _DIGEST.search(data)):
+    if not (digest := digest_in(data)):
         raise InputError(f"{name}: is not evidence: it has no run_evidence_sha256")
     runs = Run.objects.filter(
-        source=Run.Source.SELF_REPORTED, episodes__attempt__result_text__contains=digest[1].decode()
+        source=Run.Source.SELF_REPORTED, episodes__attempt__result_text__contains=digest
     )
     if run := runs.filter(owner=owner).first() or (None if owner else runs.first()):
         return run
