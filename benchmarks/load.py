@@ -25,7 +25,7 @@ from websockets.asyncio.client import connect
 from sim_worker import messages as m
 from tests.cluster.clients import Api
 from tests.support.cluster import Cluster
-from tests.support.pretend_worker import EVENTS, result
+from tests.support.played import EVENTS, result
 from tests.support.processes import running_services
 from tests.support.server import Server, descendants, wait_for
 

@@ -5,7 +5,8 @@ from django.core.files.storage import default_storage
 from django.test import Client
 
 from sim_worker import messages as m
-from tests.support.pretend_worker import EVENTS, FILES, result, submit
+from tests.support.played import EVENTS, FILES, result
+from tests.support.pretend_worker import submit
 from webapp.catalog.selectors import playable_tasks
 from webapp.runs.models import Attempt
 from webapp.runs.services.progress import refresh_run

@@ -4,7 +4,8 @@ import pytest
 from django.utils import timezone
 
 from sim_worker import messages as m
-from tests.support.pretend_worker import EVENTS, result, submit
+from tests.support.played import EVENTS, result
+from tests.support.pretend_worker import submit
 from webapp.celery import app
 from webapp.runs.models import Attempt, Episode, Run, StoredEvent
 from webapp.runs.services.control import cancel_run

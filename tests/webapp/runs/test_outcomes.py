@@ -5,7 +5,8 @@ from django.core import mail
 from django.utils import timezone
 
 from sim_worker import messages as m
-from tests.support.pretend_worker import EVENTS, result, submit
+from tests.support.played import EVENTS, result
+from tests.support.pretend_worker import submit
 from tests.support.reviews import review
 from webapp.catalog.models import Board
 from webapp.core.errors import Refusal
