@@ -56,7 +56,8 @@ ACCESS = [
     ({"owner"}, "DELETE", "api:token-detail"),
     (OWNER, "GET", "api:upload-detail api:evidence"),
     (ADMIN, "GET", "api:{person,worker-token,log}-list"),
-    (ADMIN, "POST", "api:person-roles api:worker-token-list"),
+    (ADMIN, "POST", "api:person-{list,roles,deactivate,reactivate} api:worker-token-list"),
+    (ADMIN, "POST", "api:run-prioritise api:curated-board-human-key"),
     (ADMIN, "DELETE", "api:worker-token-detail"),
     (ANY_CLIENT, "GET", "api-docs api-schema api:{board,run,episode,task}-list review-list"),
     (
@@ -75,6 +76,7 @@ ACCESS = [
     (CURATORS, "PATCH", "api:curated-board-detail"),
     (ADMIN, "GET", "curation:release operations:{workers,failures,people,log}"),
     (ADMIN, "POST", "curation:human-key operations:{revoke-token,roles}"),
+    (ADMIN, "POST", "operations:{people,deactivate,reactivate}"),
     (ADMIN, "GET", "api:{worker,queue,attempt}-list review:flags metrics"),
     (REVIEWERS, "GET", "review:{queue,next} assignment-{list,progress}"),
     (REVIEWERS | CURATORS, "GET", "review:agreement"),
@@ -204,6 +206,16 @@ def test_each_route_admits_only_those_that_it_is_for(scene, callers):
             if admitted != allowed:
                 wrong[f"{method} {name}"] = admitted ^ allowed
     assert wrong == {}
+
+
+def test_an_id_too_large_for_the_database_is_not_found(scene, callers):
+    routes, huge = our_routes(), "9" * 30
+    for allowed, method, names in ACCESS:
+        client = callers[min(allowed, default="admin")]
+        for name in expand(names):
+            path, _, own = scene(name, routes[name]).partition("?")
+            if (unknown := re.sub(r"/\d+(?=/|$)", f"/{huge}", path)) != path:
+                assert not gets_in(client, method, f"{unknown}?{own}"), name
 
 
 @pytest.mark.django_db(transaction=True)

@@ -11,11 +11,11 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from taskpacks import parse_taskpack
-from webapp.accounts.authentication import IsCurator
+from webapp.accounts.authentication import IsAdmin, IsCurator
 from webapp.accounts.models import User
 from webapp.catalog.models import Board, HumanPolicy, Suite, Task
 from webapp.catalog.selectors import CATEGORIES, listed_boards, visible_suites
-from webapp.catalog.services.boards import CHANGEABLE, change_board, open_board
+from webapp.catalog.services.boards import CHANGEABLE, change_board, open_board, set_human_key
 from webapp.catalog.services.tasks import set_task_state
 from webapp.core.api import validated, validated_query
 from webapp.curation.drafts import CriterionDraft, Draft, save_draft
@@ -24,6 +24,7 @@ from webapp.curation.publishing import publish_suite
 from webapp.curation.replays import latest_replays, replay_oracles
 from webapp.curation.selectors import curated_tasks, differences, flagged_tasks
 from webapp.leaderboard.api.boards import BoardSerializer, SuiteSerializer
+from webapp.runs.endpoints import clean_key
 from webapp.runs.services.baselines import start_baselines
 
 
@@ -178,6 +179,14 @@ class NewBoardSerializer(serializers.ModelSerializer[Board]):
         fields = NewBoardForm.Meta.fields
 
 
+class HumanKeySerializer(serializers.Serializer[Any]):
+    """What is left out stays as it is."""
+
+    key = serializers.CharField(max_length=4000, required=False, allow_blank=True, write_only=True)
+    submitter_pays = serializers.BooleanField(required=False)
+    has_key = serializers.BooleanField(read_only=True)
+
+
 class CuratedBoardViewSet(viewsets.GenericViewSet[Board]):
     queryset = listed_boards()
     permission_classes = [IsCurator]
@@ -204,3 +213,14 @@ class CuratedBoardViewSet(viewsets.GenericViewSet[Board]):
         """Queue the `oracle-verbal` and `silent` baselines."""
         start_baselines(cast(User, request.user), self.get_object())
         return Response(status=status.HTTP_204_NO_CONTENT)
+
+    @extend_schema(request=HumanKeySerializer, responses=HumanKeySerializer)
+    @action(detail=True, methods=["post"], url_path="human-key", permission_classes=[IsAdmin])
+    def human_key(self, request: Request, slug: str) -> Response:
+        """Store the operator's key for the Human, say who pays, and end any pause. For admins."""
+        board, fields = self.get_object(), validated(HumanKeySerializer, request.data)
+        key = clean_key(fields.get("key", ""), field="key")
+        submitter_pays = fields.get("submitter_pays", board.submitter_pays_human)
+        set_human_key(cast(User, request.user), board, key, submitter_pays=submitter_pays)
+        stored = {"submitter_pays": submitter_pays, "has_key": bool(board.human_key_encrypted)}
+        return Response(HumanKeySerializer(stored).data)

@@ -12,6 +12,7 @@ from webapp.accounts.access import Actor, require_role
 from webapp.accounts.audit import log
 from webapp.accounts.models import Role
 from webapp.catalog.models import Board, HumanPolicy, Suite
+from webapp.core.errors import Refusal
 from webapp.core.secrets import encrypt
 
 CHANGEABLE = (
@@ -59,6 +60,8 @@ def change_board(actor: Actor, board: Board, changes: Mapping[str, Any]) -> None
 def set_human_key(actor: Actor, board: Board, key: str, *, submitter_pays: bool) -> None:
     """An empty key keeps the stored one. Saving also ends a pause."""
     require_role(actor, Role.ADMIN)
+    if board.human_policy != HumanPolicy.MODEL:
+        raise Refusal("This board's Human is not a model, so it takes no key.")
     board.human_key_encrypted = encrypt(key) or board.human_key_encrypted
     board.submitter_pays_human, board.paused_until, board.pause_reason = submitter_pays, None, ""
     board.save()

@@ -5,12 +5,15 @@ from typing import Any
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
+from webapp.accounts.access import has_role
+from webapp.accounts.models import Role
 from webapp.catalog.models import Provider
 from webapp.catalog.selectors import open_boards
 from webapp.runs.access import can_manage
 from webapp.runs.models import Attempt, Episode, Job, Run
 from webapp.runs.recording import video_urls
 from webapp.runs.scores import Measure, mark_of
+from webapp.runs.services.control import HIGHEST_PRIORITY
 
 
 class TallySerializer(serializers.Serializer[Any]):
@@ -48,6 +51,7 @@ class RunSerializer(serializers.ModelSerializer[Run]):
     owner = serializers.CharField(source="owner.username", allow_null=True)
     problem = serializers.SerializerMethodField()
     warnings = serializers.SerializerMethodField()
+    review_priority = serializers.SerializerMethodField()
     is_trial = serializers.BooleanField()
     is_baseline = serializers.BooleanField()
     departures = serializers.ListField(child=serializers.CharField())
@@ -61,7 +65,7 @@ class RunSerializer(serializers.ModelSerializer[Run]):
             *("is_trial", "is_baseline", "departures", "provider", "model", "max_tokens"),
             *("reasoning_effort", "send_temperature", "timeout_s", "human", "seed", "max_ticks"),
             *("frame_cap", "memory", "wants_review", "created_at", "ended_at", "summary"),
-            *("concurrency", "warnings"),
+            *("concurrency", "warnings", "review_priority"),
         )
 
     def get_url(self, run: Run) -> str:
@@ -74,6 +78,10 @@ class RunSerializer(serializers.ModelSerializer[Run]):
     def get_warnings(self, run: Run) -> list[str]:
         """From the endpoint check. Empty to all but its owner."""
         return list(run.warnings) if can_manage(self.context["request"].user, run) else []
+
+    def get_review_priority(self, run: Run) -> int | None:
+        """Null to all but admins."""
+        return run.review_priority if has_role(self.context["request"].user, Role.ADMIN) else None
 
 
 class OutlookSerializer(serializers.Serializer[Any]):
@@ -134,6 +142,10 @@ class EstimateSerializer(serializers.Serializer[Any]):
     quota_left = serializers.IntegerField(
         allow_null=True, help_text="Your episodes on this board this week. Null means no limit."
     )
+
+
+class PrioritySerializer(serializers.Serializer[Any]):
+    priority = serializers.IntegerField(min_value=-HIGHEST_PRIORITY, max_value=HIGHEST_PRIORITY)
 
 
 class ShareSerializer(serializers.Serializer[Any]):

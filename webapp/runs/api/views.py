@@ -12,6 +12,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from webapp.accounts.authentication import IsAdmin
 from webapp.accounts.models import User
 from webapp.core.api import FilteredList, SerializerClass, validated, validated_query
 from webapp.runs.access import Audience
@@ -20,6 +21,7 @@ from webapp.runs.api.serializers import (
     EstimateSerializer,
     KeysSerializer,
     OutlookSerializer,
+    PrioritySerializer,
     ProfileSerializer,
     RunSerializer,
     ScoreQuery,
@@ -123,6 +125,12 @@ class RunViewSet(FilteredList, viewsets.ReadOnlyModelViewSet[Run]):
     def review(self, request: Request, pk: str) -> Response:
         """Queue a trial's episodes for review."""
         return self._apply(control.request_review)
+
+    @extend_schema(request=PrioritySerializer)
+    @action(detail=True, methods=["post"], permission_classes=[IsAdmin])
+    def prioritise(self, request: Request, pk: str) -> Response:
+        """Set the run's review priority: a higher one is reviewed first. For admins."""
+        return self._apply(control.set_review_priority, PrioritySerializer)
 
     @extend_schema(request=ShareSerializer)
     @action(detail=True, methods=["post"])

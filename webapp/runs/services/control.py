@@ -18,6 +18,7 @@ from webapp.runs.services.notify import tell_leaderboard, tell_viewers
 from webapp.runs.services.progress import end_run, lock_run, refresh_run
 
 MOST_RETRIES = 2
+HIGHEST_PRIORITY = 100
 
 
 @transaction.atomic

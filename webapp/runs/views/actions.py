@@ -27,7 +27,8 @@ def _keys(data: QueryDict) -> dict[str, str]:
 
 
 def _priority(data: QueryDict) -> int:
-    return int(IntegerField(min_value=-100, max_value=100).clean(data.get("priority")))
+    field = IntegerField(min_value=-control.HIGHEST_PRIORITY, max_value=control.HIGHEST_PRIORITY)
+    return int(field.clean(data.get("priority")))
 
 
 ACTIONS: dict[str, tuple[str, Callable[[User, Run, QueryDict], None]]] = {
