@@ -12,6 +12,7 @@ from taskpacks.pack import Openings
 from webapp.catalog.models import Board, HumanPolicy, Suite, Task
 from webapp.catalog.selectors import CATEGORIES
 from webapp.catalog.services.boards import CHANGEABLE
+from webapp.core.forms import RowsField
 from webapp.curation.drafts import CriterionDraft
 from webapp.runs.endpoints import clean_url
 from webapp.runs.forms import key_field
@@ -109,7 +110,7 @@ class PublishForm(forms.Form):
         label="Suite's title", max_length=100, help_text="An existing title makes its next version."
     )
     hidden = forms.BooleanField(label="Hide its tasks and episodes", required=False)
-    tasks = forms.ModelMultipleChoiceField(
+    tasks = RowsField(
         Task.objects.order_by("pk"), error_messages={"required": "Tick the suite's tasks first."}
     )
 
