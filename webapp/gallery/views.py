@@ -29,12 +29,12 @@ def tasks(request: HttpRequest) -> HttpResponse:
     if words := text_of(request, "q"):
         rows = rows.filter(Q(name__icontains=words) | Q(summary__icontains=words))
     page = page_of(request, rows, 60)
-    ask_for_thumbnails(page)
+    drawing = ask_for_thumbnails(page)
     context = {
         "page": page,
         "suites": suites,
         "categories": CATEGORIES,
-        "drawing": (drawing := sum(task.playable and not task.thumbnail for task in page)),
+        "drawing": drawing,
     }
     return render_polled(request, "gallery/tasks.html", context, depends_on=drawing)
 
