@@ -1,8 +1,11 @@
+from types import SimpleNamespace
+
 import pytest
 
 from taskpacks import InputError
 from webapp.cli.client.display import printable
 from webapp.cli.client.requests import read_requests
+from webapp.cli.client.submit import comparison_links
 
 CONFIG = 'board = "home"\nseed = 1\n\n[[runs]]\nmodel = "a"\n\n[[runs]]\nmodel = "b"\nseed = 3\n'
 
@@ -41,3 +44,20 @@ def test_a_misspelt_setting_is_named_with_its_run(tmp_path):
 
 def test_a_name_cannot_steer_the_terminal():
     assert printable("a\x1b[2Jb\n") == "a [2Jb "
+
+
+@pytest.mark.parametrize(
+    ("boards", "pages"),
+    [
+        ("a" * 12, [range(12)]),
+        ("a" * 13, [range(12), [0, 12]]),
+        ("acbc", [[0, 2], [1, 3]]),
+        ("ac", []),
+    ],
+)
+def test_each_comparison_link_has_at_most_twelve_runs_of_one_suite(boards, pages):
+    listed = [{"slug": slug, "suite": {"id": n}} for slug, n in {"a": 1, "b": 1, "c": 2}.items()]
+    connection = SimpleNamespace(server="", every=lambda _: listed)
+    runs = [{"id": number, "board": board} for number, board in enumerate(boards)]
+    expected = ["/compare/?" + "&".join(f"run={number}" for number in page) for page in pages]
+    assert list(comparison_links(connection, runs)) == expected

@@ -9,13 +9,13 @@ from rubric.statistics import PairedDifference, paired_difference
 from taskpacks import InputError
 from webapp.catalog.models import Task
 from webapp.catalog.selectors import suite_categories
+from webapp.leaderboard.limits import MOST_RUNS
 from webapp.leaderboard.ranking import clusters_of
 from webapp.runs.access import Audience
 from webapp.runs.models import Episode, Job, Run
 from webapp.runs.scores import Marked, Measure, mark_of
 from webapp.runs.selectors import with_details
 
-MOST_RUNS = 12
 OVERALL = "Overall"
 FEWEST_BLIND_TASKS = 5
 """A rate over fewer would tell how an episode went that still awaits its blind review."""

@@ -1,6 +1,7 @@
 """`egoboard submit`."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -17,6 +18,7 @@ from webapp.cli.client.connection import (
 )
 from webapp.cli.client.requests import read_requests
 from webapp.cli.client.status import Watch, report
+from webapp.leaderboard.limits import MOST_RUNS
 
 TRIAL = "A trial (never ranked)"
 Text = str | None
@@ -89,9 +91,21 @@ def submit(
         if watch or config:
             typer.echo(f"Submitted {run['url']}", err=True)
     if len(runs) > 1:
-        query = "&".join(f"run={run['id']}" for run in runs)
-        typer.echo(f"Side by side: {connection.server}/compare/?{query}", err=True)
+        for link in comparison_links(connection, runs):
+            typer.echo(f"Side by side: {link}", err=True)
     report(connection, runs, watch=watch, as_json=as_json, as_list=config is not None)
+
+
+def comparison_links(connection: Connection, runs: list[dict[str, Any]]) -> Iterator[str]:
+    """A page takes a few runs of one suite. Each starts with the first run, as its reference."""
+    suite_of = {board["slug"]: board["suite"]["id"] for board in connection.every("boards/")}
+    by_suite = defaultdict(list)
+    for run in runs:
+        by_suite[suite_of[run["board"]]].append(f"run={run['id']}")
+    for first, *others in by_suite.values():
+        for start in range(0, len(others), MOST_RUNS - 1):
+            query = "&".join([first, *others[start : start + MOST_RUNS - 1]])
+            yield f"{connection.server}/compare/?{query}"
 
 
 def _try_all(connection: Connection, config: Path, bodies: list[dict[str, Any]]) -> None:

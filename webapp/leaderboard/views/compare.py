@@ -9,7 +9,8 @@ from django.views.decorators.http import require_safe
 
 from taskpacks import InputError
 from webapp.core.lookups import uuids_in
-from webapp.leaderboard.comparison import MOST_RUNS, compare
+from webapp.leaderboard.comparison import compare
+from webapp.leaderboard.limits import MOST_RUNS
 from webapp.runs.access import Audience
 from webapp.runs.models import Run
 from webapp.runs.recording import placed_steps, video_urls
