@@ -30,7 +30,7 @@ def use_data_dir(path: Path | None = None) -> Path:
     os.environ[VARIABLE] = str(folder)
     try:
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        if "EGOBOARD_SECRET_KEY" not in os.environ:
+        if not os.environ.get("EGOBOARD_SECRET_KEY"):
             _ensure_secret_key(folder / SECRET_KEY_FILE)
     except OSError as error:
         raise InputError(f"Can't use {folder} as the data folder: {error.strerror}.") from error

@@ -19,6 +19,8 @@ class BucketStorage(S3Storage):  # type: ignore[misc]
                 retries={"mode": "standard", "max_attempts": 2},
             ),
             querystring_expire=URL_SECONDS,
+            # By default an opened object is held in memory whole, and an upload may have 64 GiB.
+            max_memory_size=8 << 20,
             **options,
         )
 

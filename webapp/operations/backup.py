@@ -66,7 +66,9 @@ def restore(source: Path, track: Track = iter) -> int:
             if DATABASE not in archive.namelist():
                 raise InputError(f"{source}: not a backup of Egoboard: it has no {DATABASE}")
             database = Path(archive.extract(DATABASE, folder))
-            names = [name for name in archive.namelist() if name.startswith(OBJECTS)]
+            # One that was unpacked and zipped again also lists its folders.
+            files = (entry.filename for entry in archive.infolist() if not entry.is_dir())
+            names = [name for name in files if name.startswith(OBJECTS)]
             for name in track(names):
                 with archive.open(name) as entry:
                     default_storage.save(name.removeprefix(OBJECTS), File(entry))

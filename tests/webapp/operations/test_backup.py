@@ -43,6 +43,8 @@ def test_a_restore_gives_back_every_row_and_object_but_no_readable_key(
     video = Episode.objects.exclude(attempt=None).get().attempt.object_name("video.mp4")
     wipe()
     default_storage.delete(video)
+    with zipfile.ZipFile(backup, "a") as archive:
+        archive.mkdir("objects")  # As when it was unpacked and zipped again.
     restore(backup)
     assert (rows(), default_storage.size(video)) == (before, 10)
     with zipfile.ZipFile(backup) as archive:
