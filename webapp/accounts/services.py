@@ -38,19 +38,21 @@ def first_admin() -> User:
 
 
 @transaction.atomic
-def issue_sign_in_link(user: User, *, reset_password: bool = False) -> str:
+def issue_sign_in_link(user: User, *, reset_password: bool = False, actor: Actor = None) -> str:
     """A URL that signs the user in once. It replaces any earlier one."""
+    require_role(actor, Role.ADMIN)
+    _refuse_if_deactivated(user)
     if reset_password:
         # Changing a password takes the old one, and setting a first one doesn't.
         user.set_unusable_password()
         user.save(update_fields=["password"])
-        log(None, "reset the password of", user)
+        log(actor, "reset the password of", user)
     token = new_token()
     SignInLink.objects.filter(user=user).delete()
     SignInLink.objects.create(
         user=user, fingerprint=fingerprint(token), expires_at=timezone.now() + LINK_LIFETIME
     )
-    log(None, "issued a sign-in link for", user)
+    log(actor, "issued a sign-in link for", user)
     return settings.PUBLIC_URL + reverse("accounts:sign-in-link", args=[token])
 
 
@@ -76,6 +78,7 @@ def set_roles(actor: Actor, user: User, roles: Collection[str]) -> None:
 
 @transaction.atomic
 def create_api_token(user: User, name: str) -> str:
+    _refuse_if_deactivated(user)
     secret = new_token("ego_")
     token = ApiToken.objects.create(user=user, name=name, fingerprint=fingerprint(secret))
     log(user, "created API token", token)
@@ -88,3 +91,8 @@ def revoke_api_token(actor: User, token: ApiToken) -> None:
         raise PermissionDenied("This token is someone else's.")
     ApiToken.objects.filter(pk=token.pk, revoked_at=None).update(revoked_at=timezone.now())
     log(actor, "revoked API token", token)
+
+
+def _refuse_if_deactivated(user: User) -> None:
+    if not user.is_active:
+        raise Refusal(f"{user} is deactivated. An admin can undo that, under Operate > People.")

@@ -2,6 +2,7 @@
 
 from django import forms
 from django.conf import settings
+from django.contrib import messages
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
@@ -47,5 +48,7 @@ def revoke_token(request: UserRequest, token_id: int) -> HttpResponse:
 def sign_in_link(request: HttpRequest, token: str) -> HttpResponse:
     if user := services.redeem_sign_in_link(token):
         login(request, user)
+        if not user.has_usable_password():
+            messages.info(request, "To sign in again later, set a password on your account page.")
         return redirect("live:wall")
     return render(request, "accounts/used_link.html", status=410)

@@ -2,19 +2,31 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from django.contrib import messages
 from django.core.exceptions import ValidationError
-from django.forms import BaseForm
+from django.forms import BaseForm, ModelMultipleChoiceField
 from django.forms.renderers import TemplatesSetting
 from django.http import HttpRequest
 
 from taskpacks.errors import InputError
+from webapp.core.lookups import numbers_in
 
 
 class Renderer(TemplatesSetting):
     form_template_name = "forms/form.html"
     field_template_name = "forms/field.html"
+
+
+class RowsField(ModelMultipleChoiceField):  # type: ignore[type-arg]
+    """Rows ticked by id. Django checks one id against the column's range, but not a list."""
+
+    def clean(self, value: Any) -> Any:
+        ticked = list(value or ())
+        if len(numbers_in(ticked)) < len(ticked):
+            raise ValidationError("Choose from the list.", code="invalid_choice")
+        return super().clean(value)
 
 
 @contextmanager

@@ -2,7 +2,7 @@
 
 It sends `{"type": "state", state, attempt}`, `{"type": "event", attempt, number, kind, …}` and,
 as binary messages, JPEG frames. `?attempt=A&after=N` resumes after an event. Once the episode is
-settled, it sends the state and closes.
+settled, it sends the state and closes. It also closes if its viewer is deactivated.
 """
 
 import asyncio
@@ -44,20 +44,22 @@ class EpisodeConsumer(AsyncWebsocketConsumer):
             await self.close()
             return
         await self.accept()
-        self._sender = asyncio.create_task(self._keep_up(episode_id, cursor))
+        self._sender = asyncio.create_task(self._keep_up(episode_id, cursor, scope["user"].pk))
 
     async def disconnect(self, code: int) -> None:
         if self._sender:
             self._sender.cancel()
             await asyncio.gather(self._sender, return_exceptions=True)
 
-    async def _keep_up(self, episode_id: UUID, cursor: Cursor) -> None:
+    async def _keep_up(self, episode_id: UUID, cursor: Cursor, user_id: int | None) -> None:
         """A slow viewer skips to the newest frame, gets every event, and holds up nobody else."""
         news, shown = asyncio.Event(), None
-        with watching(episode_id, news) as feed:
+        with watching(episode_id, news, user_id) as feed:
             while not cursor.state or cursor.state in Job.UNSETTLED:
                 await news.wait()
                 news.clear()
+                if user_id in feed.deactivated:
+                    break
                 if feed.progress.state:
                     await self._send_progress(feed.progress, cursor)
                 if feed.frame is not shown and cursor.state == Job.State.RUNNING:

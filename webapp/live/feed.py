@@ -11,8 +11,10 @@ from uuid import UUID
 from channels.db import database_sync_to_async
 from channels.layers import get_channel_layer
 from django.core.cache import cache
+from django.db import Error as DatabaseError
 
 from sim_worker.messages import STEP_KINDS
+from webapp.accounts.models import User
 from webapp.live.broadcast import group_of, last_frame_key
 from webapp.runs.models import Job
 
@@ -41,9 +43,12 @@ class Feed:
         self.episode_id = episode_id
         self.progress = Progress()
         self.frame: bytes | None = None
-        self.viewers: set[asyncio.Event] = set()
+        self.viewers: dict[asyncio.Event, int | None] = {}
+        """Each with its user's id, if it is signed in."""
+        self.deactivated: set[int] = set()
         self._stale = asyncio.Event()
-        self._tasks = [asyncio.create_task(work) for work in (self._read(), self._listen())]
+        loops = (self._read(), self._listen(), self._check_accounts())
+        self._tasks = [asyncio.create_task(loop) for loop in loops]
 
     def close(self) -> None:
         for task in self._tasks:
@@ -91,6 +96,17 @@ class Feed:
         finally:
             await layer.group_discard(group, channel)
 
+    async def _check_accounts(self) -> None:
+        """One query for all viewers, and none if they are all visitors."""
+        while True:
+            await asyncio.sleep(CATCH_UP_SECONDS)
+            if user_ids := set(filter(None, self.viewers.values())):
+                # `_read` reports a database that is down.
+                with suppress(DatabaseError):
+                    self.deactivated = await database_sync_to_async(_deactivated)(user_ids)
+                if self.deactivated:
+                    self._wake_viewers()
+
     def _wake_viewers(self) -> None:
         for viewer in self.viewers:
             viewer.set()
@@ -100,19 +116,23 @@ _feeds: dict[UUID, Feed] = {}
 
 
 @contextmanager
-def watching(episode_id: UUID, news: asyncio.Event) -> Iterator[Feed]:
+def watching(episode_id: UUID, news: asyncio.Event, user_id: int | None = None) -> Iterator[Feed]:
     """The episode's feed, which sets `news` whenever it has more."""
     if episode_id not in _feeds:
         _feeds[episode_id] = Feed(episode_id)
     feed = _feeds[episode_id]
-    feed.viewers.add(news)
+    feed.viewers[news] = user_id
     news.set()
     try:
         yield feed
     finally:
-        feed.viewers.discard(news)
+        del feed.viewers[news]
         if not feed.viewers:
             _feeds.pop(episode_id).close()
+
+
+def _deactivated(user_ids: set[int]) -> set[int]:
+    return set(User.objects.filter(pk__in=user_ids, is_active=False).values_list("pk", flat=True))
 
 
 def _advance(episode_id: UUID, known: Progress) -> Progress:

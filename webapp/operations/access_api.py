@@ -14,6 +14,7 @@ from webapp.accounts.models import LogEntry, Role, User
 from webapp.accounts.services import set_roles
 from webapp.catalog.models import Board
 from webapp.core.api import FilteredList, validated
+from webapp.operations import people
 from webapp.runs.models import WorkerToken
 from webapp.runs.services.workers import issue_worker_token, revoke_worker_token
 
@@ -25,7 +26,17 @@ class RolesSerializer(serializers.Serializer[Any]):
 class PersonSerializer(RolesSerializer, serializers.ModelSerializer[User]):
     class Meta:
         model = User
-        fields = ("id", "username", "email", "roles")
+        fields = ("id", "username", "email", "roles", "is_active")
+
+
+class NewPersonSerializer(RolesSerializer):
+    username = serializers.CharField(max_length=150)
+    email = serializers.EmailField(max_length=254, required=False, allow_blank=True)
+
+
+class InvitationSerializer(serializers.Serializer[Any]):
+    person = PersonSerializer()
+    sign_in_link = serializers.CharField(help_text="Shown only this once. Good for a day.")
 
 
 class PersonFilter(serializers.Serializer[Any]):
@@ -39,6 +50,27 @@ class PersonViewSet(FilteredList, mixins.ListModelMixin, viewsets.GenericViewSet
     serializer_class = PersonSerializer
     filters = PersonFilter
     permission_classes = [IsAdmin]
+
+    @extend_schema(request=NewPersonSerializer, responses={201: InvitationSerializer})
+    def create(self, request: Request) -> Response:
+        """Add someone, even while sign-up is closed, and get the link that signs them in once."""
+        fields = validated(NewPersonSerializer, request.data)
+        invitation = people.add_person(cast(User, request.user), **fields)
+        return Response(InvitationSerializer(invitation).data, status.HTTP_201_CREATED)
+
+    @extend_schema(request=None)
+    @action(detail=True, methods=["post"])
+    def deactivate(self, request: Request, pk: str) -> Response:
+        """Sign someone out everywhere, revoke their tokens and cancel their unfinished runs."""
+        people.deactivate(cast(User, request.user), person := self.get_object())
+        return Response(self.get_serializer(person).data)
+
+    @extend_schema(request=None)
+    @action(detail=True, methods=["post"])
+    def reactivate(self, request: Request, pk: str) -> Response:
+        """Let them sign in again. Their old sessions and tokens stay revoked."""
+        people.reactivate(cast(User, request.user), person := self.get_object())
+        return Response(self.get_serializer(person).data)
 
     @extend_schema(request=RolesSerializer)
     @action(detail=True, methods=["post"])

@@ -13,8 +13,9 @@ from webapp.accounts.access import UserRequest, role_required
 from webapp.accounts.models import LogEntry, Role, User
 from webapp.accounts.services import set_roles
 from webapp.catalog.models import Board
-from webapp.core.forms import reported
+from webapp.core.forms import RowsField, errors_on, reported
 from webapp.core.lookups import page_of, text_of
+from webapp.operations.people import add_person, deactivate, reactivate
 from webapp.operations.selectors import failed_attempts, queues, recent_workers
 from webapp.runs.models import WorkerToken
 from webapp.runs.services.workers import issue_worker_token, revoke_worker_token
@@ -24,10 +25,21 @@ admins_only = role_required(Role.ADMIN)
 
 class WorkerTokenForm(forms.Form):
     name = forms.CharField(max_length=80, help_text="Such as the machine that will hold it.")
-    boards = forms.ModelMultipleChoiceField(
+    boards = RowsField(
         Board.objects.all(),
         widget=forms.CheckboxSelectMultiple,
         help_text="Its workers receive the keys of everyone who submits to these boards.",
+    )
+
+
+class PersonForm(forms.Form):
+    username = forms.CharField(label="Name", max_length=150, help_text="They sign in with it.")
+    email = forms.EmailField(label="Email (optional)", max_length=254, required=False)
+    roles = forms.MultipleChoiceField(
+        choices=[(role, role) for role in Role.values],
+        initial=[Role.SUBMITTER],
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
     )
 
 
@@ -64,13 +76,18 @@ def failures(request: UserRequest) -> HttpResponse:
 
 
 @admins_only
-@require_safe
+@never_cache
 def people(request: UserRequest) -> HttpResponse:
+    form, invitation = PersonForm(request.POST or None), None
+    if form.is_valid():
+        with errors_on(form):
+            invitation, form = add_person(request.user, **form.cleaned_data), PersonForm()
     words = text_of(request, "q")
     users = User.objects.filter(Q(username__icontains=words) | Q(email__icontains=words))
     page = page_of(request, users.order_by("username"))
     rows = [(user, {role: role in user.roles for role in Role}) for user in page]
-    return render(request, "operations/people.html", {"page": page, "rows": rows})
+    context = {"page": page, "rows": rows, "form": form, "invitation": invitation}
+    return render(request, "operations/people.html", context)
 
 
 @admins_only
@@ -79,6 +96,16 @@ def roles(request: UserRequest, user_id: int) -> HttpResponse:
     user = get_object_or_404(User, pk=user_id)
     with reported(request, f"The roles of {user} are saved."):
         set_roles(request.user, user, [role for role in Role if role in request.POST])
+    return redirect(reverse("operations:people", query=request.GET))
+
+
+@admins_only
+@require_POST
+def set_active(request: UserRequest, user_id: int, active: bool) -> HttpResponse:
+    user = get_object_or_404(User, pk=user_id)
+    outcome = "can sign in again" if active else "is signed out, and has no run under way"
+    with reported(request, f"{user} {outcome}."):
+        (reactivate if active else deactivate)(request.user, user)
     return redirect(reverse("operations:people", query=request.GET))
 
 

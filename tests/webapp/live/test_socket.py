@@ -7,10 +7,12 @@ from asgiref.sync import async_to_sync, sync_to_async
 from channels.layers import get_channel_layer
 from django.core.cache import cache
 
-from tests.support.pretend_worker import EVENTS, submit
+from tests.support.played import EVENTS
+from tests.support.pretend_worker import submit
 from tests.support.sockets import Socket
 from webapp.live import feed
 from webapp.live.broadcast import group_of
+from webapp.operations.people import deactivate
 from webapp.runs import signals
 from webapp.runs.models import Episode
 
@@ -170,3 +172,21 @@ def test_events_go_on_after_the_cache_has_lost_the_last_frame(worker, claim, pat
             return socket.messages
 
     assert len(steps(watch())) == 4
+
+
+def test_a_deactivated_viewers_socket_closes_and_others_go_on(
+    admin, outsider, as_user, worker, claim, path, monkeypatch
+):
+    monkeypatch.setattr(feed, "CATCH_UP_SECONDS", 0.01)
+    theirs, anothers = as_user(outsider), as_user(admin)
+
+    @async_to_sync
+    async def watch():
+        async with Socket(path, client=theirs) as gone, Socket(path, client=anothers) as stays:
+            await gone.until(state="running")
+            await sync_to_async(deactivate)(admin, outsider)
+            assert await gone.receive() is None
+            await sync_to_async(worker.finish)(claim)
+            await stays.until(state="finished")
+
+    watch()
