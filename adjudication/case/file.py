@@ -99,6 +99,7 @@ def oracle_attempt(episode: Episode) -> Attempt | None:
         counted_for__task=episode.task_id,
         counted_for__native_pass=True,
         counted_for__run__control=Run.Control.ORACLE_VERBAL,
+        counted_for__run__source=Run.Source.HOSTED,
         counted_for__run__board__engine=episode.run.board.engine,
     ).exclude(counted_for=episode)
     latest = plays.order_by("-ended_at")[:3]

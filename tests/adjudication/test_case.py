@@ -140,6 +140,14 @@ def test_the_case_has_the_task_the_oracle_and_the_failures(play, desk):
     assert desk.client.get(case["oracle_video_url"])["Content-Type"] == "video/mp4"
 
 
+def test_an_uploaded_video_is_never_shown_as_the_oracles(play, desk):
+    uploaded = play(**filmed(), run={"is_public": True})
+    desk.review("yes")
+    Run.objects.filter(pk=uploaded.pk).update(control="oracle-verbal", source="self-reported")
+    play(**filmed())
+    assert not desk.claim().case["oracle_video_url"]
+
+
 def test_an_episode_without_a_video_can_still_be_judged(play, desk):
     play(video=None)
     work = desk.claim()
