@@ -11,8 +11,6 @@ from taskpacks import InputError, TaskPack
 
 TOKEN_VARIABLE = "EGOBOARD_GATEWAY_TOKEN"
 RUN_ID = "egoboard"
-THINKING_HUMAN_TOKENS = 8192
-_CAP_COUNTS_THOUGHTS = ("gemini", "openai")
 
 
 @dataclass(frozen=True)
@@ -63,7 +61,7 @@ def _episode_flags(job: EpisodeJob, gateway: Loopback) -> dict[str, object]:
     }
     for speaker, endpoint in (("assistant", job.assistant), ("human", job.human)):
         if endpoint:
-            # The endpoint's token cap is the gateway's to apply.
+            # No token cap goes here: the gateway applies it, and leaves the probes recognisable.
             flags |= {
                 f"{speaker}-provider": "http-json",
                 f"{speaker}-model": "".join(filter(str.isprintable, endpoint.model))[:200] or "-",
@@ -71,9 +69,6 @@ def _episode_flags(job: EpisodeJob, gateway: Loopback) -> dict[str, object]:
                 f"{speaker}-api-key-env": TOKEN_VARIABLE,
                 f"{speaker}-timeout-s": gateway.patience_s,
             }
-    if job.human and job.human.provider in _CAP_COUNTS_THOUGHTS:
-        # The paper's Human always thinks, and may spend the protocol's 320 tokens before a word.
-        flags["human-tokens"] = THINKING_HUMAN_TOKENS
     return flags
 
 

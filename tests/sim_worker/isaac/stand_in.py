@@ -43,7 +43,7 @@ def parse_flags():
         parser.add_argument("--tag-prefix", dest="run_id", default="TP")
         parser.add_argument("--assistant", choices=controls, dest="control", required=True)
     parser.add_argument("--output-dir", type=Path, required=True)
-    for flag in ("seed", "max-ticks", "frame-max-side", "assistant-frame-cap", "human-tokens"):
+    for flag in ("seed", "max-ticks", "frame-max-side", "assistant-frame-cap"):
         parser.add_argument(f"--{flag}", type=int, default=0)
     for role in ("assistant", "human"):
         parser.add_argument(f"--{role}-provider", choices=["http-json"])
@@ -119,8 +119,6 @@ def call(flags, role, messages, **options):
     """One try, as the release gives the Assistant. None if it fails."""
     setting = vars(flags)
     body = {"system": "", "messages": messages, "temperature": 0.0, "do_sample": False, **options}
-    if role == "human" and flags.human_tokens:
-        body["max_new_tokens"] = flags.human_tokens
     request = urllib.request.Request(
         setting[f"{role}_base_url"],
         json.dumps(body).encode(),

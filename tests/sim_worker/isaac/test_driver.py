@@ -110,7 +110,11 @@ def test_a_human_whose_thoughts_count_against_the_cap_has_room_to_answer(
 ):
     fake.model = "thinker"
 
-    assert server.add(machine.job(fake, human=fake.endpoint("gemini"))).wait().native.strict_success
+    assert (
+        server.add(machine.job(fake, human=fake.endpoint("gemini", max_tokens=8192)))
+        .wait()
+        .native.strict_success
+    )
 
     configs = [call.json["generationConfig"] for call in fake.calls if call.role == "human"]
     assert {config["maxOutputTokens"] for config in configs} == {8192}

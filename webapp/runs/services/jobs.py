@@ -10,6 +10,9 @@ from webapp.catalog.models import Engine, HumanPolicy
 from webapp.core.secrets import decrypt
 from webapp.runs.models import Job, Run, StoredEvent
 
+THINKING_HUMAN_TOKENS = {"gemini": 8192, "openai": 8192}
+"""These count thoughts against the cap, and may spend the protocol's 320 tokens before a word."""
+
 
 def address_policy() -> AddressPolicy:
     return AddressPolicy(
@@ -83,6 +86,7 @@ def _human(run: Run) -> Endpoint | None:
             "model": source.human_model,
             "api_key": decrypt(source.human_key_encrypted),
             "token_parameter": run.human_token_parameter,
+            "max_tokens": THINKING_HUMAN_TOKENS.get(source.human_provider),
         }
     )
 
