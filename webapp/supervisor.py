@@ -1,5 +1,6 @@
 """Keeps the embedded install's processes alive, and stops them together."""
 
+import logging
 import os
 import signal
 import subprocess
@@ -43,6 +44,8 @@ class Child:
                 [sys.executable, "-P", "-m", "webapp.cli", *self.arguments],
                 env={**os.environ, **self.environment, LIFELINE: "1"},
                 stdin=subprocess.PIPE,
+                # They log to stderr. On stdout Celery announces its shutdown, even when quiet.
+                stdout=subprocess.DEVNULL,
                 pass_fds=self.pass_fds,
                 start_new_session=True,
             )
@@ -50,21 +53,27 @@ class Child:
     def stop(self) -> None:
         if (process := self._process) is None:
             return
-        process.terminate()
+        assert process.stdin is not None
+        process.stdin.close()  # See `stop_with_parent`.
         with suppress(subprocess.TimeoutExpired):
             process.wait(GRACE_S)
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(process.pid, signal.SIGKILL)
-        process.communicate()
+        process.wait()
         self._process = None
 
 
 def supervise(
-    children: Sequence[Child], *, on_start: Callable[[], None], report: Callable[[str], None]
+    children: Sequence[Child],
+    *,
+    on_start: Callable[[], None],
+    on_stop: Callable[[], None],
+    report: Callable[[str], None],
 ) -> None:
     """Run until SIGINT, SIGTERM or SIGHUP, then stop the children, the last first."""
     signals: list[int] = []
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+    under_nohup = signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
+    for number in (signal.SIGINT, signal.SIGTERM, *(() if under_nohup else (signal.SIGHUP,))):
         signal.signal(number, lambda received, _: signals.append(received))
     starting = threading.Thread(target=on_start, daemon=True)
     try:
@@ -74,16 +83,20 @@ def supervise(
             if starting.ident is None:
                 starting.start()
             time.sleep(0.1)
+        with suppress(OSError):  # The terminal may be gone.
+            on_stop()
     finally:
         for child in reversed(children):
             child.stop()
 
 
 def stop_with_parent() -> None:
-    """In a child: its stdin closes when the supervisor dies, even by SIGKILL."""
+    """In a child: its stdin closes when the supervisor stops it, or dies, even by SIGKILL."""
 
     def wait() -> None:
         os.read(sys.stdin.fileno(), 1)
+        # Work that is cut short now was meant to be. Errors still show.
+        logging.disable(logging.WARNING)
         os.kill(os.getpid(), signal.SIGTERM)
 
     if os.environ.pop(LIFELINE, None):

@@ -76,7 +76,12 @@ def _serve(host: str, listener: socket.socket, slots: int) -> None:
     ]
     if slots:
         children.append(Child("worker", ["worker", "--slots", str(slots)], worker_environment))
-    supervise(children, on_start=lambda: _welcome(local_url), report=print_error)
+    supervise(
+        children,
+        on_start=lambda: _welcome(local_url),
+        on_stop=lambda: typer.echo("Stopping…", err=True),
+        report=print_error,
+    )
 
 
 def _welcome(local_url: str) -> None:
