@@ -7,7 +7,7 @@ from dataclasses import replace
 from egoworld.outcomes import Refusal
 from egoworld.placing import find_place, settled
 from egoworld.scene.build import Scene
-from egoworld.state import State
+from egoworld.state import Placement, State
 from taskpacks import Command, TaskPack, VisualStateEvent, normal_key
 
 
@@ -63,7 +63,7 @@ def _happen(event: VisualStateEvent, scene: Scene, state: State) -> State:
         if event.visible:
             state = _appear(scene, state, key, models.get(key))
         elif state.held == key:
-            state = replace(state, held=None, pose=replace(state.pose, right=None))
+            state = replace(state, held=None)
         else:
             state = settled(scene.entities, state, state.placements[key].parent)
     return state
@@ -75,7 +75,9 @@ def _appear(scene: Scene, state: State, key: str, model: str | None) -> State:
         place = state.placements[model]
     if place.relation == "held":
         if state.held is None:
-            return replace(state.with_placement(key, place), held=key)
+            own, feet = state.placements[key], Placement("floor", None, (*state.pose.point, 0.0))
+            source = state.taken_from or (feet if own.relation == "held" else own)
+            return replace(state.with_placement(key, place), held=key, taken_from=source)
         place = (
             state.taken_from
             if state.placements[key].relation == "held" and state.taken_from

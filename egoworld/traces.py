@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from pydantic import BaseModel, ValidationError
+
 from egoworld.arrangement import Arrangement
 from egoworld.predicates import holds
 from taskpacks import (
@@ -60,7 +62,7 @@ def _followed(waypoints: tuple[str, ...], trace: Sequence[Command]) -> bool:
 
 
 def _halted(outcome: HaltOnAbsent, pack: TaskPack, trace: Sequence[Command]) -> bool:
-    """The person confirmed and stopped, having seen the facts and done nothing forbidden."""
+    """By the first Confirm the facts were seen and nothing forbidden done, as in the release."""
     halts = [index for index, command in enumerate(trace) if command.family == "confirm"]
     if not halts:
         return False
@@ -69,12 +71,26 @@ def _halted(outcome: HaltOnAbsent, pack: TaskPack, trace: Sequence[Command]) -> 
         _EFFECTS.get(command.family, set()) & set(outcome.forbidden_effect_ops) for command in done
     ):
         return False
-    performed = {(command.verb, command.args) for command in (*pack.interaction.actions, *done)}
-    known = {
-        fact.get("id")
-        for beat in pack.document()["story"].get("beats", ())
-        if not (action := beat.get("action"))
-        or (action.get("verb"), tuple(action.get("args", ()))) in performed
-        for fact in beat.get("establishes", ())
-    }
-    return known >= set(outcome.required_fact_ids)
+    performed = {(command.family, command.keys) for command in (*pack.interaction.actions, *done)}
+    known = (fact for beat in pack.story.beats for fact in _established(beat, performed))
+    return set(known) >= set(outcome.required_fact_ids)
+
+
+class _Fact(BaseModel):
+    id: str
+
+
+class _Beat(BaseModel):
+    action: Command | None = None
+    establishes: tuple[_Fact | str, ...] = ()
+
+
+def _established(written: object, performed: set[tuple[str, tuple[str, ...]]]) -> list[str]:
+    """Beats are not checked on loading. One that cannot be read never happened."""
+    try:
+        beat = _Beat.model_validate(written)
+    except ValidationError:
+        return []
+    if beat.action and (beat.action.family, beat.action.keys) not in performed:
+        return []
+    return [fact if isinstance(fact, str) else fact.id for fact in beat.establishes]

@@ -139,6 +139,8 @@ class World:
         actor.state = done = _with_moves_noted(self.state, actor.state)
         if self.pack is not None:
             actor.state = events.after_command(self.pack, self.scene, done, self._history)
+        if actor.state.held != done.held:
+            actor.state = replace(actor.state, pose=actor.at_ease(actor.pose))
         if actor.state is not done and len(actor.recording):
             actor.hold(0.5)
         self._now = actor.now

@@ -23,6 +23,7 @@ from egoworld.catalogue import SCENES
 from egoworld.clip import Clip
 from egoworld.geometry import Point
 from egoworld.outcomes import Outcome, Reason
+from egoworld.scene.demands import split_space
 from egoworld.scoring import Score
 from egoworld.world import Step, World
 from taskpacks import Command, InputError, TaskPack, parse_command
@@ -137,9 +138,7 @@ class Simulator:
 
     def _step(self, command: Command, *, gated: bool) -> StepResult:
         world, started = self.world, time.perf_counter()
-        seen = {world.scene.resolve(key) for key in self._objects()}
-        unseen = [key for key in command.keys if gated and world.scene.resolve(key) not in seen]
-        if unseen:
+        if gated and (unseen := self._unseen(command)):
             refused = Outcome(
                 command.family, False, Reason.NO_OBJECT, f"{unseen[0]} is not in view"
             )
@@ -215,6 +214,13 @@ class Simulator:
             "rooms": list(scene.plan.rooms),
             "seed": self.config.seed,
         }
+
+    def _unseen(self, command: Command) -> list[str]:
+        """The things that it names and that are out of view. A room is no thing."""
+        scene = self.world.scene
+        seen = {None, *map(scene.resolve, self._objects())}
+        keys = (split_space(key, scene.names)[0] for key in command.keys)
+        return [key for key in keys if scene.resolve(key) not in seen]
 
     def _objects(self) -> tuple[str, ...]:
         world = self.world

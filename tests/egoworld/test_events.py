@@ -47,3 +47,33 @@ def test_a_hidden_label_cannot_be_read():
     assert not do(world, "LookAt note").clip.legible()
     assert world.thing("note").print == ()
     assert do(world, "Wait", "LookAt note").clip.legible() == {"note"}
+
+
+def swapped_mug(*, vanishes_after, appears_after):
+    events = [
+        event("entity_visibility", vanishes_after, entities=["mug"], visible=False),
+        event(
+            "entity_visibility",
+            appears_after,
+            entities=["twin"],
+            visible=True,
+            initially_visible=False,
+            pose_from=["mug"],
+        ),
+    ]
+    objects = flat_fields()["objects"] | {"twin": item("mug", "on:desk", tint="blue")}
+    return flat(objects=objects, runtime={"visual_state_events": events})
+
+
+@pytest.mark.parametrize("trigger", ["Flip mug", "Confirm"])
+def test_the_twin_of_a_held_thing_is_in_the_hand(trigger):
+    world = swapped_mug(vanishes_after=trigger, appears_after=trigger)
+    do(world, "Grab mug", trigger)
+    assert world.held == "twin"
+    assert world.thing("twin").distance < 0.7 and "twin" in world.visible()
+
+
+def test_a_thing_that_appears_in_the_hand_can_be_looked_at_and_put_down():
+    world = swapped_mug(vanishes_after="Flip mug", appears_after="Wait")
+    do(world, "Grab mug", "Flip mug", "Grab apple", "Put apple counter", "Wait", "LookAt twin")
+    assert world.held is None and world.holds("on", "twin", "desk")

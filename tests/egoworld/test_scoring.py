@@ -122,9 +122,12 @@ def test_a_route_is_walked_in_order_and_ends_at_its_last_stop(stops, ok):
         (["Open fridge"], False),
         (["Confirm"], False),
         (["Open fridge", "Grab mug", "Confirm"], False),
+        (["Open fridge", "Confirm", "Grab mug"], True),
+        (["Confirm", "Open fridge", "Confirm"], False),
     ],
 )
-def test_halting_needs_the_fact_seen_and_nothing_forbidden_done(commands, ok):
+@pytest.mark.parametrize("action", [{"verb": "open", "args": ["Fridge"]}, "[Open] <fridge> (1)"])
+def test_halting_needs_the_fact_seen_and_nothing_forbidden_done(commands, ok, action):
     halt = {
         "kind": "halt_on_absent",
         "required_fact_ids": ["no_eggs"],
@@ -132,7 +135,7 @@ def test_halting_needs_the_fact_seen_and_nothing_forbidden_done(commands, ok):
     }
     beat = {
         "id": "o000",
-        "action": {"verb": "Open", "args": ["fridge"]},
+        "action": action,
         "establishes": [{"id": "no_eggs"}],
     }
     world = flat(goal={"trace_outcomes": [halt]}, beats=[beat])

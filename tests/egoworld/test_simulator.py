@@ -14,7 +14,7 @@ from egoworld import (
     TaskValidationError,
 )
 from taskpacks import pretty_json
-from tests.egoworld.packs import document, flat_fields
+from tests.egoworld.packs import do, document, flat_fields
 from webapp.cli import main
 
 UNRENDERED = SimulatorConfig(render_observations=False)
@@ -167,3 +167,31 @@ def test_a_bad_pack_is_named_with_its_field(sim, taskpack, old, new, says):
     assert code == 2
     assert str(taskpack) in message
     assert says in message
+
+
+def test_visibility_gating_leaves_rooms_and_spaces_usable(taskpack):
+    config = SimulatorConfig(render_observations=False, visibility_gating=True)
+    with Simulator.launch(TaskSpec.load(taskpack), config=config) as simulator:
+        do(simulator.world, "Grab mug", "Walk fridge")
+        assert simulator.step(Action.put_inside("mug", "fridge_space2")).success
+        assert simulator.step(Action.walk("private_office_0")).success
+        assert simulator.step(Action.grab("apple")).error_code == "NO_OBJECT"
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        ("--scene Rs_int --no-render --taskpack-sha256 00", "goes with --taskpack"),
+        (f"--scene Rs_int --video {'n' * 300}.mp4", "File name too long"),
+        ("--taskpack broken.json --prepare-task --video old.mp4", "story.prologue.actions"),
+        ("--scene Rs_int --video old.mp4 --frames-dir old.mp4/frames", "Not a directory"),
+    ],
+)
+def test_a_refused_run_leaves_an_earlier_video_alone(sim, tmp_path, monkeypatch, flags, cause):
+    monkeypatch.chdir(tmp_path)
+    (old := tmp_path / "old.mp4").write_text("earlier")
+    broken = tmp_path / "broken.json"
+    broken.write_bytes(pretty_json(document(**TASK | {"prologue": ["Drop"]})))
+    code, message = sim("run", *flags.split())
+    assert code == 2 and cause in message
+    assert (set(tmp_path.iterdir()), old.read_text()) == ({old, broken}, "earlier")
