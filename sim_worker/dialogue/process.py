@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from egoworld.words import narrate
 from sim_worker.messages import GoalResult
@@ -40,7 +41,8 @@ def process_results(pack: TaskPack, history: Sequence[Command]) -> Iterator[Goal
     def result(text: str, ok: bool) -> GoalResult:
         return GoalResult(kind="process", text=text, ok=ok)
 
-    for wanted, count in Counter(contract.required_successful_commands).items():
+    required = (replace(each, verb=_verb(each)) for each in contract.required_successful_commands)
+    for wanted, count in Counter(required).items():
         repeats = f" ({count} times)" if count > 1 else ""
         yield result(f"Required: {narrate(pack, wanted)}{repeats}", len(times(wanted)) >= count)
     for banned in contract.forbidden_successful_commands:

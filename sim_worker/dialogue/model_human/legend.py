@@ -30,7 +30,10 @@ class Legend:
         return replace(command, args=tuple(args))
 
     def to_handles(self, command: Command) -> Command:
-        return Command(command.verb, tuple(map(self.handle, command.keys)), scalar=command.scalar)
+        # A space is left out, as its name holds its container's key.
+        args = command.keys if command.space else command.args
+        handles = (self.handle(arg) if arg in command.keys else arg for arg in args)
+        return Command(command.verb, tuple(handles), scalar=command.scalar)
 
     def scrub(self, speech: str) -> str:
         """Keys often give the answer away, and the Assistant hears all that is said."""

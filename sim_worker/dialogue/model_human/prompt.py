@@ -37,6 +37,7 @@ Commands take handles from your list of things, each followed by (1):
 [Push] and [Pull], each with <thing> (1) <destination> (1)
 [LookAround], [LookScan], [TurnLeft], [TurnRight], [TurnAround], [Forward], [Squat], [StandUp], \
 [Drop] and [Wait], each alone
+A turn or [Forward] may have an amount: [TurnLeft] 45, [Forward] 3 steps, [Forward] 1.5m
 Handling a thing walks you to it. LookAt does not, and puts down a thing that you are holding."""
 
 ASK_BRIEF = (

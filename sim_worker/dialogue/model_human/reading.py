@@ -8,6 +8,8 @@ from taskpacks import Command, CommandError, parse_command
 _PART = r"<{0}>(.*?)(?:</{0}>|(?=<(?:reasoning|action|speak)>)|$)"
 _NOTHING = re.compile(r"\W*(?:none|nothing|empty|no action|n/a|null)?\W*", re.IGNORECASE)
 _COMMAND = re.compile(r"\[\w+\][^\[\n]*")
+_MOVING = re.compile(r"(?:walk_?)?forward|turn_?(?:left|right)", re.IGNORECASE)
+_COUNT = re.compile(r"\(\s*(\d+(?:\.\d+)?)\s*\)")
 _PUTTING = ("put", "puton", "putinside", "putin", "putback", "insert")
 
 
@@ -41,7 +43,11 @@ def _repaired(line: str, held: str | None) -> Command:
     if verb[1:].lower() == "wait":
         return Command("Wait")
     if re.match(r"\s*\d", rest):
-        return parse_command(f"{verb}] {rest.strip(' ,;`')}")
+        return parse_command(f"{verb}] {rest.strip(' ,;.`')}")
+    if _MOVING.fullmatch(verb[1:]) and (count := _COUNT.search(rest)):
+        # Without a unit, (1) is only the habit of ending every command so.
+        amount = f"{count[1]} {' '.join(handles)}" if handles or count[1] != "1" else ""
+        return parse_command(f"{verb}] {amount}")
     if verb[1:].lower() in _PUTTING and len(handles) == 1 and held:
         handles.insert(0, held)
     command = parse_command(f"{verb}] " + " ".join(f"<{handle}> (1)" for handle in handles))

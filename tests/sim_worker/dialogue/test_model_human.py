@@ -139,3 +139,25 @@ def test_a_blind_wearer_gets_no_images_colours_or_print(episode, family, sees):
 )
 def test_commands_are_repaired(action, command):
     assert [str(it) for it in read_reply(f"<action>{action}", "mug").commands] == [command]
+
+
+def test_a_command_with_connectors_is_shown_on_the_next_call(episode):
+    human = ScriptedModel(acts("[Attach] <red_mug> (1) <peg> (0) <table> (1) <hole> (0)"), ASKS)
+    episode(human)
+    assert "<red_mug> (1) <peg> (0) <table> (1)" in human.requests[1].messages[0].text
+
+
+@pytest.mark.parametrize(
+    ("action", "amount"),
+    [
+        ("[TurnLeft] <degrees> (45)", 45),
+        ("[TurnLeft] (45)", 45),
+        ("[TurnLeft] (1)", 90),
+        ("[TurnLeft] 45 degrees.", 45),
+        ("[Forward] <steps> (2)", 1.2),
+        ("[Forward] 1.5m", 1.5),
+    ],
+)
+def test_an_amount_is_kept_however_it_is_written(action, amount):
+    [command] = read_reply(acts(action), None).commands
+    assert command.amount == amount

@@ -14,6 +14,7 @@ SPOT, SHELF = f"{PLAIN} @place_spot=0:0.5", f"{INSIDE} <fridge_space1> (0)"
     [
         ({"required_successful_commands": [A, A]}, [A, C, A], True),
         ({"required_successful_commands": [A, A]}, [A, C], False),
+        ({"required_successful_commands": [PLAIN, PLAIN.replace("PutOn", "Put")]}, [PLAIN], False),
         ({"forbidden_successful_commands": [B]}, [A, C], True),
         ({"forbidden_successful_commands": [B]}, [A, B], False),
         ({"required_command_sequences": [[A, C]]}, [C, A, B, C], True),
