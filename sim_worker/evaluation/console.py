@@ -52,6 +52,10 @@ def print_summary(report: Json) -> None:
         console.print(f"{task['run_status']} {task['task_id']}: {task['error']}")
     if unscored:
         console.print(f"{len(unscored)} not scored. --resume plays them again.")
+    if unfair := [task["task_id"] for task in report["tasks"] if task["unfair"]]:
+        console.print(
+            f"Counted, but not fair on this engine: {', '.join(unfair)}. The report says why."
+        )
     if truncated := sum(task["counters"]["truncated_replies"] for task in report["tasks"]):
         console.print(f"{truncated} replies were cut off by the token cap.")
 

@@ -1,7 +1,10 @@
 """One episode's folder, and the playing that fills it."""
 
+import multiprocessing
+import os
 import shutil
 import signal
+import threading
 import traceback
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -72,8 +75,16 @@ class _Capped:
         return self.model.complete(replace(request, messages=tuple(messages)))
 
 
-def leave_interrupts_to_the_parent() -> None:
+def follow_the_parent() -> None:
+    """Leave interrupts to it, and end when it does: a pool's orphans would play on, then hang."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_exit_with_the_parent, daemon=True).start()
+
+
+def _exit_with_the_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
 
 
 def play_into(folder: Path, job: EpisodeJob, labels_dir: Path | None, options: Options) -> Record:

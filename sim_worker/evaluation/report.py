@@ -6,6 +6,7 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
+from egoworld.fairness import assess
 from rubric import PROTOCOL_OF_FAMILY
 from sim_worker.dialogue.validity import CHECKS, Check, failed_check
 from sim_worker.evaluation.options import Options
@@ -36,6 +37,7 @@ def task_report(task: Task, record: Record, folder: Path, options: Options) -> J
         "assigned_category": task.category,
         "source_family": task.pack.family,
         "protocol": PROTOCOL_OF_FAMILY[task.pack.family].name,
+        "unfair": [str(problem) for problem in assess(task.pack, task.labels_dir).problems],
         "artifact_dir": str(folder),
         "participants": _participants(options),
         "transcript": transcript,

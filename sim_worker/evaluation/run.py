@@ -1,5 +1,6 @@
 """An evaluation from start to report, which can be stopped and taken up again."""
 
+import errno
 import multiprocessing
 from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
@@ -14,7 +15,7 @@ from egoworld import check_graphics
 from sim_worker.evaluation.options import Options, address_policy
 from sim_worker.evaluation.records import (
     Record,
-    leave_interrupts_to_the_parent,
+    follow_the_parent,
     play_into,
     read_record,
     write_whole,
@@ -87,16 +88,17 @@ class Evaluation:
             raise EvaluationFailed(f"{graphics.detail} {graphics.fix}")
         if not (self.pending and (self._assistant or self._human)):
             return ()
-        settings = self._options.settings
+        settings, human_frame_cap = self._options.settings, self._options.human.frame_cap
         if not self._options.render:
-            settings = settings.model_copy(update={"frame_cap": 0})
+            settings, human_frame_cap = settings.model_copy(update={"frame_cap": 0}), 0
         result = check_endpoints(
             CheckJob(
                 assistant=self._assistant,
                 human=self._human,
                 settings=settings,
                 addresses=address_policy(),
-            )
+            ),
+            human_frame_cap=human_frame_cap,
         )
         if isinstance(result, Failure):
             raise EvaluationFailed(result.message)
@@ -121,7 +123,9 @@ class Evaluation:
         except Timeout:
             raise InputError(f"{self._out_dir}: another evaluation is running there") from None
         except OSError as error:
-            raise EvaluationFailed(f"{error.filename or self._out_dir}: {error.strerror}") from None
+            refused = isinstance(error, PermissionError) or error.errno == errno.EROFS
+            kind = InputError if refused else EvaluationFailed
+            raise kind(f"{error.filename or self._out_dir}: {error.strerror}") from None
 
     def _take_up(self, earlier: _Manifest | None, *, resume: bool) -> None:
         if earlier is None:
@@ -146,7 +150,7 @@ class Evaluation:
         # A GL context does not survive a fork.
         context = multiprocessing.get_context("spawn")
         others = set(context.active_children())
-        pool = ProcessPoolExecutor(jobs, context, leave_interrupts_to_the_parent)
+        pool = ProcessPoolExecutor(jobs, context, follow_the_parent)
         # The longest first, so that no core is left to finish alone.
         queue = sorted(self.pending, key=lambda task: -task.pack.runtime.tick_budget)
         outages = 0

@@ -1,6 +1,6 @@
 """The tasks of an evaluation."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
@@ -29,7 +29,7 @@ class Task:
         return self.pack.task_id
 
 
-def read_suite(directory: Path) -> list[Task]:
+def read_suite(directory: Path, warn: Callable[[str], None] = lambda _: None) -> list[Task]:
     """Every task that can be played, which in a partial release is not all."""
     release = read_release(directory, partial=True)
     tasks = [
@@ -39,6 +39,8 @@ def read_suite(directory: Path) -> list[Task]:
     ]
     if not tasks:
         raise InputError(f"{directory}: has no task to play. {' '.join(release.missing)}")
+    for gap in release.missing:
+        warn(gap)
     return tasks
 
 

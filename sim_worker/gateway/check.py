@@ -25,7 +25,11 @@ _OTHER: dict[TokenParameter, TokenParameter] = {
 
 
 def check_endpoints(
-    job: CheckJob, engine: Engine = "builtin", stop: threading.Event | None = None
+    job: CheckJob,
+    engine: Engine = "builtin",
+    stop: threading.Event | None = None,
+    *,
+    human_frame_cap: int | None = None,
 ) -> CheckResult | Failure:
     from sim_worker.gateway import samples  # Pillow, which the web process has no use for here
 
@@ -38,7 +42,7 @@ def check_endpoints(
             result = _Check(job.assistant, line).run(largest)
         speaker = "human"
         if job.human:
-            largest = samples.largest_human_request(job.settings, engine)
+            largest = samples.largest_human_request(job.settings, engine, human_frame_cap)
             human = _Check(job.human, line).run(largest)
             warnings = (*result.warnings, *(f"The Human: {each}" for each in human.warnings))
             result = result.model_copy(

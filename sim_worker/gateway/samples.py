@@ -22,7 +22,7 @@ _QUESTION = "Answer with the one word: ready."
 
 
 def largest_assistant_request(settings: EpisodeSettings, engine: Engine) -> ChatRequest:
-    frames = _frames(settings.frame_cap, _sent_size(settings), engine)
+    frames = _frames(settings.frame_cap, _sent_size(settings, engine), engine)
     turns = min(settings.max_ticks or LONG_EPISODE_TICKS, LONG_EPISODE_TICKS)
     messages: list[ChatMessage] = []
     for _ in range(turns - 1):
@@ -33,14 +33,19 @@ def largest_assistant_request(settings: EpisodeSettings, engine: Engine) -> Chat
     return ChatRequest(_SYSTEM, tuple(messages))
 
 
-def largest_human_request(settings: EpisodeSettings, engine: Engine) -> ChatRequest:
-    size = CAMERA if engine == "isaac" else _sent_size(settings)
-    message = ChatMessage("user", _PADDING * 50 + _QUESTION, _frames(HUMAN_FRAMES, size, engine))
+def largest_human_request(
+    settings: EpisodeSettings, engine: Engine, cap: int | None
+) -> ChatRequest:
+    size = CAMERA if engine == "isaac" else _sent_size(settings, engine)
+    count = HUMAN_FRAMES if cap is None else min(cap, HUMAN_FRAMES)
+    message = ChatMessage("user", _PADDING * 50 + _QUESTION, _frames(count, size, engine))
     return ChatRequest(_SYSTEM, (message,), HUMAN_MAX_TOKENS)
 
 
-def _sent_size(settings: EpisodeSettings) -> tuple[int, int]:
-    scale = min(1, settings.frame_max_side / max(CAMERA))
+def _sent_size(settings: EpisodeSettings, engine: Engine) -> tuple[int, int]:
+    scale = settings.frame_max_side / max(CAMERA)
+    if engine == "isaac":  # its camera is fixed, where ours draws at any size
+        scale = min(1, scale)
     return round(CAMERA[0] * scale), round(CAMERA[1] * scale)
 
 

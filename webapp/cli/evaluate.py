@@ -10,6 +10,7 @@ import typer
 
 from taskpacks.errors import InputError
 from webapp.cli.output import EXIT_FAILED, print_error
+from webapp.cli.paths import usable_path
 
 if TYPE_CHECKING:
     from sim_worker.evaluation import Options, Task
@@ -90,13 +91,13 @@ def evaluate(
 
     if jobs is not None and jobs < 1:
         raise InputError("--jobs: should be 1 or more")
-    output_dir = output_dir.expanduser()
+    output_dir = usable_path(output_dir)
     options = _options(context.params, stored_options(output_dir) if resume else None)
     evaluation = Evaluation(_tasks(options), options, output_dir, resume=resume)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         for warning in evaluation.check():
-            typer.echo(f"warning: {warning}", err=True)
+            _warn(warning)
         report = run_with_progress(evaluation, jobs or _cores())
     except EvaluationFailed as error:
         print_error(str(error))
@@ -123,7 +124,7 @@ def _options(flags: dict[str, Any], earlier: "Options | None") -> "Options":
     for name, value in given.items():
         role, _, field = name.partition("_")
         if name in ("suite", "taskpack", "openings") and value not in GENERATED_SUITES:
-            values[name] = str(Path(value).expanduser().resolve())
+            values[name] = str(usable_path(value).resolve())
         elif name in values:
             values[name] = value
         elif role in ROLES:
@@ -148,13 +149,17 @@ def _tasks(options: "Options") -> list["Task"]:
     if options.suite not in GENERATED_SUITES:
         if not Path(options.suite).is_dir():
             raise InputError(f"--suite: should be smoke, home or a folder, not {options.suite}")
-        return read_suite(Path(options.suite))
+        return read_suite(Path(options.suite), _warn)
     with tempfile.TemporaryDirectory() as folder:
         if options.suite == "smoke":
             suites.write_smoke(Path(folder))
         else:
             suites.write_home(Path(folder), suites.HOME_SEED)
         return read_suite(Path(folder))
+
+
+def _warn(text: str) -> None:
+    typer.echo(f"warning: {text}", err=True)
 
 
 def _cores() -> int:

@@ -1,5 +1,7 @@
 """`egoboard sim`: the built-in simulator, with the release's command line."""
 
+import errno
+import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, replace
@@ -11,6 +13,7 @@ import typer
 
 from taskpacks.errors import InputError
 from webapp.cli.output import EXIT_FAILED, print_error, print_json
+from webapp.cli.paths import usable_path
 
 if TYPE_CHECKING:
     from egoworld import Observation, Simulator, StepResult, TaskSpec
@@ -108,6 +111,11 @@ def run(
         raise InputError("give exactly one of --scene, --task and --taskpack")
     if scene is not None and (replay or prepare_task):
         raise InputError("--replay and --prepare-task need a task, not --scene")
+    if taskpack_sha256 is not None and taskpack is None:
+        raise InputError("--taskpack-sha256 goes with --taskpack")
+    taskpack, frames_dir, video = (
+        path and usable_path(path) for path in (taskpack, frames_dir, video)
+    )
     if no_render and (video or frames_dir):
         raise InputError("--video and --frames-dir need frames: leave out --no-render")
     if video and video.suffix.lower() != ".mp4":
@@ -133,6 +141,8 @@ def run(
         print_error(str(error))
         raise typer.Exit(EXIT_FAILED) from error
     except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            raise
         raise InputError(f"{error.filename}: {error.strerror}") from error
     if spec:
         report.fields["fairness"] = _fairness(spec)
@@ -174,15 +184,18 @@ def _filming(simulator: "Simulator", path: Path | None, fps: int) -> Iterator[No
     from sim_worker.video import VideoWriter
 
     path.parent.mkdir(parents=True, exist_ok=True)
-    with VideoWriter(path, fps=fps) as writer:
+    # A run that fails must not cost an earlier video of that name.
+    with tempfile.TemporaryDirectory(prefix=".filming-", dir=path.parent) as folder:
+        with VideoWriter(Path(folder, path.name), fps=fps) as writer:
 
-        def film(clip: Clip) -> None:
-            for frame in clip.frames():
-                writer.add(frame)
+            def film(clip: Clip) -> None:
+                for frame in clip.frames():
+                    writer.add(frame)
 
-        film(simulator.world.still(0.5))
-        simulator.on_clip = film
-        yield
+            film(simulator.world.still(0.5))
+            simulator.on_clip = film
+            yield
+        writer.path.replace(path)
 
 
 class _Report:

@@ -8,6 +8,7 @@ import typer
 
 from taskpacks.errors import InputError
 from webapp.cli.output import EXIT_BAD_INPUT, print_json
+from webapp.cli.paths import usable_path
 
 if TYPE_CHECKING:
     from taskpacks import TaskPack
@@ -36,6 +37,7 @@ def generate(
     """Write 120 TaskPacks and their rubric, in the release's layout."""
     import suites
 
+    out = usable_path(out)
     if out.exists() and not (out.is_dir() and not any(out.iterdir())):
         raise InputError(f"{out}: exists already. Give --out a new or empty folder")
     suites.write_home(out, suites.HOME_SEED if seed is None else seed)
@@ -55,10 +57,11 @@ def validate(
     as_json: Annotated[bool, typer.Option("--json", help="Print the reports as JSON.")] = False,
 ) -> None:
     """Check that each pack parses, builds and can be solved, and say whether it is fair."""
+    openings, labels_dir = (path and usable_path(path) for path in (openings, labels_dir))
     if labels_dir and not labels_dir.is_dir():
         raise InputError(f"{labels_dir}: is not a folder")
     reports = []
-    for path in [pack for file in files for pack in _packs_in(file)]:
+    for path in [pack for file in files for pack in _packs_in(usable_path(file))]:
         reports.append(_report(path, openings, labels_dir or _nearby_labels(path), seed))
         if not as_json:
             _print(reports[-1])

@@ -13,6 +13,7 @@ import typer
 
 from taskpacks.errors import InputError
 from webapp.cli.output import EXIT_FAILED, print_json
+from webapp.cli.paths import usable_path
 
 if TYPE_CHECKING:
     from sim_worker.isaac import Install
@@ -208,7 +209,7 @@ def _install(release_dir: Path | None, gpu: int | None) -> "Install":
         raise InputError(
             "Name the InteractiveWorld checkout with --release-dir D, or in EGOBOARD_RELEASE_DIR."
         )
-    return Install(release_dir.expanduser().resolve(), gpu or 0)
+    return Install(usable_path(release_dir).resolve(), gpu or 0)
 
 
 def _server_url(text: str) -> str:

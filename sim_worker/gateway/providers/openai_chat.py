@@ -31,8 +31,10 @@ def send(http: httpx2.Client, endpoint: Endpoint, request: ChatRequest) -> ChatR
     finish_reason = str(choice.finish_reason or "")
     if finish_reason == "error":  # a router's upstream failed part-way
         raise Fault(Cause.BROKEN, "The endpoint failed while it was generating")
+    # Google's imitation leaves the whole message out of a refusal.
+    withheld = finish_reason.startswith("content_filter") and not choice.message
     return ChatReply(
-        text=_text(choice.message.content),
+        text="" if withheld else _text(choice.message.content),
         finish_reason=finish_reason,
         truncated=finish_reason in ("length", "model_length"),
         input_tokens=usage.prompt_tokens if usage else None,

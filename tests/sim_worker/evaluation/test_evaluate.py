@@ -1,12 +1,15 @@
 import json
+import os
 import signal
 import subprocess
 import sys
 import threading
+from contextlib import suppress
 
 import pytest
 from typer.testing import CliRunner
 
+import suites
 from taskpacks import InputError
 from tests.sim_worker.dialogue.packs import pack_text
 from tests.sim_worker.gateway.fake_endpoint import Error, FakeEndpoint
@@ -170,3 +173,69 @@ def test_bad_input_names_its_cause_and_writes_nothing(evaluate, out, taskpack, f
     with pytest.raises(InputError, match=cause):
         evaluate(*flags.replace("PACK", " ".join(taskpack)).split())
     assert not out.exists()
+
+
+@pytest.mark.parametrize(
+    ("folder", "cause"),
+    [
+        ("task.json/out", "Not a directory"),
+        ("n" * 300, "File name too long"),
+        ("loop/out", "symbolic links"),
+        ("caf\udce9", "UTF-8"),
+    ],
+)
+def test_an_unusable_output_folder_is_bad_input(evaluate, tmp_path, taskpack, folder, cause):
+    (tmp_path / "loop").symlink_to("loop")
+    with pytest.raises(InputError, match=cause):
+        evaluate(*taskpack, *ORACLE, "--no-render", "--output-dir", tmp_path / folder)
+
+
+@pytest.mark.parametrize(("flags", "images"), [("--no-render", 0), ("--human-frame-cap 1", 1)])
+def test_the_humans_check_sends_no_more_images_than_an_episode(evaluate, taskpack, flags, images):
+    with FakeEndpoint(["Ready."]) as fake:
+        fake.answers = lambda call: Error(401) if len(fake.calls) > 1 else "Ready."
+        human = [flag.replace("assistant", "human") for flag in model_at(fake)]
+        assert evaluate(*taskpack, *ORACLE, *human, *flags.split()).exit_code == 1
+    assert len(fake.calls[1].images) == images
+
+
+def test_an_unfair_task_is_flagged(evaluate, out, tmp_path):
+    pack = json.loads(pack_text())
+    pack["executable_spec"]["world"]["objects"]["milk"]["cue"] = "native_nutrition"
+    (path := tmp_path / "unfair.json").write_text(json.dumps(pack))
+    result = evaluate("--taskpack", path, *ORACLE, "--no-render")
+    [task] = report_in(out)["tasks"]
+    assert "BEHAVIOR texture" in task["unfair"][0]
+    assert "not fair on this engine: GUIDE-1" in result.stdout
+
+
+def test_a_partial_suite_says_what_it_lacks(evaluate, tmp_path):
+    suites.write_smoke(suite := tmp_path / "suite")
+    next(suite.rglob("*.taskpack.json")).unlink()
+    with FakeEndpoint(["$done$"], key=KEY) as fake:
+        result = evaluate("--suite", suite, *model_at(fake), "--no-render")
+    assert "1 of 6 TaskPacks are missing" in result.stderr
+
+
+@pytest.mark.exhaustive
+def test_no_episode_outlives_a_killed_run(out, taskpack):
+    playing, release = threading.Event(), threading.Event()
+
+    def hang(call):
+        if call.role == "assistant":
+            playing.set()
+            release.wait(60)
+        return "$done$"
+
+    with FakeEndpoint(hang) as fake:
+        flags = ["--output-dir", str(out), "--no-render", *taskpack, *model_at(fake)]
+        command = [sys.executable, "-m", "webapp.cli", "evaluate", *flags]
+        with subprocess.Popen(command, stderr=subprocess.PIPE, start_new_session=True) as process:
+            try:
+                assert playing.wait(60)
+                process.kill()
+                process.communicate(timeout=10)  # the pipe ends when its last holder does
+            finally:
+                release.set()
+                with suppress(ProcessLookupError):
+                    os.killpg(process.pid, signal.SIGKILL)

@@ -40,6 +40,16 @@ def test_both_roles_get_their_largest_real_request(fake):
     assert human.json["max_new_tokens"] == 320
 
 
+def test_the_built_in_engines_frames_are_as_large_as_asked_for(fake):
+    settings = SMALL.model_copy(update={"frame_cap": 1, "frame_max_side": 1200})
+
+    check_endpoints(
+        CheckJob(assistant=fake.endpoint("http-json"), settings=settings, addresses=LOOPBACK)
+    )
+
+    assert Image.open(io.BytesIO(fake.calls[-1].images[0])).size == (1200, 950)
+
+
 def test_a_refused_token_parameter_is_swapped(fake):
     refusal = Error(400, "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens'.")
     fake.answers = refusing(lambda call: "max_tokens" in call.json, refusal)

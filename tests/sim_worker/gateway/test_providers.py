@@ -124,6 +124,7 @@ def test_a_budget_spent_on_reasoning_is_an_empty_truncated_answer(fake, provider
     [
         ("openai", Error(400, "Flagged by the usage policy.", "invalid_prompt"), "content_filter"),
         ("openai", Error(400, "max_tokens or model output limit was reached."), "length"),
+        ("openai", Raw({"choices": [{"finish_reason": "content_filter"}]}), "content_filter"),
         ("anthropic", Raw({"content": [], "stop_reason": "refusal"}), "refusal"),
         ("gemini", Raw({"promptFeedback": {"blockReason": "SAFETY"}}), "SAFETY"),
         ("gemini", Raw({"candidates": [{"finishReason": "RECITATION"}]}), "RECITATION"),
