@@ -1,5 +1,6 @@
 """Object storage in an S3 bucket. Credentials come from the usual `AWS_*` variables."""
 
+from functools import cached_property
 from typing import Any
 
 from botocore.config import Config
@@ -16,6 +17,7 @@ class BucketStorage(S3Storage):  # type: ignore[misc]
                 signature_version="s3v4",
                 s3={"addressing_style": "path"},
                 connect_timeout=5,
+                max_pool_connections=64,
                 retries={"mode": "standard", "max_attempts": 2},
             ),
             querystring_expire=URL_SECONDS,
@@ -23,6 +25,13 @@ class BucketStorage(S3Storage):  # type: ignore[misc]
             max_memory_size=8 << 20,
             **options,
         )
+
+    @cached_property
+    def connection(self) -> Any:
+        """Shared, as its client is thread-safe. The default builds one for each thread, and so for
+        each request under ASGI, at a third of a second each.
+        """
+        return super().connection
 
     def url(self, name: str) -> str:
         # The type comes from the name, never from what the uploader declared.

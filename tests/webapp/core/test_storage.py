@@ -1,8 +1,11 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
 from webapp.core import storage
+from webapp.core.s3 import BucketStorage
 
 
 @pytest.fixture
@@ -47,3 +50,11 @@ def test_a_failed_write_leaves_the_old_object_and_no_litter(video):
         default_storage.receive(video, Breaks())
     assert default_storage.listdir("clips")[1] == ["video.mp4"]
     assert default_storage.size(video) == 10
+
+
+def test_requests_share_the_buckets_client_though_each_has_its_own_thread():
+    storage = BucketStorage(bucket_name="objects", access_key="test", secret_key="test")
+    client = storage.connection.meta.client
+
+    with ThreadPoolExecutor() as pool:
+        assert pool.submit(lambda: storage.connection.meta.client).result() is client
