@@ -5,7 +5,7 @@ from uuid import UUID
 
 from django.conf import settings
 from django.db import IntegrityError, transaction
-from django.db.models import F, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from sim_worker.messages import Claim, ClaimRequest
@@ -40,12 +40,7 @@ def claim_job(token: WorkerToken, request: ClaimRequest) -> Claim | None:
     jobs = due_jobs().filter(engine=request.engine, kind__in=request.kinds)
     if not token.all_boards:
         jobs = jobs.filter(run__board__in=token.boards.all())
-    turns = (
-        jobs.order_by("kind", F("run__last_claimed_at").asc(nulls_first=True), "run__created_at")
-        .values_list("run_id", flat=True)
-        .distinct()
-    )
-    for run_id in turns:
+    for run_id in _turns(jobs).values_list("pk", flat=True):
         if claim := _claim_from(run_id, jobs, worker):
             return claim
     return None
@@ -57,6 +52,16 @@ def lease_expiry() -> datetime:
 
 def time_limit(job: Job) -> timedelta:
     return CHECK_LIMIT if job.kind == Job.Kind.CHECK else EPISODE_LIMITS[Engine(job.engine)]
+
+
+def _turns(jobs: QuerySet[Job]) -> QuerySet[Run]:
+    """Asks of each open run whether it has a job, which costs less than sorting the whole queue."""
+    own = jobs.filter(run=OuterRef("pk"))
+    return Run.objects.filter(Exists(own), ended_at=None).order_by(
+        Exists(own.filter(kind=Job.Kind.CHECK)).desc(),
+        F("last_claimed_at").asc(nulls_first=True),
+        "created_at",
+    )
 
 
 @transaction.atomic
