@@ -223,6 +223,20 @@ def test_the_owner_hears_of_a_run_that_was_given_up(single, monkeypatch, committ
     assert mail_owner.name in sent
 
 
+def test_the_owner_hears_why_a_run_was_rejected(
+    owner, board, worker, monkeypatch, committed, settings
+):
+    settings.MAIL_IS_SET_UP, sent = True, []
+    monkeypatch.setattr("webapp.celery.app.send_task", lambda name, *_, **__: sent.append(name))
+    run = submit(owner, board)
+    with committed():
+        worker.fail(worker.claim(), "endpoint", "The key was refused.")
+    assert mail_owner.name in sent
+    mail_owner(str(run.pk))
+    assert mail.outbox[0].subject.endswith("is rejected")
+    assert "The key was refused." in mail.outbox[0].body
+
+
 def test_a_discarded_attempt_plays_with_its_own_captions_while_it_has_files(
     single, owner, admin, worker, as_user
 ):

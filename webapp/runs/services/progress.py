@@ -36,7 +36,7 @@ def end_run(run: Run, state: Run.State, problem: str = "") -> None:
     drop_jobs(run.jobs.all(), Job.State.VOID if run.retries_used else Job.State.CANCELLED)
     run.state, run.problem, run.ended_at, run.paused_at = state, problem, timezone.now(), None
     run.key_encrypted = run.human_key_encrypted = ""
-    if state == Run.State.FINISHED:
+    if state != Run.State.CANCELLED:
         tell_owner(run)
 
 
