@@ -4,6 +4,9 @@
 
 The endpoint gives each task its oracle's replies or, with `--silent`, lets every task run out of
 ticks. CPU time covers the command and all of its processes, but not the endpoint.
+
+The endpoint knows a task by its opening words alone. Two that share them and start together may get
+each other's replies and fail, so the number passed is exact only with `--jobs 1`.
 """
 
 import argparse
