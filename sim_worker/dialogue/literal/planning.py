@@ -46,7 +46,7 @@ class Planner:
                 if not steps[0].optional:
                     raise
             done = steps.popleft()
-            self._last = self._last if done.act is Act.MENTION else done
+            self._last = self._last if done.act in (Act.MENTION, Act.REPEAT) else done
 
     def _carry_out(self, step: Step) -> Commands:
         agenda = self._agenda

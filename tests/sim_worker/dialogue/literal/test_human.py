@@ -82,6 +82,11 @@ def test_its_questions_read_nothing_out():
     ]
 
 
+def test_more_of_the_same_before_anything_was_done_is_asked_about():
+    outcome = play("counter", "Now the red mug.", "Now the blue mug.")
+    assert (outcome.done, outcome.said) == ([], ["What exactly should I do?"] * 2)
+
+
 def test_a_failed_command_is_reported_and_the_rest_is_dropped():
     outcome = play("counter", "Step forward, then pick up the red mug.")
     assert (outcome.done, outcome.said) == (["Forward 1!"], ["Something is in the way. What next?"])
