@@ -11,6 +11,13 @@ ERRORS = {
     "404": "There is no such thing, or you may not see it.",
     "409": "The action doesn't fit the thing's present state. `detail` says why.",
 }
+BODY_ERRORS = {
+    "411": "The body has no `Content-Length`.",
+    "413": "The body is over the limit, which the answer gives.",
+    "415": "The body's `Content-Type` is missing, or not one that this route reads.",
+}
+# These are refused before Django sees the request.
+PLAIN_TEXT_ERRORS = ("411", "413")
 
 
 class AutoSchema(openapi.AutoSchema):
@@ -21,10 +28,13 @@ class AutoSchema(openapi.AutoSchema):
 
 def add_error_responses(result: dict[str, Any], **_: Any) -> dict[str, Any]:
     """Any route may give these, so no view repeats them."""
-    content = {"application/json": {"schema": {"type": "object"}}}
+    as_json = {"application/json": {"schema": {"type": "object"}}}
+    as_text = {"text/plain": {"schema": {"type": "string"}}}
     for operations in result["paths"].values():
         for operation in operations.values():
-            for code, description in ERRORS.items():
+            errors = ERRORS | BODY_ERRORS if "requestBody" in operation else ERRORS
+            for code, description in errors.items():
+                content = as_text if code in PLAIN_TEXT_ERRORS else as_json
                 error = {"description": description, "content": content}
                 operation["responses"].setdefault(code, error)
     return result

@@ -24,6 +24,9 @@ class RolesSerializer(serializers.Serializer[Any]):
 
 
 class PersonSerializer(RolesSerializer, serializers.ModelSerializer[User]):
+    # The model's pattern allows any script's letters, but would mean only ASCII in JSON Schema.
+    username = serializers.CharField(max_length=150)
+
     class Meta:
         model = User
         fields = ("id", "username", "email", "roles", "is_active")
