@@ -50,5 +50,5 @@ $(INSTALLED): pyproject.toml requirements.lock
 	@echo "Installing dependencies. This takes a minute or two, once."
 	$(BIN)/python -m pip install --quiet --no-deps -r requirements.lock
 	$(BIN)/python -m pip install --quiet --no-deps -e .
-	$(BIN)/python -m compileall -q taskpacks rubric egoworld suites sim_worker webapp adjudication
+	$(BIN)/python -m compileall -q taskpacks rubric egoworld egobench sim_worker webapp adjudication egoboard
 	@touch $@

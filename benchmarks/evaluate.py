@@ -21,9 +21,10 @@ from collections import defaultdict
 from pathlib import Path
 
 import suites
+
+from egobench.assistant.replies import SILENT, Reply
+from egoboard.evaluation import read_suite
 from sim_worker.builtin import rehearse
-from sim_worker.dialogue.replies import SILENT, Reply
-from sim_worker.evaluation import read_suite
 from tests.sim_worker.gateway.fake_endpoint import FakeEndpoint
 
 MODES = {"no-render": ["--no-render"], "frames": [], "video": ["--video", "all"]}
@@ -54,7 +55,7 @@ def measure(suite, flags, scripts):
 
     with FakeEndpoint(answer) as fake, tempfile.TemporaryDirectory() as out:
         command = [
-            *(sys.executable, "-m", "webapp.cli", "evaluate", "--suite", suite, *flags),
+            *(sys.executable, "-m", "egoboard.cli", "evaluate", "--suite", suite, *flags),
             *("--assistant-model", fake.model, "--assistant-base-url", fake.url()),
             *("--output-dir", out),
         ]

@@ -12,9 +12,9 @@ from pathlib import Path
 
 import numpy as np
 
+from egobench.assistant.scenarios import write_smoke
 from rubric.statistics import rank_ranges
 from sim_worker.release_run import read_run
-from suites import write_smoke
 from taskpacks import parse_taskpack
 from tests.release_run import writer
 

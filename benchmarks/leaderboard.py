@@ -11,7 +11,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from webapp.cli.server import open_server
+from egoboard.cli.server import open_server
 
 REQUESTS = 60
 

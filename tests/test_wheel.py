@@ -18,7 +18,7 @@ def test_the_wheel_holds_every_template_static_file_and_table(tmp_path):
     }
     data = {
         str(file.relative_to(ROOT))
-        for package in ("egoworld", "sim_worker", "webapp")
+        for package in ("egoworld", "egobench", "sim_worker", "webapp", "egoboard")
         for pattern in ("*.toml", "*.csv", "*.parts")
         for file in (ROOT / package).rglob(pattern)
     }

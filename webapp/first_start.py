@@ -3,9 +3,9 @@
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import suites
 from django.db import transaction
 
-import suites
 from webapp.catalog.models import Board, Suite
 from webapp.catalog.services.importing import import_suite
 from webapp.runs.services.baselines import start_baselines

@@ -41,7 +41,7 @@ class Child:
             self._started_at = now
             # A session of its own keeps Ctrl-C from it, so that children stop in our order.
             self._process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "webapp.cli", *self.arguments],
+                [sys.executable, "-P", "-m", "egoboard.cli", *self.arguments],
                 env={**os.environ, **self.environment, LIFELINE: "1"},
                 stdin=subprocess.PIPE,
                 # They log to stderr. On stdout Celery announces its shutdown, even when quiet.

@@ -12,7 +12,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from adjudication.api import shapes
+from adjudication.api import serializers
 from adjudication.case import case_of, frame_names, oracle_attempt
 from adjudication.media import serve_blind
 from adjudication.models import Assignment
@@ -32,7 +32,7 @@ class Assignments(mixins.ListModelMixin, viewsets.GenericViewSet[Assignment]):
     """Your own assignments, the latest first."""
 
     queryset = Assignment.objects.none()
-    serializer_class = shapes.AssignmentSummary
+    serializer_class = serializers.AssignmentSummary
     content_negotiation_class = WhateverIsAccepted
     lookup_value_converter = "uuid"
 
@@ -51,54 +51,56 @@ class Assignments(mixins.ListModelMixin, viewsets.GenericViewSet[Assignment]):
         files = (f"review__episode__task__{field}" for field in TASK_FILES)
         return own.defer(*files).order_by("-created_at")
 
-    @extend_schema(request=shapes.Claim, responses={200: shapes.Work, 204: None})
+    @extend_schema(request=serializers.Claim, responses={200: serializers.Work, 204: None})
     def create(self, request: Request) -> Response:
         """Claim the next episode for ten minutes. 204 means that nothing is left for you."""
-        assignment = claims.claim(self.reviewer, **validated(shapes.Claim, request.data))
+        assignment = claims.claim(self.reviewer, **validated(serializers.Claim, request.data))
         return _work(assignment) if assignment else _done()
 
-    @extend_schema(responses=shapes.Work)
+    @extend_schema(responses=serializers.Work)
     def retrieve(self, request: Request, pk: UUID) -> Response:
         """The episode, blind, and what you have entered."""
         return _work(self.get_object())
 
-    @extend_schema(parameters=[shapes.QueueFilter], responses=shapes.Progress)
+    @extend_schema(parameters=[serializers.QueueFilter], responses=serializers.Progress)
     @action(detail=False)
     def progress(self, request: Request) -> Response:
         """How much you have done, and how much is left."""
-        progress = progress_of(self.reviewer, **validated_query(shapes.QueueFilter, request))
-        return Response(shapes.Progress(progress).data)
+        progress = progress_of(self.reviewer, **validated_query(serializers.QueueFilter, request))
+        return Response(serializers.Progress(progress).data)
 
-    @extend_schema(request=None, responses=shapes.Hold)
+    @extend_schema(request=None, responses=serializers.Hold)
     @action(detail=True, methods=["post"])
     def hold(self, request: Request, pk: UUID) -> Response:
         """Renew the claim, as saving a verdict also does. 409 if someone else has it now."""
         held = claims.hold(self.reviewer, self.get_object())
-        return Response(shapes.Hold({"expires_at": held.expires_at, "sheet": Sheet.of(held)}).data)
+        return Response(
+            serializers.Hold({"expires_at": held.expires_at, "sheet": Sheet.of(held)}).data
+        )
 
-    @extend_schema(request=shapes.Verdict, responses=shapes.Verdict)
+    @extend_schema(request=serializers.Verdict, responses=serializers.Verdict)
     @action(detail=True, methods=["post"])
     def verdicts(self, request: Request, pk: UUID) -> Response:
         """Add a revision of one verdict. Safe to repeat. 409 if that revision is another's."""
-        assignment, fields = self.get_object(), validated(shapes.Verdict, request.data)
+        assignment, fields = self.get_object(), validated(serializers.Verdict, request.data)
         verdict = entries.save_verdict(self.reviewer, assignment, **fields)
-        return Response(shapes.Verdict(verdict).data)
+        return Response(serializers.Verdict(verdict).data)
 
-    @extend_schema(request=shapes.ErrorTag, responses=shapes.ErrorTag)
+    @extend_schema(request=serializers.ErrorTag, responses=serializers.ErrorTag)
     @action(detail=True, methods=["post"], url_path="first-error")
     def first_error(self, request: Request, pk: UUID) -> Response:
         """Say where a failed episode first went wrong. Revisions count as a verdict's do."""
-        assignment, fields = self.get_object(), validated(shapes.ErrorTag, request.data)
+        assignment, fields = self.get_object(), validated(serializers.ErrorTag, request.data)
         tag = entries.tag_first_error(self.reviewer, assignment, **fields)
-        return Response(shapes.ErrorTag(tag).data)
+        return Response(serializers.ErrorTag(tag).data)
 
-    @extend_schema(request=shapes.Submit, responses=shapes.Receipt)
+    @extend_schema(request=serializers.Submit, responses=serializers.Receipt)
     @action(detail=True, methods=["post"])
     def submit(self, request: Request, pk: UUID) -> Response:
         """Commit to your verdicts. Safe to repeat."""
-        assignment, fields = self.get_object(), validated(shapes.Submit, request.data)
+        assignment, fields = self.get_object(), validated(serializers.Submit, request.data)
         receipt = rounds.submit(self.reviewer, assignment, **fields)
-        return Response(shapes.Receipt(receipt).data)
+        return Response(serializers.Receipt(receipt).data)
 
     @extend_schema(request=None, responses={204: None})
     @action(detail=True, methods=["post"])
@@ -107,11 +109,13 @@ class Assignments(mixins.ListModelMixin, viewsets.GenericViewSet[Assignment]):
         claims.skip(self.reviewer, self.get_object())
         return _done()
 
-    @extend_schema(request=shapes.Flag, responses={204: None})
+    @extend_schema(request=serializers.Flag, responses={204: None})
     @action(detail=True, methods=["post"])
     def flag(self, request: Request, pk: UUID) -> Response:
         """Report a broken episode to the admins, and take it out of the queue."""
-        flags.flag_episode(self.reviewer, self.get_object(), **validated(shapes.Flag, request.data))
+        flags.flag_episode(
+            self.reviewer, self.get_object(), **validated(serializers.Flag, request.data)
+        )
         return _done()
 
     @extend_schema(responses=_VIDEO)
@@ -143,7 +147,7 @@ class Assignments(mixins.ListModelMixin, viewsets.GenericViewSet[Assignment]):
 
 def _work(assignment: Assignment) -> Response:
     work: dict[str, Any] = {"sheet": Sheet.of(assignment), "case": case_of(assignment)}
-    return Response(shapes.Work(work).data)
+    return Response(serializers.Work(work).data)
 
 
 def _done() -> Response:

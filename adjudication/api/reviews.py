@@ -11,7 +11,7 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from adjudication.api import shapes
+from adjudication.api import serializers
 from adjudication.models import Appeal
 from adjudication.services.appeals import appeal_verdict
 from webapp.accounts.models import User
@@ -21,13 +21,13 @@ from webapp.runs.models import Episode
 from webapp.runs.selectors import with_details
 
 
-@extend_schema_view(list=extend_schema(parameters=[shapes.ReviewFilter]))
+@extend_schema_view(list=extend_schema(parameters=[serializers.ReviewFilter]))
 class Reviews(FilteredList, viewsets.ReadOnlyModelViewSet[Episode]):
     """The closed reviews of the episodes that you can see, by the episode's id."""
 
     queryset = Episode.objects.none()
-    serializer_class = shapes.Review
-    filters = shapes.ReviewFilter
+    serializer_class = serializers.Review
+    filters = serializers.ReviewFilter
     permission_classes = [permissions.AllowAny]
     lookup_value_converter = "uuid"
 
@@ -35,7 +35,7 @@ class Reviews(FilteredList, viewsets.ReadOnlyModelViewSet[Episode]):
         closed = Audience.of(self.request).episodes().filter(rubric_pass__isnull=False)
         return with_details(closed)
 
-    @extend_schema(responses=shapes.Appeal(many=True))
+    @extend_schema(responses=serializers.Appeal(many=True))
     @action(detail=True, permission_classes=[permissions.IsAuthenticated])
     def appeals(self, request: Request, pk: UUID) -> Response:
         """For the run's owner and admins."""
@@ -43,12 +43,12 @@ class Reviews(FilteredList, viewsets.ReadOnlyModelViewSet[Episode]):
         if not can_manage(request.user, episode.run):
             raise PermissionDenied
         page = self.paginate_queryset(Appeal.objects.filter(review__attempt=episode.attempt_id))
-        return self.get_paginated_response(shapes.Appeal(page, many=True).data)
+        return self.get_paginated_response(serializers.Appeal(page, many=True).data)
 
-    @extend_schema(request=shapes.Appeal, responses={201: shapes.Appeal})
+    @extend_schema(request=serializers.Appeal, responses={201: serializers.Appeal})
     @appeals.mapping.post
     def appeal(self, request: Request, pk: UUID) -> Response:
         """Ask for someone new to decide one criterion. Each can be appealed once."""
-        episode, fields = self.get_object(), validated(shapes.Appeal, request.data)
+        episode, fields = self.get_object(), validated(serializers.Appeal, request.data)
         appeal = appeal_verdict(cast(User, request.user), episode, **fields)
-        return Response(shapes.Appeal(appeal).data, status.HTTP_201_CREATED)
+        return Response(serializers.Appeal(appeal).data, status.HTTP_201_CREATED)

@@ -10,7 +10,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_http_methods, require_POST
 
-from adjudication.api.shapes import MAX_TEXT
+from adjudication.api.serializers import MAX_TEXT
 from adjudication.machine import MachineReading
 from adjudication.models import Appeal, Assignment, Review, Stage, Verdict
 from adjudication.services.appeals import appeal_verdict, can_be_appealed

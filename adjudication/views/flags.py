@@ -4,7 +4,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
-from adjudication.api.shapes import MAX_TEXT
+from adjudication.api.serializers import MAX_TEXT
 from adjudication.models import Flag
 from adjudication.services.flags import return_to_queue, void_flagged
 from webapp.accounts.access import UserRequest, role_required

@@ -9,7 +9,7 @@ from django.shortcuts import get_object_or_404, render
 from django.views.decorators.csrf import ensure_csrf_cookie
 from django.views.decorators.http import require_safe
 
-from adjudication.api.shapes import MAX_TEXT
+from adjudication.api.serializers import MAX_TEXT
 from adjudication.models import Assignment, Flag, Review
 from adjudication.queue import is_flagged, open_to, progress_of, waiting
 from webapp.accounts.access import UserRequest, require_role, role_required

@@ -2,19 +2,19 @@
 
 from collections.abc import Callable
 
+from egobench.assistant.assistant import Assistant
+from egobench.assistant.baselines import OracleAssistant, SilentAssistant
+from egobench.assistant.body import Body
+from egobench.assistant.broadcast import Broadcast
+from egobench.assistant.episode import Episode
+from egobench.assistant.goal_checker import GoalChecker
+from egobench.assistant.humans.base import Human, Persona
+from egobench.assistant.humans.literal import LiteralHuman
+from egobench.assistant.humans.model import Briefing, ModelHuman
+from egobench.assistant.humans.scripted import ScriptedHuman
+from egobench.assistant.watch import Watch
+from egobench.chat import ChatModel
 from egoworld import World
-from sim_worker.chat import ChatModel
-from sim_worker.dialogue.assistant import Assistant
-from sim_worker.dialogue.baselines import OracleAssistant, SilentAssistant
-from sim_worker.dialogue.body import Body
-from sim_worker.dialogue.broadcast import Broadcast
-from sim_worker.dialogue.episode import Episode
-from sim_worker.dialogue.judge import Judge
-from sim_worker.dialogue.literal import LiteralHuman
-from sim_worker.dialogue.model_human import Briefing, ModelHuman
-from sim_worker.dialogue.scripted import ScriptedHuman
-from sim_worker.dialogue.watch import Watch
-from sim_worker.dialogue.wearer import Human, Persona
 from sim_worker.messages import AssistantControl, HumanPolicy
 from taskpacks import InputError, TaskPack
 
@@ -53,7 +53,7 @@ def cast(
     body = Body(pack, world, broadcast)
     watching = pack.family == "WATCH" or pack.continuous_watch
     watch = Watch(pack.interaction, plays_opening=pack.continuous_watch) if watching else None
-    judge = Judge(pack, world, watch)
+    judge = GoalChecker(pack, world, watch)
 
     wearer: Human
     if human == "scripted":

@@ -3,16 +3,16 @@
 from collections.abc import Callable
 from pathlib import Path
 
+from egobench.assistant.album import Album
+from egobench.assistant.assistant import Assistant, ModelAssistant
+from egobench.assistant.broadcast import Broadcast
+from egobench.assistant.episode import Ending
+from egobench.assistant.prompts import system_prompt
+from egobench.assistant.validity import CHECKS, HumanEndpointError, InvalidEpisode
+from egobench.chat import ChatModel, EndpointError
 from egoworld import FPS, FRAME_SIZE, GraphicsError, World
 from egoworld.words import describe
 from sim_worker.builtin.casting import cast, check_cast
-from sim_worker.chat import ChatModel, EndpointError
-from sim_worker.dialogue.album import Album
-from sim_worker.dialogue.assistant import Assistant, ModelAssistant
-from sim_worker.dialogue.broadcast import Broadcast
-from sim_worker.dialogue.episode import Ending
-from sim_worker.dialogue.prompts import system_prompt
-from sim_worker.dialogue.validity import CHECKS, HumanEndpointError, InvalidEpisode
 from sim_worker.messages import (
     AssistantControl,
     EpisodeJob,

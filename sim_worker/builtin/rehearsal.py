@@ -4,12 +4,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
+from egobench.assistant.assistant import Answer, Assistant, Update
+from egobench.assistant.broadcast import Broadcast
+from egobench.assistant.replies import parse_reply
 from egoworld import World
 from sim_worker.builtin.casting import cast, check_cast
 from sim_worker.builtin.engine import result_of
-from sim_worker.dialogue.assistant import Answer, Assistant, Update
-from sim_worker.dialogue.broadcast import Broadcast
-from sim_worker.dialogue.replies import parse_reply
 from sim_worker.messages import AssistantTurn, EpisodeResult, Event, HumanAction, HumanSpeech
 from taskpacks import TaskPack
 

@@ -5,11 +5,11 @@ from contextlib import suppress
 from dataclasses import replace
 from difflib import get_close_matches
 
-from sim_worker.chat import ChatMessage, ChatReply, ChatRequest, EndpointError
+from egobench.chat import ChatMessage, ChatReply, ChatRequest, EndpointError
 from sim_worker.gateway.advice import blames_model_name
 from sim_worker.gateway.episode import Speaker, endpoint_failure
 from sim_worker.gateway.faults import Cause
-from sim_worker.gateway.model import CallFailed, Line, RemoteModel, Retries
+from sim_worker.gateway.model import CallContext, CallFailed, RemoteModel, Retries
 from sim_worker.gateway.urls import base_url_of
 from sim_worker.messages import CheckJob, CheckResult, Endpoint, Engine, Failure, TokenParameter
 
@@ -33,7 +33,7 @@ def check_endpoints(
 ) -> CheckResult | Failure:
     from sim_worker.gateway import samples  # Pillow, which the web process has no use for here
 
-    line = Line(job.addresses, stop=stop or threading.Event(), retries=_IMPATIENT)
+    line = CallContext(job.addresses, stop=stop or threading.Event(), retries=_IMPATIENT)
     result = CheckResult()
     speaker: Speaker = "assistant"
     try:
@@ -54,7 +54,7 @@ def check_endpoints(
 
 
 class _Check:
-    def __init__(self, endpoint: Endpoint, line: Line) -> None:
+    def __init__(self, endpoint: Endpoint, line: CallContext) -> None:
         self._endpoint = endpoint
         self._line = line
         self._is_openai = endpoint.provider in ("openai", "openai-compatible")

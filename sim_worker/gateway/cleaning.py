@@ -6,7 +6,7 @@ import re
 from dataclasses import replace
 from urllib.parse import quote
 
-from sim_worker.chat import ChatReply
+from egobench.chat import ChatReply
 
 MAX_REPLY_CHARS = 200_000
 MAX_QUOTE_CHARS = 400

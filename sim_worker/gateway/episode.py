@@ -7,8 +7,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from sim_worker.chat import ChatModel, ChatReply, ChatRequest, EndpointError
-from sim_worker.gateway.model import Line, RemoteModel, Retries
+from egobench.chat import ChatModel, ChatReply, ChatRequest, EndpointError
+from sim_worker.gateway.model import CallContext, RemoteModel, Retries
 from sim_worker.gateway.notes import WithNotes, for_writing
 from sim_worker.messages import Endpoint, EpisodeJob, Failure, ModelCall, RecordedReply
 
@@ -25,7 +25,9 @@ class EpisodeModels:
         stop: threading.Event | None = None,
         retries: Retries | None = None,
     ) -> None:
-        line = Line(job.addresses, stop=stop or threading.Event(), retries=retries or Retries())
+        line = CallContext(
+            job.addresses, stop=stop or threading.Event(), retries=retries or Retries()
+        )
         self._line = replace(line, conversation=job.conversation or line.conversation)
         self._on_event = on_event
         self._replay: dict[Speaker, deque[RecordedReply]] = {"assistant": deque(), "human": deque()}

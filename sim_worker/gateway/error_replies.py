@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
 
-from sim_worker.chat import ChatReply
+from egobench.chat import ChatReply
 from sim_worker.gateway.faults import Cause, Fault
 
 _CAUSES = {

@@ -14,7 +14,7 @@ from socketserver import ThreadingTCPServer
 import httpx2
 from pydantic import Field
 
-from sim_worker.chat import ChatModel, ChatReply, ChatRequest, EndpointError
+from egobench.chat import ChatModel, ChatReply, ChatRequest, EndpointError
 from sim_worker.gateway.episode import EpisodeModels, Speaker
 from sim_worker.gateway.wire import WireReply, WireRequest
 from sim_worker.messages import Message

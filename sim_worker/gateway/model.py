@@ -11,7 +11,7 @@ from uuid import uuid4
 import httpx2
 from tenacity import RetryCallState, Retrying, retry_if_exception
 
-from sim_worker.chat import ChatModel, ChatReply, ChatRequest, EndpointError
+from egobench.chat import ChatModel, ChatReply, ChatRequest, EndpointError
 from sim_worker.gateway.addresses import check_address
 from sim_worker.gateway.advice import advise
 from sim_worker.gateway.cleaning import clean_quote, clean_reply
@@ -41,7 +41,7 @@ class Retries:
 
 
 @dataclass(frozen=True)
-class Line:
+class CallContext:
     """What all of a job's calls share."""
 
     addresses: AddressPolicy
@@ -66,7 +66,7 @@ class CallFailed(EndpointError):
 
 
 class RemoteModel:
-    def __init__(self, endpoint: Endpoint, line: Line, role: Role = "assistant") -> None:
+    def __init__(self, endpoint: Endpoint, line: CallContext, role: Role = "assistant") -> None:
         self.turn = 0
         """The number that the next call carries."""
         self._endpoint = endpoint
@@ -176,7 +176,7 @@ class RemoteModel:
 
 def connect(endpoint: Endpoint, addresses: AddressPolicy) -> ChatModel:
     """A model for one conversation. It holds no connection between calls, so needs no closing."""
-    return RemoteModel(endpoint, Line(addresses))
+    return RemoteModel(endpoint, CallContext(addresses))
 
 
 def _fault_of(state: RetryCallState) -> Fault:

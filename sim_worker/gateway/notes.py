@@ -7,7 +7,7 @@ its instructions. It learns nothing that it was not shown, and its reply's forma
 
 from dataclasses import replace
 
-from sim_worker.chat import ChatMessage, ChatModel, ChatReply, ChatRequest
+from egobench.chat import ChatMessage, ChatModel, ChatReply, ChatRequest
 from sim_worker.messages import Endpoint
 
 MAX_NOTES_CHARS = 4000

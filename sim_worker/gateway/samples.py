@@ -6,7 +6,7 @@ import random
 
 from PIL import Image, ImageChops
 
-from sim_worker.chat import ChatMessage, ChatRequest
+from egobench.chat import ChatMessage, ChatRequest
 from sim_worker.messages import Engine, EpisodeSettings
 
 CAMERA = (960, 760)

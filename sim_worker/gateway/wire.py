@@ -5,7 +5,7 @@ from typing import Literal, Self
 
 from pydantic import Field
 
-from sim_worker.chat import ChatMessage, ChatReply, ChatRequest
+from egobench.chat import ChatMessage, ChatReply, ChatRequest
 from sim_worker.messages import Message
 
 

@@ -9,8 +9,8 @@ from sim_worker.isaac.install import Install
 from sim_worker.isaac.launch import prepare_launch
 from sim_worker.messages import Engine, EpisodeResult, Failure
 from sim_worker.release_run import EpisodeFollower, log_tail
+from sim_worker.worker.context import AttemptContext
 from sim_worker.worker.processes import describe_exit, supervised
-from sim_worker.worker.stage import Stage
 from taskpacks import InputError, parse_taskpack
 
 _POLL_S = 0.25
@@ -31,28 +31,28 @@ class IsaacDriver:
     """After SIGINT the launcher gives Isaac Sim 10 s, and then needs a moment itself."""
     name: Engine = "isaac"
 
-    def play(self, stage: Stage, gateway: Loopback) -> EpisodeResult | Failure:
-        job, log = stage.job, stage.work_dir / "launcher.log"
+    def play(self, context: AttemptContext, gateway: Loopback) -> EpisodeResult | Failure:
+        job, log = context.job, context.work_dir / "launcher.log"
         try:
             pack = parse_taskpack(job.taskpack.encode(), source=job.task_id, opening=job.opening)
-            launch = prepare_launch(self.install, stage, pack, gateway)
+            launch = prepare_launch(self.install, context, pack, gateway)
         except InputError as error:
             return Failure(fault="platform", message=str(error)[:2000])
-        follower = EpisodeFollower(launch.run_dir, stage.out_dir, pack)
+        follower = EpisodeFollower(launch.run_dir, context.out_dir, pack)
         with supervised(
             launch.command,
             environment=launch.environment,
-            work_dir=stage.work_dir,
+            work_dir=context.work_dir,
             log=log,
             grace_s=self.grace_s,
         ) as launcher:
-            _follow(launcher, follower, stage)
-        if stage.stop.is_set():
+            _follow(launcher, follower, context)
+        if context.stop.is_set():
             message = "The episode was stopped."
         else:
             ending = follower.finish()
             for event in ending.events:
-                stage.on_event(event)
+                context.on_event(event)
             # A verified result stands even if the launcher then failed to write its own reports.
             if isinstance(ending.outcome, EpisodeResult):
                 return ending.outcome
@@ -60,16 +60,16 @@ class IsaacDriver:
         return Failure(fault="platform", message=message, log=log_tail(launch.run_dir, log))
 
 
-def _follow(launcher: Popen[bytes], follower: EpisodeFollower, stage: Stage) -> None:
+def _follow(launcher: Popen[bytes], follower: EpisodeFollower, context: AttemptContext) -> None:
     frames: deque[bytes] = deque(maxlen=_MOST_WAITING_FRAMES)
     over = False
     while not over:
-        over = stage.stop.wait(_POLL_S) or launcher.poll() is not None
+        over = context.stop.wait(_POLL_S) or launcher.poll() is not None
         for event in follower.poll():
-            stage.on_event(event)
+            context.on_event(event)
         frames.extend(follower.new_frames())
         if frames:
-            stage.on_frame(frames.pop() if over else frames.popleft())
+            context.on_frame(frames.pop() if over else frames.popleft())
 
 
 def _explain(code: int) -> str:

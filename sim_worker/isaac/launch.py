@@ -6,7 +6,7 @@ from pathlib import Path
 from sim_worker.gateway import Loopback
 from sim_worker.isaac.install import Install
 from sim_worker.messages import EpisodeJob
-from sim_worker.worker.stage import Stage
+from sim_worker.worker.context import AttemptContext
 from taskpacks import InputError, TaskPack
 
 TOKEN_VARIABLE = "EGOBOARD_GATEWAY_TOKEN"
@@ -20,9 +20,11 @@ class Launch:
     run_dir: Path
 
 
-def prepare_launch(install: Install, stage: Stage, pack: TaskPack, gateway: Loopback) -> Launch:
+def prepare_launch(
+    install: Install, context: AttemptContext, pack: TaskPack, gateway: Loopback
+) -> Launch:
     """Raises `InputError` for a job that the release could not play as the board defines it."""
-    job, run_dir, scratch = stage.job, stage.work_dir / "run", stage.work_dir / "tmp"
+    job, run_dir, scratch = context.job, context.work_dir / "run", context.work_dir / "tmp"
     _check_cast(job)
     scratch.mkdir()
     environment = install.environment() | {
@@ -39,11 +41,11 @@ def prepare_launch(install: Install, stage: Stage, pack: TaskPack, gateway: Loop
         flags["assistant-control"] = job.control
     else:
         _check_custom(install, pack)
-        launcher, file = "run_taskpack.sh", stage.work_dir / "task.taskpack.json"
+        launcher, file = "run_taskpack.sh", context.work_dir / "task.taskpack.json"
         file.write_bytes(pack.text.encode())
         flags = {"taskpack": file, "taskpack-sha256": pack.sha256, "tag-prefix": RUN_ID}
         flags |= {"active-gpu": install.gpu, "assistant": job.control}
-        if labels := stage.fetch_labels():
+        if labels := context.fetch_labels():
             environment["INTERACTIVEWORLD_LABEL_ASSET_ROOT"] = str(labels)
     flags |= {"output-dir": run_dir, **_episode_flags(job, gateway)}
     # With "=", a model's name that starts with a dash is still a value.

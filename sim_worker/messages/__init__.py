@@ -1,26 +1,21 @@
 """What worker and server exchange, defined once."""
 
-from sim_worker.messages.base import ArtifactName, Message
+from egobench.assistant.events import AssistantTurn, HumanAction, HumanSpeech, Note, Step
+from egobench.assistant.outcome import GoalResult, NativeOutcome
+from egobench.assistant.settings import AssistantControl, EpisodeSettings, HumanPolicy
+from egobench.message import ArtifactName, Message
 from sim_worker.messages.events import (
     STEP_KINDS,
-    AssistantTurn,
     Event,
-    HumanAction,
-    HumanSpeech,
     ModelCall,
-    Note,
-    Step,
 )
 from sim_worker.messages.jobs import (
     WITH_KEYS,
     AddressPolicy,
-    AssistantControl,
     CheckJob,
     Endpoint,
     Engine,
     EpisodeJob,
-    EpisodeSettings,
-    HumanPolicy,
     Job,
     JobKind,
     Provider,
@@ -43,8 +38,6 @@ from sim_worker.messages.results import (
     CheckResult,
     EpisodeResult,
     Failure,
-    GoalResult,
-    NativeOutcome,
     Outcome,
     Span,
     Video,

@@ -4,14 +4,13 @@ from typing import Annotated, Literal
 
 from pydantic import Field, JsonValue, SecretStr, SerializationInfo, field_serializer
 
-from sim_worker.messages.base import Message
+from egobench.assistant.settings import AssistantControl, EpisodeSettings, HumanPolicy
+from egobench.message import Message
 
 Engine = Literal["builtin", "isaac"]
 JobKind = Literal["check", "episode"]
 Provider = Literal["openai-compatible", "openai", "anthropic", "gemini", "http-json"]
 TokenParameter = Literal["max_tokens", "max_completion_tokens"]
-AssistantControl = Literal["model", "silent", "oracle-verbal"]
-HumanPolicy = Literal["literal", "scripted", "model"]
 
 WITH_KEYS = {"with_keys": True}
 """The serialisation context of the one response that carries keys: a claim's."""
@@ -40,15 +39,6 @@ class AddressPolicy(Message):
     allow_loopback: bool = False
     allowed: tuple[str, ...] = ()
     """`EGOBOARD_ALLOWED_ENDPOINTS`: host names, `host:port` pairs, addresses or networks."""
-
-
-class EpisodeSettings(Message):
-    seed: int = 0
-    max_ticks: int | None = None
-    """None means the task's own budget."""
-    frame_cap: int = 32
-    frame_max_side: int = 512
-    memory: Literal["none", "notes"] = "none"
 
 
 class RecordedReply(Message):

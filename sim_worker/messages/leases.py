@@ -17,7 +17,7 @@ from uuid import UUID
 
 from pydantic import Field
 
-from sim_worker.messages.base import ArtifactName, Message
+from egobench.message import ArtifactName, Message
 from sim_worker.messages.events import Event
 from sim_worker.messages.jobs import Engine, Job, JobKind
 from sim_worker.messages.results import Outcome

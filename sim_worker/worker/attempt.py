@@ -11,9 +11,9 @@ from pathlib import Path
 
 from sim_worker.gateway import check_endpoints
 from sim_worker.messages import CheckJob, Claim, EpisodeJob, Failure, Outcome
+from sim_worker.worker.context import AttemptContext, EngineDriver, play_episode
 from sim_worker.worker.outbox import Outbox
 from sim_worker.worker.server import PARTING_S, Lease, LeaseLost, Server, ServerError, TokenRefused
-from sim_worker.worker.stage import EngineDriver, Stage, play_episode
 
 _URLS_PER_REQUEST = 200
 _PARALLEL_UPLOADS = 4
@@ -92,7 +92,7 @@ class Attempt:
 
     def _play(self, job: EpisodeJob, outbox: Outbox) -> Outcome:
         with tempfile.TemporaryDirectory(prefix="egoboard-", ignore_cleanup_errors=True) as folder:
-            stage = Stage(
+            context = AttemptContext(
                 job=job,
                 work_dir=Path(folder),
                 on_event=outbox.add_event,
@@ -100,13 +100,13 @@ class Attempt:
                 download=self._lease.download,
                 stop=self._stop,
             )
-            outcome = play_episode(self._driver, stage, self.claim.time_limit_s)
+            outcome = play_episode(self._driver, context, self.claim.time_limit_s)
             outbox.flush()
             if not isinstance(outcome, Failure):
-                self._upload(stage.out_dir)
+                self._upload(context.out_dir)
             elif not self._interrupted:
                 with suppress(ServerError):  # a void attempt's frames only illustrate it
-                    self._upload(stage.out_dir)
+                    self._upload(context.out_dir)
             return outcome
 
     def _upload(self, folder: Path) -> None:

@@ -10,9 +10,9 @@ from pydantic import TypeAdapter
 
 from sim_worker.gateway import Loopback
 from sim_worker.messages import Engine, EpisodeResult, Event, Failure
-from sim_worker.worker.child import Order, Tag
+from sim_worker.worker.child import EngineRequest, Tag
+from sim_worker.worker.context import AttemptContext
 from sim_worker.worker.processes import allowed_environment, describe_exit, supervised, tail
-from sim_worker.worker.stage import Stage
 
 _VARIABLES = (
     *("PYTHONPATH", "PYTHONHASHSEED", "PYTHONDONTWRITEBYTECODE", "PYTHONPYCACHEPREFIX"),
@@ -29,12 +29,15 @@ class BuiltinDriver:
     command: tuple[str, ...] = (sys.executable, "-m", "sim_worker.worker.child")
     name: Engine = "builtin"
 
-    def play(self, stage: Stage, gateway: Loopback) -> EpisodeResult | Failure:
-        order = Order(
-            job=stage.job, gateway=gateway, labels_dir=stage.fetch_labels(), out_dir=stage.out_dir
+    def play(self, context: AttemptContext, gateway: Loopback) -> EpisodeResult | Failure:
+        request = EngineRequest(
+            job=context.job,
+            gateway=gateway,
+            labels_dir=context.fetch_labels(),
+            out_dir=context.out_dir,
         )
-        order_file, log = stage.work_dir / "order.json", stage.work_dir / "engine.log"
-        order_file.write_text(order.model_dump_json(), encoding="utf-8")
+        request_file, log = context.work_dir / "request.json", context.work_dir / "engine.log"
+        request_file.write_text(request.model_dump_json(), encoding="utf-8")
         environment = allowed_environment(*_VARIABLES)
         if self.gpu is not None:
             environment["MUJOCO_EGL_DEVICE_ID"] = str(self.gpu)
@@ -43,17 +46,17 @@ class BuiltinDriver:
             ours,
             theirs,
             supervised(
-                [*self.command, str(order_file), str(theirs.fileno())],
+                [*self.command, str(request_file), str(theirs.fileno())],
                 environment=environment,
-                work_dir=stage.work_dir,
+                work_dir=context.work_dir,
                 log=log,
                 pass_fds=[theirs.fileno()],
             ) as engine,
         ):
             theirs.close()
-            outcome = _relay(ours, stage)
+            outcome = _relay(ours, context)
         if outcome is None:
-            ending = "was stopped" if stage.stop.is_set() else "crashed"
+            ending = "was stopped" if context.stop.is_set() else "crashed"
             message = f"The engine {ending}, with {describe_exit(engine.returncode)}."
             outcome = Failure(fault="platform", message=message)
         if isinstance(outcome, Failure) and not outcome.log:
@@ -61,10 +64,10 @@ class BuiltinDriver:
         return outcome
 
 
-def _relay(pipe: Connection, stage: Stage) -> EpisodeResult | Failure | None:
+def _relay(pipe: Connection, context: AttemptContext) -> EpisodeResult | Failure | None:
     """Pass on what the engine sends, until its outcome, its end or a stop."""
     with suppress(EOFError, OSError):
-        while not stage.stop.is_set():
+        while not context.stop.is_set():
             if not pipe.poll(0.05):
                 continue
             message = pipe.recv_bytes()
@@ -72,7 +75,7 @@ def _relay(pipe: Connection, stage: Stage) -> EpisodeResult | Failure | None:
             if tag is Tag.OUTCOME:
                 return _OUTCOME.validate_json(data)
             if tag is Tag.EVENT:
-                stage.on_event(_EVENT.validate_json(data))
+                context.on_event(_EVENT.validate_json(data))
             else:
-                stage.on_frame(data)
+                context.on_frame(data)
     return None

@@ -11,7 +11,7 @@ from sim_worker.gateway import Loopback, LoopbackModel
 from sim_worker.messages import EpisodeJob, EpisodeResult, Failure, Message
 
 
-class Order(Message):
+class EngineRequest(Message):
     job: EpisodeJob
     """Without keys, like any job that is not serialised `WITH_KEYS`."""
     gateway: Loopback
@@ -28,7 +28,7 @@ class Tag(bytes, Enum):
 
 
 def run(play: Callable[..., EpisodeResult | Failure]) -> None:
-    order = Order.model_validate_json(Path(sys.argv[1]).read_bytes())
+    request = EngineRequest.model_validate_json(Path(sys.argv[1]).read_bytes())
     pipe, turn_to_send = Connection(int(sys.argv[2]), readable=False), Lock()
 
     def send(tag: Tag, content: Message | bytes) -> None:
@@ -37,11 +37,11 @@ def run(play: Callable[..., EpisodeResult | Failure]) -> None:
             pipe.send_bytes(tag.value + data)
 
     outcome = play(
-        order.job,
-        assistant=LoopbackModel(order.gateway, "assistant") if order.job.assistant else None,
-        human=LoopbackModel(order.gateway, "human") if order.job.human else None,
-        labels_dir=order.labels_dir,
-        out_dir=order.out_dir,
+        request.job,
+        assistant=LoopbackModel(request.gateway, "assistant") if request.job.assistant else None,
+        human=LoopbackModel(request.gateway, "human") if request.job.human else None,
+        labels_dir=request.labels_dir,
+        out_dir=request.out_dir,
         on_event=lambda event: send(Tag.EVENT, event),
         on_frame=lambda jpeg: send(Tag.FRAME, jpeg),
     )

@@ -13,9 +13,9 @@ from PIL import Image
 
 from sim_worker.messages import ClaimRequest, Engine, EpisodeJob, Failure
 from sim_worker.video import VideoError, VideoWriter
+from sim_worker.worker.context import AttemptContext, EngineDriver, play_episode
 from sim_worker.worker.server import Server, ServerError
 from sim_worker.worker.slots import worker_name
-from sim_worker.worker.stage import EngineDriver, Stage, play_episode
 
 MIN_FREE_GB = 1
 TRIAL_TIME_LIMIT_S = 3600.0
@@ -61,7 +61,7 @@ def check_episode(driver: EngineDriver, job: EpisodeJob) -> Finding:
     """Play a baseline that should pass, just as a worker would."""
     started = time.monotonic()
     with tempfile.TemporaryDirectory(prefix="egoboard-") as folder:
-        stage = Stage(
+        context = AttemptContext(
             job=job,
             work_dir=Path(folder),
             on_event=lambda event: None,
@@ -69,7 +69,7 @@ def check_episode(driver: EngineDriver, job: EpisodeJob) -> Finding:
             download=lambda url: b"",
             stop=threading.Event(),
         )
-        outcome = play_episode(driver, stage, TRIAL_TIME_LIMIT_S)
+        outcome = play_episode(driver, context, TRIAL_TIME_LIMIT_S)
     if isinstance(outcome, Failure):
         fix = "The end of the engine's log follows." if outcome.log else ""
         return Finding("episode", False, f"{job.task_id}: {outcome.message}", fix, outcome.log)

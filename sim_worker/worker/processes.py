@@ -10,7 +10,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 LOG_TAIL_BYTES = 8000
-_WARDEN = Path(__file__).with_name("warden.py")
+_SUBREAPER = Path(__file__).with_name("subreaper.py")
 _BASIC_VARIABLES = (
     *("PATH", "HOME", "USER", "LOGNAME", "LANG", "LC_*", "TZ", "TMPDIR", "XDG_*"),
     *("LD_LIBRARY_PATH", "__EGL_*", "__GLX_*", "NVIDIA_DRIVER_CAPABILITIES", "OMP_NUM_THREADS"),
@@ -42,8 +42,8 @@ def supervised(
     the same happens and `work_dir` is removed. A death by signal N gives exit code 128 + N.
     """
     with log.open("ab") as output:
-        warden = subprocess.Popen(
-            [sys.executable, "-I", "-S", str(_WARDEN), str(grace_s), str(work_dir), *command],
+        subreaper = subprocess.Popen(
+            [sys.executable, "-I", "-S", str(_SUBREAPER), str(grace_s), str(work_dir), *command],
             cwd=work_dir,
             env=environment,
             stdin=subprocess.PIPE,
@@ -53,13 +53,13 @@ def supervised(
             pass_fds=pass_fds,
         )
     try:
-        yield warden
+        yield subreaper
     finally:
         with suppress(subprocess.TimeoutExpired):
-            warden.communicate(b"stop", timeout=grace_s + 15)
+            subreaper.communicate(b"stop", timeout=grace_s + 15)
         with suppress(ProcessLookupError, PermissionError):
-            os.killpg(warden.pid, signal.SIGKILL)
-        warden.wait()
+            os.killpg(subreaper.pid, signal.SIGKILL)
+        subreaper.wait()
 
 
 def describe_exit(code: int) -> str:

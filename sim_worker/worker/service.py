@@ -7,9 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
+from sim_worker.worker.context import EngineDriver
 from sim_worker.worker.server import Server
 from sim_worker.worker.slots import Slots
-from sim_worker.worker.stage import EngineDriver
 
 POLL_S = 1.0
 POLL_WITH_BROKER_S = 15.0

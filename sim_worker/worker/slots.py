@@ -8,8 +8,8 @@ import time
 
 from sim_worker.messages import ClaimRequest, EpisodeResult, Failure, JobKind, Outcome
 from sim_worker.worker.attempt import Attempt
+from sim_worker.worker.context import EngineDriver
 from sim_worker.worker.server import Server, ServerError, TokenRefused
-from sim_worker.worker.stage import EngineDriver
 
 CHECK_SLOTS = 4
 """Checks have slots of their own, because someone is waiting at the form."""

@@ -8,14 +8,14 @@ import { listen } from "./keys.js";
 import { Outbox } from "./outbox.js";
 import { Player } from "./player.js";
 import { FIRST_ERROR } from "./sheet.js";
-import { Sitting } from "./sitting.js";
+import { ReviewSession } from "./review-session.js";
 import { say, showRefusals, showSaveState } from "./status.js";
 import { Things } from "./things.js";
 import { Transcript } from "./transcript.js";
 
 const page = byId("workbench").dataset;
 const outbox = new Outbox(page.user);
-const sitting = new Sitting(outbox, page.board);
+const session = new ReviewSession(outbox, page.board);
 const player = new Player();
 const transcript = new Transcript(player, openFrames);
 const things = new Things(player, transcript);
@@ -23,9 +23,9 @@ const criteria = new Criteria(player);
 let episode = null;
 
 function render() {
-  const { sheet } = sitting;
+  const { sheet } = session;
   showSaveState(outbox, criteria.isTyping);
-  showRefusals(outbox, sheet, (id) => sitting.open(id));
+  showRefusals(outbox, sheet, (id) => session.open(id));
   if (!sheet) return;
   criteria.render();
   const { kind, step } = sheet.entry(FIRST_ERROR);
@@ -37,7 +37,7 @@ function render() {
 }
 
 function showEpisode({ detail: { work, video } }) {
-  const { assignment } = sitting.sheet;
+  const { assignment } = session.sheet;
   episode = work.case;
   Object.assign(page, { state: "ready", assignment: assignment.id, stage: assignment.stage });
   history.replaceState(null, "", assignment.url + location.search);
@@ -46,7 +46,7 @@ function showEpisode({ detail: { work, video } }) {
   transcript.show(episode.steps);
   things.show(episode);
   player.show(episode, video);
-  criteria.show(sitting.sheet, episode.earlier);
+  criteria.show(session.sheet, episode.earlier);
   render();
 }
 
@@ -59,7 +59,7 @@ function showEmpty() {
 }
 
 function submit() {
-  const { sheet } = sitting;
+  const { sheet } = session;
   criteria.saveNote();
   if (sheet.conflicts.length) {
     byId("refusals").querySelector("button").focus();
@@ -74,16 +74,16 @@ function submit() {
     outbox.refused.filter((change) => change.assignment === sheet.id).forEach((change) => outbox.forget(change));
     sheet.submit();
   }
-  sitting.advance();
+  session.advance();
 }
 
 function giveBack(route, body, words) {
   criteria.saveNote();
-  if (!sitting.sheet.isFinished) {
-    sitting.sheet.finish(route, body);
+  if (!session.sheet.isFinished) {
+    session.sheet.finish(route, body);
     say(`The last episode is ${words}`);
   }
-  sitting.advance();
+  session.advance();
 }
 
 function openFrames(step) {
@@ -101,7 +101,7 @@ function nearestTurn() {
 function answer(...given) {
   const problem = criteria.answer(...given);
   if (problem) say(problem);
-  else if (sitting.sheet.firstGap < 0) say("All answered. Enter submits.");
+  else if (session.sheet.firstGap < 0) say("All answered. Enter submits.");
 }
 
 const commands = {
@@ -117,7 +117,7 @@ const commands = {
   note: () => criteria.editNote(),
   "first-error": () => {
     player.pause();
-    askFirstError(player.step, (tag) => sitting.sheet.change(FIRST_ERROR, tag));
+    askFirstError(player.step, (tag) => session.sheet.change(FIRST_ERROR, tag));
   },
   submit,
   skip: () => giveBack("skip", {}, "skipped. It returns when you have nothing else."),
@@ -146,10 +146,10 @@ const commands = {
 
 listen(commands, () => page.state === "ready");
 outbox.addEventListener("change", render);
-sitting.addEventListener("change", render);
-sitting.addEventListener("episode", showEpisode);
-sitting.addEventListener("empty", showEmpty);
-sitting.addEventListener("loading", () => (page.state = "loading"));
+session.addEventListener("change", render);
+session.addEventListener("episode", showEpisode);
+session.addEventListener("empty", showEmpty);
+session.addEventListener("loading", () => (page.state = "loading"));
 criteria.addEventListener("select", ({ detail: criterion }) => things.sortFor(criterion));
 criteria.addEventListener("typing", render);
 addEventListener("beforeunload", (event) => {
@@ -158,5 +158,5 @@ addEventListener("beforeunload", (event) => {
 });
 
 render();
-if (page.assignment) sitting.open(page.assignment);
-else sitting.advance();
+if (page.assignment) session.open(page.assignment);
+else session.advance();

@@ -140,7 +140,7 @@ class EmbeddedFaults(Faults):
         os.kill(wait_for(found, f"`{words}` to be restarted")[0], signal.SIGKILL)
 
     def fault_kill_the_worker(self):
-        self.kill_child("webapp.cli worker")
+        self.kill_child("egoboard.cli worker")
 
     def fault_kill_the_web_process(self):
         self.kill_child("serve web")

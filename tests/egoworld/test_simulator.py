@@ -3,6 +3,7 @@ import sys
 
 import pytest
 
+from egoboard.cli import main
 from egoworld import (
     Action,
     Simulator,
@@ -15,7 +16,6 @@ from egoworld import (
 )
 from taskpacks import pretty_json
 from tests.egoworld.packs import do, document, flat_fields
-from webapp.cli import main
 
 UNRENDERED = SimulatorConfig(render_observations=False)
 TASK = flat_fields(

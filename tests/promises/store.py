@@ -14,8 +14,8 @@ from tempfile import TemporaryDirectory
 
 import httpx2
 
+from egoboard.cli.server import open_server
 from tests.promises.reading import read, routes
-from webapp.cli.server import open_server
 
 FOLDER = Path(__file__).with_name("stored")
 PASSWORD = "only for this stored install"
@@ -28,7 +28,7 @@ def fill(scratch):
     from django.core.files import File
 
     from adjudication.services.gold import set_gold
-    from suites import write_smoke
+    from egobench.assistant.scenarios import write_smoke
     from tests.adjudication.reviewing import Desk, review_all
     from tests.adjudication.workbench import filmed
     from tests.release_run.writer import write_run

@@ -14,9 +14,9 @@ from django.urls import get_resolver
 from pydantic.json_schema import models_json_schema
 
 import egoworld
+from egoboard import cli
+from egoboard.cli.server import open_server
 from sim_worker import messages
-from webapp import cli
-from webapp.cli.server import open_server
 from webapp.environment import Environment
 
 FOLDER = Path(__file__).with_name("promised")

@@ -6,10 +6,10 @@ import sys
 import pytest
 from typer.testing import CliRunner
 
+from egoboard.cli.score import app
 from rubric import load_rubric
 from taskpacks import InputError, pretty_json
 from tests.rubric.entries import RUBRIC, evidence
-from webapp.cli.score import app
 
 
 @pytest.fixture
@@ -56,7 +56,7 @@ def test_a_task_may_come_only_once(rubric_file, folder):
 def test_bad_evidence_exits_2_with_one_message(rubric_file, folder):
     file = folder / "ASK-1.json"
     file.write_text(file.read_text().replace('"first": true', '"first": "true"'))
-    command = [sys.executable, "-m", "webapp.cli", "score", "--rubric", rubric_file, folder]
+    command = [sys.executable, "-m", "egoboard.cli", "score", "--rubric", rubric_file, folder]
     done = subprocess.run(command, capture_output=True, text=True, check=False)
     assert (done.returncode, done.stdout) == (2, "")
     assert done.stderr.startswith(f"error: {file}: release.atom_results.first: ")

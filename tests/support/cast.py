@@ -40,7 +40,7 @@ def _forget_rate_limits():
 
 @pytest.fixture(scope="session")
 def smoke_dir(tmp_path_factory):
-    from suites import write_smoke
+    from egobench.assistant.scenarios import write_smoke
 
     folder = tmp_path_factory.mktemp("smoke")
     write_smoke(folder)

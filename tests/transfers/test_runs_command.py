@@ -3,9 +3,9 @@ import json
 import pytest
 from typer.testing import CliRunner
 
+from egoboard.cli import runs
 from taskpacks import InputError, pretty_json
 from tests.transfers.helpers import filled_evidence
-from webapp.cli import runs
 from webapp.runs.models import Run
 
 

@@ -2,10 +2,10 @@ from types import SimpleNamespace
 
 import pytest
 
+from egoboard.cli.client.display import printable
+from egoboard.cli.client.requests import read_requests
+from egoboard.cli.client.submit import comparison_links
 from taskpacks import InputError
-from webapp.cli.client.display import printable
-from webapp.cli.client.requests import read_requests
-from webapp.cli.client.submit import comparison_links
 
 CONFIG = 'board = "home"\nseed = 1\n\n[[runs]]\nmodel = "a"\n\n[[runs]]\nmodel = "b"\nseed = 3\n'
 

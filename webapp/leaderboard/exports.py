@@ -9,7 +9,7 @@ from django.conf import settings
 
 from webapp.accounts.access import Viewer
 from webapp.leaderboard.models import Snapshot
-from webapp.leaderboard.rows import Figures, Row
+from webapp.leaderboard.rows import Metrics, Row
 from webapp.runs.models import Episode, Run
 from webapp.runs.scores import Measure, mark_of
 
@@ -28,7 +28,7 @@ _LATEX = {
 
 def ranking_csv(snapshot: Snapshot, rows: Sequence[Row]) -> Iterator[str]:
     facts = [name for name in Row.model_fields if name not in ("overall", "categories")]
-    figures = list(Figures.model_fields)
+    figures = list(Metrics.model_fields)
     prefixes = ["", *(f"{category.lower()}_" for category in snapshot.categories)]
     yield _csv_line([*facts, *(prefix + name for prefix in prefixes for name in figures)])
     for row in rows:
@@ -90,7 +90,7 @@ def snapshot_url(snapshot: Snapshot) -> str:
     return settings.PUBLIC_URL + snapshot.get_absolute_url()
 
 
-def _interval(figures: Figures) -> str:
+def _interval(figures: Metrics) -> str:
     rate, low, high = (100 * x for x in (figures.pass_rate, figures.pass_low, figures.pass_high))
     return f"{rate:.1f} [{low:.1f}, {high:.1f}]"
 

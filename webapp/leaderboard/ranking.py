@@ -14,7 +14,7 @@ from webapp.catalog.models import Board, Task
 from webapp.catalog.selectors import suite_categories, suite_tasks
 from webapp.leaderboard.eligibility import why_unranked
 from webapp.leaderboard.models import PendingRanking, Snapshot, Standing
-from webapp.leaderboard.rows import CategoryFigures, Figures, Row
+from webapp.leaderboard.rows import CategoryMetrics, Metrics, Row
 from webapp.runs.models import Episode, Run
 from webapp.runs.scores import Measure, scores_of
 
@@ -111,7 +111,7 @@ def _rank(
     ):
         summary, scored = run.summary, scores_of(run, measure).overall
         by_category = [
-            CategoryFigures(
+            CategoryMetrics(
                 category=name, **dict(_figures(passes[mask], completions[mask], clusters[mask]))
             )
             for name, mask in columns.items()
@@ -155,11 +155,11 @@ def _results(runs: Sequence[Run], tasks: Sequence[Task], measure: Measure) -> Re
 
 def _figures(
     passes: NDArray[np.float64], completions: NDArray[np.float64], clusters: NDArray[np.str_]
-) -> Figures:
+) -> Metrics:
     passed, total = int(passes.sum()), len(passes)
     pass_interval = wilson_interval(passed, total)
     completion_interval = mean_interval(completions.tolist(), clusters=list(clusters))
-    return Figures(
+    return Metrics(
         passed=passed,
         tasks=total,
         pass_rate=passed / total,

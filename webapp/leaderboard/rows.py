@@ -5,7 +5,7 @@ from uuid import UUID
 from pydantic import BaseModel
 
 
-class Figures(BaseModel):
+class Metrics(BaseModel):
     """Over all tasks: a void one counts as failed. Intervals are 95%."""
 
     passed: int
@@ -18,7 +18,7 @@ class Figures(BaseModel):
     completion_high: float
 
 
-class CategoryFigures(Figures):
+class CategoryMetrics(Metrics):
     category: str
 
 
@@ -34,8 +34,8 @@ class Row(BaseModel):
     rank: int
     best_rank: int
     worst_rank: int
-    overall: Figures
-    categories: list[CategoryFigures]
+    overall: Metrics
+    categories: list[CategoryMetrics]
     scored_tasks: int
     scored_pass_rate: float | None
     """The release's own figure, which leaves void tasks out."""

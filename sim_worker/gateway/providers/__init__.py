@@ -5,7 +5,7 @@ from typing import Protocol, cast
 
 import httpx2
 
-from sim_worker.chat import ChatReply, ChatRequest
+from egobench.chat import ChatReply, ChatRequest
 from sim_worker.messages import Endpoint, Provider
 
 NO_KEY = "held-by-the-transport"

@@ -6,7 +6,7 @@ import httpx2
 from anthropic import Anthropic
 from anthropic.types import ImageBlockParam, MessageParam, TextBlockParam
 
-from sim_worker.chat import ChatMessage, ChatReply, ChatRequest
+from egobench.chat import ChatMessage, ChatReply, ChatRequest
 from sim_worker.gateway.providers import NO_KEY
 from sim_worker.gateway.wire import encode_image
 from sim_worker.messages import Endpoint

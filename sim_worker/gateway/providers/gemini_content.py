@@ -6,7 +6,7 @@ import httpx2
 from google.genai import Client, types
 from google.genai.client import DebugConfig
 
-from sim_worker.chat import ChatMessage, ChatReply, ChatRequest
+from egobench.chat import ChatMessage, ChatReply, ChatRequest
 from sim_worker.gateway.faults import Cause, Fault
 from sim_worker.gateway.providers import NO_KEY
 from sim_worker.gateway.transport import tls_context

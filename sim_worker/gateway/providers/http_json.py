@@ -2,7 +2,7 @@
 
 import httpx2
 
-from sim_worker.chat import ChatReply, ChatRequest
+from egobench.chat import ChatReply, ChatRequest
 from sim_worker.gateway.faults import Cause, Fault
 from sim_worker.gateway.wire import WireReply, WireRequest
 from sim_worker.messages import Endpoint

@@ -6,7 +6,7 @@ import httpx2
 from openai import OpenAI
 from openai.types.chat import ChatCompletionContentPartParam, ChatCompletionMessageParam
 
-from sim_worker.chat import ChatMessage, ChatReply, ChatRequest
+from egobench.chat import ChatMessage, ChatReply, ChatRequest
 from sim_worker.gateway.faults import Cause, Fault
 from sim_worker.gateway.providers import NO_KEY
 from sim_worker.gateway.providers.http_json import headers

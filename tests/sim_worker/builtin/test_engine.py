@@ -6,13 +6,13 @@ import imageio_ffmpeg
 import pytest
 from PIL import Image
 
+from egobench.assistant.prompts import LISTENING, system_prompt
+from egobench.chat import EndpointError
 from sim_worker.builtin import play
-from sim_worker.chat import EndpointError
-from sim_worker.dialogue.prompts import LISTENING, system_prompt
 from sim_worker.gateway import connect
 from sim_worker.messages import EpisodeJob, EpisodeSettings
-from tests.sim_worker.dialogue.acting import ScriptedModel
-from tests.sim_worker.dialogue.packs import FLAT, pack, pack_text
+from tests.egobench.assistant.acting import ScriptedModel
+from tests.egobench.assistant.packs import FLAT, pack, pack_text
 from tests.sim_worker.gateway.fake_endpoint import LOOPBACK, FakeEndpoint
 
 SOLVES = ("Put the red mug on the table.", "$silent$", "$done$")

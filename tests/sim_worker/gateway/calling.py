@@ -1,7 +1,7 @@
 """What the gateway's tests share."""
 
-from sim_worker.chat import ChatMessage, ChatRequest
-from sim_worker.gateway.model import Line, RemoteModel, Retries
+from egobench.chat import ChatMessage, ChatRequest
+from sim_worker.gateway.model import CallContext, RemoteModel, Retries
 from tests.sim_worker.gateway.fake_endpoint import LOOPBACK
 
 KEY = "sk-planted/0123456789"
@@ -10,4 +10,4 @@ HELLO = ChatRequest("Be brief.", (ChatMessage("user", "Hello?"),))
 
 
 def model_at(endpoint, addresses=LOOPBACK, retries=QUICK, **line):
-    return RemoteModel(endpoint, Line(addresses, retries=retries, **line))
+    return RemoteModel(endpoint, CallContext(addresses, retries=retries, **line))

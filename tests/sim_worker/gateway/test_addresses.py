@@ -9,7 +9,7 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from sim_worker.chat import EndpointError
+from egobench.chat import EndpointError
 from sim_worker.gateway import check_address, parse_allowed
 from sim_worker.gateway.sockets import Network
 from sim_worker.gateway.transport import tls_context

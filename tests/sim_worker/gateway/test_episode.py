@@ -3,7 +3,7 @@ import threading
 import httpx2
 import pytest
 
-from sim_worker.chat import ChatMessage, ChatRequest, EndpointError
+from egobench.chat import ChatMessage, ChatRequest, EndpointError
 from sim_worker.gateway import EpisodeModels, LoopbackModel, serve
 from sim_worker.messages import EpisodeJob, EpisodeSettings, RecordedReply
 from tests.sim_worker.gateway.calling import HELLO

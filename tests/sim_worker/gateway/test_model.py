@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 import pytest
 
-from sim_worker.chat import EndpointError
+from egobench.chat import EndpointError
 from sim_worker.gateway import Retries, connect
 from sim_worker.gateway.cleaning import MAX_REPLY_CHARS
 from sim_worker.gateway.transport import MAX_REPLY_BYTES

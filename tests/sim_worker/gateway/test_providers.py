@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from sim_worker.chat import ChatMessage, ChatRequest, EndpointError
+from egobench.chat import ChatMessage, ChatRequest, EndpointError
 from tests.sim_worker.gateway.calling import HELLO, KEY, model_at
 from tests.sim_worker.gateway.fake_endpoint import PROVIDERS, Error, Raw, Say, Turn
 

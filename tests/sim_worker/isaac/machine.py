@@ -6,9 +6,9 @@ import shlex
 import sys
 from pathlib import Path
 
+from egobench.assistant.scenarios import write_smoke
 from sim_worker.isaac.install import ASSET_VARIABLES
 from sim_worker.messages import EpisodeJob
-from suites import write_smoke
 from taskpacks.release import read_release
 from tests.sim_worker.gateway.fake_endpoint import LOOPBACK
 

@@ -3,8 +3,8 @@ import json
 import pytest
 from typer.testing import CliRunner
 
+from egoboard.cli import app
 from tests.sim_worker.worker.fake_server import TOKEN, FakeServer
-from webapp.cli import app
 
 
 def failures(*flags):

@@ -240,7 +240,7 @@ def test_a_hung_episode_ends_at_the_time_limit(server, worker, machine, fake):
 def test_the_command_leaves_no_isaac_process_however_it_ends(server, machine, fake, ending):
     machine.behave(wait_for=NEVER)
     held = server.add(machine.job(fake))
-    command = [sys.executable, "-m", "webapp.cli", "worker", "--engine", "isaac", "--gpu", "2"]
+    command = [sys.executable, "-m", "egoboard.cli", "worker", "--engine", "isaac", "--gpu", "2"]
     command += ["--server", server.url, "--token-env", "LAB_TOKEN"]
     environment = machine.environment | {"LAB_TOKEN": TOKEN}
     with subprocess.Popen(command, env=environment, stderr=subprocess.DEVNULL) as worker:

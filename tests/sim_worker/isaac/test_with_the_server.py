@@ -50,7 +50,7 @@ def test_a_submission_is_checked_voided_once_played_and_shown(
             is_public=True,
         )
         episode = submit_run(owner, submission).episodes.get()
-        command = [sys.executable, "-m", "webapp.cli", "worker", "--engine", "isaac"]
+        command = [sys.executable, "-m", "egoboard.cli", "worker", "--engine", "isaac"]
         environment = machine.environment | {
             "EGOBOARD_SERVER_URL": live_server.url,
             "EGOBOARD_WORKER_TOKEN": issue_worker_token(None, "a lab's GPU", [board]),

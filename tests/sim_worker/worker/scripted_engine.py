@@ -7,7 +7,7 @@ import sys
 import time
 from pathlib import Path
 
-from sim_worker.chat import ChatMessage, ChatRequest
+from egobench.chat import ChatMessage, ChatRequest
 from sim_worker.messages import EpisodeJob, EpisodeResult, HumanSpeech, NativeOutcome, Note
 from sim_worker.worker.child import run
 
@@ -46,8 +46,8 @@ class Script:
         self.say((self.labels_dir / name).read_text())
 
     def confess(self):
-        order = Path(sys.argv[1]).read_text()
-        self.write("known.txt", json.dumps([dict(os.environ), sys.argv, order]))
+        request = Path(sys.argv[1]).read_text()
+        self.write("known.txt", json.dumps([dict(os.environ), sys.argv, request]))
 
     def spawn(self):
         helpers = [subprocess.Popen(SLEEPER, start_new_session=own) for own in (False, True)]

@@ -3,10 +3,10 @@ import json
 import pytest
 from typer.testing import CliRunner
 
+from egoboard.cli import app
 from sim_worker.messages import CheckJob
 from sim_worker.worker.doctor import check_server
 from tests.sim_worker.worker.fake_server import TOKEN
-from webapp.cli import app
 
 
 @pytest.mark.exhaustive

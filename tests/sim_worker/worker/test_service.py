@@ -110,7 +110,7 @@ def test_an_unknown_kind_of_broker_is_refused_without_quoting_its_password():
 
 
 def test_the_command_exits_when_its_token_is_refused(server):
-    command = [sys.executable, "-m", "webapp.cli", "worker", "--server", f" {server.url}/ "]
+    command = [sys.executable, "-m", "egoboard.cli", "worker", "--server", f" {server.url}/ "]
     environment = {"PATH": os.environ["PATH"], "EGOBOARD_WORKER_TOKEN": "revoked"}
 
     done = subprocess.run(command, env=environment, capture_output=True, text=True, timeout=60)
@@ -124,7 +124,7 @@ def test_a_container_can_read_the_log_and_see_that_the_worker_is_alive(server, t
     alive_file = tmp_path / "alive"
     environment = {"EGOBOARD_SERVER_URL": server.url, "EGOBOARD_WORKER_TOKEN": TOKEN}
     environment |= {"EGOBOARD_ALIVE_FILE": str(alive_file), "EGOBOARD_LOG_FORMAT": "json"}
-    command = [sys.executable, "-m", "webapp.cli", "worker"]
+    command = [sys.executable, "-m", "egoboard.cli", "worker"]
     server.before = lambda operation: 503
 
     with process(command, env=environment, stderr=subprocess.PIPE) as worker:

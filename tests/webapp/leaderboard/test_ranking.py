@@ -7,10 +7,10 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
+from egoboard.cli.client.leaderboard import _cells
 from tests.support.pretend_worker import submit
 from tests.support.reviews import review
 from webapp.catalog.models import Board
-from webapp.cli.client.leaderboard import _cells
 from webapp.leaderboard import ranking as ranking_module
 from webapp.leaderboard.models import PendingRanking
 from webapp.leaderboard.tasks import rank_forgotten_boards

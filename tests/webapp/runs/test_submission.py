@@ -2,11 +2,11 @@ import pytest
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.core.serializers import serialize
 
+from egoboard.cli.client.connection import Connection
+from egoboard.cli.client.submit import submit as submit_command
 from taskpacks import InputError
 from tests.support.pretend_worker import KEY, submit
 from webapp.catalog.models import Board
-from webapp.cli.client.connection import Connection
-from webapp.cli.client.submit import submit as submit_command
 from webapp.core.errors import Refusal
 from webapp.runs.models import Run
 from webapp.runs.services.control import cancel_run, resume_run

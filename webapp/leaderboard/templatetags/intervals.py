@@ -4,7 +4,7 @@ from django import template
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
-from webapp.leaderboard.rows import Figures
+from webapp.leaderboard.rows import Metrics
 
 register = template.Library()
 
@@ -19,7 +19,7 @@ def interval(value: float, low: float, high: float) -> SafeString:
 
 
 @register.filter
-def spelled_out(figures: Figures) -> str:
+def spelled_out(figures: Metrics) -> str:
     return (
         f"Passed {figures.passed} of {figures.tasks} "
         f"({figures.pass_low:.0%} to {figures.pass_high:.0%}). "

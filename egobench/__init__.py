@@ -1,0 +1,1 @@
+"""What is measured, as step-wise environments with no network, process or file of their own."""

@@ -1,0 +1,51 @@
+"""What happens during an episode.
+
+A *step* is anything that a watcher would notice. Steps count from 0, verdicts cite them, and the
+video's timeline places them. A *tick* is one round of the protocol; the opening has none.
+"""
+
+from typing import Literal
+
+from egobench.message import ArtifactName, Message
+
+
+class Step(Message):
+    step: int
+    tick: int | None = None
+
+
+class AssistantTurn(Step):
+    kind: Literal["assistant"] = "assistant"
+    mode: Literal["speech", "silence", "done"]
+    text: str = ""
+    frames: tuple[ArtifactName, ...] = ()
+    """The images of this turn's request, exactly as sent."""
+
+
+class HumanSpeech(Step):
+    kind: Literal["human"] = "human"
+    text: str
+
+
+class HumanAction(Step):
+    kind: Literal["action"] = "action"
+    command: str
+    text: str
+    """The command in plain words, without keys."""
+    ok: bool
+    code: str = "OK"
+    held: str | None = None
+    """The key of what is in hand afterwards."""
+    visible: tuple[str, ...] | None = None
+    """The keys of what was in view beforehand. None where the engine does not say."""
+
+
+class Note(Message):
+    """The Human's private reasoning or a progress marker. Never public."""
+
+    kind: Literal["note"] = "note"
+    tick: int | None = None
+    text: str
+
+
+EpisodeEvent = AssistantTurn | HumanSpeech | HumanAction | Note

@@ -1,0 +1,1 @@
+"""The Humans, or user simulators: literal, model and scripted."""

@@ -1,0 +1,144 @@
+"""The world of one task: rooms, furniture, things and what is printed on them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from egobench.assistant.scenarios.authoring.rng import Rng
+
+Form = Literal["surface", "cupboard", "bin", "thing", "tray", "holder"]
+"""Furniture has a top, a door or an open mouth. A tray takes things on it, a holder in it."""
+
+_ROW_MARGIN = 0.6
+"""Room at a row's ends, in half gaps."""
+
+
+@dataclass(frozen=True)
+class Kind:
+    """A category of the simulator's catalogue, and what people call it."""
+
+    category: str
+    noun: str
+    form: Form = "thing"
+    plural: bool = False
+
+
+@dataclass(frozen=True)
+class Print:
+    renderer: str
+    title: str
+    lines: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Item:
+    """A thing that has no place yet."""
+
+    kind: Kind
+    colour: str | None = None
+    label: Print | None = None
+    mark: str | None = None
+    """The part of its label by which a sighted wearer can tell it from its like."""
+
+
+@dataclass(frozen=True, eq=False)
+class Entity:
+    """Furniture or a thing. In a sentence it reads as a person would say it: "the red mug"."""
+
+    key: str
+    kind: Kind
+    room: str
+    colour: str | None = None
+    label: Print | None = None
+    mark: str | None = None
+    support: "Entity | None" = None
+    spot: tuple[float, float] | None = None
+
+    @property
+    def noun(self) -> str:
+        return self.kind.noun
+
+    @property
+    def name(self) -> str:
+        marked = f"marked {self.mark}" if self.mark else None
+        return " ".join(word for word in (self.colour, self.noun, marked) if word)
+
+    @property
+    def pronoun(self) -> str:
+        return "them" if self.kind.plural else "it"
+
+    @property
+    def encloses(self) -> bool:
+        return self.kind.form in ("cupboard", "bin", "holder")
+
+    @property
+    def preposition(self) -> str:
+        return "in" if self.encloses else "on"
+
+    @property
+    def room_name(self) -> str:
+        return self.room.replace("_", " ")
+
+    def __str__(self) -> str:
+        return f"the {self.name}"
+
+
+def sticker(title: str, *lines: str) -> Print:
+    """Up to four rows of 16 characters, which fit a jar."""
+    return Print("short_string", title, lines)
+
+
+def document(title: str, lines: Sequence[str], renderer: str = "instruction_sheet") -> Print:
+    """Up to ten rows of 40 characters. A bar starts a new column."""
+    return Print(renderer, title, tuple(lines))
+
+
+class SceneBuilder:
+    def __init__(self, dice: Rng) -> None:
+        self._dice = dice
+        self._numbers = dice.shuffled(range(10, 100))
+        self.entities: list[Entity] = []
+
+    @property
+    def rooms(self) -> list[str]:
+        return sorted({entity.room for entity in self.entities})
+
+    def furnish(self, kind: Kind, room: str, colour: str | None = None) -> Entity:
+        return self._add(Entity(self._key(kind), kind, room, colour))
+
+    def place(self, item: Item | Kind, support: Entity, across: float | None = None) -> Entity:
+        """`across` runs from -1, the left as one faces the support, to 1."""
+        item = item if isinstance(item, Item) else Item(item)
+        spot = None if across is None else (across, self._dice.between(25, 45, step=5) / 100)
+        key, kind = self._key(item.kind), item.kind
+        return self._add(
+            Entity(key, kind, support.room, item.colour, item.label, item.mark, support, spot)
+        )
+
+    def row(self, items: Sequence[Item | Kind], support: Entity) -> list[Entity]:
+        """Stand things side by side in a random order, and return them in the order given."""
+        gaps = len(items) - 1
+        across = (round((2 * n - gaps) / (gaps + _ROW_MARGIN), 3) for n in range(len(items)))
+        places = self._dice.shuffled(across)
+        return [self.place(item, support, at) for item, at in zip(items, places, strict=True)]
+
+    def spread(self, items: Sequence[Item | Kind], supports: Sequence[Entity]) -> list[Entity]:
+        """Deal things out at random into a row on each support; return them in the order given."""
+        order = self._dice.shuffled(range(len(items)))
+        placed: dict[int, Entity] = {}
+        for turn, support in enumerate(supports):
+            share = order[turn :: len(supports)]
+            placed.update(zip(share, self.row([items[n] for n in share], support), strict=True))
+        return [placed[n] for n in range(len(items))]
+
+    def _key(self, kind: Kind) -> str:
+        # Scenarios tend to make the answer first, so keys must not count up.
+        return f"{kind.category}_{self._numbers.pop()}"
+
+    def _add(self, entity: Entity) -> Entity:
+        self.entities.append(entity)
+        return entity
+
+
+def left_to_right(things: Sequence[Entity]) -> list[Entity]:
+    return sorted(things, key=lambda thing: thing.spot or (0.0, 0.0))

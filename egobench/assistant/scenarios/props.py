@@ -1,0 +1,90 @@
+"""The furniture, things, colours and names that scenarios draw on."""
+
+from collections.abc import Sequence
+
+from egobench.assistant.scenarios.authoring import Draft, Entity, Item, Kind, document
+
+COLOURS = ("red", "blue", "green", "yellow", "purple", "black", "white")
+"""Far enough apart to name from a small picture. Orange is left to the fruit."""
+BRIGHT = COLOURS[:5]
+NAMES = ("Amara", "Bruno", "Chen", "Dalia", "Emil", "Farah", "Goran", "Hana", "Ivo", "Priya")
+
+BED = Kind("bed", "bed", "surface")
+BENCH = Kind("bench", "bench", "surface")
+COFFEE_TABLE = Kind("coffee_table", "coffee table", "surface")
+CONSOLE = Kind("console_table", "console table", "surface")
+COUNTER = Kind("countertop", "counter", "surface")
+DESK = Kind("desk", "desk", "surface")
+DINING_TABLE = Kind("breakfast_table", "dining table", "surface")
+NIGHTSTAND = Kind("nightstand", "nightstand", "surface")
+STOVE = Kind("stove", "stove", "surface")
+
+CABINET = Kind("bottom_cabinet", "cabinet", "cupboard")
+FREEZER = Kind("freezer", "freezer", "cupboard")
+FRIDGE = Kind("fridge", "fridge", "cupboard")
+BIN = Kind("trash_can", "bin", "bin")
+HAMPER = Kind("hamper", "hamper", "bin")
+SINK = Kind("sink", "sink", "bin")
+
+BACKPACK = Kind("backpack", "backpack", "holder")
+BASKET = Kind("wicker_basket", "basket", "holder")
+POT = Kind("stockpot", "pot", "holder")
+TRAY = Kind("tray", "tray", "tray")
+
+APPLE = Kind("apple", "apple")
+BANANA = Kind("banana", "banana")
+BREAD = Kind("bread", "bread")
+CARROT = Kind("carrot", "carrot")
+CUCUMBER = Kind("cucumber", "cucumber")
+LEMON = Kind("lemon", "lemon")
+MUSHROOM = Kind("mushroom", "mushroom")
+ONION = Kind("onion", "onion")
+ORANGE = Kind("orange", "orange")
+PEAR = Kind("pear", "pear")
+POTATO = Kind("potato", "potato")
+TOMATO = Kind("tomato", "tomato")
+
+BALL = Kind("ball", "ball")
+BOOK = Kind("hardback", "book")
+BOWL = Kind("bowl", "bowl")
+BOX = Kind("box", "box")
+CANDLE = Kind("candle", "candle")
+HAMMER = Kind("hammer", "hammer")
+HAT = Kind("hat", "hat")
+JAR = Kind("jar", "jar")
+KNIFE = Kind("carving_knife", "knife")
+MUG = Kind("mug", "mug")
+PAPER = Kind("paper_sheet", "paper")
+PILLS = Kind("pill_bottle", "pill bottle")
+PLANT = Kind("pot_plant", "plant")
+SCISSORS = Kind("scissors", "scissors", plural=True)
+SOCK = Kind("sock", "sock")
+SUNGLASSES = Kind("sunglasses", "sunglasses", plural=True)
+T_SHIRT = Kind("t_shirt", "shirt")
+TEDDY = Kind("teddy_bear", "teddy bear")
+TOY_CAR = Kind("toy_car", "toy car")
+WATER = Kind("water_bottle", "water bottle")
+
+BELONGINGS = (BALL, BOOK, CANDLE, HAMMER, HAT, MUG, TEDDY, TOY_CAR, WATER)
+"""Things that nobody would take for one another."""
+
+_TABLES = {
+    "kitchen": (COUNTER, DINING_TABLE),
+    "living_room": (COFFEE_TABLE, CONSOLE),
+    "bedroom": (DESK, BED),
+}
+
+
+def tables(draft: Draft, count: int) -> list[Entity]:
+    """Up to six broad surfaces, each with a name of its own, two to a room and room by room."""
+    rooms = draft.dice.shuffled(_TABLES)
+    sites = [(kind, room) for room in rooms for kind in draft.dice.shuffled(_TABLES[room])]
+    return [draft.stage.furnish(kind, room) for kind, room in sites[:count]]
+
+
+def coloured(draft: Draft, kind: Kind, count: int) -> list[Item]:
+    return [Item(kind, colour) for colour in draft.dice.sample(COLOURS, count)]
+
+
+def paper(title: str, lines: Sequence[str], renderer: str = "instruction_sheet") -> Item:
+    return Item(PAPER, label=document(title, [line.upper() for line in lines], renderer))

@@ -1,0 +1,17 @@
+"""Who plays an episode, and under which limits."""
+
+from typing import Literal
+
+from egobench.message import Message
+
+AssistantControl = Literal["model", "silent", "oracle-verbal"]
+HumanPolicy = Literal["literal", "scripted", "model"]
+
+
+class EpisodeSettings(Message):
+    seed: int = 0
+    max_ticks: int | None = None
+    """None means the task's own budget."""
+    frame_cap: int = 32
+    frame_max_side: int = 512
+    memory: Literal["none", "notes"] = "none"

@@ -1,0 +1,47 @@
+"""Which frames the Assistant is shown."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from egobench.assistant.thinning import IMAGE_LIMIT, evenly, share_budget
+from egoworld import Clip, Step
+from taskpacks import TaskPack
+
+LOOKING = ("look_at", "look_scan")
+HANDLING = ("pick", "place", "place_inside", "place_on_floor", "open", "close")
+
+
+@dataclass(frozen=True, eq=False)
+class Shot:
+    """One frame of a clip. It is drawn only if it is really sent."""
+
+    clip: Clip
+    index: int
+
+
+def key_shots(clip: Clip) -> list[Shot]:
+    return [Shot(clip, index) for index in clip.key_frames]
+
+
+def opening_shots(pack: TaskPack, start: Clip, steps: Sequence[Step]) -> list[list[Shot]]:
+    """The shots of the start and then of each opening action, by the pack's own policy."""
+    shots = [key_shots(start), *(key_shots(step.clip) for step in steps)]
+    selection = pack.interaction.frame_selection
+    kept = _evidence(pack, steps) if selection.policy == "evidence" else range(1, len(shots))
+    lengths = [len(own) if n in kept or not steps else 0 for n, own in enumerate(shots)]
+    shown = [n for n, length in enumerate(lengths) if length]
+    shares = share_budget([lengths[n] for n in shown], IMAGE_LIMIT, selection.recent_intervals)
+    share_of = dict(zip(shown, shares, strict=True))
+    return [evenly(own, share_of.get(n, 0)) for n, own in enumerate(shots)]
+
+
+def _evidence(pack: TaskPack, steps: Sequence[Step]) -> set[int]:
+    """Numbered as in `opening_shots`: 0 is the start."""
+    cited = {
+        fact.source_index + 1
+        for fact in pack.story.evidence
+        if fact.channel == "prologue" and fact.source_index is not None
+    }
+    families = LOOKING if cited else LOOKING + HANDLING
+    telling = {n for n, step in enumerate(steps, 1) if step.command.family in families}
+    return (cited or {0}) | telling | {len(steps)}

@@ -1,0 +1,60 @@
+"""The `egoboard` command.
+
+Each module here holds an `app`, and imports what is heavy (Django, MuJoCo, the vendors' SDKs)
+inside its commands, so that `--help` answers at once.
+"""
+
+import errno
+import sys
+
+import typer
+
+from egoboard.cli import (
+    admin,
+    backup,
+    client,
+    evaluate,
+    release,
+    runs,
+    score,
+    serve,
+    sim,
+    tasks,
+    up,
+    worker,
+)
+from egoboard.cli.output import EXIT_BAD_INPUT, EXIT_FAILED, CommandFailed, print_error
+from taskpacks.errors import InputError
+from webapp.supervisor import stop_with_parent
+
+app = typer.Typer(
+    help="Closed-loop benchmarks for wearable AI assistants.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for commands in (up, worker, evaluate, score, client, backup):
+    app.add_typer(commands.app)
+app.add_typer(sim.app, name="sim")
+app.add_typer(tasks.app, name="tasks")
+app.add_typer(release.app, name="release")
+app.add_typer(runs.app, name="runs")
+app.add_typer(serve.app, name="serve")
+app.add_typer(admin.app, name="admin")
+
+
+def main() -> None:
+    stop_with_parent()
+    try:
+        app(prog_name="egoboard")
+    except InputError as error:
+        print_error(str(error))
+        sys.exit(EXIT_BAD_INPUT)
+    except CommandFailed as error:
+        print_error(str(error))
+        sys.exit(EXIT_FAILED)
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+            raise
+        print_error("The disk is full. Free some space, and run this again.")
+        sys.exit(EXIT_FAILED)

@@ -1,0 +1,3 @@
+from egoboard.cli import main
+
+main()

@@ -1,0 +1,35 @@
+"""`egoboard backup` and `restore`."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import typer
+
+from egoboard.cli.server import DataDir, open_server
+
+app = typer.Typer()
+
+
+@app.command()
+def backup(file: Path, data_dir: DataDir = None) -> None:
+    """Write the database and all objects to one zip file. The server may keep running."""
+    open_server(data_dir)
+    from webapp.operations.backup import back_up
+
+    typer.echo(f"Wrote the database and {back_up(file, _track):,} objects to {file}.")
+
+
+@app.command()
+def restore(file: Path, data_dir: DataDir = None) -> None:
+    """Load a backup into a new install, embedded or cluster, before its first start."""
+    open_server(data_dir)
+    from webapp.operations.backup import restore
+
+    typer.echo(f"Restored the database and {restore(file, _track):,} objects.")
+
+
+def _track(names: list[str]) -> Iterable[str]:
+    from rich.console import Console
+    from rich.progress import track
+
+    return track(names, "Objects", console=Console(stderr=True), transient=True)

@@ -1,0 +1,68 @@
+"""`egoboard leaderboard`."""
+
+from enum import StrEnum
+from typing import Annotated, Any
+from urllib.parse import quote
+
+import typer
+
+from egoboard.cli.client.connection import (
+    DEFAULT_SERVER,
+    DEFAULT_TOKEN_VARIABLE,
+    AsJson,
+    Connection,
+    Server,
+    TokenEnv,
+)
+from egoboard.cli.client.display import percent, print_table
+from egoboard.cli.output import print_json
+
+
+class Score(StrEnum):
+    RUBRIC = "rubric"
+    NATIVE = "native"
+
+
+def leaderboard(
+    board: Annotated[str | None, typer.Argument(help="Without one, lists the boards.")] = None,
+    score: Score = Score.RUBRIC,
+    server: Server = DEFAULT_SERVER,
+    token_env: TokenEnv = DEFAULT_TOKEN_VARIABLE,
+    as_json: AsJson = False,
+) -> None:
+    """Show a board's ranking."""
+    connection = Connection(server, token_env)
+    if board is None:
+        boards = connection.every("boards/")
+        if as_json:
+            print_json(boards)
+        else:
+            fields = ("slug", "title", "engine", "human")
+            print_table(
+                ("Board", "Title", "Engine", "Human"), ([b[f] for f in fields] for b in boards)
+            )
+        return
+    ranking = connection.get(f"boards/{quote(board, safe='')}/leaderboard/", score=score.value)
+    if as_json:
+        print_json(ranking)
+    elif ranking["results"]:
+        headers = ("Rank", "Range", "Model", "Pass rate", "95% interval", "Completion")
+        print_table(headers, map(_cells, ranking["results"]))
+        typer.echo(ranking["permanent_url"])
+    else:
+        hint = " Try --score native." if score == Score.RUBRIC else ""
+        typer.echo(f"No run has a ranked {score} score yet.{hint}")
+
+
+def _cells(row: Any) -> list[str]:
+    overall = row["overall"]
+    return [
+        row["rank"],
+        f"{row['best_rank']}-{row['worst_rank']}",
+        row["name"]
+        + (" (baseline)" if row["is_baseline"] else "")
+        + ("" if row["source"] == "hosted" else f" ({row['source']})"),
+        percent(overall["pass_rate"]),
+        f"{percent(overall['pass_low'])} to {percent(overall['pass_high'])}",
+        percent(overall["completion"]),
+    ]

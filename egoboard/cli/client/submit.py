@@ -1,0 +1,127 @@
+"""`egoboard submit`."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from egoboard.cli.client.connection import (
+    DEFAULT_SERVER,
+    DEFAULT_TOKEN_VARIABLE,
+    AsJson,
+    Connection,
+    Server,
+    TokenEnv,
+)
+from egoboard.cli.client.requests import read_requests
+from egoboard.cli.client.status import Watch, report
+from taskpacks.errors import InputError
+from webapp.leaderboard.limits import MOST_RUNS
+
+TRIAL = "A trial (never ranked)"
+Text = str | None
+Number = int | None
+TrialText = Annotated[Text, typer.Option(rich_help_panel=TRIAL)]
+TrialNumber = Annotated[Number, typer.Option(rich_help_panel=TRIAL)]
+
+
+def submit(
+    board: Annotated[Text, typer.Option(help="As `egoboard leaderboard` lists them.")] = None,
+    model: Annotated[Text, typer.Option(help="As the endpoint knows it.")] = None,
+    base_url: Annotated[Text, typer.Option(help="Leave it out for a vendor's own API.")] = None,
+    provider: Annotated[Text, typer.Option(show_default="openai-compatible")] = None,
+    api_key_env: Annotated[Text, typer.Option(help="The variable that holds the key.")] = None,
+    name: Annotated[Text, typer.Option(help="Shown in tables.")] = None,
+    public: Annotated[bool | None, typer.Option("--public", help="Publish it at once.")] = None,
+    max_tokens: Number = None,
+    reasoning_effort: Text = None,
+    temperature: Annotated[bool | None, typer.Option(help="Send temperature 0.")] = None,
+    timeout_s: Number = None,
+    concurrency: Number = None,
+    task_id: Annotated[list[str] | None, typer.Option(rich_help_panel=TRIAL)] = None,
+    seed: TrialNumber = None,
+    max_ticks: TrialNumber = None,
+    frame_cap: TrialNumber = None,
+    memory: Annotated[Text, typer.Option(help="`notes`.", rich_help_panel=TRIAL)] = None,
+    human_provider: TrialText = None,
+    human_base_url: TrialText = None,
+    human_model: TrialText = None,
+    human_api_key_env: TrialText = None,
+    review: Annotated[bool | None, typer.Option("--review", rich_help_panel=TRIAL)] = None,
+    config: Annotated[Path | None, typer.Option(help="A TOML or JSON file of runs.")] = None,
+    watch: Watch = False,
+    server: Server = DEFAULT_SERVER,
+    token_env: TokenEnv = DEFAULT_TOKEN_VARIABLE,
+    as_json: AsJson = False,
+) -> None:
+    """Submit a model to a board, or a set of runs from a file."""
+    flags = {
+        "board": board,
+        "model": model,
+        "base_url": base_url,
+        "provider": provider,
+        "api_key_env": api_key_env,
+        "name": name,
+        "is_public": public,
+        "max_tokens": max_tokens,
+        "reasoning_effort": reasoning_effort,
+        "send_temperature": temperature,
+        "timeout_s": timeout_s,
+        "concurrency": concurrency,
+        "tasks": task_id or None,
+        "seed": seed,
+        "max_ticks": max_ticks,
+        "frame_cap": frame_cap,
+        "memory": memory,
+        "human_provider": human_provider,
+        "human_base_url": human_base_url,
+        "human_model": human_model,
+        "human_api_key_env": human_api_key_env,
+        "review_trial": review,
+    }
+    bodies = [request.body() for request in read_requests(config, flags)]
+    connection = Connection(server, token_env)
+    if config:
+        _try_all(connection, config, bodies)
+    runs = []
+    for body in bodies:
+        runs.append(run := connection.post("runs/", body))
+        if watch or config:
+            typer.echo(f"Submitted {run['url']}", err=True)
+    if len(runs) > 1:
+        for link in comparison_links(connection, runs):
+            typer.echo(f"Side by side: {link}", err=True)
+    report(connection, runs, watch=watch, as_json=as_json, as_list=config is not None)
+
+
+def comparison_links(connection: Connection, runs: list[dict[str, Any]]) -> Iterator[str]:
+    """A page takes a few runs of one suite. Each starts with the first run, as its reference."""
+    suite_of = {board["slug"]: board["suite"]["id"] for board in connection.every("boards/")}
+    by_suite = defaultdict(list)
+    for run in runs:
+        by_suite[suite_of[run["board"]]].append(f"run={run['id']}")
+    for first, *others in by_suite.values():
+        for start in range(0, len(others), MOST_RUNS - 1):
+            query = "&".join([first, *others[start : start + MOST_RUNS - 1]])
+            yield f"{connection.server}/compare/?{query}"
+
+
+def _try_all(connection: Connection, config: Path, bodies: list[dict[str, Any]]) -> None:
+    """So that a mistake in the last run, or the quota, doesn't leave half a set running."""
+    needed: Counter[str] = Counter()
+    left: dict[str, int | None] = {}
+    for index, body in enumerate(bodies):
+        try:
+            cost = connection.post("runs/estimate/", body)
+        except InputError as error:
+            raise InputError(f"{config}: runs[{index}]: {error}") from None
+        needed[body["board"]] += cost["episodes"]
+        left[body["board"]] = cost["quota_left"]
+    for board, quota in left.items():
+        if quota is not None and needed[board] > quota:
+            raise InputError(
+                f"{config}: these runs need {needed[board]} episodes on {board}, "
+                f"and you have {quota} left this week."
+            )

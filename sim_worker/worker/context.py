@@ -1,0 +1,82 @@
+"""One episode on one engine, with the gateway beside it. Nothing here knows the server."""
+
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from sim_worker.gateway import EpisodeModels, Loopback, serve
+from sim_worker.messages import Engine, EpisodeJob, EpisodeResult, Event, Failure
+
+
+@dataclass(frozen=True)
+class AttemptContext:
+    """What an engine is given."""
+
+    job: EpisodeJob
+    work_dir: Path
+    on_event: Callable[[Event], None]
+    on_frame: Callable[[bytes], None]
+    download: Callable[[str], bytes]
+    stop: threading.Event
+    """Once it is set, the engine ends its processes and returns a failure."""
+
+    @property
+    def out_dir(self) -> Path:
+        """Every file that the engine leaves here is an artifact."""
+        return self.work_dir / "artifacts"
+
+    def fetch_labels(self) -> Path | None:
+        """Download the task's label images, if it has any, and return their folder."""
+        folder = (self.work_dir / "labels").resolve()
+        for name, url in self.job.label_urls.items():
+            path = (folder / name).resolve()
+            if not path.is_relative_to(folder):
+                raise ValueError(f"The label {name!r} is outside the labels' folder.")
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(self.download(url))
+        return folder if self.job.label_urls else None
+
+
+class EngineDriver(Protocol):
+    @property
+    def name(self) -> Engine: ...
+
+    def play(self, context: AttemptContext, gateway: Loopback) -> EpisodeResult | Failure: ...
+
+
+def play_episode(
+    driver: EngineDriver, context: AttemptContext, time_limit_s: float
+) -> EpisodeResult | Failure:
+    context.out_dir.mkdir()
+    models = EpisodeModels(context.job, context.on_event, context.stop)
+    started = time.monotonic()
+    timer = threading.Timer(time_limit_s, context.stop.set)
+    timer.start()
+    try:
+        with serve(models) as gateway:
+            outcome = driver.play(context, gateway)
+    finally:
+        timer.cancel()
+        context.stop.set()  # hangs up on any call that the engine left behind
+    if isinstance(outcome, EpisodeResult):
+        return models.failure or outcome
+    if models.failure:
+        failure = models.failure
+    elif time.monotonic() - started >= time_limit_s:
+        failure = _out_of_time(time_limit_s, models.assistant_time_s)
+    else:
+        # Only the gateway can blame an endpoint. To an engine, our own hanging up looks the same.
+        failure = Failure(fault="platform", message=outcome.message)
+    return failure.model_copy(update={"log": outcome.log.replace(gateway.token, "[token]")})
+
+
+def _out_of_time(limit_s: float, assistant_time_s: float) -> Failure:
+    # Were it always the platform's fault, stalling would earn an endpoint free retries.
+    message = f"The episode passed its time limit of {limit_s:.0f} s"
+    if assistant_time_s > limit_s / 2:
+        waiting = f"{assistant_time_s:.0f} s of them spent waiting for the endpoint"
+        return Failure(fault="endpoint", message=f"{message}, {waiting}.")
+    return Failure(fault="platform", message=f"{message}.")

@@ -1,5 +1,0 @@
-"""Egoboard's own scenarios, and the suites generated from them."""
-
-from suites.generate import HOME_SEED, write_home, write_smoke
-
-__all__ = ["HOME_SEED", "write_home", "write_smoke"]

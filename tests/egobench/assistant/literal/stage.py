@@ -1,0 +1,104 @@
+"""Says things to a literal Human in the test flat, and reports what it did."""
+
+from copy import deepcopy
+from dataclasses import dataclass, field, replace
+from functools import cache
+
+from egobench.assistant.body import Body
+from egobench.assistant.broadcast import Broadcast
+from egobench.assistant.humans.base import ActionResult
+from egobench.assistant.humans.literal import LiteralHuman
+from egoworld import World
+from sim_worker.builtin.casting import persona_of
+from tests.egobench.assistant.packs import FLAT, pack
+
+TOUR = "Walk desk; Walk shelf; Walk table; Walk counter"
+CHOICE = "Which jar should I use? I'll put the one we pick on the table."
+SEARCH = "Where did I leave my keys? I want to put them on the shelf."
+SHOPPING = "Which jar and which mug go together? I want just those two on the table."
+FETCHING = "I need the keys and the pen again, on the shelf. Where are they?"
+SCENES = {
+    "counter": {"opening": TOUR},
+    "desk": {"opening": f"{TOUR}; Walk desk"},
+    "table": {"opening": f"{TOUR}; Walk table"},
+    "holding": {"opening": f"{TOUR}; Grab blue_mug"},
+    "blind": {"family": "NARRATE", "opening": "Walk counter"},
+    "choice": {"family": "ASK", "opening": TOUR, "says": CHOICE},
+    "search": {"family": "FIND", "opening": TOUR, "says": SEARCH},
+    "shopping": {"family": "ASK", "opening": TOUR, "says": SHOPPING},
+    "fetching": {"family": "FIND", "opening": TOUR, "says": FETCHING},
+    "watch": {"family": "WATCH", "opening": "Walk counter; Grab oats_jar; Walk paper_bin"},
+}
+PLANS = {"watch": "PutInside oats_jar paper_bin; Walk desk"}
+
+
+@dataclass
+class Outcome:
+    done: list[str] = field(default_factory=list)
+    said: list[str] = field(default_factory=list)
+
+    @property
+    def asked(self):
+        """Whether it ended on a question other than the usual one after a finished job."""
+        return bool(self.said) and "?" in self.said[-1] and "What next?" not in self.said[-1]
+
+
+class _Moment:
+    """The real simulator's state after some commands. Hundreds of phrasings share these."""
+
+    def __init__(self, body, deed=None):
+        self.body, self.deed = body, deed
+        self._next = {}
+
+    def after(self, command):
+        if command not in self._next:
+            world = self.body.world
+            shared = (
+                world.scene,
+                world.pack,
+                world.state,
+                *self.body.observation().things.values(),
+            )
+            body = deepcopy(self.body, {id(part): part for part in shared})
+            step = body.do(command)
+            body._recent.clear()
+            self._next[command] = _Moment(body, ActionResult(command, step.ok, str(step.reason)))
+        return self._next[command]
+
+
+@cache
+def _pack(scene):
+    return pack(**SCENES[scene], world=FLAT, default=PLANS.get(scene, ""))
+
+
+@cache
+def _start(blind):
+    task = _pack("blind" if blind else "counter")
+    return _Moment(Body(task, World(task, render=False), Broadcast(lambda event: None)))
+
+
+def play(scene, *replies, **persona):
+    """A reply that ends in "…" is followed by the next after just one command."""
+    task, outcome = _pack(scene), Outcome()
+    intended = task.interaction.default_commands
+    human = LiteralHuman(replace(persona_of(task), **persona))
+    now = _start(scene == "blind")
+    for command in task.interaction.actions:
+        now = now.after(command)
+        assert now.deed.ok
+        human.witness(now.deed, now.body.observation(intended))
+    for reply in replies:
+        human.hear(reply.removesuffix("…"), now.body.observation(intended))
+        while True:
+            turn = human.act(now.body.observation(intended))
+            say = turn.say
+            if turn.command:
+                now = now.after(turn.command)
+                words = (turn.command.verb, *turn.command.args, turn.command.scalar)
+                outcome.done.append(" ".join(filter(None, words)) + "!" * (not now.deed.ok))
+                say = human.react(now.deed, now.body.observation(intended))
+            outcome.said += [say] if say else []
+            assert len(outcome.done) < 200, "the wearer is going round in circles"
+            if reply.endswith("…") or not human.busy:
+                break
+    return outcome

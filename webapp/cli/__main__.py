@@ -1,3 +1,0 @@
-from webapp.cli import main
-
-main()
