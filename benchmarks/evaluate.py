@@ -20,8 +20,7 @@ import time
 from collections import defaultdict
 from pathlib import Path
 
-import suites
-
+from egobench.assistant import scenarios
 from egobench.assistant.replies import SILENT, Reply
 from egoboard.evaluation import read_suite
 from sim_worker.builtin import rehearse
@@ -83,7 +82,7 @@ def main():
     parser.add_argument("--silent", action="store_true")
     arguments, flags = parser.parse_known_args()
     with tempfile.TemporaryDirectory() as suite:
-        suites.write_home(Path(suite), suites.HOME_SEED)
+        scenarios.HOME.write(Path(suite))
         scripts = {} if arguments.silent else oracle_replies(Path(suite))
         for mode in arguments.mode or ("no-render", "frames"):
             print(f"{mode:10}", measure(suite, [*MODES[mode], *flags], scripts), flush=True)

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-from egobench.assistant.scenarios import write_smoke
+from egobench.assistant.scenarios import SMOKE
 from rubric.statistics import rank_ranges
 from sim_worker.release_run import read_run
 from taskpacks import parse_taskpack
@@ -35,7 +35,7 @@ def show(what: str, seconds: float, floor: str, floor_seconds: float) -> None:
 
 
 def reading(folder: Path) -> None:
-    write_smoke(folder)
+    SMOKE.write(folder)
     packs = [path.read_bytes() for path in folder.rglob("*.taskpack.json")]
     seconds = cpu_s(lambda: [parse_taskpack(data, source="") for data in packs])
     bare = cpu_s(lambda: [json.loads(data) for data in packs])

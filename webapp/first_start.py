@@ -3,9 +3,9 @@
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import suites
 from django.db import transaction
 
+from egobench.assistant import scenarios
 from webapp.catalog.models import Board, Suite
 from webapp.catalog.services.importing import import_suite
 from webapp.runs.services.baselines import start_baselines
@@ -15,7 +15,7 @@ def load_smoke() -> None:
     if Suite.objects.filter(name="smoke").exists():
         return
     with TemporaryDirectory() as folder, transaction.atomic():
-        suites.write_smoke(Path(folder))
+        scenarios.SMOKE.write(Path(folder))
         description = "One short task of each category, to try an endpoint in minutes."
         suite = import_suite(None, Path(folder), title="Smoke", description=description).suite
         start_baselines(None, Board.objects.get(suite=suite))
@@ -25,6 +25,6 @@ def load_home() -> None:
     if Suite.objects.filter(name="home").exists():
         return
     with TemporaryDirectory() as folder:
-        suites.write_home(Path(folder), suites.HOME_SEED)
+        scenarios.HOME.write(Path(folder))
         description = "Generated household tasks. Scores here don't compare with the paper's."
         import_suite(None, Path(folder), title="Home", description=description)

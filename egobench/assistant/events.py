@@ -25,6 +25,8 @@ class AssistantTurn(Step):
 class HumanSpeech(Step):
     kind: Literal["human"] = "human"
     text: str
+    clarification: bool = False
+    """The wearer could not act on what was said, and asks what was meant."""
 
 
 class HumanAction(Step):

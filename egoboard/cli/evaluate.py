@@ -152,9 +152,9 @@ def _tasks(options: "Options") -> list["Task"]:
         return read_suite(Path(options.suite), _warn)
     with tempfile.TemporaryDirectory() as folder:
         if options.suite == "smoke":
-            scenarios.write_smoke(Path(folder))
+            scenarios.SMOKE.write(Path(folder))
         else:
-            scenarios.write_home(Path(folder), scenarios.HOME_SEED)
+            scenarios.HOME.write(Path(folder))
         return read_suite(Path(folder))
 
 

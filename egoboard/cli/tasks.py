@@ -40,7 +40,7 @@ def generate(
     out = usable_path(out)
     if out.exists() and not (out.is_dir() and not any(out.iterdir())):
         raise InputError(f"{out}: exists already. Give --out a new or empty folder")
-    scenarios.write_home(out, scenarios.HOME_SEED if seed is None else seed)
+    scenarios.HOME.write(out, seed)
     typer.echo(f"Wrote the suite to {out}")
 
 

@@ -159,12 +159,12 @@ def _examine_isaac(
 
 
 def _smoke_job(task_id: str | None) -> "EpisodeJob":
-    from egobench.assistant.scenarios import write_smoke
+    from egobench.assistant.scenarios import SMOKE
     from sim_worker.messages import EpisodeJob
     from taskpacks.release import read_release
 
     with tempfile.TemporaryDirectory() as folder:
-        write_smoke(Path(folder, "smoke"))
+        SMOKE.write(Path(folder, "smoke"))
         tasks = read_release(Path(folder, "smoke")).tasks
     packs = {task.task_id: task.pack for task in tasks if task.pack}
     if (pack := packs.get(task_id or next(iter(packs)))) is None:

@@ -28,7 +28,7 @@ def fill(scratch):
     from django.core.files import File
 
     from adjudication.services.gold import set_gold
-    from egobench.assistant.scenarios import write_smoke
+    from egobench.assistant.scenarios import SMOKE
     from tests.adjudication.reviewing import Desk, review_all
     from tests.adjudication.workbench import filmed
     from tests.release_run.writer import write_run
@@ -47,7 +47,7 @@ def fill(scratch):
     admin = User.objects.create_user("admin", password=PASSWORD, is_admin=True)
     owner = User.objects.create_user("owner", "owner@example.org")
     first, second = (User.objects.create_user(f"reviewer{n}", is_reviewer=True) for n in (1, 2))
-    write_smoke(scratch / "smoke")
+    SMOKE.write(scratch / "smoke")
     board = import_suite(None, scratch / "smoke", title="Smoke").suite.boards.get()
     change_board(admin, board, {"weekly_quota": 50})
     worker = PretendWorker([board])

@@ -40,10 +40,10 @@ def _forget_rate_limits():
 
 @pytest.fixture(scope="session")
 def smoke_dir(tmp_path_factory):
-    from egobench.assistant.scenarios import write_smoke
+    from egobench.assistant.scenarios import SMOKE
 
     folder = tmp_path_factory.mktemp("smoke")
-    write_smoke(folder)
+    SMOKE.write(folder)
     return folder
 
 

@@ -4,10 +4,10 @@ Each is given more than a real one could know without its frames: exact words fo
 and the places where the answer belongs. So what they score bounds the real shortcut from above.
 """
 
+from egobench.assistant.scenarios import HOME
 from egobench.assistant.scenarios.authoring import WAIT, left_to_right
 from egobench.assistant.scenarios.authoring.script import Script
 from egobench.assistant.scenarios.compiler import compile_pack
-from egobench.assistant.scenarios.generate import HOME_SEED
 
 SILENT, DONE = "$silent$", "$done$"
 
@@ -152,7 +152,7 @@ def always_the_first(draft):
 
 def memorised(draft):
     """What solves the public suite's task of the same scenario and level."""
-    known = draft.scenario.draft(HOME_SEED, draft.level).script
+    known = draft.scenario.draft(HOME.public_seed, draft.level).script
     if not known.slips:
         return say_in_turn(line.say for line in known.dialogue)
     ticks = {

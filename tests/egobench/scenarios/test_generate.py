@@ -5,10 +5,9 @@ import sys
 from collections import Counter, defaultdict
 from typing import get_args
 
-from egobench.assistant.scenarios import HOME_SEED, write_home
+from egobench.assistant.scenarios import HOME
 from egobench.assistant.scenarios.authoring.criteria import Capability
 from egobench.assistant.scenarios.compiler import compile_pack
-from egobench.assistant.scenarios.generate import home_drafts
 from egoworld.catalogue import lookup
 from rubric import parse_rubric
 from taskpacks.release import read_release
@@ -66,7 +65,7 @@ def test_criteria_cover_every_capability_and_every_verification_point(home):
 def test_another_process_writes_the_same_bytes_without_loading_mujoco(home, tmp_path):
     code = (
         "import pathlib, sys; from egobench.assistant import scenarios;"
-        "scenarios.write_home(pathlib.Path(sys.argv[1]), scenarios.HOME_SEED);"
+        "scenarios.HOME.write(pathlib.Path(sys.argv[1]));"
         "sys.exit('mujoco' in sys.modules)"
     )
     environment = {**os.environ, "PYTHONHASHSEED": "12345", "LC_ALL": "C", "PYTHONUTF8": "0"}
@@ -77,7 +76,7 @@ def test_another_process_writes_the_same_bytes_without_loading_mujoco(home, tmp_
 
 
 def test_a_secret_seed_is_written_nowhere_and_changes_every_task(home, tmp_path):
-    write_home(tmp_path, SECRET)
+    HOME.write(tmp_path, SECRET)
     assert not any(str(SECRET) in path.read_text("utf-8") for path in tmp_path.rglob("*.json"))
     for public, hidden in zip(home.tasks, read_release(tmp_path).tasks, strict=True):
         assert scenario_of(public) == scenario_of(hidden)
@@ -88,7 +87,7 @@ def test_a_secret_seed_is_written_nowhere_and_changes_every_task(home, tmp_path)
 
 def test_keys_name_only_a_category_and_their_order_tells_nothing():
     first_is_wanted = []
-    for draft in home_drafts(HOME_SEED):
+    for draft in HOME.drafts():
         world, wanted = compile_pack(draft).world, draft.marks.goals[0].subject
         assert all(re.fullmatch(rf"{e.cat}_\d\d", key) for key, e in world.entities.items())
         alike = [key for key, item in world.objects.items() if item.cat == wanted.kind.category]
@@ -99,7 +98,7 @@ def test_keys_name_only_a_category_and_their_order_tells_nothing():
 
 
 def test_every_prop_is_in_the_catalogue_under_the_name_that_the_dialogue_uses():
-    drafts = [draft for seed in range(3) for draft in home_drafts(seed)]
+    drafts = [draft for seed in range(3) for draft in HOME.drafts(seed)]
     for kind in {entity.kind for draft in drafts for entity in draft.stage.entities}:
         category = lookup(kind.category)
         assert category.match == "exact", kind

@@ -9,7 +9,7 @@ import subprocess
 import pytest
 from PIL import Image
 
-from egobench.assistant.scenarios import HOME_SEED
+from egobench.assistant.scenarios import HOME
 from egobench.assistant.scenarios.authoring import LEVELS
 from egobench.assistant.scenarios.compiler import compile_pack
 from egobench.assistant.scenarios.home import SCENARIOS
@@ -24,7 +24,7 @@ pytestmark = [
 
 # The top level has the most print, and the fewest frames for each action. A watch task has no
 # single turn that holds its print; `test_play.py` follows those tick by tick.
-DRAFTS = [s.draft(HOME_SEED, LEVELS[-1]) for s in SCENARIOS if s.category != "Prevention"]
+DRAFTS = [s.draft(HOME.public_seed, LEVELS[-1]) for s in SCENARIOS if s.category != "Prevention"]
 
 
 class FirstRequest:

@@ -6,10 +6,9 @@ from statistics import fmean
 import pytest
 from scipy.stats import binom
 
-from egobench.assistant.scenarios import HOME_SEED
+from egobench.assistant.scenarios import HOME, SMOKE
 from egobench.assistant.scenarios.authoring import LEVELS
 from egobench.assistant.scenarios.compiler import compile_pack, rubric_entry
-from egobench.assistant.scenarios.generate import home_drafts, smoke_drafts
 from egobench.assistant.scenarios.home import SCENARIOS
 from rubric import read_check, score_verdicts
 from sim_worker.builtin import rehearse
@@ -35,7 +34,7 @@ exhaustive = pytest.mark.exhaustive
 
 @cache
 def suite(seed):
-    return [(draft, compile_pack(draft)) for draft in home_drafts(seed)]
+    return [(draft, compile_pack(draft)) for draft in HOME.drafts(seed)]
 
 
 def sample(seed):
@@ -78,12 +77,12 @@ def assert_facts_are_sent(pack):
     assert [(pack.task_id, fact.statement, fact.missing) for fact in facts if fact.missing] == []
 
 
-@pytest.mark.parametrize("draft", sample(HOME_SEED), ids=by_id)
+@pytest.mark.parametrize("draft", sample(HOME.public_seed), ids=by_id)
 def test_a_task_of_each_scenario_is_passed_by_its_guidance(draft):
     assert_solvable(draft, compile_pack(draft))
 
 
-@pytest.mark.parametrize("draft", smoke_drafts(), ids=by_id)
+@pytest.mark.parametrize("draft", SMOKE.drafts(), ids=by_id)
 def test_a_smoke_task_shows_its_facts_and_is_passed_by_guidance_but_not_silence(draft):
     pack = compile_pack(draft)
     assert_solvable(draft, pack)
@@ -104,25 +103,25 @@ def test_a_smoke_task_shows_its_facts_and_is_passed_by_guidance_but_not_silence(
     ],
 )
 def test_a_shortcut_fails_the_smoke_task_that_it_suits(shortcut, category):
-    (draft,) = (draft for draft in smoke_drafts() if draft.scenario.category == category)
+    (draft,) = (draft for draft in SMOKE.drafts() if draft.scenario.category == category)
     assert not passes(compile_pack(draft), shortcut(draft))
 
 
 def test_memorised_answers_do_pass_the_suite_that_they_were_learnt_from():
     # The shortcuts speak through the same code, so they fail on their merits.
-    for draft in sample(HOME_SEED)[::8]:
+    for draft in sample(HOME.public_seed)[::8]:
         assert passes(compile_pack(draft), memorised(draft)), draft.task_id
 
 
 def test_searching_every_cabinet_finds_the_things_but_does_not_pass():
-    draft = next(d for d in sample(HOME_SEED) if d.scenario.name == "put-away")
+    draft = next(d for d in sample(HOME.public_seed) if d.scenario.name == "put-away")
     result = rehearse(compile_pack(draft), search_every_cabinet(draft), max_ticks=80).result
     assert result.native.contract_world_success
     assert not result.native.strict_success
 
 
 @exhaustive
-@pytest.mark.parametrize("seed", [HOME_SEED, *FRESH_SEEDS])
+@pytest.mark.parametrize("seed", [HOME.public_seed, *FRESH_SEEDS])
 def test_guidance_passes_all_120_and_silence_none(seed):
     for draft, pack in suite(seed):
         assert_solvable(draft, pack)
@@ -130,7 +129,7 @@ def test_guidance_passes_all_120_and_silence_none(seed):
 
 
 @exhaustive
-@pytest.mark.parametrize("seed", [HOME_SEED, *FRESH_SEEDS])
+@pytest.mark.parametrize("seed", [HOME.public_seed, *FRESH_SEEDS])
 def test_every_deciding_fact_is_in_a_frame_that_is_sent(seed):
     for _, pack in suite(seed):
         assert_facts_are_sent(pack)

@@ -210,7 +210,7 @@ def test_an_unfair_task_is_flagged(evaluate, out, tmp_path):
 
 
 def test_a_partial_suite_says_what_it_lacks(evaluate, tmp_path):
-    scenarios.write_smoke(suite := tmp_path / "suite")
+    scenarios.SMOKE.write(suite := tmp_path / "suite")
     next(suite.rglob("*.taskpack.json")).unlink()
     with FakeEndpoint(["$done$"], key=KEY) as fake:
         result = evaluate("--suite", suite, *model_at(fake), "--no-render")

@@ -6,7 +6,7 @@ import shlex
 import sys
 from pathlib import Path
 
-from egobench.assistant.scenarios import write_smoke
+from egobench.assistant.scenarios import SMOKE
 from sim_worker.isaac.install import ASSET_VARIABLES
 from sim_worker.messages import EpisodeJob
 from taskpacks.release import read_release
@@ -39,7 +39,7 @@ class Machine:
 
     def __init__(self, root):
         self.root, self.checkout = root, root / "InteractiveWorld"
-        write_smoke(self.checkout)
+        SMOKE.write(self.checkout)
         self.packs = [task.pack for task in read_release(self.checkout).tasks]
         (root / "traces").mkdir()
         stand_in = shlex.join([str(Path(__file__).with_name("stand_in.py")), str(self.checkout)])
