@@ -17,7 +17,7 @@ from webapp.core.lookups import page_of
 @role_required(Role.ADMIN)
 def flags(request: UserRequest) -> HttpResponse:
     unresolved = Flag.objects.filter(resolved_by=None)
-    related = unresolved.select_related("author", "review__episode__task")
+    related = unresolved.select_related("author", "review__episode__task", "review__episode__run")
     context = {"page": page_of(request, related), "max_text": MAX_TEXT}
     return render(request, "adjudication/flags.html", context)
 
@@ -28,7 +28,7 @@ def resolve(request: UserRequest, flag_id: int) -> HttpResponse:
     flag = get_object_or_404(Flag, pk=flag_id)
     reply = request.POST.get("reply", "").replace("\0", "").strip()
     if request.POST.get("action") == "void":
-        with reported(request, "The episode is void, by the platform's fault."):
+        with reported(request, "The episode is void, by our fault, and is owed a replay."):
             void_flagged(request.user, flag, reply)
     else:
         with reported(request, "The episode is back in the queue."):

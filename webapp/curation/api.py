@@ -14,7 +14,7 @@ from taskpacks import parse_taskpack
 from webapp.accounts.authentication import IsAdmin, IsCurator
 from webapp.accounts.models import User
 from webapp.catalog.models import Board, HumanPolicy, Suite, Task
-from webapp.catalog.selectors import CATEGORIES, listed_boards, visible_suites
+from webapp.catalog.selectors import CATEGORIES, visible_suites
 from webapp.catalog.services.boards import CHANGEABLE, change_board, open_board, set_human_key
 from webapp.catalog.services.tasks import set_task_state
 from webapp.core.api import validated, validated_query
@@ -22,7 +22,7 @@ from webapp.curation.drafts import CriterionDraft, Draft, save_draft
 from webapp.curation.forms import NewBoardForm, checked_board
 from webapp.curation.publishing import publish_suite
 from webapp.curation.replays import latest_replays, replay_oracles
-from webapp.curation.selectors import curated_tasks, differences, flagged_tasks
+from webapp.curation.selectors import curated_boards, curated_tasks, differences, flagged_tasks
 from webapp.leaderboard.api.boards import BoardSerializer, SuiteSerializer
 from webapp.runs.endpoints import clean_key
 from webapp.runs.services.baselines import start_baselines
@@ -188,7 +188,7 @@ class HumanKeySerializer(serializers.Serializer[Any]):
 
 
 class CuratedBoardViewSet(viewsets.GenericViewSet[Board]):
-    queryset = listed_boards()
+    queryset = curated_boards()
     permission_classes = [IsCurator]
     lookup_field = "slug"
     lookup_value_regex = r"[-\w]+"

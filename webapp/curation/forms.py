@@ -18,6 +18,8 @@ from webapp.runs.endpoints import clean_url
 from webapp.runs.forms import key_field
 
 CATEGORY_CHOICES = [("", "The usual one for its family"), *((name, name) for name in CATEGORIES)]
+# Listing has a button of its own, which asks first.
+_SETTINGS = tuple(name for name in CHANGEABLE if name != "is_listed")
 
 
 class ManyFiles(forms.FileInput):
@@ -118,7 +120,7 @@ class PublishForm(forms.Form):
 class BoardChangesForm(forms.ModelForm[Board]):
     class Meta:
         model = Board
-        fields = CHANGEABLE
+        fields = _SETTINGS
         widgets = {"description": forms.TextInput}
         help_texts = {"weekly_quota": "Episodes per submitter in any seven days."}
 
@@ -140,7 +142,7 @@ class NewBoardForm(BoardChangesForm):
 
     class Meta(BoardChangesForm.Meta):
         fields = (  # type: ignore[assignment]
-            *("suite", "slug", *CHANGEABLE, "engine", "human_policy", "human_provider"),
+            *("suite", "slug", *_SETTINGS, "engine", "human_policy", "human_provider"),
             *("human_model", "human_base_url", "seed", "frame_cap", "is_ranked"),
         )
 

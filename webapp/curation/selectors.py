@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from django.db.models import Count, F, Q, QuerySet
 from django.db.models.functions import Coalesce
 
-from webapp.catalog.models import TASK_FILES, Task
+from webapp.catalog.models import TASK_FILES, Board, Task
 from webapp.runs.models import Episode, Run
 
 ENOUGH_RUNS = 3
@@ -47,6 +47,11 @@ def flagged_tasks() -> dict[str, set[int]]:
 
 def curated_tasks() -> QuerySet[Task]:
     return Task.objects.defer(*TASK_FILES).prefetch_related("suites").order_by("-pk")
+
+
+def curated_boards() -> QuerySet[Board]:
+    """Unlisted ones too, but not the one on which drafts are replayed."""
+    return Board.objects.filter(suite__version__gt=0).select_related("suite")
 
 
 @dataclass(frozen=True)

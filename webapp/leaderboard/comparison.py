@@ -103,7 +103,7 @@ def _is_blind(marked: Marked) -> bool:
 
 def _column(run: Run, measure: Measure) -> Column:
     episodes, passes = {}, {}
-    for episode in with_details(run.episodes.all()):
+    for episode in with_details(run.episodes.exclude(job__in=run.jobs.discarded())):
         # As in a ranking, a void episode counts as failed.
         passed = False if episode.state == Job.State.VOID else getattr(episode, f"{measure}_pass")
         if passed is not None:

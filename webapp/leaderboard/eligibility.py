@@ -12,6 +12,11 @@ def why_unranked(run: Run, measure: Measure) -> str:
         (run.is_trial, f"Trial: {', '.join(run.departures)}"),
         (run.is_active, f"{summary.settled} of {summary.episodes} episodes settled"),
         (run.state != Run.State.FINISHED, run.state.capitalize()),
+        (
+            summary.discarded,
+            f"{summary.discarded} of {summary.episodes} episodes were voided by an admin, "
+            "and wait to be played again",
+        ),
         (not summary.finished, "Every episode is void"),
         (
             measure == Measure.RUBRIC and summary.unreviewed,

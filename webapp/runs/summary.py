@@ -39,6 +39,8 @@ class RunSummary(BaseModel):
     episodes: int = 0
     finished: int = 0
     void: int = 0
+    discarded: int = 0
+    """Those of the void ones whose result an admin took away. They are owed a replay."""
     cancelled: int = 0
     native: Scores = Scores()
     rubric: Scores = Scores()

@@ -6,7 +6,7 @@ from typing import Any
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
-from django.db import transaction
+from django.db import IntegrityError, transaction
 
 from webapp.accounts.access import Actor, require_role
 from webapp.accounts.audit import log
@@ -19,6 +19,7 @@ CHANGEABLE = (
     "title",
     "description",
     "is_open",
+    "is_listed",
     "review_policy",
     "allow_self_review",
     "weekly_quota",
@@ -42,7 +43,13 @@ def open_board(actor: Actor, suite: Suite, *, suffix: str = "", **fields: Any) -
     if suite.hidden:
         # An endpoint keeps what it is sent, so a hidden suite allows one run a week.
         defaults["weekly_quota"] = suite.tasks.count()
-    board = Board.objects.create(suite=suite, **defaults | fields)
+    if fields.get("slug", "").startswith("_"):
+        raise ValidationError({"slug": "Start it with a letter or a digit."})
+    try:
+        with transaction.atomic():
+            board = Board.objects.create(suite=suite, **defaults | fields)
+    except IntegrityError:
+        raise ValidationError({"slug": "Another board has this slug. Choose another."}) from None
     log(actor, "opened", board)
     return board
 

@@ -15,11 +15,11 @@ from django.views.decorators.http import require_POST, require_safe
 from webapp.accounts.access import UserRequest, role_required
 from webapp.accounts.audit import history
 from webapp.accounts.models import Role
-from webapp.catalog.selectors import listed_boards
 from webapp.catalog.services.boards import change_board, open_board, set_human_key
 from webapp.catalog.services.importing import import_suite
 from webapp.core.forms import errors_on, reported
 from webapp.curation.forms import BoardChangesForm, HumanKeyForm, NewBoardForm, ReleaseForm
+from webapp.curation.selectors import curated_boards
 from webapp.runs.endpoints import clean_key
 from webapp.runs.services.baselines import start_baselines
 
@@ -30,7 +30,7 @@ RELEASE_MAX_ENTRIES = 50_000
 @role_required(Role.CURATOR)
 @require_safe
 def boards(request: UserRequest) -> HttpResponse:
-    return render(request, "curation/boards.html", {"boards": listed_boards()})
+    return render(request, "curation/boards.html", {"boards": curated_boards()})
 
 
 @role_required(Role.CURATOR)
@@ -45,7 +45,7 @@ def new_board(request: UserRequest) -> HttpResponse:
 
 @role_required(Role.CURATOR)
 def board(request: UserRequest, slug: str) -> HttpResponse:
-    board = get_object_or_404(listed_boards(), slug=slug)
+    board = get_object_or_404(curated_boards(), slug=slug)
     form = BoardChangesForm(request.POST or None, instance=board)
     if form.is_valid():
         with reported(request, "The board is saved."):
@@ -60,11 +60,23 @@ def board(request: UserRequest, slug: str) -> HttpResponse:
     return render(request, "curation/board.html", context)
 
 
+@role_required(Role.CURATOR)
+@require_POST
+def listing(request: UserRequest, slug: str) -> HttpResponse:
+    board, listed = (
+        get_object_or_404(curated_boards(), slug=slug),
+        request.POST.get("listed") == "yes",
+    )
+    with reported(request, "The board is listed again." if listed else "The board is unlisted."):
+        change_board(request.user, board, {"is_listed": listed})
+    return redirect("curation:board", slug)
+
+
 @role_required(Role.ADMIN)
 @require_POST
 @sensitive_post_parameters()
 def human_key(request: UserRequest, slug: str) -> HttpResponse:
-    board = get_object_or_404(listed_boards(), slug=slug)
+    board = get_object_or_404(curated_boards(), slug=slug)
     with reported(request, "Saved. The key is checked before each run."):
         key = clean_key(request.POST.get("key", ""), field="key")
         set_human_key(request.user, board, key, submitter_pays="submitter_pays" in request.POST)
@@ -75,7 +87,7 @@ def human_key(request: UserRequest, slug: str) -> HttpResponse:
 @require_POST
 def baselines(request: UserRequest, slug: str) -> HttpResponse:
     with reported(request, "Both baselines are queued."):
-        start_baselines(request.user, get_object_or_404(listed_boards(), slug=slug))
+        start_baselines(request.user, get_object_or_404(curated_boards(), slug=slug))
     return redirect("curation:board", slug)
 
 

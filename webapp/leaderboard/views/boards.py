@@ -41,7 +41,8 @@ def home(request: HttpRequest) -> HttpResponse:
 @login_not_required
 @require_safe
 def board(request: HttpRequest, slug: str, snapshot_id: int | None = None) -> HttpResponse:
-    chosen = get_object_or_404(listed_boards(), slug=slug)
+    # A snapshot may have been cited, so it outlives its board's listing.
+    chosen = get_object_or_404(listed_boards() if snapshot_id is None else Board, slug=slug)
     if snapshot_id is None:
         return _render_board(request, chosen, chosen.snapshots.first(), dated=False)
     snapshot = get_object_or_404(chosen.snapshots, pk=snapshot_id)

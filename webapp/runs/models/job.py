@@ -5,7 +5,7 @@ from functools import cached_property
 from uuid import uuid4
 
 from django.db import models
-from django.db.models import Count, Q
+from django.db.models import Count, Exists, OuterRef, Q
 from django.utils import timezone
 from pydantic import TypeAdapter
 
@@ -29,6 +29,11 @@ class JobQuerySet(models.QuerySet["Job"]):
             .alias(endpoint_voids=endpoint_voids)
             .filter(endpoint_voids__lt=ENDPOINT_VOID_LIMIT)
         )
+
+    def discarded(self) -> "JobQuerySet":
+        """Episodes whose result an admin voided, and that have not been played again."""
+        had_result = Attempt.objects.filter(job=OuterRef("pk")).exclude(result_text="")
+        return self.void_by_our_fault().filter(Exists(had_result))
 
 
 class Job(models.Model):

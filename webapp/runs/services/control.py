@@ -2,6 +2,7 @@
 
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from webapp.accounts.access import require_role
@@ -55,7 +56,7 @@ def retry_voids(actor: User, run: Run, *, api_key: str = "", human_api_key: str 
             f"Only episodes lost by the platform's fault can be retried, {MOST_RETRIES} times a "
             "run, once it has finished."
         )
-    for job in run.jobs.void_by_our_fault():
+    for job in _retriable(run):
         job.state, job.attempts_before_retry = Job.State.WAITING, job.attempts.count()
         job.save()
     run.retries_used += 1
@@ -68,12 +69,14 @@ def retry_voids(actor: User, run: Run, *, api_key: str = "", human_api_key: str 
 
 
 def can_retry(run: Run) -> bool:
-    return (
-        run.state == Run.State.FINISHED
-        and run.source == Run.Source.HOSTED
-        and run.retries_used < MOST_RETRIES
-        and run.jobs.void_by_our_fault().exists()
-    )
+    return not run.is_active and run.source == Run.Source.HOSTED and _retriable(run).exists()
+
+
+def _retriable(run: Run) -> QuerySet[Job]:
+    """A model could make the platform crash, but not an admin void: that replay has no limit."""
+    if run.state == Run.State.FINISHED and run.retries_used < MOST_RETRIES:
+        return run.jobs.void_by_our_fault()
+    return run.jobs.discarded()
 
 
 @transaction.atomic

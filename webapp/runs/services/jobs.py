@@ -94,7 +94,10 @@ def _human(run: Run) -> Endpoint | None:
 def _recorded_replies(job: Job) -> list[RecordedReply]:
     """The replies of the earlier attempt that got furthest."""
     by_attempt: dict[object, list[RecordedReply]] = {}
-    for stored in StoredEvent.objects.filter(attempt__job=job, kind="call"):
+    # An admin voided that result as broken, so the model may have been shown the wrong thing.
+    discarded = job.attempts.exclude(result_text="").values_list("number", flat=True).last()
+    earlier = job.attempts.filter(number__gt=discarded or 0)
+    for stored in StoredEvent.objects.filter(attempt__in=earlier, kind="call"):
         if isinstance(call := stored.event, messages.ModelCall):
             by_attempt.setdefault(stored.attempt_id, []).append(
                 RecordedReply(

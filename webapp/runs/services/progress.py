@@ -31,8 +31,8 @@ def refresh_run(run: Run) -> None:
 def end_run(run: Run, state: Run.State, problem: str = "") -> None:
     """Whatever is unfinished is dropped, and the keys are erased. The caller saves."""
     if run.retries_used:
-        # It had finished before, and a retry that comes to nothing must not cost it its rank.
-        state = Run.State.FINISHED
+        # It had ended before, and how a retry goes must neither cost it a rank nor earn it one.
+        state = Run.State.CANCELLED if run.summary.cancelled else Run.State.FINISHED
     drop_jobs(run.jobs.all(), Job.State.VOID if run.retries_used else Job.State.CANCELLED)
     run.state, run.problem, run.ended_at, run.paused_at = state, problem, timezone.now(), None
     run.key_encrypted = run.human_key_encrypted = ""
@@ -66,6 +66,7 @@ def _summarise(run: Run) -> RunSummary:
         episodes=len(rows),
         finished=states.count(Job.State.FINISHED),
         void=states.count(Job.State.VOID),
+        discarded=run.jobs.discarded().count() if Job.State.VOID in states else 0,
         cancelled=states.count(Job.State.CANCELLED),
         review_bases=sorted({row["review_basis"] for row in rows} - {""}),
         self_reviewed=any(row["self_reviewed"] for row in rows),

@@ -10,7 +10,9 @@ from webapp.accounts.access import require_role
 from webapp.accounts.audit import log
 from webapp.accounts.models import Role, User
 from webapp.core.errors import Refusal
-from webapp.runs.models import Attempt, Episode, Job
+from webapp.runs.models import Attempt, Episode, Job, Run
+from webapp.runs.services.control import can_retry, retry_voids
+from webapp.runs.services.notify import wake_workers
 from webapp.runs.services.progress import lock_run, refresh_run
 
 
@@ -47,14 +49,24 @@ def record_review(episode: Episode, result: ReviewResult) -> None:
 
 @transaction.atomic
 def void_episode(actor: User, episode: Episode, reason: str) -> None:
-    """Discard a broken episode as the platform's fault, so that its owner can retry it."""
+    """Discard a broken episode as the platform's fault, to be played again.
+
+    That starts at once unless the run has ended, which erased the keys that its owner gave.
+    """
     require_role(actor, Role.ADMIN)
     run = lock_run(episode.run_id)
     counted = Attempt.objects.filter(counted_for=episode)
     if not counted.update(state=Attempt.State.VOID, fault=Attempt.Fault.PLATFORM, message=reason):
         raise Refusal("This episode has no result to discard.")
-    Job.objects.filter(pk=episode.job_id).update(state=Job.State.VOID)
+    job = Job.objects.get(pk=episode.job_id)
+    job.state, job.attempts_before_retry = Job.State.VOID, job.attempts.count()
+    if run.is_active and run.source == Run.Source.HOSTED:
+        job.state = Job.State.QUEUED
+        wake_workers(job.engine)
+    job.save()
     unplayed = Episode(pk=episode.pk, run=run, task_id=episode.task_id, job_id=episode.job_id)
     unplayed.save(force_update=True)
     refresh_run(run)
     log(actor, "voided", episode, reason)
+    if run.is_baseline and can_retry(run):
+        retry_voids(actor, run)
