@@ -12,7 +12,7 @@ from django.db.models import Prefetch, QuerySet
 
 from adjudication.gold import GoldScore
 from adjudication.machine import MachineReading
-from adjudication.models import Assignment, Review, Stage
+from adjudication.models import Assignment, Review, RoundKind
 from adjudication.sheets import Sheet
 from rubric import Criterion
 from rubric.statistics import Agreement, Interval, agreement, wilson_interval
@@ -70,7 +70,7 @@ def agreement_report(board: Board | None = None) -> AgreementReport:
     disputes: dict[tuple[int, str], Dispute] = {}
     seconds: dict[User, list[float]] = defaultdict(list)
     episodes = 0
-    for review, sheets in _committed(_closed(board), Stage.FIRST):
+    for review, sheets in _committed(_closed(board), RoundKind.FIRST):
         if not sheets or (result := review.attempt.result) is None:
             continue
         episodes += 1
@@ -106,7 +106,7 @@ def agreement_report(board: Board | None = None) -> AgreementReport:
 
 def _records(seconds: Mapping[User, list[float]], board: Board | None) -> list[ReviewerRecord]:
     scores: dict[User, list[GoldScore]] = defaultdict(list)
-    for review, sheets in _committed(_on(board).filter(gold_by__isnull=False), Stage.GOLD):
+    for review, sheets in _committed(_on(board).filter(gold_by__isnull=False), RoundKind.GOLD):
         for sheet in sheets:
             score = GoldScore.of(sheet.reading, review.episode.criteria_values)
             scores[sheet.assignment.reviewer].append(score)
@@ -134,10 +134,10 @@ def _on(board: Board | None) -> QuerySet[Review]:
 
 def _closed(board: Board | None) -> QuerySet[Review]:
     """Figures on an open review would show its verdicts to the next reviewer."""
-    return _on(board).filter(closed_at__isnull=False).exclude(stage=Stage.APPEAL)
+    return _on(board).filter(closed_at__isnull=False).exclude(stage=RoundKind.APPEAL)
 
 
-def _committed(reviews: QuerySet[Review], stage: Stage) -> Iterator[tuple[Review, list[Sheet]]]:
+def _committed(reviews: QuerySet[Review], stage: RoundKind) -> Iterator[tuple[Review, list[Sheet]]]:
     assignments = Assignment.objects.filter(stage=stage, state__in=Assignment.COMMITTED)
     loaded = reviews.select_related("attempt", "episode").prefetch_related(
         Prefetch("episode__task", Task.objects.defer("pack_text")),

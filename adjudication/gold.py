@@ -8,7 +8,7 @@ from django.db.models import F, Q
 from django.utils.crypto import salted_hmac
 
 from adjudication.consensus import Reading
-from adjudication.models import Assignment, Review, Stage
+from adjudication.models import Assignment, Review, RoundKind
 from adjudication.queue import is_flagged
 from rubric import Value
 from webapp.accounts.models import User
@@ -38,7 +38,7 @@ def gold_due(reviewer: User, upcoming: Episode, besides: Collection[UUID]) -> Re
     ).filter(~is_flagged(), episode__run__board=upcoming.run.board_id)
     if not gold.exists():
         return None
-    given = reviewer.assignments.filter(stage=Stage.GOLD)
+    given = reviewer.assignments.filter(stage=RoundKind.GOLD)
     unfinished = given.filter(state=Assignment.State.OPEN).exclude(pk__in=besides)
     if begun := gold.filter(pk__in=unfinished.values("review")).first():
         return begun

@@ -1,16 +1,17 @@
 """Who may take which episode, and in what order."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import timedelta
 from statistics import median
 
 from django.db.models import Exists, F, Func, IntegerField, OuterRef, Q, QuerySet, Subquery
 from django.utils import timezone
 
-from adjudication.models import Appeal, Assignment, Flag, Review, Stage
+from adjudication.models import Appeal, Assignment, Flag, Review, RoundKind
 from webapp.accounts.models import User
 from webapp.catalog.models import Board
+from webapp.core.schema import described
 from webapp.runs.models import Episode
 
 WAIT_FOR_SOMEONE_NEW = timedelta(hours=24)
@@ -19,7 +20,7 @@ WAIT_FOR_SOMEONE_NEW = timedelta(hours=24)
 
 def waiting(board: Board | None = None) -> QuerySet[Episode]:
     """All that need a reviewer, whoever that may be."""
-    appealed = Review.objects.filter(stage=Stage.APPEAL).values("attempt")
+    appealed = Review.objects.filter(stage=RoundKind.APPEAL).values("attempt")
     episodes = Episode.objects.filter(Q(awaits_review=True) | Q(attempt__in=appealed))
     return episodes.filter(run__board=board) if board else episodes
 
@@ -38,7 +39,7 @@ def open_to(reviewer: User, board: Board | None = None) -> QuerySet[Episode]:
     ).exclude(reviewer=reviewer)
     has_read = reviewer.assignments.filter(state__in=Assignment.COMMITTED).values("review")
     joinable = Review.objects.filter(
-        (Q(stage=Stage.FIRST) & ~Q(pk__in=has_read)) | Q(pk__in=_later_rounds_for(reviewer)),
+        (Q(stage=RoundKind.FIRST) & ~Q(pk__in=has_read)) | Q(pk__in=_later_rounds_for(reviewer)),
         seats__gt=seated.order_by().values(
             count=Func("pk", function="COUNT", output_field=IntegerField())
         ),
@@ -51,7 +52,7 @@ def open_to(reviewer: User, board: Board | None = None) -> QuerySet[Episode]:
 
 def in_turn(reviewer: User, episodes: QuerySet[Episode]) -> QuerySet[Episode]:
     """By priority, then task by task. Within a task the order says nothing of the run."""
-    latest = reviewer.assignments.exclude(stage=Stage.GOLD).order_by("-created_at")
+    latest = reviewer.assignments.exclude(stage=RoundKind.GOLD).order_by("-created_at")
     current_task = latest.values_list("review__episode__task", flat=True).first()
     mine = _this_round().filter(reviewer=reviewer)
     unfinished = _this_round().filter(state=Assignment.State.OPEN)
@@ -78,11 +79,13 @@ def in_turn(reviewer: User, episodes: QuerySet[Episode]) -> QuerySet[Episode]:
 
 @dataclass(frozen=True)
 class Progress:
-    done: int
-    """Submitted in the last twelve hours."""
+    """How much a reviewer has done, and has left."""
+
+    done: int = field(metadata=described("Submitted in the last twelve hours."))
     left: int
-    seconds_left: float | None
-    """At this reviewer's recent pace. None before there is one."""
+    seconds_left: float | None = field(
+        metadata=described("At their recent pace, if they have one.")
+    )
 
 
 def progress_of(reviewer: User, board: Board | None = None) -> Progress:
@@ -104,7 +107,9 @@ def _this_round() -> QuerySet[Assignment]:
 
 def _later_rounds_for(reviewer: User) -> list[int]:
     """They go to someone new. Where there is nobody, they must still be able to close."""
-    later = Review.objects.filter(stage__in=(Stage.SECOND_LOOK, Stage.TIE_BREAK, Stage.APPEAL))
+    later = Review.objects.filter(
+        stage__in=(RoundKind.SECOND_LOOK, RoundKind.TIE_BREAK, RoundKind.APPEAL)
+    )
     reviews = later.annotate(
         owner=F("episode__run__owner"), may_self_review=F("episode__run__board__allow_self_review")
     )
@@ -125,7 +130,7 @@ def _later_rounds_for(reviewer: User) -> list[int]:
     allowed = []
     for review in reviews:
         new = everyone - involved[review.pk] - {review.owner}
-        if review.stage == Stage.APPEAL:
+        if review.stage == RoundKind.APPEAL:
             may_join = reviewer.pk in new or (not new and review.may_self_review)
         else:
             has_read = reviewer.pk in involved[review.pk]

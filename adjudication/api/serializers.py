@@ -4,9 +4,12 @@ from typing import Any
 
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers as s
+from rest_framework_dataclasses.serializers import DataclassSerializer
 
-from adjudication.models import Answer, Assignment, Stage
-from adjudication.services.rounds import Outcome
+from adjudication import queue
+from adjudication.case import Case
+from adjudication.models import Answer, Assignment, RoundKind
+from adjudication.services import rounds
 from webapp.catalog.models import Board
 from webapp.runs.models import Episode, FirstError
 
@@ -19,10 +22,6 @@ class Shape(s.Serializer[Any]):
     pass
 
 
-def _texts(**options: Any) -> s.ListField:
-    return s.ListField(child=s.CharField(), **options)
-
-
 def _step() -> s.IntegerField:
     return s.IntegerField(min_value=0, max_value=_COUNTER_MAX, allow_null=True, required=False)
 
@@ -30,95 +29,6 @@ def _step() -> s.IntegerField:
 def _revision() -> s.IntegerField:
     return s.IntegerField(
         min_value=1, max_value=_COUNTER_MAX, help_text="One more than the last that you saw, or 1."
-    )
-
-
-# The case
-
-
-class Brief(Shape):
-    name = s.CharField()
-    category = s.CharField()
-    summary = s.CharField()
-    premise = s.CharField()
-    success = s.CharField()
-    oracle_steps = _texts()
-
-
-class Question(Shape):
-    key = s.CharField()
-    text = s.CharField()
-    graded = s.BooleanField(help_text="It takes partial credit.")
-    required = s.BooleanField()  # type: ignore[assignment]
-    appeal = s.CharField(help_text="In an appeal, the submitter's reason.")
-
-
-class TraceStep(Shape):
-    step = s.IntegerField()
-    kind = s.ChoiceField(["assistant", "silence", "done", "human", "action"])
-    in_opening = s.BooleanField()
-    text = s.CharField()
-    start_s = s.FloatField(allow_null=True)
-    end_s = s.FloatField(allow_null=True)
-    failure = s.CharField()
-    remarks = _texts()
-    visible = _texts(allow_null=True, help_text="What was in view before an action.")
-    frames = s.ListField(child=s.IntegerField(), help_text="Positions in `frame_urls`.")
-
-
-class StateChange(Shape):
-    text = s.CharField()
-    step = s.IntegerField()
-
-
-class Thing(Shape):
-    key = s.CharField()
-    name = s.CharField()
-    place = s.CharField(help_text="Its last known place, according to the trace.")
-    moved_at = s.IntegerField(allow_null=True)
-    started = s.CharField()
-    states = StateChange(many=True)
-    holds = _texts()
-    is_bare = s.BooleanField(help_text="Furniture with none of the task's objects on or in it.")
-    steps = s.ListField(child=s.IntegerField())
-
-
-class Footage(Shape):
-    url = s.CharField()
-    fps = s.FloatField()
-    duration_s = s.FloatField()
-
-
-class Opinion(Shape):
-    criterion = s.CharField()
-    author = s.CharField()
-    answer = s.CharField()
-    step = s.IntegerField(allow_null=True)
-    note = s.CharField()
-
-
-class MachineRow(Shape):
-    text = s.CharField()
-    ok = s.BooleanField()
-
-
-class EarlierReadings(Shape):
-    opinions = Opinion(many=True)
-    goals_met = s.BooleanField()
-    goals = MachineRow(many=True)
-
-
-class Case(Shape):
-    task = Brief()
-    criteria = Question(many=True)
-    steps = TraceStep(many=True)
-    things = Thing(many=True)
-    video = Footage(allow_null=True)
-    oracle_video_url = s.CharField(allow_null=True)
-    frame_urls = _texts()
-    admin_notes = _texts()
-    earlier = EarlierReadings(
-        allow_null=True, help_text="Null unless you have submitted a review of this episode before."
     )
 
 
@@ -146,7 +56,7 @@ class AssignmentSummary(Shape):
     url = s.CharField(source="get_absolute_url", help_text="Its page in the workbench.")
     task = s.CharField(source="review.episode.task.name")
     stage = s.ChoiceField(
-        [stage for stage in Stage.values if stage != Stage.GOLD], source="apparent_stage"
+        [stage for stage in RoundKind.values if stage != RoundKind.GOLD], source="apparent_stage"
     )
     state = s.ChoiceField(Assignment.State.choices)
     must_decide = s.BooleanField(help_text="`cant-tell` is refused.")
@@ -161,13 +71,12 @@ class Sheet(Shape):
 
 class Work(Shape):
     sheet = Sheet()
-    case = Case()
+    case = DataclassSerializer(dataclass=Case)
 
 
-class Progress(Shape):
-    done = s.IntegerField(help_text="Submitted in the last twelve hours.")
-    left = s.IntegerField()
-    seconds_left = s.FloatField(allow_null=True)
+class Progress(DataclassSerializer[queue.Progress]):
+    class Meta:
+        dataclass = queue.Progress
 
 
 class QueueFilter(Shape):
@@ -199,9 +108,10 @@ class Submit(Shape):
     )
 
 
-class Receipt(Shape):
-    outcome = s.ChoiceField(Outcome.choices)
-    message = s.CharField()
+class Receipt(DataclassSerializer[rounds.Receipt]):
+    class Meta:
+        dataclass = rounds.Receipt
+        extra_kwargs = {"outcome": {"choices": rounds.Outcome.choices}}
 
 
 class Flag(Shape):

@@ -3,28 +3,39 @@
 from dataclasses import dataclass
 
 from adjudication.machine import MachineReading
-from adjudication.models import Assignment, Stage
+from adjudication.models import Assignment, RoundKind
 from adjudication.sheets import sheets_of
-from sim_worker.messages import GoalResult
 
 
 @dataclass(frozen=True)
 class Opinion:
+    """An earlier answer to a criterion: a reviewer's, or its check's."""
+
     criterion: str
     author: str
     answer: str
-    step: int | None = None
-    note: str = ""
+    step: int | None
+    note: str
 
 
 @dataclass(frozen=True)
-class Earlier:
+class MachineRow:
+    """One of the world's goals, and whether it held at the end."""
+
+    text: str
+    ok: bool
+
+
+@dataclass(frozen=True)
+class EarlierReadings:
+    """What others, and the machine, made of the episode."""
+
     opinions: list[Opinion]
     goals_met: bool
-    goals: tuple[GoalResult, ...]
+    goals: list[MachineRow]
 
 
-def earlier_readings(assignment: Assignment) -> Earlier | None:
+def earlier_readings(assignment: Assignment) -> EarlierReadings | None:
     review = assignment.review
     if assignment.blind or (result := review.attempt.result) is None:
         return None
@@ -37,12 +48,14 @@ def earlier_readings(assignment: Assignment) -> Earlier | None:
             step=verdict.step,
             note=verdict.note,
         )
-        for sheet in sheets_of(before.exclude(stage=Stage.GOLD))
+        for sheet in sheets_of(before.exclude(stage=RoundKind.GOLD))
         for key, verdict in sheet.verdicts.items()
         if verdict.answer
     ]
     machine = MachineReading.of(review.episode.task.rubric, result)
     opinions += [
-        Opinion(key, "The check", "yes" if held else "no") for key, held in machine.checks.items()
+        Opinion(key, "The check", "yes" if held else "no", None, "")
+        for key, held in machine.checks.items()
     ]
-    return Earlier(opinions, machine.goals_met, result.goals)
+    goals = [MachineRow(goal.text, goal.ok) for goal in result.distinct_goals]
+    return EarlierReadings(opinions, machine.goals_met, goals)

@@ -1,44 +1,38 @@
 """An assignment's case file. Fields are listed one by one, so nothing new leaks in by itself."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from django.db.models import Q
 from django.urls import reverse
 
-from adjudication.case.earlier import Earlier, earlier_readings
-from adjudication.case.naming import Names, masked
-from adjudication.case.things import Thing, Tracker
+from adjudication.case.earlier import EarlierReadings, earlier_readings
+from adjudication.case.masking import masked
+from adjudication.case.things import TrackedObject, Tracker
 from adjudication.case.trace import TraceStep, trace_of
-from adjudication.models import Assignment, Stage
-from egoworld.words import narrate
+from adjudication.models import Assignment, RoundKind
 from sim_worker.messages import AssistantTurn
-from webapp.catalog.models import Task
+from webapp.catalog.briefs import Brief, brief_of, names_for
+from webapp.catalog.naming import Names
+from webapp.core.schema import described
 from webapp.runs.models import Attempt, Episode, Run
 from webapp.runs.recording import placed_steps
 
 
 @dataclass(frozen=True)
-class Brief:
-    name: str
-    category: str
-    summary: str
-    premise: str
-    success: str
-    oracle_steps: list[str]
-    """One right way to do the task. Empty without the TaskPack."""
-
-
-@dataclass(frozen=True)
 class Question:
+    """A criterion, as it is put to the reviewer."""
+
     key: str
     text: str
-    graded: bool
+    graded: bool = field(metadata=described("It takes partial credit."))
     required: bool
-    appeal: str
+    appeal: str = field(metadata=described("In an appeal, the submitter's reason."))
 
 
 @dataclass(frozen=True)
 class Footage:
+    """The episode's video."""
+
     url: str
     fps: float
     duration_s: float
@@ -46,15 +40,19 @@ class Footage:
 
 @dataclass(frozen=True)
 class Case:
+    """All that a reviewer is shown of an episode."""
+
     task: Brief
     criteria: list[Question]
     steps: list[TraceStep]
-    things: list[Thing]
+    things: list[TrackedObject]
     video: Footage | None
     oracle_video_url: str | None
     frame_urls: list[str]
     admin_notes: list[str]
-    earlier: Earlier | None
+    earlier: EarlierReadings | None = field(
+        metadata=described("Null unless you have submitted a review of this episode before.")
+    )
 
 
 def case_of(assignment: Assignment) -> Case:
@@ -62,8 +60,7 @@ def case_of(assignment: Assignment) -> Case:
     episode, attempt = review.episode, review.attempt
     plain = attempt.result.names if attempt.result else {}
     video = attempt.result.video if attempt.result else None
-    wording = " ".join(criterion.description for criterion in episode.task.rubric.criteria)
-    names = Names(plain, episode.task.pack, wording)
+    names = names_for(episode.task, plain)
     tracker = Tracker(episode.task.pack, names, plain)
     frames = frame_names(attempt)
     steps = trace_of(placed_steps(attempt), episode.run, names, tracker, frames)
@@ -73,7 +70,7 @@ def case_of(assignment: Assignment) -> Case:
 
     replies = review.flags.exclude(reply="").values_list("reply", flat=True)
     return Case(
-        task=_brief(episode.task, names),
+        task=brief_of(episode.task, names),
         criteria=_questions(assignment, names),
         steps=steps,
         things=tracker.things(),
@@ -106,26 +103,11 @@ def oracle_attempt(episode: Episode) -> Attempt | None:
     return next((play for play in latest if play.result and play.result.video), None)
 
 
-def _brief(task: Task, names: Names) -> Brief:
-    pack = task.pack
-    oracle = (
-        [names.sharpen(narrate(pack, each), each) for each in pack.interaction.oracle_commands]
-        if pack
-        else []
-    )
-    return Brief(
-        name=task.name,
-        category=task.category,
-        summary=task.rubric.task_summary,
-        premise=pack.story.premise if pack else "",
-        success=names.gloss(task.rubric.strict_success_criterion),
-        oracle_steps=oracle,
-    )
-
-
 def _questions(assignment: Assignment, names: Names) -> list[Question]:
     review = assignment.review
-    appeals = review.appeals.select_related("author") if assignment.stage == Stage.APPEAL else ()
+    appeals = (
+        review.appeals.select_related("author") if assignment.stage == RoundKind.APPEAL else ()
+    )
     reasons = {
         appeal.criterion: masked(appeal.reason, review.episode.run, appeal.author.username)
         for appeal in appeals

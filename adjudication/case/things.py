@@ -6,9 +6,12 @@ An Isaac episode records no world state, and the machine's own result must stay 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from adjudication.case.naming import Names
+from drf_spectacular.utils import extend_schema_serializer
+
 from sim_worker.messages import HumanAction
 from taskpacks import Command, TaskPack
+from webapp.catalog.naming import Names
+from webapp.core.schema import described
 
 _PLACES = {
     "place": "on",
@@ -50,25 +53,29 @@ class Place:
 
 
 @dataclass(frozen=True)
-class Change:
+class StateChange:
+    """What an action did to an object."""
+
     text: str
     step: int
 
 
+@extend_schema_serializer(component_name="Thing")
 @dataclass(frozen=True)
-class Thing:
+class TrackedObject:
+    """Where an object was left, according to the trace."""
+
     key: str
     name: str
-    place: str
-    """Its last known place. Empty if neither the task nor the trace gives one."""
+    place: str = field(metadata=described("Its last known place. Empty if there is none."))
     moved_at: int | None
     started: str
-    states: list[Change]
+    states: list[StateChange]
     holds: list[str]
-    is_bare: bool
-    """The task's furniture, with none of its objects on or in it."""
-    steps: list[int]
-    """Each step that acted on it, or tried to."""
+    is_bare: bool = field(
+        metadata=described("Furniture with none of the task's objects on or in it.")
+    )
+    steps: list[int] = field(metadata=described("Each step that acted on it, or tried to."))
 
 
 @dataclass
@@ -76,7 +83,7 @@ class _Track:
     start: Place | None = None
     place: Place | None = None
     taken_from: Place | None = None
-    states: dict[str, Change] = field(default_factory=dict)
+    states: dict[str, StateChange] = field(default_factory=dict)
     steps: list[int] = field(default_factory=list)
 
 
@@ -105,9 +112,9 @@ class Tracker:
         self._follow_hand(action)
         return remarks
 
-    def things(self) -> list[Thing]:
+    def things(self) -> list[TrackedObject]:
         return [
-            Thing(
+            TrackedObject(
                 key=key,
                 name=self._names.of(key),
                 place=self._in_words(track.place),
@@ -147,11 +154,11 @@ class Tracker:
             self._track(self._held).place = Place("dropped", step=step)
         elif family in _STATES:
             aspect, text = _STATES[family]
-            self._track(keys[0]).states[aspect] = Change(text, step)
+            self._track(keys[0]).states[aspect] = StateChange(text, step)
         elif family in _MEETINGS:
             for key, other, words in zip(keys, keys[::-1], _MEETINGS[family], strict=True):
                 text = words.format(self._names.of(other))
-                self._track(key).states[text] = Change(text, step)
+                self._track(key).states[text] = StateChange(text, step)
 
     def _follow_hand(self, action: HumanAction) -> None:
         """Some actions take up a tool, or put back what was read, without naming it."""
@@ -175,7 +182,7 @@ class Tracker:
         if place and place.relation == "in" and place.anchor:
             states = self._track(place.anchor).states
             if "door" in states and states["door"].text == "closed":
-                states["door"] = Change("open", step)
+                states["door"] = StateChange("open", step)
 
     def _lying_at(self, anchor: str) -> list[str]:
         return [

@@ -3,11 +3,14 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from typing import Literal
 
-from adjudication.case.naming import Names, masked
+from adjudication.case.masking import masked
 from adjudication.case.things import Tracker
 from sim_worker.messages import AssistantTurn, HumanAction
 from taskpacks import CommandError, parse_command
+from webapp.catalog.naming import Names
+from webapp.core.schema import described
 from webapp.runs.models import Run
 from webapp.runs.recording import PlacedStep
 
@@ -16,19 +19,18 @@ _WORDLESS = {"silence": "(says nothing)", "done": "(says that the task is done)"
 
 @dataclass(frozen=True, kw_only=True)
 class TraceStep:
+    """A turn of speech, or an action."""
+
     step: int
-    kind: str
-    """`assistant`, `silence`, `done`, `human` or `action`."""
-    in_opening: bool
-    """Scripted, from before the Assistant's first turn."""
+    kind: Literal["assistant", "silence", "done", "human", "action"]
+    in_opening: bool = field(metadata=described("Scripted, before the Assistant's first turn."))
     text: str
     start_s: float | None
     end_s: float | None
-    failure: str = ""
-    remarks: list[str] = field(default_factory=list)
-    visible: list[str] | None = None
-    frames: list[int] = field(default_factory=list)
-    """The numbers of the frames that the model was sent."""
+    failure: str
+    remarks: list[str]
+    visible: list[str] | None = field(metadata=described("What was in view before an action."))
+    frames: list[int] = field(metadata=described("Those sent, as positions in `frame_urls`."))
 
 
 def trace_of(
@@ -45,6 +47,10 @@ def trace_of(
             text=event.text,
             start_s=each.start_s,
             end_s=each.end_s,
+            failure="",
+            remarks=[],
+            visible=None,
+            frames=[],
         )
         if isinstance(event, HumanAction):
             step = _as_action(step, event, names, tracker)
@@ -52,7 +58,7 @@ def trace_of(
             step = replace(step, text=masked(event.text, run))
         if isinstance(event, AssistantTurn):
             step = replace(step, frames=[numbers[name] for name in event.frames])
-            if event.mode in _WORDLESS:
+            if event.mode == "silence" or event.mode == "done":
                 step = replace(step, kind=event.mode, text=_WORDLESS[event.mode])
         steps.append(step)
     return steps

@@ -1,6 +1,6 @@
 from adjudication.models.entries import Answer, Entry, ErrorTag, Verdict
 from adjudication.models.objections import Appeal, Flag
-from adjudication.models.review import Assignment, Review, Stage
+from adjudication.models.review import Assignment, Review, RoundKind
 
 __all__ = [
     "Answer",
@@ -10,6 +10,6 @@ __all__ = [
     "ErrorTag",
     "Flag",
     "Review",
-    "Stage",
+    "RoundKind",
     "Verdict",
 ]

@@ -10,7 +10,7 @@ from webapp.accounts.models import User
 from webapp.runs.models import Attempt, Episode
 
 
-class Stage(models.TextChoices):
+class RoundKind(models.TextChoices):
     FIRST = "first", "First reading"
     SECOND_LOOK = "second-look", "Second look"
     TIE_BREAK = "tie-break", "Tie-break"
@@ -26,7 +26,7 @@ class Review(models.Model):
     """What was judged. An episode that is voided and played again gets a new review."""
 
     # The round that is open. A closed review has no stage.
-    stage = models.CharField(max_length=12, choices=Stage, blank=True)
+    stage = models.CharField(max_length=12, choices=RoundKind, blank=True)
     round = models.PositiveSmallIntegerField(default=1)
     seats = models.PositiveSmallIntegerField(default=1)
     """How many reviewers the round needs."""
@@ -58,7 +58,7 @@ class Assignment(models.Model):
     id = models.UUIDField(primary_key=True, default=uuid4)
     review = models.ForeignKey(Review, models.CASCADE, related_name="assignments", db_index=False)
     reviewer = models.ForeignKey(User, models.PROTECT, related_name="assignments", db_index=False)
-    stage = models.CharField(max_length=12, choices=Stage)
+    stage = models.CharField(max_length=12, choices=RoundKind)
     round = models.PositiveSmallIntegerField()
     """0 for gold, which stands outside the rounds."""
     criteria = models.JSONField()
@@ -102,9 +102,9 @@ class Assignment(models.Model):
         return self.state in self.COMMITTED
 
     @property
-    def apparent_stage(self) -> Stage:
+    def apparent_stage(self) -> RoundKind:
         """Gold only measures a reviewer who can't tell it from the rest."""
-        return Stage.FIRST if self.stage == Stage.GOLD else Stage(self.stage)
+        return RoundKind.FIRST if self.stage == RoundKind.GOLD else RoundKind(self.stage)
 
     @property
     def asked(self) -> list[Criterion]:

@@ -3,7 +3,7 @@
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import transaction
 
-from adjudication.models import Appeal, Stage
+from adjudication.models import Appeal, RoundKind
 from adjudication.services.locks import lock_review_of
 from adjudication.services.rounds import open_round
 from webapp.accounts.audit import log
@@ -31,10 +31,10 @@ def appeal_verdict(actor: User, episode: Episode, *, criterion: str, reason: str
         raise Refusal("This verdict has been appealed already, and that can be done only once.")
 
     appeal = review.appeals.create(criterion=criterion, author=actor, reason=reason)
-    if review.stage == Stage.APPEAL:
+    if review.stage == RoundKind.APPEAL:
         review.criteria.append(criterion)
         review.save()
     else:
-        open_round(review, Stage.APPEAL, [criterion])
+        open_round(review, RoundKind.APPEAL, [criterion])
     log(actor, "appealed a verdict on", episode, criterion)
     return appeal

@@ -8,7 +8,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from adjudication.gold import gold_due
-from adjudication.models import Assignment, Review, Stage
+from adjudication.models import Assignment, Review, RoundKind
 from adjudication.queue import in_turn, open_to
 from adjudication.services.locks import lock_own, lock_review_of
 from webapp.accounts.access import require_role
@@ -78,7 +78,7 @@ def keep_working(assignment: Assignment) -> bool:
     if assignment.active_at:
         assignment.seconds += min((now - assignment.active_at).total_seconds(), BREAK_AFTER_S)
     assignment.active_at = now
-    if counts := assignment.stage == Stage.GOLD or _keep_seat(assignment):
+    if counts := assignment.stage == RoundKind.GOLD or _keep_seat(assignment):
         assignment.state, assignment.expires_at = Assignment.State.OPEN, now + CLAIM_LASTS
     assignment.save()
     return counts
@@ -107,7 +107,7 @@ def _is_current(assignment: Assignment) -> bool:
     return (
         (assignment.round, assignment.stage) == (review.round, review.stage)
         and review.attempt_id == episode.attempt_id
-        and (episode.awaits_review or review.stage == Stage.APPEAL)
+        and (episode.awaits_review or review.stage == RoundKind.APPEAL)
     )
 
 
@@ -125,7 +125,7 @@ def _assign(reviewer: User, episode: Episode, ahead: bool) -> Assignment | None:
             "stage": review.stage,
             "criteria": review.criteria,
             "blind": not has_read,
-            "must_decide": is_last and review.stage != Stage.APPEAL,
+            "must_decide": is_last and review.stage != RoundKind.APPEAL,
         },
     )
     if not ahead:
@@ -140,6 +140,6 @@ def _assign(reviewer: User, episode: Episode, ahead: bool) -> Assignment | None:
 def _assign_gold(reviewer: User, review: Review) -> Assignment:
     keys = [criterion.key for criterion in review.episode.task.rubric.criteria]
     assignment, _ = review.assignments.get_or_create(
-        reviewer=reviewer, round=0, defaults={"stage": Stage.GOLD, "criteria": keys}
+        reviewer=reviewer, round=0, defaults={"stage": RoundKind.GOLD, "criteria": keys}
     )
     return assignment

@@ -2,7 +2,7 @@
 
 from django.core.exceptions import PermissionDenied
 
-from adjudication.models import Assignment, Review, Stage
+from adjudication.models import Assignment, Review, RoundKind
 from webapp.accounts.access import require_role
 from webapp.accounts.models import Role, User
 from webapp.catalog.models import Board
@@ -26,7 +26,7 @@ def lock_review_of(episode: Episode) -> Review:
         attempt_id=episode.attempt_id,
         defaults={
             "episode": episode,
-            "stage": Stage.FIRST if episode.awaits_review else "",
+            "stage": RoundKind.FIRST if episode.awaits_review else "",
             "seats": seats_on(episode.run.board),
             "criteria": [criterion.key for criterion in episode.task.rubric.criteria],
         },

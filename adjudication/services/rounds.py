@@ -11,7 +11,7 @@ from django.utils import timezone
 from adjudication.consensus import find_consensus
 from adjudication.gold import GoldScore
 from adjudication.machine import MachineReading
-from adjudication.models import Assignment, Review, Stage
+from adjudication.models import Assignment, Review, RoundKind
 from adjudication.services.claims import keep_working
 from adjudication.services.locks import lock_own, lock_review, seats_on
 from adjudication.sheets import Sheet, sheets_of
@@ -33,13 +33,14 @@ class Outcome(models.TextChoices):
 
 @dataclass(frozen=True)
 class Receipt:
-    outcome: Outcome
-    gold: GoldScore | None = None
+    """What came of a submission."""
 
-    @property
-    def message(self) -> str:
-        score = f" You matched {self.gold.right} of {self.gold.answered}." if self.gold else ""
-        return f"{self.outcome.label}{score}"
+    outcome: Outcome
+    message: str
+
+    @classmethod
+    def of(cls, outcome: Outcome, detail: str = "") -> "Receipt":
+        return cls(outcome, f"{outcome.label} {detail}".strip())
 
 
 @transaction.atomic
@@ -58,9 +59,9 @@ def submit(
         assignment.state = Assignment.State.SUBMITTED if counts else Assignment.State.LATE
         assignment.submitted_at = timezone.now()
         assignment.save()
-        if counts and assignment.stage == Stage.APPEAL:
+        if counts and assignment.stage == RoundKind.APPEAL:
             _decide_appeals(sheet)
-        elif counts and assignment.stage != Stage.GOLD:
+        elif counts and assignment.stage != RoundKind.GOLD:
             _advance(assignment.review)
     return _receipt(sheet)
 
@@ -68,16 +69,16 @@ def submit(
 def follow_policy_changes() -> None:
     """A first round wants as many reviewers as its board does now."""
     double = Q(episode__run__board__review_policy=Board.ReviewPolicy.DOUBLE)
-    first_rounds = Review.objects.filter(stage=Stage.FIRST, episode__awaits_review=True)
+    first_rounds = Review.objects.filter(stage=RoundKind.FIRST, episode__awaits_review=True)
     stale = first_rounds.filter((double & Q(seats=1)) | (~double & Q(seats=2)))
     for review_id in stale.values_list("pk", flat=True):
         with transaction.atomic():
             review = lock_review(review_id)
-            if review.stage == Stage.FIRST and review.attempt_id == review.episode.attempt_id:
+            if review.stage == RoundKind.FIRST and review.attempt_id == review.episode.attempt_id:
                 _advance(review)
 
 
-def open_round(review: Review, stage: Stage, criteria: list[str]) -> None:
+def open_round(review: Review, stage: RoundKind, criteria: list[str]) -> None:
     review.stage, review.criteria, review.seats = stage, criteria, 1
     review.round += 1
     review.round_opened_at = timezone.now()
@@ -93,9 +94,9 @@ def _check_complete(sheet: Sheet) -> None:
 
 def _advance(review: Review) -> None:
     sheets = _deciding_sheets(review)
-    first = [sheet.reading for sheet in sheets if sheet.assignment.stage == Stage.FIRST]
-    later = [sheet.reading for sheet in sheets if sheet.assignment.stage != Stage.FIRST]
-    if review.stage == Stage.FIRST:
+    first = [sheet.reading for sheet in sheets if sheet.assignment.stage == RoundKind.FIRST]
+    later = [sheet.reading for sheet in sheets if sheet.assignment.stage != RoundKind.FIRST]
+    if review.stage == RoundKind.FIRST:
         review.seats = seats_on(review.episode.run.board)
         if len(first) < review.seats:
             review.save()
@@ -106,7 +107,9 @@ def _advance(review: Review) -> None:
     machine = MachineReading.of(rubric, result) if alone and result else None
     consensus = find_consensus(rubric, first, later, machine)
     if consensus.undecided:
-        open_round(review, Stage.SECOND_LOOK if alone else Stage.TIE_BREAK, consensus.undecided)
+        open_round(
+            review, RoundKind.SECOND_LOOK if alone else RoundKind.TIE_BREAK, consensus.undecided
+        )
     else:
         _close(review, consensus.values, sheets)
 
@@ -122,12 +125,12 @@ def _decide_appeals(sheet: Sheet) -> None:
         appeal.save()
     _close(review, after, _deciding_sheets(review))
     if newer := list(review.appeals.filter(decision=None).values_list("criterion", flat=True)):
-        open_round(review, Stage.APPEAL, newer)
+        open_round(review, RoundKind.APPEAL, newer)
 
 
 def _deciding_sheets(review: Review) -> list[Sheet]:
     submitted = review.assignments.filter(state=Assignment.State.SUBMITTED)
-    return sheets_of(submitted.exclude(stage=Stage.GOLD).order_by("round", "submitted_at"))
+    return sheets_of(submitted.exclude(stage=RoundKind.GOLD).order_by("round", "submitted_at"))
 
 
 def _close(review: Review, values: Mapping[str, Value], sheets: Sequence[Sheet]) -> None:
@@ -136,14 +139,14 @@ def _close(review: Review, values: Mapping[str, Value], sheets: Sequence[Sheet])
     episode = review.episode
     stages = [sheet.assignment.stage for sheet in sheets]
     tags = [sheet.first_error for sheet in sheets if sheet.first_error and sheet.first_error.kind]
-    double = stages.count(Stage.FIRST) > 1
+    double = stages.count(RoundKind.FIRST) > 1
     result = ReviewResult(
         values=values,
         basis=Episode.ReviewBasis.DOUBLE if double else Episode.ReviewBasis.SINGLE,
         self_reviewed=any(sheet.assignment.reviewer_id == episode.run.owner_id for sheet in sheets),
         first_error=tags[-1].kind if tags else "",
         first_error_step=tags[-1].step if tags else None,
-        disputed=bool({Stage.SECOND_LOOK, Stage.TIE_BREAK}.intersection(stages))
+        disputed=bool({RoundKind.SECOND_LOOK, RoundKind.TIE_BREAK}.intersection(stages))
         or review.appeals.filter(changed=True).exists(),
     )
     record_review(episode, result)
@@ -151,10 +154,11 @@ def _close(review: Review, values: Mapping[str, Value], sheets: Sequence[Sheet])
 
 def _receipt(sheet: Sheet) -> Receipt:
     assignment, review = sheet.assignment, sheet.assignment.review
-    if assignment.stage == Stage.GOLD:
-        return Receipt(Outcome.GOLD, GoldScore.of(sheet.reading, review.episode.criteria_values))
+    if assignment.stage == RoundKind.GOLD:
+        score = GoldScore.of(sheet.reading, review.episode.criteria_values)
+        return Receipt.of(Outcome.GOLD, f"You matched {score.right} of {score.answered}.")
     if assignment.state == Assignment.State.LATE:
-        return Receipt(Outcome.LATE)
+        return Receipt.of(Outcome.LATE)
     if review.closed_at:
-        return Receipt(Outcome.CLOSED)
-    return Receipt(Outcome.WAITING if review.stage == Stage.FIRST else Outcome.ESCALATED)
+        return Receipt.of(Outcome.CLOSED)
+    return Receipt.of(Outcome.WAITING if review.stage == RoundKind.FIRST else Outcome.ESCALATED)

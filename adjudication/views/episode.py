@@ -12,7 +12,7 @@ from django.views.decorators.http import require_http_methods, require_POST
 
 from adjudication.api.serializers import MAX_TEXT
 from adjudication.machine import MachineReading
-from adjudication.models import Appeal, Assignment, Review, Stage, Verdict
+from adjudication.models import Appeal, Assignment, Review, RoundKind, Verdict
 from adjudication.services.appeals import appeal_verdict, can_be_appealed
 from adjudication.services.gold import set_gold
 from rubric import Criterion, Value
@@ -49,7 +49,7 @@ def episode(request: UserRequest, episode_id: UUID) -> HttpResponse:
     manages = can_manage(request.user, episode.run)
     # Whoever may yet decide an appeal must come to it blind.
     sealed = episode.rubric_pass is None or (
-        review is not None and review.stage == Stage.APPEAL and not manages
+        review is not None and review.stage == RoundKind.APPEAL and not manages
     )
     records = [] if sealed else _records(episode, review)
 
@@ -103,7 +103,7 @@ def _records(episode: Episode, review: Review | None) -> list[CriterionRecord]:
             assignment__review__attempt=episode.attempt_id,
             assignment__state__in=Assignment.COMMITTED,
         )
-        .exclude(assignment__stage=Stage.GOLD)
+        .exclude(assignment__stage=RoundKind.GOLD)
         .select_related("assignment__reviewer")
         .order_by("assignment__submitted_at", "revision")
     )

@@ -28,9 +28,8 @@ export function showBrief({ task, earlier, admin_notes: notes, oracle_video_url:
 
 function machineReading({ goals_met: met, goals }) {
   const row = ({ ok, text }) => make("li", {}, make(`strong.${ok ? "good" : "bad"}`, {}, ok ? "Met " : "Not met "), text);
-  const distinct = [...new Map(goals.map((goal) => [`${goal.ok} ${goal.text}`, goal])).values()];
   return [
     `The world’s goals were ${met ? "met" : "not met"}. You have the last word.`,
-    make("ul", {}, distinct.sort((a, b) => a.ok - b.ok).map(row)),
+    make("ul", {}, goals.toSorted((a, b) => a.ok - b.ok).map(row)),
   ];
 }

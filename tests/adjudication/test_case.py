@@ -2,13 +2,13 @@
 
 import pytest
 
-from adjudication.case.naming import Names
 from adjudication.case.things import Tracker
 from sim_worker.messages import HumanAction
 from taskpacks import ACTION_FAMILIES, parse_command
 from tests.adjudication.reviewing import ASSIGNMENTS
 from tests.adjudication.workbench import filmed
 from tests.support.short_suite import short_pack
+from webapp.catalog.naming import Names
 from webapp.runs.models import Run
 
 

@@ -26,6 +26,11 @@ class AutoSchema(openapi.AutoSchema):
         return [filters] if filters and getattr(self.view, "action", None) == "list" else []
 
 
+def described(text: str) -> dict[str, Any]:
+    """A dataclass field's metadata, from which its serializer takes the schema's description."""
+    return {"serializer_kwargs": {"help_text": text}}
+
+
 def add_error_responses(result: dict[str, Any], **_: Any) -> dict[str, Any]:
     """Any route may give these, so no view repeats them."""
     as_json = {"application/json": {"schema": {"type": "object"}}}

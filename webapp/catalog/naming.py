@@ -1,14 +1,10 @@
-"""Objects in plain words, and a run's names kept out of what a reviewer reads."""
+"""A task's objects, in the words that a reviewer reads."""
 
 import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 
 from taskpacks import Command, TaskPack
-from webapp.runs.models import Run
-
-SHORTEST_MASKED = 4
-"""A shorter name would blank out ordinary words."""
 
 
 class Names:
@@ -42,7 +38,7 @@ class Names:
             return self.of(keys.pop(keys.index(key))) if key else match[0]
 
         names = [self._plain[key] for key in keys if key in self._plain]
-        return re.sub(_any_of(names), exact, sentence) if names else sentence
+        return re.sub(any_of(names), exact, sentence) if names else sentence
 
     def gloss(self, text: str) -> str:
         """A criterion, with the plain name after each key that it cites."""
@@ -54,16 +50,8 @@ class Names:
         return re.sub(r"\w+_\w+", explained, text)
 
 
-def masked(text: str, run: Run, *others: str) -> str:
-    """Models do introduce themselves, and appellants do sign."""
-    names = {*others}
-    if not run.is_baseline:
-        names |= {run.name, run.model, run.model.rpartition("/")[2]}
-    telling = [name for name in names if len(name) >= SHORTEST_MASKED]
-    return re.sub(_any_of(telling), "[name]", text, flags=re.IGNORECASE) if telling else text
-
-
-def _any_of(names: Iterable[str]) -> str:
+def any_of(names: Iterable[str]) -> str:
+    """A pattern for any of these, as whole words."""
     longest_first = sorted(names, key=len, reverse=True)
     return rf"(?<!\w)(?:{'|'.join(map(re.escape, longest_first))})(?!\w)"
 
