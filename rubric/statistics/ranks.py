@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
+from rubric.statistics.differences import standard_errors
+from rubric.statistics.intervals import as_scores
+from rubric.statistics.resampling import CONFIDENCE, Clusters
+from rubric.statistics.student import critical_value
 
-from rubric.statistics.resampling import CONFIDENCE, RESAMPLES, SEED, Clusters, cluster_totals
-
-_TOLERANCE = 1e-6
+_TOLERANCE = 1e-9
 
 
 @dataclass(frozen=True)
@@ -21,37 +22,22 @@ class RankRange:
 def rank_ranges(
     scores: Sequence[Sequence[float]], *, clusters: Clusters = None, confidence: float = CONFIDENCE
 ) -> list[RankRange]:
-    """One range for each row of `scores` (a run's score on every task), all holding together.
+    """One range for each row of `scores` (a run's score on every slot), all holding together.
 
     A run's best rank counts the runs that are surely better, and its worst leaves out those that
-    are surely worse. "Surely" is a paired difference beyond what the largest of all pairs' reaches
-    by chance, in a wild bootstrap that flips each cluster's sign. Flipping, unlike drawing with
-    replacement, keeps its level when clusters are few or two runs differ on a handful of tasks.
+    are surely worse. "Surely" is the test of `paired_difference`, with Bonferroni's correction for
+    the number of pairs, so runs that a ranking separates differ in their comparison too.
     """
-    if not len(scores):
-        return []
-    totals = cluster_totals(np.asarray(scores, dtype=float).T, clusters)
-    if not np.isfinite(totals).all():
-        raise ValueError("every run needs a score on every task")
-    runs = totals.shape[1]
-    gaps = totals.sum(axis=0)[:, None] - totals.sum(axis=0)
-    flipped = np.random.default_rng(SEED).choice([-1.0, 1.0], (RESAMPLES, len(totals))) @ totals
-
-    scales = np.zeros((runs, runs))
-    largest = np.zeros(RESAMPLES)
-    for run in range(runs - 1):
-        norms = np.linalg.norm(totals[:, run, None] - totals[:, run + 1 :], axis=0)
-        scale = np.divide(1, norms, out=np.zeros_like(norms), where=norms > _TOLERANCE)
-        scales[run, run + 1 :] = scales[run + 1 :, run] = scale
-        by_chance = np.abs(flipped[:, run, None] - flipped[:, run + 1 :]) * scale
-        largest = np.maximum(largest, by_chance.max(axis=1))
-
-    beats = gaps * scales > np.quantile(largest, confidence, method="higher") + _TOLERANCE
+    if (runs := len(scores)) < 2:
+        return [RankRange(1, 1, 1)] * runs
+    values = as_scores(scores)
+    gaps = values.mean(axis=1)[:, None] - values.mean(axis=1)
+    errors, degrees = standard_errors(values, clusters)
+    pairs = runs * (runs - 1) // 2
+    beats = gaps > critical_value((1 - confidence) / pairs, degrees) * errors
     return [
-        RankRange(
-            rank=1 + int((gaps[:, run] > _TOLERANCE).sum()),
-            best=1 + int(beats[:, run].sum()),
-            worst=runs - int(beats[run].sum()),
+        RankRange(rank=1 + int(ahead), best=1 + int(better), worst=runs - int(worse))
+        for ahead, better, worse in zip(
+            (gaps > _TOLERANCE).sum(axis=0), beats.sum(axis=0), beats.sum(axis=1), strict=True
         )
-        for run in range(runs)
     ]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import combinations
 from statistics import fmean
 
-from rubric.statistics import PairedDifference, paired_difference
+from rubric.statistics import Difference, paired_difference
 from taskpacks import InputError
 from webapp.catalog.models import Task
 from webapp.catalog.selectors import suite_categories
@@ -31,7 +31,7 @@ class Column:
 @dataclass(frozen=True)
 class Cell:
     pass_rate: float
-    against_first: PairedDifference | None
+    against_first: Difference | None
 
 
 @dataclass(frozen=True)

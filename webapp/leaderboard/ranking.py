@@ -8,7 +8,7 @@ from django.db import transaction
 from django.utils import timezone
 from numpy.typing import NDArray
 
-from rubric.statistics import mean_interval, rank_ranges, wilson_interval
+from rubric.statistics import mean_interval, rank_ranges
 from taskpacks import digest_of
 from webapp.catalog.models import Board, Task
 from webapp.catalog.selectors import suite_categories, suite_tasks
@@ -157,7 +157,7 @@ def _figures(
     passes: NDArray[np.float64], completions: NDArray[np.float64], clusters: NDArray[np.str_]
 ) -> Metrics:
     passed, total = int(passes.sum()), len(passes)
-    pass_interval = wilson_interval(passed, total)
+    pass_interval = mean_interval(passes.tolist(), clusters=list(clusters))
     completion_interval = mean_interval(completions.tolist(), clusters=list(clusters))
     return Metrics(
         passed=passed,

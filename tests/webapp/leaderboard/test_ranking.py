@@ -52,7 +52,7 @@ def test_runs_are_ranked_by_tasks_passed_and_ties_share_a_rank(play, client):
     assert [(row["name"], row["rank"]) for row in rows] == [("strong", 1), ("twin", 1), ("weak", 3)]
     overall = rows[0]["overall"]
     assert (overall["passed"], overall["completion"]) == (5, 5.25 / 6)
-    assert (overall["pass_low"], overall["pass_high"]) == pytest.approx((0.4365, 0.9699), abs=1e-4)
+    assert (overall["pass_low"], overall["pass_high"]) == pytest.approx((0.4178, 0.9886), abs=1e-4)
     assert [figures["passed"] for figures in rows[2]["categories"]].count(1) == 1
     # Six tasks can't separate even these.
     assert {(row["best_rank"], row["worst_rank"]) for row in rows} == {(1, 3)}
