@@ -3,6 +3,21 @@
 from sim_worker.gateway.faults import Cause, Fault
 from sim_worker.messages import Endpoint
 
+_LOWER_FRAME_CAP = "or lower the frame cap, which makes the run a trial"
+RAISE_CONTEXT = (
+    "Raise the server's context length (Ollama: OLLAMA_CONTEXT_LENGTH, or num_ctx in the "
+    "Modelfile; llama.cpp: --ctx-size; LM Studio: Context Length), turn off any truncation or "
+    f"limit on images in a proxy, {_LOWER_FRAME_CAP}."
+)
+SERVE_IMAGES = (
+    "Episodes need a vision model, served with image input on (llama.cpp: --mmproj), and no proxy "
+    "that strips images."
+)
+FIX_REASONING_PARSER = (
+    "The server's reasoning parser does not fit this model or its chat template: change or remove "
+    "--reasoning-parser (vLLM, SGLang), or set --reasoning-format none (llama.cpp)."
+)
+
 _BY_CAUSE = {
     Cause.UNREACHABLE: "Check the host and port, and that the server is running.",
     Cause.CERTIFICATE: (
@@ -16,8 +31,8 @@ _BY_CAUSE = {
     Cause.NOT_FOUND: "Check the URL's path and the model's name.",
     Cause.MALFORMED: "Check that the URL is the API's, and that the provider is the right one.",
     Cause.TOO_LONG: "Set a token cap.",
+    Cause.INPUT_LOST: RAISE_CONTEXT,
 }
-_LOWER_FRAME_CAP = "or lower the frame cap, which makes the run a trial"
 
 
 def advise(fault: Fault, endpoint: Endpoint) -> str:

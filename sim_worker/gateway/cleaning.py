@@ -13,8 +13,8 @@ MAX_QUOTE_CHARS = 400
 MIN_SECRET_CHARS = 6
 """A shorter key is a placeholder such as EMPTY, and hiding it would garble ordinary words."""
 
-# PostgreSQL refuses NUL, UTF-8 has no lone surrogates, and the release takes Unicode's other line
-# ends for the end of a result row.
+# PostgreSQL refuses NUL, UTF-8 has no lone surrogates, and InteractiveWorld takes Unicode's other
+# line ends for the end of a result row.
 _AWKWARD = {0: None, 0x85: "\n", 0x2028: "\n", 0x2029: "\n"} | dict.fromkeys(
     range(0xD800, 0xE000), "\N{REPLACEMENT CHARACTER}"
 )
@@ -45,6 +45,7 @@ def clean_reply(reply: ChatReply, key: str) -> ChatReply:
         truncated=reply.truncated or len(text) > MAX_REPLY_CHARS,
         finish_reason=clean_quote(reply.finish_reason, key)[:40],
         input_tokens=_count(reply.input_tokens),
+        cached_tokens=_count(reply.cached_tokens),
         output_tokens=_count(reply.output_tokens),
     )
 

@@ -62,22 +62,26 @@ class EpisodeModels:
         self, remote: RemoteModel, role: Speaker | Literal["notes"], request: ChatRequest
     ) -> ChatReply:
         speaker: Speaker = "human" if role == "human" else "assistant"
+        # A protocol's cap suits the spoken words alone, and would cut a model off as it thinks.
+        request = replace(request, max_tokens=None)
         replayed = bool(self._replay[speaker])
         if replayed:
-            recorded = self._replay[speaker].popleft()
-            reply = ChatReply(recorded.text, recorded.finish_reason, recorded.truncated)
-            remote.turn += 1
+            recorded = self._replay[speaker].popleft().model_dump(exclude={"role"})
+            reply = remote.receive(request, ChatReply(**recorded))
         else:
             reply = self._ask(remote, speaker, request)
         self._on_event(
             ModelCall(
                 role=speaker,
                 purpose="notes" if role == "notes" else "turn",
-                reply=reply.text,
+                reply=reply.text if reply.raw is None else reply.raw,
+                answer=None if reply.raw is None else reply.text,
+                reasoning_only=reply.reasoning_only,
                 finish_reason=reply.finish_reason,
                 truncated=reply.truncated,
                 images=sum(len(message.images) for message in request.messages),
                 input_tokens=reply.input_tokens,
+                cached_tokens=reply.cached_tokens,
                 output_tokens=reply.output_tokens,
                 latency_s=reply.latency_s,
                 replayed=replayed,

@@ -17,10 +17,14 @@ class Cause(Enum):
     REJECTED = auto()
     MALFORMED = auto()
     TOO_LONG = auto()
+    INPUT_LOST = auto()
     STOPPED = auto()
 
 
-_PASSING = {Cause.UNREACHABLE, Cause.TIMED_OUT, Cause.BUSY, Cause.BROKEN, Cause.MALFORMED}
+_PASSING = {
+    *(Cause.UNREACHABLE, Cause.TIMED_OUT, Cause.BUSY, Cause.BROKEN, Cause.MALFORMED),
+    Cause.INPUT_LOST,  # behind a router, the next try may reach a server that is whole
+}
 
 
 class Fault(Exception):

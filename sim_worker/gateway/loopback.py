@@ -127,6 +127,6 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 def _is_start_up_probe(request: ChatRequest) -> bool:
-    """The release gives up if 8 tokens bring no text, as they don't from a reasoning model."""
+    """InteractiveWorld gives up if 8 tokens bring no text, as with any reasoning model."""
     only, *others = request.messages
     return request.max_tokens == 8 and not others and not only.images and only.text == "Say OK."

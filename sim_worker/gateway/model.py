@@ -1,6 +1,7 @@
 """A model behind an endpoint: guarded, timed and retried."""
 
 import random
+import re
 import threading
 import time
 from collections.abc import Callable
@@ -14,23 +15,28 @@ from tenacity import RetryCallState, Retrying, retry_if_exception
 from egobench.chat import ChatModel, ChatReply, ChatRequest, EndpointError
 from sim_worker.gateway.addresses import check_address
 from sim_worker.gateway.advice import advise
-from sim_worker.gateway.cleaning import clean_quote, clean_reply
+from sim_worker.gateway.cleaning import clean_quote, clean_reply, clean_text
+from sim_worker.gateway.conversation import Conversation
 from sim_worker.gateway.error_replies import models_own_result
 from sim_worker.gateway.faults import Cause, Fault
 from sim_worker.gateway.providers import adapter_for
 from sim_worker.gateway.sockets import Deadline, Network
 from sim_worker.gateway.transport import GuardedTransport
-from sim_worker.gateway.urls import base_url_of
+from sim_worker.gateway.urls import base_url_of, split_api_version
 from sim_worker.messages import AddressPolicy, Endpoint
 from taskpacks.errors import InputError
 
 _T = TypeVar("_T")
+
+# Finish reasons that are the server's doing: vLLM's and SGLang's, routers', Z.ai's and DeepSeek's.
+_GAVE_UP = re.compile("abort|error|cancel|insufficient_system_resource", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class Retries:
     tries: int = 6
     tries_when_busy: int = 12
+    tries_when_input_is_lost: int = 2
     first_wait_s: float = 0.5
     longest_wait_s: float = 30.0
     grace_s: float = 180.0
@@ -69,21 +75,31 @@ class RemoteModel:
     def __init__(self, endpoint: Endpoint, line: CallContext, role: Role = "assistant") -> None:
         self.turn = 0
         """The number that the next call carries."""
+        self.conversation = Conversation(endpoint.findings)
         self._endpoint = endpoint
         self._line = line
         self._role = role
         self._key = endpoint.api_key.get_secret_value().strip()
 
     def complete(self, request: ChatRequest) -> ChatReply:
-        adapter = adapter_for(self._endpoint.provider)
-        # As in the release, a cap set for the endpoint replaces the protocol's.
-        request = replace(request, max_tokens=self._endpoint.max_tokens or request.max_tokens)
+        adapter = adapter_for(self._endpoint)
+        cache = self._role == "assistant" and self.conversation.is_worth_caching(request)
+        request = replace(
+            request,
+            max_tokens=self._endpoint.max_tokens or request.max_tokens,
+            cache=request.cache or cache,
+        )
         started = time.monotonic()
 
         def send(http: httpx2.Client, endpoint: Endpoint) -> ChatReply:
             nonlocal started
             started = time.monotonic()
-            return clean_reply(adapter.send(http, endpoint, request), self._key)
+            reply = clean_reply(adapter.send(http, endpoint, request), self._key)
+            if _GAVE_UP.search(reply.finish_reason):
+                summary = "The endpoint failed while it was generating"
+                raise Fault(Cause.BROKEN, summary, said=reply.finish_reason)
+            self.conversation.check_count(request, reply)
+            return reply
 
         try:
             reply = self._call(send)
@@ -91,14 +107,21 @@ class RemoteModel:
             if (result := models_own_result(failed.fault)) is None:
                 raise
             reply = result
+        return self.receive(request, replace(reply, latency_s=round(time.monotonic() - started, 3)))
+
+    def receive(self, request: ChatRequest, reply: ChatReply) -> ChatReply:
+        """End a turn with its raw reply, fresh or replayed. Gives the reply for the episode."""
         self.turn += 1
-        return replace(reply, latency_s=round(time.monotonic() - started, 3))
+        reply = self.conversation.add(request, reply)
+        # Taking markup out may have joined the halves of an echoed key.
+        return replace(reply, text=clean_text(reply.text, self._key))
 
     def served_models(self) -> list[str]:
         """The names that an OpenAI-compatible server lists."""
 
         def send(http: httpx2.Client, endpoint: Endpoint) -> list[str]:
-            rows = http.get(f"{endpoint.base_url}/models").json()["data"]
+            url, query = split_api_version(endpoint.base_url)
+            rows = http.get(f"{url}/models", params=query).json()["data"]
             return [clean_quote(row["id"], self._key)[:100] for row in rows]
 
         return self._call(send)
@@ -139,7 +162,7 @@ class RemoteModel:
         self, send: Callable[[httpx2.Client, Endpoint], _T], endpoint: Endpoint, end: float
     ) -> _T:
         line = self._line
-        headers = adapter_for(endpoint.provider).headers(self._key) | {
+        headers = adapter_for(endpoint).headers(self._key, endpoint.base_url) | {
             "Egoboard-Episode": line.conversation,
             "Egoboard-Role": self._role,
             "Egoboard-Turn": str(self.turn),
@@ -167,7 +190,10 @@ class RemoteModel:
 
     def _tried_enough(self, state: RetryCallState, end: float) -> bool:
         retries = self._line.retries
-        most = retries.tries_when_busy if _fault_of(state).cause is Cause.BUSY else retries.tries
+        most = {
+            Cause.BUSY: retries.tries_when_busy,
+            Cause.INPUT_LOST: retries.tries_when_input_is_lost,
+        }.get(_fault_of(state).cause, retries.tries)
         return state.attempt_number >= most or time.monotonic() + state.upcoming_sleep >= end
 
     def _pause(self, seconds: float) -> None:

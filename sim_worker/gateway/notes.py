@@ -50,8 +50,7 @@ class WithNotes:
         text = f"Your notes so far:\n{self._notes or '(none)'}\n\nSince then:\n{since}"
         images = tuple(image for each in unnoted for image in each.images)
         reply = self._writer.complete(ChatRequest(_WRITING, (ChatMessage("user", text, images),)))
-        # Reasoning that a server leaves in the text is not the notes.
-        written = reply.text.rpartition("</think>")[2].strip()
+        written = reply.text.strip()
         # An empty or cut-off rewrite would forget more than it adds.
         if written and not (reply.truncated and self._notes):
             self._notes = written[:MAX_NOTES_CHARS]

@@ -3,6 +3,7 @@
 import functools
 import logging
 import ssl
+import zlib
 from collections.abc import Mapping
 
 import httpcore2
@@ -12,6 +13,7 @@ from sim_worker.gateway.addresses import Target
 from sim_worker.gateway.error_replies import find_fault
 from sim_worker.gateway.faults import Cause, Fault
 from sim_worker.gateway.sockets import Deadline, GuardedBackend, Network
+from sim_worker.gateway.streams import is_event_stream, join_stream
 from sim_worker.messages import AddressPolicy
 
 MAX_REPLY_BYTES = 4 << 20
@@ -65,7 +67,7 @@ class GuardedTransport(httpx2.BaseTransport):
             "User-Agent": "egoboard",
             "Content-Type": "application/json",
             "Accept": "application/json",
-            "Accept-Encoding": "identity",  # so that the cap on bytes is a cap on memory
+            "Accept-Encoding": "gzip",
             **self._headers,
         }
         with (
@@ -80,10 +82,32 @@ class GuardedTransport(httpx2.BaseTransport):
             body = bytearray()
             for chunk in reply.iter_stream():
                 body += chunk
-                if len(body) > MAX_REPLY_BYTES:
-                    limit = f"{MAX_REPLY_BYTES >> 20} MiB"
-                    raise Fault(Cause.TOO_LONG, f"The reply is larger than {limit}")
-        if fault := find_fault(reply.status, httpx2.Headers(reply.headers), bytes(body)):
+                _check_size(body)
+        replied = httpx2.Headers(reply.headers)
+        content = _decompressed(bytes(body), replied.get("content-encoding", ""))
+        if reply.status == 200 and is_event_stream(content):
+            content = join_stream(content)
+        if fault := find_fault(reply.status, replied, content):
             raise fault
-        json_type = {"Content-Type": "application/json"}
-        return httpx2.Response(200, headers=json_type, content=bytes(body))
+        return httpx2.Response(200, headers={"Content-Type": "application/json"}, content=content)
+
+
+def _decompressed(body: bytes, encoding: str) -> bytes:
+    """Never unpacks past the cap, so that it stays a cap on memory."""
+    encoding = encoding.lower()
+    if encoding in ("br", "zstd"):
+        raise Fault(Cause.MALFORMED, f"The reply is in {encoding}, though only gzip was accepted")
+    if not body or encoding not in ("gzip", "x-gzip", "deflate"):
+        return body
+    try:
+        # 32 takes either header, gzip's or deflate's.
+        content = zlib.decompressobj(32 + zlib.MAX_WBITS).decompress(body, MAX_REPLY_BYTES + 1)
+    except zlib.error:
+        raise Fault(Cause.BROKEN, f"The reply is not valid {encoding}") from None
+    _check_size(content)
+    return content
+
+
+def _check_size(body: bytes | bytearray) -> None:
+    if len(body) > MAX_REPLY_BYTES:
+        raise Fault(Cause.TOO_LONG, f"The reply is larger than {MAX_REPLY_BYTES >> 20} MiB")

@@ -17,11 +17,15 @@ VENDOR_URLS: dict[Provider, str] = {
 
 # What each provider's client adds by itself, and people copy along with the base.
 _OPERATION: dict[Provider, str] = {
-    "openai-compatible": r"/chat/completions$",
-    "openai": r"/chat/completions$",
+    "openai-compatible": r"(/chat/completions|/responses)$",
+    "openai": r"(/chat/completions|/responses)$",
     "anthropic": r"/messages$",
     "gemini": r"/models(/[^/]+)?$",
 }
+_OPENAI_LIKE = ("openai", "openai-compatible")
+_AZURE_HOST = r".+\.(openai|cognitiveservices|services\.ai)\.azure\.(com|us)"
+_API_VERSION = r"api-version=[\w.-]{1,40}"
+_AZURE_DEFAULT_VERSION = "api-version=2024-10-21"
 
 
 def normalise_base_url(provider: Provider, text: str) -> str:
@@ -35,6 +39,12 @@ def normalise_base_url(provider: Provider, text: str) -> str:
             return ""
         raise InputError(f"An {provider} endpoint needs a URL, such as https://example.org/v1.")
     url = _split(text)
+    query = url.query
+    if "?" in text and not (provider in _OPENAI_LIKE and re.fullmatch(_API_VERSION, query)):
+        raise InputError(
+            "The URL holds a query (?…) other than Azure's api-version. Remove it; a key goes in "
+            "its own field."
+        )
     # Servers print 0.0.0.0 as their address when they mean this machine.
     host = re.sub(r"^0\.0\.0\.0(?=:|$)", "127.0.0.1", url.netloc.lower())
     path = url.path
@@ -42,7 +52,18 @@ def normalise_base_url(provider: Provider, text: str) -> str:
         path = re.sub(_OPERATION[provider], "", path.rstrip("/")).rstrip("/")
     if vendor := [known for known in VENDOR_URLS.values() if known.startswith(f"https://{host}/")]:
         path = path or urlsplit(vendor[0]).path
-    return f"{url.scheme}://{host}{path}"
+    if provider in _OPENAI_LIKE and not query:
+        if re.fullmatch(_AZURE_HOST, host) and path in ("", "/openai"):
+            path = "/openai/v1"
+        elif re.search(r"/openai/deployments/[^/]+$", path):
+            query = _AZURE_DEFAULT_VERSION
+    return f"{url.scheme}://{host}{path}{'?' if query else ''}{query}"
+
+
+def split_api_version(url: str) -> tuple[str, dict[str, str]]:
+    """A normalised URL without its query, and the query that each request has to carry."""
+    base, _, version = url.partition("?api-version=")
+    return base, {"api-version": version} if version else {}
 
 
 def base_url_of(endpoint: Endpoint) -> str:
@@ -66,8 +87,6 @@ def _split(text: str) -> SplitResult:
         raise InputError("The URL's host or port is not valid.") from None
     if "@" in url.netloc:
         raise InputError("The URL holds a user name or password. Give the key in its own field.")
-    if "?" in text:
-        raise InputError("The URL holds a query (?…). Remove it; a key goes in its own field.")
     if "#" in text:
         raise InputError("The URL holds a fragment (#…). Remove it.")
     if not host or port == 0:

@@ -1,16 +1,20 @@
-"""The `http-json` format: the release's own, and the one that engines speak to the gateway."""
+"""The `http-json` format: InteractiveWorld's own, which engines also speak to the gateway."""
 
 import base64
 from typing import Literal, Self
 
 from pydantic import Field
 
-from egobench.chat import ChatMessage, ChatReply, ChatRequest
+from egobench.chat import ChatMessage, ChatReply, ChatRequest, media_type
 from sim_worker.messages import Message
 
 
-def encode_image(png: bytes) -> str:
-    return base64.b64encode(png).decode()
+def encode_image(image: bytes) -> str:
+    return base64.b64encode(image).decode()
+
+
+def data_url(image: bytes) -> str:
+    return f"data:{media_type(image)};base64,{encode_image(image)}"
 
 
 class WireMessage(Message):
@@ -47,7 +51,7 @@ class WireRequest(Message):
 
 
 class WireReply(Message):
-    """`ok`, `text` and `error` are the release's. The rest is ours, and optional."""
+    """`ok`, `text` and `error` are InteractiveWorld's. The rest is ours, and optional."""
 
     ok: bool
     text: str | None = None
@@ -55,6 +59,7 @@ class WireReply(Message):
     finish_reason: str | None = None
     truncated: bool = False
     input_tokens: int | None = None
+    cached_tokens: int | None = None
     output_tokens: int | None = None
     latency_s: float = 0.0
 
@@ -68,6 +73,7 @@ class WireReply(Message):
             finish_reason=self.finish_reason or "",
             truncated=self.truncated or self.finish_reason == "length",
             input_tokens=self.input_tokens,
+            cached_tokens=self.cached_tokens,
             output_tokens=self.output_tokens,
             latency_s=self.latency_s,
         )

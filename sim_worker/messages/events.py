@@ -14,15 +14,28 @@ class ModelCall(Message):
     kind: Literal["call"] = "call"
     role: Literal["assistant", "human"]
     reply: str
+    """As the endpoint sent it, with any reasoning and markup."""
+    answer: str | None = None
+    """What the episode was given, if that differs from `reply`."""
+    reasoning_only: bool = False
+    """The model finished, and the server filed all that it wrote as reasoning."""
     finish_reason: str = ""
     truncated: bool = False
     images: int = 0
     input_tokens: int | None = None
+    cached_tokens: int | None = None
+    """How many of `input_tokens` the endpoint read from its cache."""
     output_tokens: int | None = None
     latency_s: float = 0.0
     replayed: bool = False
+    """A replayed call has the tokens and latency of its first time."""
     purpose: Literal["turn", "notes"] = "turn"
     """`notes` is the added memory's own call. A retry replays both kinds, in order."""
+
+    @property
+    def empty(self) -> bool:
+        """The model gave no answer at all, which is not the same as choosing silence."""
+        return not (self.reply if self.answer is None else self.answer).strip()
 
 
 Event = Annotated[

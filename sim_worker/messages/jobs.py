@@ -1,11 +1,12 @@
 """What the server hands to a worker."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, JsonValue, SecretStr, SerializationInfo, field_serializer
 
 from egobench.assistant.settings import AssistantControl, EpisodeSettings, HumanPolicy
 from egobench.message import Message
+from sim_worker.messages.events import ModelCall
 
 Engine = Literal["builtin", "isaac"]
 JobKind = Literal["check", "episode"]
@@ -14,6 +15,21 @@ TokenParameter = Literal["max_tokens", "max_completion_tokens"]
 
 WITH_KEYS = {"with_keys": True}
 """The serialisation context of the one response that carries keys: a claim's."""
+
+
+class Findings(Message):
+    """What the endpoint check learned about an endpoint, for the run's calls to go by."""
+
+    responses_api: bool = False
+    """The model is served only through OpenAI's Responses API."""
+    refuses_temperature: bool = False
+    default_max_tokens: int = 16_384
+    """For an API that requires a cap: room to think, lowered if the model allows less."""
+    starts_in_reasoning: bool = False
+    """Its chat template opens the reasoning, so a reply cut off before any tag is all thought."""
+    tokens_per_image: float = 0.0
+    tokens_per_word: float = 0.0
+    """Both as its own counts showed. 0 where they tell nothing."""
 
 
 class Endpoint(Message):
@@ -27,6 +43,7 @@ class Endpoint(Message):
     token_parameter: TokenParameter = "max_tokens"
     reasoning_effort: str = ""
     send_temperature: bool = True
+    findings: Findings = Findings()
 
     @field_serializer("api_key", when_used="json")
     def _key_only_on_request(self, key: SecretStr, info: SerializationInfo) -> str:
@@ -46,8 +63,18 @@ class RecordedReply(Message):
 
     role: Literal["assistant", "human"]
     text: str
+    """As the endpoint sent it."""
     finish_reason: str = ""
     truncated: bool = False
+    reasoning_only: bool = False
+    input_tokens: int | None = None
+    cached_tokens: int | None = None
+    output_tokens: int | None = None
+    latency_s: float = 0.0
+
+    @classmethod
+    def of(cls, call: ModelCall) -> Self:
+        return cls(text=call.reply, **call.model_dump(include=set(cls.model_fields)))
 
 
 class EpisodeJob(Message):

@@ -7,7 +7,7 @@ from pydantic import Field
 from egobench.assistant.events import HumanAction
 from egobench.assistant.outcome import GoalResult, NativeOutcome
 from egobench.message import ArtifactName, Message
-from sim_worker.messages.jobs import TokenParameter
+from sim_worker.messages.jobs import Endpoint, Findings, TokenParameter
 
 
 class Span(Message):
@@ -57,9 +57,21 @@ class CheckResult(Message):
     kind: Literal["check"] = "check"
     token_parameter: TokenParameter = "max_tokens"
     human_token_parameter: TokenParameter = "max_tokens"
+    findings: Findings = Findings()
+    human_findings: Findings = Findings()
     latency_s: float = 0.0
     warnings: tuple[str, ...] = ()
     """For the run's owner: what will not stop the run, but may cost it."""
+
+    def adjusted(self, endpoint: Endpoint, role: Literal["assistant", "human"]) -> Endpoint:
+        """The checked endpoint as the run's episodes should call it."""
+        human = role == "human"
+        return endpoint.model_copy(
+            update={
+                "token_parameter": self.human_token_parameter if human else self.token_parameter,
+                "findings": self.human_findings if human else self.findings,
+            }
+        )
 
 
 class Failure(Message):

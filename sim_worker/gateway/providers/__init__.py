@@ -21,12 +21,15 @@ _MODULES: dict[Provider, str] = {
 
 
 class Adapter(Protocol):
-    def headers(self, key: str) -> dict[str, str]:
+    def headers(self, key: str, url: str) -> dict[str, str]:
         """The headers that the API wants, given a key that may be empty."""
 
     def send(self, http: httpx2.Client, endpoint: Endpoint, request: ChatRequest) -> ChatReply:
         """Make one try. The endpoint's URL and the request's token cap are final."""
 
 
-def adapter_for(provider: Provider) -> Adapter:
-    return cast(Adapter, import_module(f"{__name__}.{_MODULES[provider]}"))
+def adapter_for(endpoint: Endpoint) -> Adapter:
+    module = _MODULES[endpoint.provider]
+    if module == "openai_chat" and endpoint.findings.responses_api:
+        module = "openai_responses"
+    return cast(Adapter, import_module(f"{__name__}.{module}"))

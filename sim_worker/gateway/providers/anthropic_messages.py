@@ -4,18 +4,15 @@ from typing import Any, cast
 
 import httpx2
 from anthropic import Anthropic
-from anthropic.types import ImageBlockParam, MessageParam, TextBlockParam
+from anthropic.types import ImageBlockParam, MessageParam, TextBlockParam, Usage
 
-from egobench.chat import ChatMessage, ChatReply, ChatRequest
+from egobench.chat import ChatMessage, ChatReply, ChatRequest, media_type
 from sim_worker.gateway.providers import NO_KEY
 from sim_worker.gateway.wire import encode_image
 from sim_worker.messages import Endpoint
 
-DEFAULT_MAX_TOKENS = 1024
-"""The API requires a cap. This is the release's."""
 
-
-def headers(key: str) -> dict[str, str]:
+def headers(key: str, url: str) -> dict[str, str]:
     return {"anthropic-version": "2023-06-01"} | ({"x-api-key": key} if key else {})
 
 
@@ -35,24 +32,34 @@ def send(http: httpx2.Client, endpoint: Endpoint, request: ChatRequest) -> ChatR
         options["output_config"] = {"effort": endpoint.reasoning_effort}
     if endpoint.send_temperature:
         options["extra_body"] = {"temperature": 0}  # the SDK has no parameter for it
-    messages = [
-        cast(MessageParam, {"role": message.role, "content": blocks})
-        for message in request.messages
-        if (blocks := _blocks(message))
-    ]
+    turns = [(each.role, blocks) for each in request.messages if (blocks := _blocks(each))]
+    if request.cache:
+        # The last mark writes the cache. The one before is where the previous request ended, which
+        # the API would not find by itself behind more than 20 new blocks.
+        for blocks in [blocks for role, blocks in turns if role == "user"][-2:]:
+            blocks[-1]["cache_control"] = {"type": "ephemeral"}
+    messages = [cast(MessageParam, {"role": role, "content": blocks}) for role, blocks in turns]
     reply = client.messages.create(
         model=endpoint.model,
         messages=messages,
-        max_tokens=request.max_tokens or DEFAULT_MAX_TOKENS,
+        max_tokens=request.max_tokens or endpoint.findings.default_max_tokens,
+        stream=False,
         **options,
     )
     return ChatReply(
         text="".join(block.text for block in reply.content if block.type == "text"),
         finish_reason=reply.stop_reason or "",
         truncated=reply.stop_reason in ("max_tokens", "model_context_window_exceeded"),
-        input_tokens=reply.usage.input_tokens if reply.usage else None,
+        input_tokens=_input_tokens(reply.usage) if reply.usage else None,
+        cached_tokens=reply.usage.cache_read_input_tokens if reply.usage else None,
         output_tokens=reply.usage.output_tokens if reply.usage else None,
     )
+
+
+def _input_tokens(usage: Usage) -> int | None:
+    """All of the input, as other vendors count it. This API leaves out what touched its cache."""
+    parts = (usage.input_tokens, usage.cache_read_input_tokens, usage.cache_creation_input_tokens)
+    return sum(part for part in parts if isinstance(part, int)) or None
 
 
 def _blocks(message: ChatMessage) -> list[TextBlockParam | ImageBlockParam]:
@@ -60,9 +67,7 @@ def _blocks(message: ChatMessage) -> list[TextBlockParam | ImageBlockParam]:
     blocks: list[TextBlockParam | ImageBlockParam] = []
     if message.text.strip():
         blocks.append({"type": "text", "text": message.text})
-    for png in message.images:
-        data = encode_image(png)
-        blocks.append(
-            {"type": "image", "source": {"type": "base64", "media_type": "image/png", "data": data}}
-        )
+    for image in message.images:
+        source = {"type": "base64", "media_type": media_type(image), "data": encode_image(image)}
+        blocks.append(cast(ImageBlockParam, {"type": "image", "source": source}))
     return blocks

@@ -6,14 +6,14 @@ import httpx2
 from google.genai import Client, types
 from google.genai.client import DebugConfig
 
-from egobench.chat import ChatMessage, ChatReply, ChatRequest
+from egobench.chat import ChatMessage, ChatReply, ChatRequest, media_type
 from sim_worker.gateway.faults import Cause, Fault
 from sim_worker.gateway.providers import NO_KEY
 from sim_worker.gateway.transport import tls_context
 from sim_worker.messages import Endpoint
 
 
-def headers(key: str) -> dict[str, str]:
+def headers(key: str, url: str) -> dict[str, str]:
     return {"x-goog-api-key": key} if key else {}
 
 
@@ -60,7 +60,9 @@ def _client(http: httpx2.Client, base_url: str) -> Client:
 
 def _parts(message: ChatMessage) -> list[types.Part]:
     text = [types.Part(text=message.text)] if message.text else []
-    images = [types.Part.from_bytes(data=png, mime_type="image/png") for png in message.images]
+    images = [
+        types.Part.from_bytes(data=each, mime_type=media_type(each)) for each in message.images
+    ]
     # The API refuses an empty turn, which a model's own earlier reply may be.
     return [*text, *images] or [types.Part(text=" ")]
 
@@ -81,6 +83,7 @@ def _reply(response: types.GenerateContentResponse) -> ChatReply:
         finish_reason=reason.value if reason else "",
         truncated=reason == types.FinishReason.MAX_TOKENS,
         input_tokens=usage.prompt_token_count if usage else None,
+        cached_tokens=usage.cached_content_token_count if usage else None,
         # Thoughts count as output, as they do for the other vendors.
         output_tokens=(
             (usage.candidates_token_count or 0) + (usage.thoughts_token_count or 0)

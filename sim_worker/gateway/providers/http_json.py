@@ -1,4 +1,4 @@
-"""The release's own format, for a lab's own server."""
+"""InteractiveWorld's own format, for a lab's own server."""
 
 import httpx2
 
@@ -8,7 +8,7 @@ from sim_worker.gateway.wire import WireReply, WireRequest
 from sim_worker.messages import Endpoint
 
 
-def headers(key: str) -> dict[str, str]:
+def headers(key: str, url: str) -> dict[str, str]:
     return {"Authorization": f"Bearer {key}"} if key else {}
 
 

@@ -9,34 +9,53 @@ from openai.types.chat import ChatCompletionContentPartParam, ChatCompletionMess
 from egobench.chat import ChatMessage, ChatReply, ChatRequest
 from sim_worker.gateway.faults import Cause, Fault
 from sim_worker.gateway.providers import NO_KEY
-from sim_worker.gateway.providers.http_json import headers
-from sim_worker.gateway.urls import VENDOR_URLS
-from sim_worker.gateway.wire import encode_image
+from sim_worker.gateway.urls import VENDOR_URLS, split_api_version
+from sim_worker.gateway.wire import data_url
 from sim_worker.messages import Endpoint
 
-__all__ = ["headers", "send"]
+_OPENROUTER = "https://openrouter.ai/"
+
+
+def headers(key: str, url: str) -> dict[str, str]:
+    if not key:
+        return {}
+    # Azure's dated API takes a key in its own header, and only an Entra token (a JWT) as a bearer.
+    if split_api_version(url)[1] and not key.startswith("eyJ"):
+        return {"api-key": key}
+    return {"Authorization": f"Bearer {key}"}
+
+
+def client_at(http: httpx2.Client, url: str) -> OpenAI:
+    base_url, query = split_api_version(url)
+    return OpenAI(
+        api_key=NO_KEY, base_url=base_url, default_query=query, http_client=http, max_retries=0
+    )
 
 
 def send(http: httpx2.Client, endpoint: Endpoint, request: ChatRequest) -> ChatReply:
-    client = OpenAI(api_key=NO_KEY, base_url=endpoint.base_url, http_client=http, max_retries=0)
     messages = [_message(message) for message in request.messages]
     if request.system:
         messages.insert(0, {"role": "system", "content": request.system})
-    completion = client.chat.completions.create(
-        model=endpoint.model, messages=messages, **_options(endpoint, request)
+    completion = client_at(http, endpoint.base_url).chat.completions.create(
+        model=endpoint.model, messages=messages, stream=False, **_options(endpoint, request)
     )
     if not completion.choices:
         raise Fault(Cause.MALFORMED, "The reply has no choices")
     choice, usage = completion.choices[0], completion.usage
     finish_reason = str(choice.finish_reason or "")
-    if finish_reason == "error":  # a router's upstream failed part-way
-        raise Fault(Cause.BROKEN, "The endpoint failed while it was generating")
     # Google's imitation leaves the whole message out of a refusal.
     withheld = finish_reason.startswith("content_filter") and not choice.message
+    text = "" if withheld else _text(choice.message.content)
+    if not text and getattr(choice.message, "refusal", None):
+        finish_reason = "refusal"
+    truncated = finish_reason.lower() in ("length", "model_length", "max_tokens")
+    details = usage.prompt_tokens_details if usage else None
     return ChatReply(
-        text="" if withheld else _text(choice.message.content),
+        text=text,
         finish_reason=finish_reason,
-        truncated=finish_reason in ("length", "model_length"),
+        truncated=truncated,
+        reasoning_only=not (text.strip() or truncated) and _has_reasoning(choice.message),
+        cached_tokens=getattr(details, "cached_tokens", None),
         input_tokens=usage.prompt_tokens if usage else None,
         output_tokens=usage.completion_tokens if usage else None,
     )
@@ -52,6 +71,9 @@ def _options(endpoint: Endpoint, request: ChatRequest) -> dict[str, Any]:
         official = endpoint.base_url == VENDOR_URLS["openai"]
         name = "max_completion_tokens" if official else endpoint.token_parameter
         options[name] = request.max_tokens
+    claude = endpoint.base_url.startswith(_OPENROUTER) and endpoint.model.startswith("anthropic/")
+    if request.cache and claude:
+        options["extra_body"] = {"cache_control": {"type": "ephemeral"}}
     return options
 
 
@@ -64,10 +86,14 @@ def _message(message: ChatMessage) -> ChatCompletionMessageParam:
     parts: list[ChatCompletionContentPartParam] = []
     if message.text:
         parts.append({"type": "text", "text": message.text})
-    for png in message.images:
-        url = f"data:image/png;base64,{encode_image(png)}"
-        parts.append({"type": "image_url", "image_url": {"url": url}})
+    for image in message.images:
+        parts.append({"type": "image_url", "image_url": {"url": data_url(image)}})
     return {"role": "user", "content": parts}
+
+
+def _has_reasoning(message: object) -> bool:
+    thoughts = (getattr(message, name, None) for name in ("reasoning_content", "reasoning"))
+    return any(isinstance(thought, str) and thought.strip() for thought in thoughts)
 
 
 def _text(content: Any) -> Any:

@@ -195,7 +195,7 @@ def _read_blocks(message, image_data):
 
 def _read_openai(body):
     def data(block):
-        return block["image_url"]["url"].removeprefix("data:image/png;base64,")
+        return block["image_url"]["url"].partition(";base64,")[2]
 
     turns = [_read_blocks(message, data) for message in body["messages"]]
     return (turns[0].text, turns[1:]) if turns[0].role == "system" else ("", turns)

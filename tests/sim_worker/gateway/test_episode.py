@@ -38,7 +38,7 @@ def test_a_call_through_the_loopback_is_answered_and_recorded(fake):
         reply = LoopbackModel(gateway, "human").complete(request)
 
     (call,), (event,) = fake.calls, events
-    assert (call.role, call.images, call.json["max_new_tokens"]) == ("human", [b"one", b"two"], 320)
+    assert (call.role, call.images) == ("human", [b"one", b"two"])
     assert call.headers["egoboard-episode"] == "abc-123"
     assert (reply.text, reply.truncated) == ("Go le", True)
     assert (event.role, event.reply, event.truncated, event.images) == ("human", "Go le", True, 2)

@@ -35,6 +35,9 @@ def test_a_dialogue_arrives_whole_and_its_answer_is_metered(fake, provider):
     assert not reply.truncated
 
 
+_COMMON = ("model", "system", "messages", "stream")
+
+
 @pytest.mark.parametrize(
     ("provider", "header", "options"),
     [
@@ -59,7 +62,7 @@ def test_each_vendor_gets_its_own_spelling(fake, provider, header, options):
 
     (call,) = fake.calls
     sent = call.json.get("generationConfig", call.json)
-    assert {k: v for k, v in sent.items() if k not in ("model", "system", "messages")} == options
+    assert {k: v for k, v in sent.items() if k not in _COMMON} == options
     assert [name for name, value in call.headers.items() if KEY in value] == [header]
 
 
@@ -78,7 +81,7 @@ def test_anthropic_gets_its_version_its_required_cap_and_no_blank_text(fake):
     model_at(fake.endpoint("anthropic", base_url=fake.origin)).complete(ChatRequest("", silent))
 
     (call,) = fake.calls
-    assert (call.headers["anthropic-version"], call.json["max_tokens"]) == ("2023-06-01", 1024)
+    assert (call.headers["anthropic-version"], call.json["max_tokens"]) == ("2023-06-01", 16384)
     assert [turn.text for turn in call.turns] == ["Hello?", "Hello?"]
 
 
