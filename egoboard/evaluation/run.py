@@ -23,7 +23,7 @@ from egoboard.evaluation.report import Json, suite_report, task_report
 from egoboard.evaluation.tasks import Task, select
 from egoworld import check_graphics
 from sim_worker.gateway import check_endpoints
-from sim_worker.messages import CheckJob, Endpoint, EpisodeJob, Failure
+from sim_worker.messages import CheckJob, EpisodeJob, Failure
 from taskpacks import InputError, digest_of, pretty_json, read_json
 from taskpacks.json_files import validate
 
@@ -102,8 +102,8 @@ class Evaluation:
         )
         if isinstance(result, Failure):
             raise EvaluationFailed(result.message)
-        self._assistant = _with_parameter(self._assistant, result.token_parameter)
-        self._human = _with_parameter(self._human, result.human_token_parameter)
+        self._assistant = self._assistant and result.adjusted(self._assistant, "assistant")
+        self._human = self._human and result.adjusted(self._human, "human")
         return result.warnings
 
     def run(self, *, jobs: int, on_record: Callable[[Record], None]) -> Json:
@@ -211,7 +211,3 @@ class Evaluation:
 def _was_cut_off(void: Record) -> bool:
     """Replaying a Human's refused replies would only void the episode again."""
     return isinstance(void.outcome, Failure) and void.outcome.fault != "platform"
-
-
-def _with_parameter(endpoint: Endpoint | None, name: str) -> Endpoint | None:
-    return endpoint and endpoint.model_copy(update={"token_parameter": name})

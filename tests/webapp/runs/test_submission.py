@@ -168,7 +168,7 @@ def test_the_operators_key_never_goes_to_a_submitters_human(owner, board, worker
 
     submit(owner, board)
     human = worker.claim().job.human
-    assert (human.api_key.get_secret_value(), human.max_tokens) == ("operators-key", 8192)
+    assert (human.api_key.get_secret_value(), human.max_tokens) == ("operators-key", None)
     submit(owner, board, human_model="g", human_base_url="https://example.org/v1")
     assert worker.claim().job.human.api_key.get_secret_value() == ""
 

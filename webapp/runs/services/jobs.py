@@ -10,9 +10,6 @@ from webapp.catalog.models import Engine, HumanPolicy
 from webapp.core.secrets import decrypt
 from webapp.runs.models import Job, Run, StoredEvent
 
-THINKING_HUMAN_TOKENS = {"gemini": 8192, "openai": 8192}
-"""These count thoughts against the cap, and may spend the protocol's 320 tokens before a word."""
-
 
 def address_policy() -> AddressPolicy:
     return AddressPolicy(
@@ -86,7 +83,6 @@ def _human(run: Run) -> Endpoint | None:
             "model": source.human_model,
             "api_key": decrypt(source.human_key_encrypted),
             "token_parameter": run.human_token_parameter,
-            "max_tokens": THINKING_HUMAN_TOKENS.get(source.human_provider),
         }
     )
 
@@ -99,12 +95,5 @@ def _recorded_replies(job: Job) -> list[RecordedReply]:
     earlier = job.attempts.filter(number__gt=discarded or 0)
     for stored in StoredEvent.objects.filter(attempt__in=earlier, kind="call"):
         if isinstance(call := stored.event, messages.ModelCall):
-            by_attempt.setdefault(stored.attempt_id, []).append(
-                RecordedReply(
-                    role=call.role,
-                    text=call.reply,
-                    finish_reason=call.finish_reason,
-                    truncated=call.truncated,
-                )
-            )
+            by_attempt.setdefault(stored.attempt_id, []).append(RecordedReply.of(call))
     return max(by_attempt.values(), key=len, default=[])
