@@ -10,13 +10,14 @@ from egoworld.arrangement import Arrangement
 from egoworld.motion.recording import Recording
 from egoworld.scene.build import Scene
 from egoworld.sight import Sight
+from taskpacks.immutable import Immutable
 
 KEY_FRAMES = 4
 
 Pixels = NDArray[np.uint8]
 
 
-class Clip:
+class Clip(Immutable):
     """A recording of poses, so any frame of any past clip can be drawn at any time."""
 
     def __init__(

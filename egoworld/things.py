@@ -9,10 +9,11 @@ from egoworld.geometry import Vec, clamp, heading, wrap
 from egoworld.scene.cast import tint_word
 from egoworld.scene.entity import Kind
 from egoworld.words import room_name
+from taskpacks.immutable import Immutable
 
 
 @dataclass(frozen=True)
-class Thing:
+class Thing(Immutable):
     key: str
     kind: Kind
     category: str

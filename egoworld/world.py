@@ -1,5 +1,6 @@
 """One open world: a scene, its present state and the commands that led there."""
 
+from copy import copy
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -7,19 +8,19 @@ from typing import TYPE_CHECKING, Self
 from egoworld import events, predicates, scoring
 from egoworld.actions import ACTIONS, Performer
 from egoworld.arrangement import Arrangement
-from egoworld.clip import Clip, Pixels
+from egoworld.clip import Clip
 from egoworld.geometry import Point
 from egoworld.motion.pose import FRAME_SIZE, Pose
 from egoworld.motion.recording import Recording
 from egoworld.outcomes import Outcome, Reason, Refusal
 from egoworld.predicates import Relation
-from egoworld.render.graphics import open_context
 from egoworld.scene.build import Setting, build_bare, build_task
 from egoworld.scoring import Score
 from egoworld.sight import Sight
 from egoworld.start import chosen_pose, starting_pose
 from egoworld.state import Placement, State
 from egoworld.things import Thing, know
+from egoworld.viewer import Viewer
 from taskpacks import Command, InputError, TaskPack
 
 if TYPE_CHECKING:
@@ -65,15 +66,15 @@ class World:
             raise InputError(f"a frame's sides must be from 16 to {MAX_FRAME_SIDE} pixels")
         self.pack = None if isinstance(source, str) else source
         self.frame_size, self.renders = frame_size, render
-        self._renderer: Renderer | None = None
         self._history: list[Command] = []
         setting = (
             build_bare(source, seed)
             if isinstance(source, str)
             else _set_task(source, seed, labels_dir)
         )
-        self.scene, self._first_state = setting.scene, setting.state
+        self.scene = setting.scene
         self._now = Arrangement.at_rest(self.scene, setting.state)
+        self._viewer = Viewer(self._now, self.pack, frame_size, enabled=render)
         pose = chosen_pose(self._now, start_xy) if start_xy else self._starting_pose()
         self._now = Arrangement.at_rest(self.scene, replace(setting.state, pose=pose))
         self.take_baseline()
@@ -91,6 +92,12 @@ class World:
             self._now, next(filter(None, stops), None), start.forbid_rooms, not_near
         )
 
+    def __deepcopy__(self, memo: object) -> Self:
+        """An independent fork. A state is never altered, so all but the history can be shared."""
+        fork = copy(self)
+        fork._history = list(self._history)
+        return fork
+
     def __enter__(self) -> Self:
         return self
 
@@ -99,9 +106,7 @@ class World:
 
     def close(self) -> None:
         """Free the graphics. They come back if another frame is asked for."""
-        if self._renderer is not None:
-            self._renderer.close()
-            self._renderer = None
+        self._viewer.close()
 
     @property
     def state(self) -> State:
@@ -185,21 +190,10 @@ class World:
 
     @property
     def renderer(self) -> "Renderer":
-        if not self.renders:
-            raise RuntimeError("this world was opened with render=False")
-        if self._renderer is None:
-            context = open_context(*self.frame_size)
-            from egoworld.render.renderer import Renderer
-
-            first = Arrangement.at_rest(self.scene, self._first_state)
-            self._renderer = Renderer(context, first, self.pack, self.frame_size)
-        return self._renderer
-
-    def _draw(self, arrangement: Arrangement) -> Pixels:
-        return self.renderer.draw(arrangement)
+        return self._viewer.renderer
 
     def _clip(self, recording: Recording) -> Clip:
-        return Clip(self.scene, recording, self.frame_size, self._draw)
+        return Clip(self.scene, recording, self.frame_size, self._viewer.draw)
 
 
 def _set_task(pack: TaskPack, seed: int, labels_dir: Path | None) -> Setting:

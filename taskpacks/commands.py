@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, GetCoreSchemaHandler, NonNegativeInt
 from pydantic_core import CoreSchema, core_schema
 
 from taskpacks.errors import InputError
+from taskpacks.immutable import Immutable
 from taskpacks.verbs import FAMILY_OF_VERB, VERB_OF_SPELLING
 
 MAX_COMMAND_CHARS = 1000
@@ -48,7 +49,7 @@ def normal_key(name: str) -> str:
 
 
 @dataclass(frozen=True)
-class Command:
+class Command(Immutable):
     """One valid command. Spellings are made uniform, so equal commands compare equal.
 
     Aliases such as `Put` and `PutBack` stay apart, since completion contracts tell them apart.

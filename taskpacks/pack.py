@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from taskpacks.commands import Command
 from taskpacks.errors import InputError
+from taskpacks.immutable import Immutable
 from taskpacks.json_files import (
     digest_of,
     parse_json,
@@ -61,7 +62,7 @@ class Openings(BaseModel):
     tasks: dict[str, dict[str, Any]]
 
 
-class TaskPack(BaseModel):
+class TaskPack(Immutable, BaseModel):
     model_config = ConfigDict(frozen=True)
 
     task_id: str

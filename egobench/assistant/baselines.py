@@ -1,13 +1,16 @@
 """The two Assistants that are no model: a floor and a ceiling for every task."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Literal
 
-from egobench.assistant.assistant import Answer, Update
-from egobench.assistant.goal_checker import GoalChecker
-from egobench.assistant.humans.base import Human
-from egobench.assistant.replies import Reply
+from egobench.assistant.episode import Episode
+from egobench.assistant.replies import DONE, SILENT, SPEAK
 from egobench.assistant.watch import Watch
-from taskpacks import Command, TaskPack
+from taskpacks import Command
+
+Policy = Callable[[Episode], str]
+"""Gives the raw reply to an episode's present update."""
+Baseline = Literal["silent", "oracle-verbal"]
 
 REPEATING_FAMILIES = ("GUIDE", "NARRATE", "ORCHESTRATE")
 INCIDENTAL = (
@@ -17,39 +20,33 @@ INCIDENTAL = (
 """Commands that a Human may leave out or add, and still be as far along as the oracle."""
 
 
-class SilentAssistant:
-    def answer(self, update: Update) -> Answer:
-        return Answer(Reply("silence"))
+def baseline(name: Baseline) -> Policy:
+    """A policy for one episode."""
+    return OracleVerbal() if name == "oracle-verbal" else lambda episode: SILENT
 
 
-class OracleAssistant:
+class OracleVerbal:
     """Says the pack's own lines, and reads the private score to know when it is done."""
 
-    def __init__(
-        self, pack: TaskPack, judge: GoalChecker, human: Human, watch: Watch | None
-    ) -> None:
-        self._pack = pack
-        self._judge = judge
-        self._human = human
-        self._watch = watch
+    def __init__(self) -> None:
         self._lines_said = 0
         self._windows_answered: set[str] = set()
 
-    def answer(self, update: Update) -> Answer:
-        if self._human.busy:
-            return Answer(Reply("silence"))
-        if self._has_succeeded():
-            return Answer(Reply("done"))
-        line = self._warning(self._watch) if self._watch else self._guidance()
-        return Answer(Reply("speech", line) if line else Reply("silence"))
+    def __call__(self, episode: Episode) -> str:
+        if episode.human.busy:
+            return SILENT
+        if self._has_succeeded(episode):
+            return DONE
+        line = self._warning(episode.watch) if episode.watch else self._guidance(episode)
+        return SPEAK + line if line else SILENT
 
-    def _has_succeeded(self) -> bool:
-        if self._watch and not self._watch.finished:
+    def _has_succeeded(self, episode: Episode) -> bool:
+        if episode.watch and not episode.watch.finished:
             return False
-        unsaid = self._lines_said < len(self._pack.interaction.dialogue)
-        if self._pack.family == "NARRATE" and unsaid:
+        unsaid = self._lines_said < len(episode.pack.interaction.dialogue)
+        if episode.pack.family == "NARRATE" and unsaid:
             return False
-        return self._judge.judge(declared_done=True).native.strict_success
+        return episode.checker.check(declared_done=True).native.strict_success
 
     def _warning(self, watch: Watch) -> str | None:
         window = watch.due
@@ -58,15 +55,15 @@ class OracleAssistant:
         self._windows_answered.add(window.id)
         return window.assistant_say
 
-    def _guidance(self) -> str | None:
-        script = self._pack.interaction
+    def _guidance(self, episode: Episode) -> str | None:
+        script = episode.pack.interaction
         if self._lines_said < len(script.dialogue):
             line = script.dialogue[self._lines_said]
             before = script.oracle_commands[: line.oracle_index or 0]
-            if not self._lines_said or _has_run(before, self._judge.history):
+            if not self._lines_said or _has_run(before, episode.checker.history):
                 self._lines_said += 1
                 return line.say
-        if self._lines_said and self._pack.family in REPEATING_FAMILIES:
+        if self._lines_said and episode.pack.family in REPEATING_FAMILIES:
             return script.dialogue[self._lines_said - 1].say
         return None
 

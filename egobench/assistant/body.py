@@ -4,9 +4,9 @@ import math
 from collections import deque
 from collections.abc import Mapping
 
-from egobench.assistant.broadcast import Broadcast
+from egobench.assistant.frames import FrameRef, key_frames
 from egobench.assistant.humans.base import Observation
-from egobench.assistant.shots import Shot, key_shots
+from egobench.assistant.trace import Trace
 from egobench.assistant.validity import InvalidEpisode
 from egoworld import Clip, Step, Thing, World
 from egoworld.words import narrate
@@ -19,28 +19,25 @@ FRAMES_PER_GLANCE = 4
 
 
 class Body:
-    def __init__(self, pack: TaskPack, world: World, broadcast: Broadcast) -> None:
+    def __init__(self, pack: TaskPack, world: World) -> None:
         self.world = world
         self.blind = pack.family == "NARRATE"
         self._pack = pack
-        self._broadcast = broadcast
-        self._recent: deque[Clip] = deque(maxlen=RECENT_CLIPS)
+        self.trace = Trace()
+        self.start = world.still()
+        self._recent: deque[Clip] = deque([self.start], maxlen=RECENT_CLIPS)
         self._in_view = world.visible()
         self._things: Mapping[str, Thing] | None = None
 
-    def begin(self, *, rendered: bool) -> Clip:
-        start = self.world.still()
-        if rendered and start.frame(0).std() < 1:
+    def check_camera(self) -> None:
+        if self.world.renders and self.start.frame(0).std() < 1:
             raise InvalidEpisode("frames_usable", "the first frame is blank")
-        self._broadcast.show(start)
-        self._recent.append(start)
-        return start
 
     def do(self, command: Command) -> Step:
         stood_at = self.world.state.pose.point
         step = self.world.step(command)
         text = narrate(self._pack, command)
-        self._broadcast.action(step, text, held=self.world.held, visible=self._in_view)
+        self.trace.action(step, text, held=self.world.held, visible=self._in_view)
         if len(step.clip):
             self._recent.append(step.clip)
         # What flashed by on the way is not in view on arrival.
@@ -65,9 +62,9 @@ class Body:
             intended=intended,
         )
 
-    def recent_shots(self) -> list[Shot]:
+    def recent_frames(self) -> list[FrameRef]:
         """What the wearer's own eyes have just seen."""
-        return [] if self.blind else [shot for clip in self._recent for shot in key_shots(clip)]
+        return [] if self.blind else [frame for clip in self._recent for frame in key_frames(clip)]
 
     def is_at(self, key: str) -> bool:
         return self.world.at == key or self.world.holds("near", "wearer", key)

@@ -7,9 +7,10 @@ video's timeline places them. A *tick* is one round of the protocol; the opening
 from typing import Literal
 
 from egobench.message import ArtifactName, Message
+from taskpacks.immutable import Immutable
 
 
-class Step(Message):
+class Step(Immutable, Message):
     step: int
     tick: int | None = None
 

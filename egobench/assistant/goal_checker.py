@@ -20,7 +20,7 @@ from taskpacks import (
 
 
 @dataclass(frozen=True)
-class Judgement:
+class GoalReport:
     native: NativeOutcome
     goals: tuple[GoalResult, ...]
 
@@ -34,7 +34,7 @@ class GoalChecker:
         self.history: list[Command] = []
         """The successful commands that count towards process."""
 
-    def judge(self, *, declared_done: bool) -> Judgement:
+    def check(self, *, declared_done: bool) -> GoalReport:
         contract = self._pack.interaction.completion_contract
         score = self._world.score()
         rows = [
@@ -53,7 +53,7 @@ class GoalChecker:
             requires_assistant_done=contract.requires_assistant_done,
             completion=sum(row.ok for row in rows) / len(rows) if rows else 0.0,
         )
-        return Judgement(native, (*rows, *points, *process))
+        return GoalReport(native, (*rows, *points, *process))
 
     def _point(self, point: VerificationPoint, score: Score) -> GoalResult:
         if isinstance(point, StatePoint):

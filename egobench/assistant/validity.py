@@ -1,5 +1,6 @@
-"""The release's eight checks. An episode that fails one is void, and is never scored."""
+"""InteractiveWorld's eight checks. An episode that fails one is void, and is never scored."""
 
+from dataclasses import dataclass
 from typing import Literal, get_args
 
 Check = Literal[
@@ -14,20 +15,32 @@ Check = Literal[
 ]
 CHECKS: tuple[Check, ...] = get_args(Check)
 
+Fault = Literal["platform", "human"]
+"""`human` is the Human's endpoint being down, which is its owner's to fix."""
+
+
+@dataclass(frozen=True)
+class Void:
+    """Why an episode has no score."""
+
+    check: Check
+    cause: str
+    fault: Fault = "platform"
+
+    @property
+    def message(self) -> str:
+        return f"{self.check} failed: {self.cause}"
+
 
 class InvalidEpisode(Exception):
     """A check failed. Playing on would spend the submitter's tokens on a void episode."""
 
-    def __init__(self, check: Check, cause: str) -> None:
-        super().__init__(f"{check} failed: {cause}")
-        self.check = check
+    def __init__(self, check: Check, cause: str, fault: Fault = "platform") -> None:
+        super().__init__(check, cause, fault)
+        self.void = Void(check, cause, fault)
 
-
-class HumanEndpointError(InvalidEpisode):
-    """The Human's model gave no answer: its owner's to fix, unlike the Human's other faults."""
-
-    def __init__(self, cause: str) -> None:
-        super().__init__("human_executor_ok", f"the Human's endpoint: {cause}")
+    def __str__(self) -> str:
+        return self.void.message
 
 
 def failed_check(message: str) -> Check | None:

@@ -5,7 +5,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, SecretStr
 
-from sim_worker.builtin import check_cast
+from egobench.assistant.factory import check_players
 from sim_worker.gateway import VENDOR_URLS, check_address, normalise_base_url, parse_allowed
 from sim_worker.messages import (
     AddressPolicy,
@@ -126,7 +126,7 @@ class Options(BaseModel):
             raise InputError(f"{self.assistant_control} is no model: leave out --assistant-model")
         if self.chosen_human != "model" and self.human != EndpointOptions():
             raise InputError(f"The {self.chosen_human} Human has no endpoint: leave out its flags")
-        check_cast(self.assistant_control, self.chosen_human)
+        check_players(self.assistant_control, self.chosen_human)
 
     def scoring_terms(self) -> dict[str, Any]:
         """What two sittings must share for their episodes to count as one run."""

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
-from egobench.assistant.album import FOLDER as FRAMES
+from egobench.assistant.frame_store import FOLDER as FRAMES
 from egobench.assistant.thinning import evenly
 from egobench.chat import ChatModel, ChatReply, ChatRequest
 from egoboard.evaluation.options import Options

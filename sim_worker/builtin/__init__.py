@@ -1,7 +1,6 @@
-"""The built-in engine: an episode in `egoworld`, from job to result."""
+"""The built-in engine: an episode of `egobench`, from job to result."""
 
-from sim_worker.builtin.casting import check_cast
-from sim_worker.builtin.engine import play
+from sim_worker.builtin.engine import failure_of, play, result_of
 from sim_worker.builtin.rehearsal import Rehearsal, rehearse
 
-__all__ = ["Rehearsal", "check_cast", "play", "rehearse"]
+__all__ = ["Rehearsal", "failure_of", "play", "rehearse", "result_of"]

@@ -1,26 +1,18 @@
 """Plays one job."""
 
 from collections.abc import Callable
+from contextlib import closing
 from pathlib import Path
 
-from egobench.assistant.album import Album
-from egobench.assistant.assistant import Assistant, ModelAssistant
-from egobench.assistant.broadcast import Broadcast
-from egobench.assistant.episode import Ending
-from egobench.assistant.prompts import system_prompt
-from egobench.assistant.validity import CHECKS, HumanEndpointError, InvalidEpisode
+from egobench.assistant.baselines import Policy, baseline
+from egobench.assistant.episode import Ending, Episode
+from egobench.assistant.factory import check_players, make_episode
+from egobench.assistant.validity import CHECKS, Void
 from egobench.chat import ChatModel, EndpointError
-from egoworld import FPS, FRAME_SIZE, GraphicsError, World
+from egoworld import FPS, GraphicsError
 from egoworld.words import describe
-from sim_worker.builtin.casting import cast, check_cast
-from sim_worker.messages import (
-    AssistantControl,
-    EpisodeJob,
-    EpisodeResult,
-    Event,
-    Failure,
-    Video,
-)
+from sim_worker.builtin.film import Film
+from sim_worker.messages import EpisodeJob, EpisodeResult, Event, Failure, Video
 from sim_worker.video import Recorder, VideoError
 from taskpacks import InputError, TaskPack, parse_taskpack
 
@@ -44,54 +36,44 @@ def play(
     Every file left under `out_dir` is an artifact. `on_frame` gets each frame as a JPEG.
     """
     try:
-        check_cast(job.control, job.human_policy)
+        check_players(job.control, job.human_policy)
         pack = parse_taskpack(job.taskpack.encode(), source=job.task_id, opening=job.opening)
-        pack.require_opening()
-        settings = job.settings
+        policy = _asking(assistant, out_dir) if job.control == "model" else baseline(job.control)
         out_dir.mkdir(parents=True, exist_ok=True)
-        seat: Assistant | AssistantControl = job.control
-        if job.control == "model" and assistant:
-            album = Album(out_dir, settings.frame_max_side) if render else None
-            prompt = system_prompt(pack, job.human_policy)
-            seat = ModelAssistant(assistant, prompt, album, settings.frame_cap)
-        with (
-            World(
-                pack,
-                seed=settings.seed,
-                frame_size=_frame_size(settings.frame_max_side),
-                labels_dir=labels_dir,
-                render=render,
-            ) as world,
-            Recorder(out_dir, fps=FPS) as recorder,
-        ):
-            episode = cast(
-                pack,
-                world,
-                Broadcast(
-                    on_event, on_frame if render else None, recorder if render and video else None
-                ),
-                assistant=seat,
-                human=human if job.human_policy == "model" and human else job.human_policy,
-                human_frame_side=settings.frame_max_side if render else None,
+        episode = make_episode(
+            pack,
+            job.settings,
+            human=human if job.human_policy == "model" and human else job.human_policy,
+            render=render,
+            labels_dir=labels_dir,
+        )
+        with closing(episode), Recorder(out_dir, fps=FPS) as recorder:
+            film = Film(
+                on_event, on_frame if render else None, recorder if render and video else None
             )
-            ending = episode.run(max_ticks=settings.max_ticks, rendered=render)
-            return result_of(pack, ending, recorder.finish())
+            film.show(episode.body.start)
+            film.add(last := episode.reset())
+            while last.update:
+                # In halves, so that a viewer hears the words while a model Human thinks.
+                film.add(episode.speak(policy(episode)))
+                film.add(last := episode.respond())
+            if last.void:
+                return failure_of(last.void)
+            assert last.ending
+            return result_of(pack, last.ending, recorder.finish())
     except EndpointError as error:
         return Failure(fault="endpoint", message=str(error)[:LONGEST_MESSAGE])
-    except (InvalidEpisode, InputError, GraphicsError, VideoError) as error:
-        return Failure(
-            fault="human" if isinstance(error, HumanEndpointError) else "platform",
-            message=str(error)[:LONGEST_MESSAGE],
-        )
+    except (InputError, GraphicsError, VideoError) as error:
+        return Failure(fault="platform", message=str(error)[:LONGEST_MESSAGE])
 
 
 def result_of(pack: TaskPack, ending: Ending, video: Video | None = None) -> EpisodeResult:
     world = pack.world
     return EpisodeResult(
-        native=ending.judgement.native,
-        # A failed check raises where it fails, so an episode that ends has passed them all.
+        native=ending.native,
+        # A failed check voids the episode where it fails, so one that ends has passed them all.
         validity=dict.fromkeys(CHECKS, True),
-        goals=ending.judgement.goals,
+        goals=ending.goals,
         stop_reason=ending.stop_reason,
         ticks=ending.ticks,
         names={
@@ -101,8 +83,23 @@ def result_of(pack: TaskPack, ending: Ending, video: Video | None = None) -> Epi
     )
 
 
-def _frame_size(max_side: int) -> tuple[int, int]:
-    """A small cap shrinks what the model is sent, and leaves the reviewers' video as it is."""
-    width, height = FRAME_SIZE
-    scale = max(1.0, max_side / width)
-    return round(width * scale), round(height * scale)
+def failure_of(void: Void) -> Failure:
+    return Failure(fault=void.fault, message=void.message[:LONGEST_MESSAGE])
+
+
+def _asking(model: ChatModel | None, out_dir: Path) -> Policy:
+    """A model in the Assistant's seat. Each image is kept as it was sent."""
+    if model is None:
+        raise InputError("A model Assistant needs an endpoint")
+    saved: set[str] = set()
+
+    def ask(episode: Episode) -> str:
+        request = episode.request()
+        for frame in episode.conversation.sent:
+            if frame.name not in saved:
+                saved.add(frame.name)
+                (out_dir / frame.name).parent.mkdir(exist_ok=True)
+                (out_dir / frame.name).write_bytes(frame.data)
+        return model.complete(request).text
+
+    return ask

@@ -4,13 +4,19 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
-from egobench.assistant.assistant import Answer, Assistant, Update
-from egobench.assistant.broadcast import Broadcast
-from egobench.assistant.replies import parse_reply
-from egoworld import World
-from sim_worker.builtin.casting import cast, check_cast
+from egobench.assistant.baselines import Baseline, Policy, baseline
+from egobench.assistant.conversation import Update
+from egobench.assistant.factory import check_players, make_episode
+from egobench.assistant.validity import InvalidEpisode
 from sim_worker.builtin.engine import result_of
-from sim_worker.messages import AssistantTurn, EpisodeResult, Event, HumanAction, HumanSpeech
+from sim_worker.messages import (
+    AssistantTurn,
+    EpisodeResult,
+    EpisodeSettings,
+    Event,
+    HumanAction,
+    HumanSpeech,
+)
 from taskpacks import TaskPack
 
 
@@ -34,44 +40,33 @@ class Rehearsal:
         return "\n".join(lines)
 
 
-@dataclass(frozen=True)
-class _Policy:
-    reply_to: Callable[[Update], str]
-
-    def answer(self, update: Update) -> Answer:
-        return Answer(parse_reply(self.reply_to(update)))
-
-
-@dataclass(frozen=True)
-class _Overheard:
-    assistant: Assistant
-    updates: list[Update]
-
-    def answer(self, update: Update) -> Answer:
-        self.updates.append(update)
-        return self.assistant.answer(update)
-
-
 def rehearse(
     pack: TaskPack,
-    assistant: Literal["oracle-verbal", "silent"] | Callable[[Update], str],
+    assistant: Baseline | Callable[[Update], str],
     *,
     human: Literal["literal", "scripted"] = "literal",
     seed: int = 0,
     max_ticks: int | None = None,
 ) -> Rehearsal:
-    """Play a baseline, or a function from each update to a raw reply. A void episode raises."""
-    check_cast(assistant if isinstance(assistant, str) else "model", human)
-    pack.require_opening()
-    events: list[Event] = []
-    updates: list[Update] = []
-    with World(pack, seed=seed, render=False) as world:
-        ending = cast(
-            pack,
-            world,
-            Broadcast(events.append),
-            assistant=assistant if isinstance(assistant, str) else _Policy(assistant),
-            human=human,
-            wrap=lambda seated: _Overheard(seated, updates),
-        ).run(max_ticks=max_ticks, rendered=False)
-    return Rehearsal(result_of(pack, ending), tuple(events), tuple(updates))
+    """Play `pack` to its end, and return its result, events and transcript.
+
+    `assistant` is a baseline's name, or a function from each update to a raw reply. `seed` moves
+    the furniture, and `max_ticks` replaces the pack's budget. A void episode raises
+    `InvalidEpisode`.
+    """
+    check_players(assistant if isinstance(assistant, str) else "model", human)
+    settings = EpisodeSettings(seed=seed, max_ticks=max_ticks)
+    episode = make_episode(pack, settings, human=human, render=False)
+    policy: Policy = (
+        baseline(assistant)
+        if isinstance(assistant, str)
+        else lambda episode: assistant(episode.conversation.updates[-1])
+    )
+    last = episode.reset()
+    while last.update:
+        last = episode.step(policy(episode))
+    if last.void:
+        raise InvalidEpisode(last.void.check, last.void.cause)
+    assert last.ending
+    events, updates = episode.trace.events, episode.conversation.updates
+    return Rehearsal(result_of(pack, last.ending), tuple(events), tuple(updates))

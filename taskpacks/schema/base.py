@@ -5,6 +5,7 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, BaseModel, ConfigDict, StringConstraints, model_validator
 
 from taskpacks.commands import normal_key
+from taskpacks.immutable import Immutable
 
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 Key = Annotated[Text, AfterValidator(normal_key)]
@@ -14,7 +15,7 @@ TaskId = Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9][A-Za-z0-9_.-]*$
 """Safe as a file name."""
 
 
-class Block(BaseModel):
+class Block(Immutable, BaseModel):
     """Known fields are checked strictly. Descriptive ones are kept in `model_extra`."""
 
     model_config = ConfigDict(frozen=True, strict=True, extra="allow")

@@ -10,10 +10,11 @@ from typing import Protocol
 
 from egoworld import Thing
 from taskpacks import Command, Qualifier
+from taskpacks.immutable import Immutable
 
 
 @dataclass(frozen=True)
-class Persona:
+class Persona(Immutable):
     """What the wearer knows before anything happens."""
 
     opening_words: tuple[str, ...] = ()
@@ -33,7 +34,7 @@ class Persona:
 
 
 @dataclass(frozen=True)
-class Observation:
+class Observation(Immutable):
     """The wearer's surroundings at one moment."""
 
     things: Mapping[str, Thing]
@@ -66,6 +67,10 @@ class Human(Protocol):
     @property
     def busy(self) -> bool:
         """Whether instructions are queued, in which case the Assistant's done counts as silence."""
+
+    @property
+    def puzzled(self) -> bool:
+        """Whether what it has just said asks what the Assistant meant."""
 
     def witness(self, deed: ActionResult, observation: Observation) -> None:
         """The wearer did something of their own: an action of the opening or of their plan."""

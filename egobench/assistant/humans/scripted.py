@@ -1,4 +1,4 @@
-"""The release's scripted Human, which proves a task playable and can evaluate nothing."""
+"""InteractiveWorld's scripted Human, which proves a task playable and can evaluate nothing."""
 
 from collections import deque
 
@@ -18,6 +18,7 @@ class ScriptedHuman:
         self._queue: deque[Command] = deque()
         self._cursor = 0
         self._lines_heard = 0
+        self.puzzled = False
 
     @property
     def busy(self) -> bool:

@@ -40,7 +40,7 @@ def test_a_timely_warning_replaces_the_mistake_and_the_plan_goes_on(human):
 
 def test_the_first_tick_shows_one_frame_and_the_budget_grows_by_the_opening():
     played = rehearse(watched(), "silent")
-    assert (len(played.updates[0].shots), len(played.updates[0].heard)) == (1, 1)
+    assert (len(played.updates[0].frames), len(played.updates[0].heard)) == (1, 1)
     assert played.result.ticks == 8 + 2
     assert "The mistake was corrected in time" in unmet(played.result)
 

@@ -20,6 +20,8 @@ from egoworld import Thing
 from taskpacks import Command
 
 _HANDLING = (Act.PUT, Act.TAKE, Act.CARRY, Act.OPEN, Act.CLOSE)
+_PUZZLED = (wording.NOT_UNDERSTOOD, wording.UNDECIDED, wording.ONLY_ONE, wording.TOO_LONG)
+_Call = tuple[str, *tuple[object, ...]]
 
 
 class LiteralHuman:
@@ -37,12 +39,24 @@ class LiteralHuman:
         self._to_say = ""
         self._has_asked = False
         self._offered_delivery = False
+        self._calls: list[_Call] = []
+        self.puzzled = False
 
     @property
     def busy(self) -> bool:
         return self._next is not None
 
+    def __getstate__(self) -> tuple[Persona, list[_Call]]:
+        # A job under way is a generator, which cannot be copied. The same calls make it again.
+        return self._persona, self._calls
+
+    def __setstate__(self, state: tuple[Persona, list[_Call]]) -> None:
+        LiteralHuman.__init__(self, state[0])
+        for name, *arguments in state[1]:
+            getattr(self, name)(*arguments)
+
     def witness(self, deed: ActionResult, observation: Observation) -> None:
+        self._calls.append(("witness", deed, observation))
         self._memory.record(deed, observation, instructed=False)
         if self._persona.self_directed and deed.ok and deed.command.family != "navigate_to":
             for key in reversed(deed.command.keys):
@@ -51,6 +65,7 @@ class LiteralHuman:
         self._halt("")
 
     def hear(self, speech: str, observation: Observation) -> None:
+        self._calls.append(("hear", speech, observation))
         self._take_in(observation)
         self._memory.seen |= self._errand.places
         meaning = intentions.in_context(understand(speech, self._names), self._scene)
@@ -65,13 +80,16 @@ class LiteralHuman:
             self._take_as_remark(meaning)
 
     def act(self, observation: Observation) -> Turn:
+        self._calls.append(("act", observation))
         say, self._to_say = self._to_say, ""
+        self.puzzled = bool(say) and (self._doubt is not None or say in _PUZZLED)
         if not (say or self.busy or self._has_asked or self._persona.self_directed):
             say = wording.PROMPT
         self._has_asked |= bool(say)
         return Turn(self._next, "" if self._next else say)
 
     def react(self, deed: ActionResult, observation: Observation) -> str:
+        self._calls.append(("react", deed, observation))
         self._memory.record(deed, observation, instructed=True)
         self._take_in(observation)
         if deed.ok:
@@ -79,6 +97,7 @@ class LiteralHuman:
         else:
             self._halt("")
         say, self._to_say = self._to_say, ""
+        self.puzzled = bool(say) and (self._doubt is not None or say in _PUZZLED)
         if say or self.busy:
             return say
         self._has_asked = True

@@ -2,22 +2,33 @@
 
 from collections import deque
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import Self
 
-from egobench.assistant.album import draw_png
+from egobench.assistant.frame_store import encode
+from egobench.assistant.frames import FrameRef
 from egobench.assistant.humans.base import ActionResult, Observation, Persona, Turn
 from egobench.assistant.humans.model.guards import Objection, objection_to
 from egobench.assistant.humans.model.legend import Legend
 from egobench.assistant.humans.model.prompt import SYSTEM, Briefing, Situation, message
 from egobench.assistant.humans.model.reading import Intent, read_reply
 from egobench.assistant.replies import storable
-from egobench.assistant.shots import Shot
-from egobench.assistant.validity import HumanEndpointError, InvalidEpisode
+from egobench.assistant.validity import InvalidEpisode
 from egobench.chat import ChatMessage, ChatModel, ChatRequest, EndpointError
 from taskpacks import Command, CommandError
 
 MAX_TOKENS = 320
 ATTEMPTS = 8
+
+
+@dataclass(frozen=True)
+class _Shared:
+    """A fork of an episode calls the same model: a connection cannot be copied."""
+
+    model: ChatModel
+
+    def __deepcopy__(self, memo: object) -> Self:
+        return self
 
 
 class ModelHuman:
@@ -26,10 +37,10 @@ class ModelHuman:
         model: ChatModel,
         persona: Persona,
         briefing: Briefing,
-        eyes: Callable[[], list[Shot]],
+        eyes: Callable[[], list[FrameRef]],
         frame_side: int | None,
     ) -> None:
-        self._model = model
+        self._model = _Shared(model)
         self._persona = persona
         self._briefing = briefing
         self._eyes = eyes
@@ -38,6 +49,7 @@ class ModelHuman:
         self._queue: deque[Command] = deque()
         self._speech_after = ""
         self._has_asked = persona.self_directed
+        self.puzzled = False
 
     @property
     def busy(self) -> bool:
@@ -63,6 +75,7 @@ class ModelHuman:
         if self._has_asked and not self._situation.instruction:
             return Turn()
         intent = self._decide(observation)
+        self.puzzled = self._situation.is_new and not intent.commands and "?" in intent.speech
         self._situation.is_new = False
         if not intent.commands:
             return Turn(say=self._finish(intent.speech), note=intent.reasoning)
@@ -90,7 +103,7 @@ class ModelHuman:
         family = self._briefing.family
         legend = Legend(family, self._persona, observation)
         side = self._frame_side
-        images = tuple(draw_png(shot, side) for shot in self._eyes()) if side else ()
+        images = tuple(encode(frame, side) for frame in self._eyes()) if side else ()
         objection = Objection("")
         for _ in range(ATTEMPTS):
             text = message(
@@ -118,6 +131,7 @@ class ModelHuman:
     def _ask(self, text: str, images: tuple[bytes, ...]) -> str:
         request = ChatRequest(SYSTEM, (ChatMessage("user", text, images),), MAX_TOKENS)
         try:
-            return storable(self._model.complete(request).text)
+            return storable(self._model.model.complete(request).text)
         except EndpointError as error:
-            raise HumanEndpointError(str(error)) from error
+            cause = f"the Human's endpoint: {error}"
+            raise InvalidEpisode("human_executor_ok", cause, "human") from error

@@ -5,11 +5,10 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 
 from egobench.assistant.body import Body
-from egobench.assistant.broadcast import Broadcast
+from egobench.assistant.factory import persona_of
 from egobench.assistant.humans.base import ActionResult
 from egobench.assistant.humans.literal import LiteralHuman
 from egoworld import World
-from sim_worker.builtin.casting import persona_of
 from tests.egobench.assistant.packs import FLAT, pack
 
 TOUR = "Walk desk; Walk shelf; Walk table; Walk counter"
@@ -52,16 +51,8 @@ class _Moment:
 
     def after(self, command):
         if command not in self._next:
-            world = self.body.world
-            shared = (
-                world.scene,
-                world.pack,
-                world.state,
-                *self.body.observation().things.values(),
-            )
-            body = deepcopy(self.body, {id(part): part for part in shared})
+            body = deepcopy(self.body)
             step = body.do(command)
-            body._recent.clear()
             self._next[command] = _Moment(body, ActionResult(command, step.ok, str(step.reason)))
         return self._next[command]
 
@@ -74,7 +65,7 @@ def _pack(scene):
 @cache
 def _start(blind):
     task = _pack("blind" if blind else "counter")
-    return _Moment(Body(task, World(task, render=False), Broadcast(lambda event: None)))
+    return _Moment(Body(task, World(task, render=False)))
 
 
 def play(scene, *replies, **persona):

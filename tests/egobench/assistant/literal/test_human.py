@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from egobench.assistant.factory import persona_of
 from egobench.assistant.humans import literal
-from sim_worker.builtin.casting import persona_of
 from taskpacks import Command, Qualifier
 from tests.egobench.assistant.literal.stage import SCENES, play
 from tests.egobench.assistant.literal.test_phrasings import TABLES, read_table

@@ -10,9 +10,9 @@ OPENING = "Walk table; Walk counter; LookAt k7_jar; Grab blue_mug; Walk table; W
 CITES_THE_FIRST_WALK = [{"id": "f", "channel": "prologue", "source_index": 0}]
 
 
-def shots_by_clip(task):
-    shots = rehearse(task, saying("$done$")).updates[0].shots
-    return shots, list(Counter(id(shot.clip) for shot in shots).values())
+def frames_by_clip(task):
+    frames = rehearse(task, saying("$done$")).updates[0].frames
+    return frames, list(Counter(id(frame.clip) for frame in frames).values())
 
 
 @pytest.mark.parametrize(
@@ -24,10 +24,10 @@ def shots_by_clip(task):
 )
 def test_the_evidence_policy_keeps_the_telling_actions(evidence, counts):
     task = pack(opening=OPENING, evidence=evidence, frame_selection={"policy": "evidence"})
-    assert shots_by_clip(task)[1] == counts
+    assert frames_by_clip(task)[1] == counts
 
 
 def test_a_long_opening_is_squeezed_into_32_and_a_look_keeps_its_legible_frame():
-    shots, counts = shots_by_clip(pack(opening="LookAt k7_jar; " * 30))
+    frames, counts = frames_by_clip(pack(opening="LookAt k7_jar; " * 30))
     assert (sum(counts), counts[-2:], max(counts[:-2])) == (32, [4, 4], 1)
-    assert all("k7_jar" in shot.clip.legible([shot.index]) for shot in shots[:-8])
+    assert all("k7_jar" in frame.clip.legible([frame.index]) for frame in frames[:-8])

@@ -6,37 +6,38 @@ from dataclasses import dataclass
 from egobench.assistant.thinning import IMAGE_LIMIT, evenly, share_budget
 from egoworld import Clip, Step
 from taskpacks import TaskPack
+from taskpacks.immutable import Immutable
 
 LOOKING = ("look_at", "look_scan")
 HANDLING = ("pick", "place", "place_inside", "place_on_floor", "open", "close")
 
 
-@dataclass(frozen=True, eq=False)
-class Shot:
+@dataclass(frozen=True)
+class FrameRef(Immutable):
     """One frame of a clip. It is drawn only if it is really sent."""
 
     clip: Clip
     index: int
 
 
-def key_shots(clip: Clip) -> list[Shot]:
-    return [Shot(clip, index) for index in clip.key_frames]
+def key_frames(clip: Clip) -> list[FrameRef]:
+    return [FrameRef(clip, index) for index in clip.key_frames]
 
 
-def opening_shots(pack: TaskPack, start: Clip, steps: Sequence[Step]) -> list[list[Shot]]:
-    """The shots of the start and then of each opening action, by the pack's own policy."""
-    shots = [key_shots(start), *(key_shots(step.clip) for step in steps)]
+def opening_frames(pack: TaskPack, start: Clip, steps: Sequence[Step]) -> list[list[FrameRef]]:
+    """The frames of the start and then of each opening action, by the pack's own policy."""
+    frames = [key_frames(start), *(key_frames(step.clip) for step in steps)]
     selection = pack.interaction.frame_selection
-    kept = _evidence(pack, steps) if selection.policy == "evidence" else range(1, len(shots))
-    lengths = [len(own) if n in kept or not steps else 0 for n, own in enumerate(shots)]
+    kept = _evidence(pack, steps) if selection.policy == "evidence" else range(1, len(frames))
+    lengths = [len(own) if n in kept or not steps else 0 for n, own in enumerate(frames)]
     shown = [n for n, length in enumerate(lengths) if length]
     shares = share_budget([lengths[n] for n in shown], IMAGE_LIMIT, selection.recent_intervals)
     share_of = dict(zip(shown, shares, strict=True))
-    return [evenly(own, share_of.get(n, 0)) for n, own in enumerate(shots)]
+    return [evenly(own, share_of.get(n, 0)) for n, own in enumerate(frames)]
 
 
 def _evidence(pack: TaskPack, steps: Sequence[Step]) -> set[int]:
-    """Numbered as in `opening_shots`: 0 is the start."""
+    """Numbered as in `opening_frames`: 0 is the start."""
     cited = {
         fact.source_index + 1
         for fact in pack.story.evidence
