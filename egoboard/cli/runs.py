@@ -20,7 +20,7 @@ def import_command(
     name: Annotated[str, typer.Option(help="The run's name.", show_default="its model's")] = "",
     board: Annotated[str, typer.Option(help="A slug.", show_default="by the run's tasks")] = "",
     owner: Annotated[str, typer.Option(help="The user who will own the run.")] = "",
-    public: Annotated[bool, typer.Option("--public", help="Publish a new run at once.")] = False,
+    public: Annotated[bool, typer.Option("--public", help="Publish the run at once.")] = False,
     adjudication: Annotated[
         Path | None,
         typer.Option(help="Filled evidence.", show_default="the run's evidence/adjudicated"),

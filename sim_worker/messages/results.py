@@ -42,6 +42,8 @@ class EpisodeResult(Message):
     """The release's digest of its own files. Empty on the built-in engine."""
     raw_archive: ArtifactName | None = None
     """The release's own run directory, as a tar file. Never public."""
+    requires_causal_review: bool = False
+    """InteractiveWorld could not confirm that the Human did what the Assistant said."""
     amended: tuple[HumanAction, ...] = ()
     """Steps already sent, with what the engine learned only at the end."""
 
@@ -76,8 +78,8 @@ class CheckResult(Message):
 
 class Failure(Message):
     kind: Literal["failure"] = "failure"
-    fault: Literal["endpoint", "human", "platform"]
-    """`human` is the Human's endpoint being down; any other fault of the Human's is `platform`."""
+    fault: Literal["endpoint", "human", "model", "platform"]
+    """`human` is the Human's endpoint being down. `model` is a reply that voided the episode."""
     message: str = Field(max_length=2000)
     """For the run's owner: the cause and the fix. It may quote the endpoint, so is never public."""
     log: str = Field(default="", max_length=20_000)

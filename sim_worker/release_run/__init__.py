@@ -11,7 +11,7 @@ from sim_worker.release_run.directory import (
 from sim_worker.release_run.episode import ConvertedEpisode, convert_episode
 from sim_worker.release_run.files import RunFiles
 from sim_worker.release_run.follower import Ending, EpisodeFollower
-from sim_worker.release_run.records import Configuration, Evaluation
+from sim_worker.release_run.records import Configuration, Evaluation, RoleSettings
 
 __all__ = [
     "ArchiveLimits",
@@ -21,6 +21,7 @@ __all__ = [
     "EpisodeFollower",
     "Evaluation",
     "RecordedEpisode",
+    "RoleSettings",
     "RunDirectory",
     "RunFiles",
     "convert_episode",

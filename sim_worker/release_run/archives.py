@@ -9,6 +9,7 @@ import zipfile
 import zlib
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import IO
 
@@ -17,6 +18,12 @@ from taskpacks.errors import InputError
 
 _MAX_TAR_HEADER_BYTES = 2**20
 _MAX_DEPTH = 32
+_BLOCK_BYTES = 4096
+"""What a file or a folder takes on disk, however little it holds."""
+_MAX_EXPANSION = 200
+_EXPANSION_ALLOWANCE = 64 * 2**20
+"""Frames don't compress, so a real run shrinks far less than gigabytes of zeros do."""
+_NO_ROOM = "unpacks to more than the disk has room for"
 _DAMAGE = (tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, ValueError)
 
 
@@ -25,6 +32,8 @@ class ArchiveLimits:
     max_bytes: int = 200 * 2**30
     """Unpacked, with each hard link counted as a file, since each is read."""
     max_entries: int = 1_000_000
+    room: Callable[[Path], int] = lambda folder: shutil.disk_usage(folder).free
+    """How much may still be written to a folder."""
 
 
 _DEFAULT_LIMITS = ArchiveLimits()
@@ -49,7 +58,7 @@ def unpack(
     try:
         with archive.open("rb") as file:
             size = max(1, os.fstat(file.fileno()).st_size)
-            target = _Target(into, limits, lambda: on_progress(file.tell() / size))
+            target = _Target(into, limits, size, lambda: on_progress(file.tell() / size))
             # By its first bytes: `is_zipfile` also says yes to a tar that ends in a zip.
             is_zip = file.read(4) in (b"PK\x03\x04", b"PK\x05\x06")
             file.seek(0)
@@ -63,24 +72,32 @@ def unpack(
 
 
 class _Target:
-    def __init__(self, root: Path, limits: ArchiveLimits, on_file: Callable[[], None]) -> None:
+    def __init__(
+        self, root: Path, limits: ArchiveLimits, packed_bytes: int, on_file: Callable[[], None]
+    ) -> None:
         self._root, self._limits, self._on_file = root, limits, on_file
-        self._entries = self._bytes = 0
-        self._room = shutil.disk_usage(root).free
+        self._entries = self._bytes = self._disk_bytes = 0
+        self._folders = {root, *root.parents}
+        self._room = limits.room(root)
+        self._plausible_bytes = _EXPANSION_ALLOWANCE + _MAX_EXPANSION * packed_bytes
 
     def admit(self, name: str, size: int, *, is_link: bool = False) -> Path | None:
         """Count an entry against the limits. Returns where it goes, or None to pass it over."""
+        path = self.path(name)
+        folders = set(takewhile(lambda folder: folder not in self._folders, path.parents))
+        self._folders |= folders
         self._entries += 1
         self._bytes += size
-        self._room -= 0 if is_link else size
+        self._disk_bytes += _BLOCK_BYTES * len(folders) + (0 if is_link else size + _BLOCK_BYTES)
         if self._entries > self._limits.max_entries:
             raise InputError(f"holds more than the limit of {self._limits.max_entries:,} files")
         if self._bytes > self._limits.max_bytes:
             limit = self._limits.max_bytes / 2**30
             raise InputError(f"unpacks to more than the limit of {limit:.3g} GB")
-        if self._room < 0:
-            raise InputError("unpacks to more than the disk has room for")
-        path = self.path(name)
+        if self._disk_bytes > self._plausible_bytes:
+            raise InputError(f"unpacks to more than the limit of {_MAX_EXPANSION} times its size")
+        if self._disk_bytes > self._room:
+            raise InputError(_NO_ROOM)
         return None if any(map(is_desktop_litter, path.relative_to(self._root).parts)) else path
 
     def path(self, name: str) -> Path:
@@ -91,7 +108,9 @@ class _Target:
             raise InputError(f"the path {name[:200]!r} is over {_MAX_DEPTH} folders deep")
         return self._root.joinpath(*parts)
 
-    def write(self, path: Path, content: IO[bytes]) -> None:
+    def write(self, path: Path, content: IO[bytes], size: int) -> None:
+        if size > self._limits.room(self._root):  # others write to this disk meanwhile
+            raise InputError(_NO_ROOM)
         path.parent.mkdir(parents=True, exist_ok=True)
         self._refuse_twice(path)
         with content, path.open("xb") as file:
@@ -119,7 +138,7 @@ def _unpack_zip(file: IO[bytes], target: _Target) -> None:
                 raise InputError("is protected by a password")
         for entry, path in zip(archive.infolist(), paths, strict=True):
             if path and not entry.filename.endswith(("/", "\\")):
-                target.write(path, archive.open(entry))
+                target.write(path, archive.open(entry), entry.file_size)
 
 
 class _BoundedHeader(tarfile.TarInfo):
@@ -149,4 +168,4 @@ def _unpack_tar(file: IO[bytes], target: _Target) -> None:
             elif (path := target.admit(entry.name, entry.size)) and (
                 content := archive.extractfile(entry)
             ):
-                target.write(path, content)
+                target.write(path, content, entry.size)

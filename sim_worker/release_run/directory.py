@@ -3,13 +3,14 @@
 from collections import deque
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
-from rubric import VALIDITY_CHECKS
 from sim_worker.messages import Failure
+from sim_worker.release_run.blame import failure_of
 from sim_worker.release_run.files import MAX_FILE_BYTES, EpisodeFiles, RunFiles, is_desktop_litter
-from sim_worker.release_run.records import Evaluation, ResultRow, RunManifest
+from sim_worker.release_run.records import Evaluation, HumanRow, ResultRow, RunManifest
 from taskpacks.errors import InputError
 from taskpacks.json_files import parse_json, validate
 
@@ -26,16 +27,6 @@ _BOUND_FIELDS = (
     *("watch_human_turn_guard", "native_taskpack_outcome", "validity_evidence"),
     "run_evidence_sha256",
 )
-_VOID_CAUSES = {
-    "assistant_transport_ok": "a call to the Assistant failed",
-    "human_executor_ok": "the Human gave no usable reply or left its script",
-    "no_material_human_leakage": "the Human acted on what it could not know",
-    "scene_setup_ok": "the scene did not set up",
-    "frames_usable": "the frames are unusable",
-    "simulator_ok": "the simulator missed an action",
-    "runtime_complete": "the episode did not finish",
-    "trace_complete": "the trace is incomplete",
-}
 
 
 @dataclass(frozen=True)
@@ -50,23 +41,16 @@ class RecordedEpisode:
     def task_id(self) -> str:
         return self.row.task_id
 
-    @property
+    @cached_property
     def failure(self) -> Failure | None:
         """Why the episode is void, if it is."""
-        if self.row.error:
-            message = f"The release's runner stopped with an error: {self.row.error}"
-            return Failure(fault="platform", message=message[:2000])
-        checks = self.row.validity_evidence or {}
-        failed = [name for name in VALIDITY_CHECKS if not checks.get(name)]
-        if not failed:
-            return None
-        fault: Literal["endpoint", "human", "platform"] = "platform"
-        if checks.get("assistant_transport_ok") is False:
-            fault = "endpoint"
-        elif (self.row.counters or {}).get("human_http_fail"):
-            fault = "human"
-        causes = "; ".join(f"{_VOID_CAUSES[name]} ({name})" for name in failed)
-        return Failure(fault=fault, message=f"The release voided this episode: {causes}.")
+        return failure_of(self.row, self._transcript)
+
+    def _transcript(self) -> list[HumanRow]:
+        try:
+            return self.verify().transcript
+        except InputError:  # a resumed run keeps the row, and replaces its files
+            return []
 
     def verify(self) -> Evaluation:
         """Check the files against the row and its digest, and return the evaluation."""
@@ -94,19 +78,27 @@ class RunDirectory:
     """None for the flat folder that `run_taskpack.sh` writes."""
     episodes: dict[str, RecordedEpisode]
     """By task id. Their files are not yet verified."""
+    second_tries: frozenset[str] = frozenset()
+    """Tasks that were played again after the model had failed them. The failure is what counts."""
 
 
 def read_run(directory: Path) -> RunDirectory:
     """Only relative paths are followed, so the directory may come from another machine."""
     files = RunFiles(directory)
     episodes: dict[str, RecordedEpisode] = {}
+    failed: dict[str, RecordedEpisode] = {}
     for results in _results_files(directory):
-        last_rows = {episode.task_id: episode for episode in _read_rows(files, results)}
+        last_rows = {}
+        for episode in _read_rows(files, results):
+            last_rows[episode.task_id] = episode
+            if episode.failure and episode.failure.fault == "model":
+                failed.setdefault(episode.task_id, episode)
         for task_id, episode in last_rows.items():
             episodes[task_id] = _the_one_that_counts(episodes.get(task_id), episode)
     path = directory / "run_manifest.json"
     manifest = files.model(RunManifest, path) if path.exists() else None
-    return RunDirectory(directory, manifest, episodes)
+    second_tries = frozenset(task for task in failed if episodes[task] is not failed[task])
+    return RunDirectory(directory, manifest, episodes | failed, second_tries)
 
 
 def find_run(folder: Path, *, name: str) -> Path | None:

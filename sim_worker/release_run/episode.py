@@ -66,6 +66,7 @@ class EpisodeLog:
             names={key: describe(self._pack, key) for key in self._keys(amended)},
             video=make_video(self.events, self.frames, self._out_dir),
             amended=amended,
+            requires_causal_review=evaluation.counters.requires_causal_review,
             run_evidence_sha256=row.run_evidence_sha256 or "",
         )
 

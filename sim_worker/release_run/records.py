@@ -1,4 +1,4 @@
-"""The fields that we read from the release's JSON files. All others are ignored."""
+"""The fields that we read from InteractiveWorld's JSON files. All others are ignored."""
 
 from typing import Annotated, Any
 
@@ -23,6 +23,9 @@ class RoleSettings(_Record):
 
 class Configuration(_Record):
     assistant: RoleSettings | None = None
+    human: RoleSettings | None = None
+    human_invalid_attempt_limit: Count = 8
+    human_http_attempt_limit: Count = 3
     max_ticks: Count = 0
     frame_budget: Count = 24
     frames_per_tick: Count = 4
@@ -45,6 +48,10 @@ class RunManifest(_Record):
     configuration: Configuration = Configuration()
 
 
+class ProcessMetrics(_Record):
+    assistant_spoken_turns: Count = 0
+
+
 class ResultRow(_Record):
     """A line of `results.jsonl`. After an exception it has an `error` and little else."""
 
@@ -57,11 +64,15 @@ class ResultRow(_Record):
     validity_evidence: dict[str, StrictBool | None] | None = None
     native_taskpack_outcome: dict[str, Any] | None = None
     counters: dict[str, Any] | None = None
+    process_metrics: ProcessMetrics = ProcessMetrics()
     seed: Count | None = None
     assistant_control: str | None = None
     assistant_model: str | None = None
     human_policy: str | None = None
     human_model: str | None = None
+
+    def count(self, counter: str) -> object:
+        return (self.counters or {}).get(counter, 0)
 
 
 class GoalRow(_Record):
@@ -106,12 +117,19 @@ class ActionRow(_Record):
 class HumanRow(_Record):
     human_action: str | None = None
     human_raw: str | None = None
+    human_say: str | None = None
+    human_retry_only: bool = False
+    """A guard sent this reply back, so it had no effect."""
     visible_object_keys_internal: list[str] | None = None
+    interaction_active_instruction: str | None = None
+    interaction_private_plan: str | None = None
+    interaction_planned_speech: str | None = None
 
 
 class Counters(_Record):
     n_ticks: Count = 0
     stop_reason: str = ""
+    requires_causal_review: bool = False
 
 
 class Evaluation(_Record):

@@ -63,7 +63,9 @@ def play_episode(
         context.stop.set()  # hangs up on any call that the engine left behind
     if isinstance(outcome, EpisodeResult):
         return models.failure or outcome
-    if models.failure:
+    if outcome.fault == "model":
+        failure = outcome
+    elif models.failure:
         failure = models.failure
     elif time.monotonic() - started >= time_limit_s:
         failure = _out_of_time(time_limit_s, models.assistant_time_s)

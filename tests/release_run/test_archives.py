@@ -1,3 +1,4 @@
+import bz2
 import io
 import shutil
 import stat
@@ -103,6 +104,17 @@ def test_a_bad_archive_is_refused_and_leaves_nothing(tmp_path, case):
 def test_limits_hold(tmp_path, data, limits):
     with pytest.raises(InputError, match="more than the limit"):
         unpack_bytes(data, tmp_path, **limits)
+
+
+def test_a_few_bytes_that_claim_gigabytes_are_refused_before_anything_is_written(tmp_path):
+    with pytest.raises(InputError, match="200 times its size"):
+        unpack_bytes(bz2.compress(member("zeros", size=2**30).tobuf()), tmp_path)
+
+
+def test_unpacking_stops_when_someone_else_has_used_the_room(tmp_path):
+    rooms = iter([10**6, 10**6, 0])
+    with pytest.raises(InputError, match="the disk has room for"):
+        unpack_bytes(zip_of("a", "b"), tmp_path, room=lambda folder: next(rooms))
 
 
 @given(

@@ -187,3 +187,12 @@ def test_a_crash_or_a_bad_digest_is_the_platforms_failure_with_the_log(run, epis
     play(again := run.episode("ASK-1", PIN))
     (again.io / "turn00_response.txt").unlink()
     assert "do not match" in EpisodeFollower(run.root, out, None).finish().outcome.message
+
+
+@pytest.mark.parametrize("doubted", [False, True])
+def test_a_doubt_that_the_human_followed_the_assistant_is_kept(tmp_path, doubted):
+    episode = RunWriter(tmp_path / "run").episode("ASK-1", PIN)
+    play(episode, counters={"requires_causal_review": doubted})
+    recorded = read_run(tmp_path / "run").episodes["ASK-1"]
+    converted = convert_episode(recorded, recorded.verify(), tmp_path / "out", None)
+    assert converted.result.requires_causal_review is doubted

@@ -228,13 +228,17 @@ class EpisodeWriter:
         digest = {"run_evidence_sha256": evidence_digest(self.folder, self.tag)}
         self._save_evaluations(evaluation | digest)
         row = bound | digest | {"progress": progress, "counters": counters, "io_capture": index}
-        return self._append(row)
+        return self._append(row | self._process_metrics())
 
     def crash(self, error="RuntimeError: the scene broke"):
         validity = dict.fromkeys(VALIDITY) | {"runtime_complete": False}
         row = self._identity() | {"error": error, "validity_evidence": validity}
         self._save_evaluations(row)
-        return self._append(row)
+        return self._append(row | self._process_metrics())
+
+    def _process_metrics(self):
+        spoken = [event for event in self.events if event["meta"].get("mode") == "interrupt"]
+        return {"process_metrics": {"assistant_spoken_turns": len(spoken)}}
 
     def _identity(self):
         settings = self.run.configuration
@@ -316,6 +320,14 @@ def play(episode, **ending):
     episode.request()
     episode.reply("$done$")
     return episode.finish(**ending)
+
+
+def give_up_early(episode):
+    """A watch task that the Assistant ends during its opening."""
+    episode.request()
+    episode.reply("$done$")
+    unopened = {"score_baseline_captured": False}
+    return episode.finish(success=False, failed_checks=["simulator_ok"], counters=unopened)
 
 
 def write_run(root, entries, *, void=(), failing=(), **options):

@@ -11,6 +11,7 @@ from rubric import aggregate, load_rubric, read_evidence, score_evidence
 from sim_worker.release_run import EpisodeFollower, read_run
 from taskpacks import InputError
 from tests.release_run.writer import write_run
+from tests.support.pretend_worker import submit
 from tests.transfers.helpers import episode_of, filled_evidence, import_as, review
 from webapp.catalog.models import Suite
 from webapp.catalog.services.importing import import_suite
@@ -76,6 +77,14 @@ def test_evidence_of_two_runs_is_never_mixed_in_one_folder(owner, run, tmp_path,
     with pytest.raises(InputError, match=r"FIND-2\.json: is from another run"):
         write_export(export_run(None, run), tmp_path / "export", overwrite=True)
     assert not (tmp_path / "export/evidence/adjudicated/ASK-1.json").exists()
+
+
+def test_a_run_on_the_built_in_engine_offers_its_evidence(owner, as_user, board, worker):
+    run = submit(owner, board)
+    worker.drain()
+    url = reverse("transfers:export", args=[run.pk])
+    assert url in as_user(owner).get(run.get_absolute_url()).text
+    assert "evidence/rubric.json" in zip_from(download(as_user(owner), run)).namelist()
 
 
 def test_only_the_owner_and_admins_download(outsider, admin, as_user, run):

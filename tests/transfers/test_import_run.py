@@ -7,10 +7,13 @@ from django.core.files.storage import default_storage
 
 from rubric import TaskRubric
 from taskpacks import InputError
-from tests.release_run.writer import REASONING, RunWriter, play, write_run
+from tests.release_run.writer import REASONING, RunWriter, give_up_early, play, write_run
 from tests.transfers.helpers import episode_of, import_as, review
+from webapp.operations.selectors import failed_attempts
 from webapp.runs.models import Attempt, Run
 from webapp.transfers.services import importing
+
+HUMAN = "gemini-3.1-pro-preview"
 
 
 def states(run):
@@ -63,6 +66,59 @@ def test_a_resumed_run_fills_its_voids_and_keeps_its_verdicts(owner, run_dir, en
     assert [attempt.state for attempt in filled.job.attempts.all()] == ["void", "finished"]
 
 
+def test_a_resumed_upload_takes_the_name_and_publishes(owner, run_dir):
+    import_as(owner, run_dir)
+    run = import_as(owner, run_dir, name="Second go", is_public=True).run
+    assert (run.name, run.is_public) == ("Second go", True)
+    run = import_as(owner, run_dir).run
+    assert (run.name, run.is_public) == ("Second go", True)
+
+
+@pytest.mark.parametrize("rows_kept", [True, False])
+def test_resuming_gives_no_second_try_at_a_task_that_the_model_voided(
+    owner, tmp_path, entries, rows_kept
+):
+    folder = write_run(tmp_path / "run", entries[:2])
+    give_up_early(RunWriter(folder).episode("WATCH-3", entries[2].expected_taskpack_sha256))
+    if not rows_kept:
+        import_as(owner, folder)
+        results = folder / "workers/gpu_00_0/results.jsonl"
+        results.write_bytes(b"".join(results.read_bytes().splitlines(keepends=True)[:2]))
+
+    report = import_as(owner, write_run(folder, entries[2:]))
+
+    assert states(report.run)["WATCH-3"] == "void"
+    assert episode_of(report.run, "WATCH-3").job.attempts.get().fault == "model"
+    assert "first try at WATCH-3 invalid" in str(report)
+
+
+def test_a_crash_on_the_uploaders_machine_is_not_our_fault(
+    owner, admin, as_user, tmp_path, entries
+):
+    folder = write_run(tmp_path / "run", entries[:2])
+    RunWriter(folder).episode("WATCH-3", entries[2].expected_taskpack_sha256).crash()
+    episode = episode_of(import_as(owner, folder).run, "WATCH-3")
+
+    assert "on the machine that ran it" in as_user(owner).get(episode.get_absolute_url()).text
+    assert not failed_attempts().exists()
+
+
+@pytest.mark.parametrize("tokens", [320, 8192])
+def test_the_human_caps_that_the_board_itself_uses_are_standard(owner, tmp_path, entries, tokens):
+    folder = write_run(tmp_path / "run", entries, human={"model": HUMAN, "tokens": tokens})
+    assert import_as(owner, folder).run.departures == []
+
+
+@pytest.mark.parametrize("packed", [False, True])
+def test_a_folder_of_evaluate_is_named_with_what_to_do_instead(owner, tmp_path, packed):
+    (path := tmp_path / "scores").mkdir()
+    (path / "run_manifest.json").write_text('{"schema_version": "egoboard-evaluation/1"}')
+    if packed:
+        path = Path(shutil.make_archive(path, "zip", tmp_path, "scores"))
+    with pytest.raises(InputError, match=r"written by `egoboard evaluate`.*`egoboard submit`"):
+        import_as(owner, path)
+
+
 def test_an_interrupted_run_is_a_trial_until_the_rest_arrives(owner, tmp_path, entries):
     folder = write_run(tmp_path / "run", entries[:1])
     assert import_as(owner, folder).run.departures == ["1 of 3 tasks"]
@@ -96,6 +152,10 @@ def test_a_repeat_of_the_experiment_or_another_owner_makes_a_new_run(
         ({"frames_per_tick": 8}, "8 frames a tick"),
         ({"frame_budget": 200}, "frame budget 200"),
         ({"max_frames": 64}, "a history of 64 frames"),
+        ({"human": {"model": HUMAN, "tokens": 4000}}, "Human's token cap 4000"),
+        ({"human": {"model": HUMAN, "frame_cap": 4}}, "Human's frame cap 4"),
+        ({"human_invalid_attempt_limit": 50}, "Human's limit of 50 invalid replies"),
+        ({"human_http_attempt_limit": 9}, "Human's limit of 9 HTTP attempts"),
         ({"custom": True}, "no run manifest"),
     ],
 )

@@ -31,4 +31,6 @@ def queues() -> list[dict[str, Any]]:
 
 def failed_attempts() -> QuerySet[Attempt]:
     void = Attempt.objects.filter(state=Attempt.State.VOID).order_by("-ended_at")
-    return void.select_related("worker", "job__run", "job__episode")
+    return void.exclude(fault=Attempt.Fault.RUNNER).select_related(
+        "worker", "job__run", "job__episode"
+    )

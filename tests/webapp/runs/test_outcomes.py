@@ -91,6 +91,17 @@ def test_a_second_endpoint_failure_leaves_the_task_void_for_good(single, owner, 
         retry_voids(owner, run)
 
 
+def test_an_episode_that_the_model_voided_is_neither_retried_nor_refunded(
+    single, owner, board, worker
+):
+    worker.fail(worker.claim(), "model")
+    assert (now(single).state, now(single).summary.void) == ("finished", 1)
+    assert claim_without_waiting(worker) is None
+    assert quota_left(owner, board) == board.weekly_quota - 1
+    with pytest.raises(Refusal):
+        retry_voids(owner, single)
+
+
 def test_an_endpoint_that_goes_down_pauses_the_run_and_costs_one_attempt(owner, board, worker):
     run = submit(owner, board)
     worker.pass_check()

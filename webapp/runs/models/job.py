@@ -22,10 +22,11 @@ UNCOUNTED_FILES_LAST = timedelta(days=7)
 
 class JobQuerySet(models.QuerySet["Job"]):
     def void_by_our_fault(self) -> "JobQuerySet":
-        """Episodes given up with the endpoint's allowance of voids unspent."""
+        """Episodes given up with the endpoint's allowance unspent, and not failed by the model."""
         endpoint_voids = Count("attempts", filter=Q(attempts__fault=Attempt.Fault.ENDPOINT))
         return (
             self.filter(kind=Job.Kind.EPISODE, state=Job.State.VOID)
+            .exclude(attempts__fault=Attempt.Fault.MODEL)
             .alias(endpoint_voids=endpoint_voids)
             .filter(endpoint_voids__lt=ENDPOINT_VOID_LIMIT)
         )
@@ -89,7 +90,10 @@ class Attempt(models.Model):
     class Fault(models.TextChoices):
         ENDPOINT = "endpoint", "The endpoint's fault"
         HUMAN = "human", "The Human's endpoint was down"
+        MODEL = "model", "The model's failure"
         PLATFORM = "platform", "The platform's fault"
+        RUNNER = "runner", "It failed on the machine that ran it"
+        """Of an uploaded run."""
 
     id = models.UUIDField(primary_key=True, default=uuid4)
     job = models.ForeignKey(Job, models.CASCADE, related_name="attempts")
@@ -97,6 +101,8 @@ class Attempt(models.Model):
     state = models.CharField(max_length=10, choices=State, default=State.RUNNING)
     worker = models.ForeignKey(Worker, models.PROTECT, null=True, related_name="attempts")
     """None for an uploaded episode."""
+    follows = models.OneToOneField("self", models.SET_NULL, null=True, related_name="follower")
+    """The attempt whose running engine this one took over."""
     lease_fingerprint = models.CharField(max_length=64, blank=True)
     lease_expires_at = models.DateTimeField(null=True)
     started_at = models.DateTimeField(default=timezone.now)

@@ -21,9 +21,14 @@ from webapp.runs.services.records import count_attempt
 logger = logging.getLogger(__name__)
 Fault = Attempt.Fault
 
-VOID_LIMITS = {Fault.ENDPOINT: ENDPOINT_VOID_LIMIT, Fault.PLATFORM: 5, Fault.HUMAN: 5}
+VOID_LIMITS = {
+    Fault.MODEL: 1,
+    Fault.ENDPOINT: ENDPOINT_VOID_LIMIT,
+    Fault.PLATFORM: 5,
+    Fault.HUMAN: 5,
+}
 """How often an episode may fail for each cause before it is given up."""
-CHECK_LIMITS = {Fault.ENDPOINT: 1, Fault.PLATFORM: 5, Fault.HUMAN: math.inf}
+CHECK_LIMITS = {Fault.MODEL: 1, Fault.ENDPOINT: 1, Fault.PLATFORM: 5, Fault.HUMAN: math.inf}
 """A check waits out an outage of the board's Human, until the sweeper ends its run."""
 PLATFORM_DELAYS_S = (0, 0, 10, 60)
 BOARD_PAUSE = timedelta(minutes=5)
@@ -106,7 +111,7 @@ def _void(run: Run, attempt: Attempt, failure: Failure) -> None:
     _requeue_or_give_up(job, fault, (CHECK_LIMITS if is_check else VOID_LIMITS)[fault])
     if is_check and job.state == Job.State.VOID:
         fail_check(run, attempt.message)
-    elif not is_check and fault != Fault.PLATFORM and run.state == Run.State.RUNNING:
+    elif not is_check and fault in (Fault.ENDPOINT, Fault.HUMAN) and run.state == Run.State.RUNNING:
         check_endpoints(run)
 
 

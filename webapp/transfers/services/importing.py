@@ -1,4 +1,4 @@
-"""Import a run of the release, or evidence for one: all of it, or nothing."""
+"""Import a run of InteractiveWorld, or evidence for one: all of it, or nothing."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,13 +11,15 @@ from django.utils import timezone
 
 from rubric import Evidence, evidence_files
 from sim_worker.messages import Failure
-from sim_worker.release_run import RunDirectory, find_run, read_run, unpack
+from sim_worker.release_run import ArchiveLimits, RunDirectory, find_run, read_run, unpack
 from taskpacks import InputError
+from taskpacks.json_files import read_limited
 from webapp.accounts.access import Actor, require_role
 from webapp.accounts.audit import log
 from webapp.accounts.models import Role
 from webapp.catalog.models import Board
 from webapp.catalog.selectors import suite_tasks
+from webapp.core.disk import spare_bytes
 from webapp.runs.models import Attempt, Episode, Job, Run
 from webapp.runs.services.progress import lock_run, refresh_run
 from webapp.runs.services.records import count_attempt, store_events
@@ -34,6 +36,9 @@ from webapp.transfers.services.request import (
 )
 from webapp.transfers.services.staging import Staging
 
+Fault = Attempt.Fault
+EVALUATION_SCHEMA = b'"egoboard-evaluation/'
+
 
 def import_run(
     actor: Actor, request: ImportRequest, on_progress: Progress = lambda stage, share: None
@@ -48,13 +53,26 @@ def import_run(
             unpack(
                 request.path,
                 folder,
+                ArchiveLimits(room=spare_bytes),
                 name=name,
                 on_progress=lambda share: on_progress("Unpacking", share),
             )
         root = find_run(folder, name=name)
         if root and (recorded := read_run(root)).episodes:
             return _import_directory(actor, request, Staging(recorded, Path(scratch)), on_progress)
+        _refuse_evaluation(folder, name)
         return _import_evidence(actor, request, _loose_evidence(folder, name))
+
+
+def _refuse_evaluation(folder: Path, name: str) -> None:
+    for path in (folder / "run_manifest.json", *folder.glob("*/run_manifest.json")):
+        if path.is_file() and EVALUATION_SCHEMA in read_limited(path):
+            raise InputError(
+                f"{name}: was written by `egoboard evaluate`, on the built-in engine. Only runs of "
+                "InteractiveWorld on Isaac Sim can be imported. Its scores are in its report.json. "
+                "To have this model reviewed and ranked, submit it: choose Submit on the site, or "
+                "use `egoboard submit`"
+            )
 
 
 def _loose_evidence(folder: Path, name: str) -> dict[str, bytes]:
@@ -69,6 +87,8 @@ def _loose_evidence(folder: Path, name: str) -> dict[str, bytes]:
 @transaction.atomic
 def _import_evidence(actor: Actor, request: ImportRequest, files: dict[str, bytes]) -> ImportReport:
     report = ImportReport(lock_run(verdicts.run_judged_in(files, request.owner).pk))
+    _name_and_publish(actor, report.run, request)
+    refresh_run(report.run)
     verdicts.record_verdicts(report, verdicts.parse_files(files, report.run.board.suite))
     report.run = lock_run(report.run.pk)
     log(actor, "imported evidence for", report.run, f"{report.verdicts} episodes")
@@ -118,7 +138,8 @@ def _evidence_beside(
             raise InputError(f"{request.adjudication}: holds no evidence files (*.json)")
     elif request.use_evidence and (recorded.root / ADJUDICATED).is_dir():
         files = verdicts.read_files(recorded.root / ADJUDICATED, name=ADJUDICATED)
-    return verdicts.parse_files(files, board.suite) if files else []
+    judged = verdicts.parse_files(files, board.suite) if files else []
+    return [evidence for evidence in judged if evidence.task_id not in recorded.second_tries]
 
 
 @transaction.atomic
@@ -133,12 +154,14 @@ def _commit(
         run.save()
         RunOrigin.objects.create(run=run, identity=matching.identity_of(recorded))
     report = ImportReport(run := lock_run(run.pk))
+    _name_and_publish(actor, run, request)
     _note_what_differs(report, recorded)
 
     present = set(run.episodes.values_list("task__name", flat=True))
     tasks = list(suite_tasks(board.suite).filter(name__in=present | recorded.episodes.keys()))
     add_episodes(run, [task for task in tasks if task.name not in present])
-    for episode in run.episodes.filter(attempt=None).select_related("task", "job"):
+    open_episodes = run.episodes.filter(attempt=None).exclude(job__attempts__fault=Fault.MODEL)
+    for episode in open_episodes.select_related("task", "job"):
         if staged := staging.episodes.get(episode.task.name):
             attempt = _next_attempt(episode, id=staged.attempt_id)
             store_events(attempt, staged.converted.events)
@@ -154,7 +177,26 @@ def _commit(
     return report
 
 
+def _name_and_publish(actor: Actor, run: Run, request: ImportRequest) -> None:
+    """Also for a run imported earlier. Leaving either out changes nothing. The caller saves."""
+    run.name = matching.label(request.name) or run.name
+    if request.is_public and not run.is_public:
+        run.is_public = True
+        log(actor, "published", run)
+
+
 def _note_what_differs(report: ImportReport, recorded: RunDirectory) -> None:
+    failed = report.run.episodes.filter(job__attempts__fault=Fault.MODEL)
+    again = recorded.second_tries | {
+        task
+        for task in failed.values_list("task__name", flat=True)
+        if task in recorded.episodes and not recorded.episodes[task].failure
+    }
+    if again:
+        report.notes.append(
+            f"The model's own reply made its first try at {some_of(sorted(again))} invalid. "
+            "That counts as failed, and later tries don't count."
+        )
     replayed = [
         task
         for task, digest in matching.counted_digests(report.run).items()
@@ -181,7 +223,7 @@ def _record_void(episode: Episode, failure: Failure) -> None:
             episode,
             state=Attempt.State.VOID,
             ended_at=timezone.now(),
-            fault=failure.fault,
+            fault=failure.fault if failure.fault in (Fault.MODEL, Fault.ENDPOINT) else Fault.RUNNER,
             message=message,
         )
     Job.objects.filter(pk=episode.job_id).update(state=Job.State.VOID)

@@ -1,15 +1,17 @@
 """Where a run directory belongs: on which board, and in which run if it was imported before."""
 
-from sim_worker.release_run import Configuration, RecordedEpisode, RunDirectory
+from sim_worker.release_run import Configuration, RecordedEpisode, RoleSettings, RunDirectory
 from taskpacks import InputError, digest_of
 from webapp.accounts.access import Actor
 from webapp.catalog.models import Board, HumanPolicy, Task
 from webapp.catalog.selectors import suite_tasks
 from webapp.runs.models import Episode, Run
+from webapp.runs.services.jobs import THINKING_HUMAN_TOKENS
 from webapp.runs.services.starting import departures
 from webapp.transfers.selectors import boards_for
 from webapp.transfers.services.request import ImportRequest, some_of
 
+HUMAN_TOKENS = 320
 _SAME_THROUGHOUT = ("assistant_model", "assistant_control", "human_model", "human_policy", "seed")
 
 
@@ -17,9 +19,9 @@ def choose_board(actor: Actor, recorded: RunDirectory, wanted: Board | None) -> 
     boards = [board for board in boards_for(actor) if wanted in (None, board)]
     if not boards:
         raise InputError(
-            f"{wanted} takes no runs of the release."
+            f"{wanted} takes no runs of InteractiveWorld."
             if wanted
-            else "No board takes runs of the release yet. An admin must first import the release."
+            else "No board takes runs of InteractiveWorld yet. An admin must first import it."
         )
     problems = {board: _why_it_does_not_fit(recorded, board) for board in boards}
     fitting = [board for board in boards if not problems[board]]
@@ -74,12 +76,12 @@ def describe_run(recorded: RunDirectory, board: Board, request: ImportRequest) -
     if control not in Run.Control.values:
         raise InputError(f"{_settings_row(recorded).source}: assistant_control: unknown value")
     scripted = row.human_policy == HumanPolicy.SCRIPTED
-    model = _label(row.assistant_model) if control == Run.Control.MODEL else ""
-    human_model = "" if scripted else _label(row.human_model)
+    model = label(row.assistant_model) if control == Run.Control.MODEL else ""
+    human_model = "" if scripted else label(row.human_model)
     run = Run(
         board=board,
         owner=request.owner,
-        name=_label(request.name) or model or control,
+        name=label(request.name) or model or control,
         source=Run.Source.SELF_REPORTED,
         state=Run.State.RUNNING,
         is_public=request.is_public,
@@ -100,6 +102,7 @@ def describe_run(recorded: RunDirectory, board: Board, request: ImportRequest) -
 
 def departures_of(run: Run, recorded: RunDirectory, tasks: list[Task]) -> list[str]:
     settings, usual = _configuration(recorded), Configuration()
+    human, usual_human = settings.human or RoleSettings(), RoleSettings()
     changes = [
         (recorded.manifest is None, "no run manifest"),
         (
@@ -112,8 +115,26 @@ def departures_of(run: Run, recorded: RunDirectory, tasks: list[Task]) -> list[s
         ),
         (settings.frame_budget != usual.frame_budget, f"frame budget {settings.frame_budget}"),
         (settings.max_frames != usual.max_frames, f"a history of {settings.max_frames} frames"),
+        (
+            human.tokens not in _standard_human_caps(run.board),
+            f"Human's token cap {human.tokens}",
+        ),
+        (human.frame_cap != usual_human.frame_cap, f"Human's frame cap {human.frame_cap}"),
+        (
+            settings.human_invalid_attempt_limit != usual.human_invalid_attempt_limit,
+            f"Human's limit of {settings.human_invalid_attempt_limit} invalid replies",
+        ),
+        (
+            settings.human_http_attempt_limit != usual.human_http_attempt_limit,
+            f"Human's limit of {settings.human_http_attempt_limit} HTTP attempts",
+        ),
     ]
     return departures(run, tasks) + [words for changed, words in changes if changed]
+
+
+def _standard_human_caps(board: Board) -> set[int]:
+    """InteractiveWorld's own, unset or spelt out, and the one that this board's hosted runs get."""
+    return {0, HUMAN_TOKENS, THINKING_HUMAN_TOKENS.get(board.human_provider, 0)}
 
 
 def _configuration(recorded: RunDirectory) -> Configuration:
@@ -148,5 +169,5 @@ def _why_it_does_not_fit(recorded: RunDirectory, board: Board) -> str:
     return ""
 
 
-def _label(text: str | None) -> str:
+def label(text: str | None) -> str:
     return "".join(filter(str.isprintable, text or "")).strip()[:200]

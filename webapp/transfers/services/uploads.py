@@ -21,6 +21,7 @@ from taskpacks import InputError
 from webapp.accounts.access import require_role
 from webapp.accounts.models import Role
 from webapp.celery import app
+from webapp.core.disk import spare_bytes
 from webapp.core.errors import Refusal
 from webapp.transfers.models import Upload
 from webapp.transfers.services.request import SCRATCH_PREFIX, ImportRequest
@@ -35,6 +36,7 @@ MOST_AT_ONCE = 2
 RESEND_AFTER = timedelta(minutes=1)
 ABANDONED_AFTER = timedelta(minutes=20)
 SCRATCH_LIFETIME = timedelta(days=1)
+NO_ROOM = "The server's disk has no room for this file. Tell an admin."
 
 
 def queue_upload(upload: Upload, file: File[bytes]) -> None:
@@ -43,6 +45,8 @@ def queue_upload(upload: Upload, file: File[bytes]) -> None:
     today = upload.owner.uploads.filter(created_at__gt=timezone.now() - timedelta(days=1))
     if not upload.owner.is_admin and today.count() >= UPLOADS_A_DAY:
         raise Refusal(f"You can upload {UPLOADS_A_DAY} files a day. Try again later.")
+    if isinstance(default_storage, FileSystemStorage) and file.size > spare_bytes():
+        raise Refusal(NO_ROOM)
     default_storage.save(upload.object_name, file)
     upload.save()
     _wake(upload.pk)
@@ -122,6 +126,8 @@ def _local_copy(name: str) -> Iterator[Path]:
     if isinstance(default_storage, FileSystemStorage):
         yield Path(default_storage.path(name))
         return
+    if default_storage.size(name) > spare_bytes():
+        raise InputError(NO_ROOM)
     with TemporaryDirectory(prefix=SCRATCH_PREFIX, dir=settings.DATA_DIR) as scratch:
         path = Path(scratch, "upload")
         with default_storage.open(name) as stored, path.open("wb") as copy:
