@@ -103,9 +103,8 @@ def test_a_crash_on_the_uploaders_machine_is_not_our_fault(
     assert not failed_attempts().exists()
 
 
-@pytest.mark.parametrize("tokens", [320, 8192])
-def test_the_human_caps_that_the_board_itself_uses_are_standard(owner, tmp_path, entries, tokens):
-    folder = write_run(tmp_path / "run", entries, human={"model": HUMAN, "tokens": tokens})
+def test_the_humans_usual_cap_may_be_spelt_out(owner, tmp_path, entries):
+    folder = write_run(tmp_path / "run", entries, human={"model": HUMAN, "tokens": 320})
     assert import_as(owner, folder).run.departures == []
 
 

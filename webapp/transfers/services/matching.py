@@ -6,12 +6,12 @@ from webapp.accounts.access import Actor
 from webapp.catalog.models import Board, HumanPolicy, Task
 from webapp.catalog.selectors import suite_tasks
 from webapp.runs.models import Episode, Run
-from webapp.runs.services.jobs import THINKING_HUMAN_TOKENS
 from webapp.runs.services.starting import departures
 from webapp.transfers.selectors import boards_for
 from webapp.transfers.services.request import ImportRequest, some_of
 
-HUMAN_TOKENS = 320
+_USUAL_HUMAN_TOKENS = (0, 320)
+"""InteractiveWorld's own cap, left unset or spelt out."""
 _SAME_THROUGHOUT = ("assistant_model", "assistant_control", "human_model", "human_policy", "seed")
 
 
@@ -115,10 +115,7 @@ def departures_of(run: Run, recorded: RunDirectory, tasks: list[Task]) -> list[s
         ),
         (settings.frame_budget != usual.frame_budget, f"frame budget {settings.frame_budget}"),
         (settings.max_frames != usual.max_frames, f"a history of {settings.max_frames} frames"),
-        (
-            human.tokens not in _standard_human_caps(run.board),
-            f"Human's token cap {human.tokens}",
-        ),
+        (human.tokens not in _USUAL_HUMAN_TOKENS, f"Human's token cap {human.tokens}"),
         (human.frame_cap != usual_human.frame_cap, f"Human's frame cap {human.frame_cap}"),
         (
             settings.human_invalid_attempt_limit != usual.human_invalid_attempt_limit,
@@ -130,11 +127,6 @@ def departures_of(run: Run, recorded: RunDirectory, tasks: list[Task]) -> list[s
         ),
     ]
     return departures(run, tasks) + [words for changed, words in changes if changed]
-
-
-def _standard_human_caps(board: Board) -> set[int]:
-    """InteractiveWorld's own, unset or spelt out, and the one that this board's hosted runs get."""
-    return {0, HUMAN_TOKENS, THINKING_HUMAN_TOKENS.get(board.human_provider, 0)}
 
 
 def _configuration(recorded: RunDirectory) -> Configuration:
