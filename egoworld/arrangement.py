@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from egoworld.geometry import Box, Frame, Vec
 from egoworld.motion.pose import Pose, Side
@@ -30,11 +31,17 @@ class Arrangement:
     swinging: Mapping[str, float] = field(default_factory=dict)
     pouring: float | None = None
     """The height down to which the held thing pours."""
+    before: Pose | None = None
+    """The pose a frame earlier, if the body was moving."""
     _frames: dict[str, Frame] = field(default_factory=dict)
 
     @classmethod
     def at_rest(cls, scene: Scene, state: State) -> "Arrangement":
         return cls(scene, state, state.pose, {state.held: "right"} if state.held else {})
+
+    @cached_property
+    def camera(self) -> Frame:
+        return self.scene.camera.frame(self.pose) if self.scene.camera else self.pose.camera
 
     def openness(self, key: str) -> float:
         return self.swinging.get(key, self.state.openness.get(key, 0.0))
@@ -75,6 +82,17 @@ class Arrangement:
 
     def marks(self, key: str) -> tuple[Mark, ...]:
         return () if key in self.state.blank else self.scene.entities[key].marks
+
+    def tags(self, key: str) -> list[tuple[str, Mark]]:
+        """A product's shelf tags, each with the piece that it is fixed to."""
+        return self.scene.shelf_tags.get(key, [])
+
+    def stands_behind(self, key: str) -> str | None:
+        """What a pack hid it behind, for as long as neither has been moved."""
+        front = self.scene.entities[key].behind
+        if front is None or {key, front} & self.state.moved or self.state.is_absent(front):
+            return None
+        return front
 
     def lid_on(self, key: str) -> str | None:
         """What covers an open-topped thing."""

@@ -68,6 +68,12 @@ class Clip(Immutable):
             *(s.legible(self._scene.things) for s in self._sights(indices))
         )
 
+    def legible_labels(self, indices: Iterable[int] | None = None) -> frozenset[str]:
+        """The keys of the pack's labels that can be read whole in one of these frames."""
+        return frozenset[str]().union(
+            *(s.legible_labels(self._scene.things) for s in self._sights(indices))
+        )
+
     def _sights(self, indices: Iterable[int] | None) -> Iterator[Sight]:
         for index in self.key_frames if indices is None else indices:
             yield Sight(self.arrangement(index), self._frame_size)

@@ -16,6 +16,7 @@ Spot = tuple[float, float]
 """From -1 at the left to 1 at the right, and from 0 at the front to 1 at the back."""
 
 _FLAT = 0.04
+_MARGINS = (0.001, 0.012, 0.06)
 _PILE_ABOVE_RIM = 0.15
 
 
@@ -127,7 +128,8 @@ def _free_position(
     if spot and (covered := _covered(size, wanted, here)):
         return (covered.centre[0], covered.centre[1], covered.z1)
     boxes = np.array([box for _, box in here])
-    points = _candidates(wanted, centre, slack, size, boxes)
+    cluttered = any(entity.filler for entity, _ in here)
+    points = _candidates(wanted, centre, slack, size, boxes, _MARGINS[: 1 if cluttered else None])
     # How far each candidate's footprint is from each other thing's; below zero they overlap.
     apart = np.abs(points[:, None] - (boxes[:, :2] + boxes[:, 3:5]) / 2)
     gaps = (apart - (boxes[:, 3:5] - boxes[:, :2] + size[:2]) / 2).max(axis=2)
@@ -152,12 +154,14 @@ def _usual_spot(region: Region, *, crowded: bool) -> Spot:
     return (0.0, 0.55 if region.kind == "well" else 0.2)
 
 
-def _candidates(wanted: Array, centre: Array, slack: Array, size: Vec, boxes: Array) -> Array:
+def _candidates(
+    wanted: Array, centre: Array, slack: Array, size: Vec, boxes: Array, gaps: Sequence[float]
+) -> Array:
     """A free place, if there is one, touches an edge or another thing in each direction."""
     axes = []
     for axis in (0, 1):
         low, high = centre[axis] - slack[axis], centre[axis] + slack[axis]
-        margins = size[axis] / 2 + np.array([[0.001], [0.012], [0.06]])
+        margins = size[axis] / 2 + np.array(gaps)[:, None]
         beside = [(boxes[:, axis] - margins).ravel(), (boxes[:, axis + 3] + margins).ravel()]
         values = np.concatenate([[wanted[axis], low, high], *beside])
         axes.append(np.unique(np.clip(values, low, high)))

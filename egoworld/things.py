@@ -3,11 +3,14 @@
 import math
 from dataclasses import dataclass
 
+import numpy as np
+
 from egoworld.arrangement import Arrangement
 from egoworld.catalogue import colour_word
-from egoworld.geometry import Vec, clamp, heading, wrap
+from egoworld.geometry import Vec, clamp, heading, vec, wrap
 from egoworld.scene.cast import tint_word
 from egoworld.scene.entity import Kind
+from egoworld.scene.sizing import FORMS
 from egoworld.words import room_name
 from taskpacks.immutable import Immutable
 
@@ -39,6 +42,7 @@ class Thing(Immutable):
     cooked: bool
     affordances: frozenset[str]
     size: Vec
+    """Of its kind: a look-alike's form shows only in frames."""
     position: Vec
     distance: float
     bearing: float
@@ -46,6 +50,8 @@ class Thing(Immutable):
     across: float | None
     """From -1 at the left of its support to 1 at the right, as one faces the support."""
     spaces: tuple[str, ...]
+    behind: str | None = None
+    """What the pack hid it behind, until either is moved."""
 
 
 def know(now: Arrangement, key: str) -> Thing:
@@ -61,6 +67,7 @@ def know(now: Arrangement, key: str) -> Thing:
         across = clamp(2 * placement.position[0] / scene.entities[placement.parent].size[0], -1, 1)
     inside = now.is_enclosed(placement)
     spaces = entity.fittings.spaces if "container" in entity.affordances else ()
+    contents = [mark.content for mark in now.marks(own) if not mark.content.on_back]
     return Thing(
         key=key,
         kind=entity.kind
@@ -73,7 +80,7 @@ def know(now: Arrangement, key: str) -> Thing:
         names=entity.category.names,
         colour=tint or colour_word(entity.rgb),
         tinted=tint is not None,
-        print=tuple(filter(None, (mark.content.headline for mark in now.marks(own)))),
+        print=tuple(filter(None, (*(c.headline for c in contents), *(c.brand for c in contents)))),
         room=room,
         room_name=room_name(room),
         on=None if inside else parent,
@@ -87,10 +94,11 @@ def know(now: Arrangement, key: str) -> Thing:
         cut=own in state.cut,
         cooked=own in state.cooked,
         affordances=entity.affordances,
-        size=entity.size,
+        size=vec(np.divide(entity.size, FORMS[entity.form])),
         position=position,
         distance=math.dist(now.pose.point, position[:2]),
         bearing=math.degrees(wrap(now.pose.yaw - heading(now.pose.point, position[:2]))),
         across=across,
         spaces=tuple(f"{key}_space{number + 1}" for number in range(len(spaces))),
+        behind=now.stands_behind(own),
     )

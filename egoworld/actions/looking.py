@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from random import Random
 
 import numpy as np
 
@@ -11,23 +12,27 @@ from egoworld.actions.performer import Performer
 from egoworld.actions.reaching import reach_for, set_down, step_back, surveying, uncover
 from egoworld.actions.travel import approach, upright
 from egoworld.floor import Floor
-from egoworld.geometry import Array, Vec, clamp, crossings, rotation, vec, wrap
+from egoworld.geometry import Array, Box, Vec, angles, clamp, crossings, rotation, vec, wrap
 from egoworld.motion.grips import holding_grip
 from egoworld.motion.pose import FIELD_OF_VIEW, Hand, Pose, Side
 from egoworld.outcomes import Reason, Refusal
 from egoworld.placing import find_place, is_vacant
+from egoworld.printing.layout import smallest_print
 from egoworld.scene.entity import Entity, Mark
 from egoworld.scene.marks import is_page
-from egoworld.sight import mark_corners
+from egoworld.sight import mark_corners, written_corners
 from taskpacks import Command
 
 _READING_DISTANCE = 0.44
 _NARROWEST, _WIDEST = math.radians(9), math.radians(76)
 _TOO_FAR = 3.0
+_FONT_SIZES_IN_VIEW = 21
+"""How tall the view of real-looking print is, unless there is more of it than that."""
 
 
 def look_at(actor: Performer, command: Command) -> None:
     entity = actor.find(command.args[0])
+    _read_tags(actor, entity)
     if entity.key == actor.state.held:
         _examine(actor, entity, "right")
         _put_back(actor, entity)
@@ -42,13 +47,32 @@ def look_at(actor: Performer, command: Command) -> None:
         _gaze(actor, entity)
 
 
-def _is_read_in_the_hand(actor: Performer, entity: Entity) -> bool:
-    return bool(actor.now.marks(entity.key)) and _can_be_lifted(actor, entity)
-
-
-def _can_be_lifted(actor: Performer, entity: Entity) -> bool:
+def _read_tags(actor: Performer, entity: Entity) -> None:
+    """A product's price is read first, if the product is still on that shelf."""
     now, key = actor.now, entity.key
-    small = max(entity.size) < 0.36 or is_page(entity.shape)
+    tags = [tag for tag in now.tags(key) if tag[0] == actor.state.placements[key].parent]
+    if not tags or now.is_hidden(key):
+        return
+    corners = np.vstack([mark_corners(now, *tag) for tag in tags])
+    approach(actor, key, middle(corners), 0.6, reach=_TOO_FAR)
+    eye = clamp(middle(corners)[2] + 0.3, 0.62, actor.pose.eye if actor.state.seat else 1.6)
+    pose = framed(replace(actor.pose, eye=eye, lean=0.0), corners, margin=2.0)
+    actor.ease_into(actor.at_ease(pose), 0.3)
+    actor.move(0.4, _hands_down(actor, pose))
+    actor.hold(0.6)
+    actor.highlight(telling=True)
+    actor.move(0.3, actor.at_ease(actor.pose))
+
+
+def _is_read_in_the_hand(actor: Performer, entity: Entity) -> bool:
+    marks = actor.now.marks(entity.key)
+    designed = any(mark.content.designed for mark in marks)
+    return bool(marks) and _can_be_lifted(actor, entity, largest=0.5 if designed else 0.36)
+
+
+def _can_be_lifted(actor: Performer, entity: Entity, largest: float = 0.36) -> bool:
+    now, key = actor.now, entity.key
+    small = max(entity.size) < largest or is_page(entity.shape)
     loose = actor.state.placements[key].relation != "attached" and not actor.state.children(key)
     behind_glass = any(map(now.is_shut, now.enclosures(key)))
     return entity.portable and small and loose and not behind_glass
@@ -77,37 +101,67 @@ def _lift_and_read(actor: Performer, entity: Entity) -> None:
 
 
 def _examine(actor: Performer, entity: Entity, side: Side) -> None:
-    """Bring a thing in the hand before the eyes, print first, and zoom in on that."""
+    """Bring a thing before the eyes and zoom in on its print, and turn it over for more."""
     marks = actor.now.marks(entity.key)
+    front = tuple(mark for mark in marks if not mark.content.on_back)
+    back = tuple(mark for mark in marks if mark.content.on_back)
+    flat = marks[0].face == "top" if marks else entity.size[2] < 0.45 * entity.size[1]
+    pose, close = _presenting(actor, entity, side, front, flat=flat)
+    whole = 2 * math.atan(max(entity.size) * 0.72 / _reading_distance(entity))
+    whole = clamp(whole, close, FIELD_OF_VIEW)
+    actor.move(0.6, replace(pose, fov=whole))
+    actor.hold(0.25)
+    actor.highlight()
+    if front or not back:
+        actor.move(0.35, replace(pose, fov=close))
+        _dwell(actor, front)
+    if back:
+        actor.highlight(telling=bool(front))
+        turned, close = _presenting(actor, entity, side, back, flat=flat)
+        actor.move(0.7, replace(turned, fov=whole))
+        actor.move(0.35, replace(turned, fov=close))
+        _dwell(actor, back)
+        actor.move(0.5, replace(pose, fov=whole))
+
+
+def _reading_distance(entity: Entity) -> float:
+    return max(_READING_DISTANCE, max(entity.size) * 1.1)
+
+
+def _presenting(
+    actor: Performer, entity: Entity, side: Side, marks: tuple[Mark, ...], *, flat: bool
+) -> tuple[Pose, float]:
+    """The pose that holds these marks before the eyes, and the field of view that they fill."""
     pose = actor.at_ease(replace(actor.pose, lean=0.0, pitch=-0.42))
     width, depth, height = entity.size
-    flat = marks[0].face == "top" if marks else height < 0.45 * depth
     loaded = bool(actor.state.children(entity.key)) and not marks
     tilt = 0.0 if loaded else pose.pitch + (math.pi / 2 if flat else 0.0)
     pose = replace(pose, pitch=-0.75) if loaded else pose
-    centre, extent = (
-        _printed_area(marks) if marks else ((0, 0, height / 2), (width, max(depth, height)))
-    )
-    offset = rotation(pitch=tilt) @ (centre[0], centre[1], centre[2] - height / 2)
-    distance = max(_READING_DISTANCE, max(entity.size) * 1.1)
+    centre, extent = (0.0, 0.0, height / 2), (width, max(depth, height))
+    margin = 1.06 if is_page(entity.shape) and marks else 1.45
+    if marks:
+        written = Box.around(np.vstack([m.frame.apply(written_corners(m)) for m in marks]))
+        centre, extent = written.centre, (written.size[0], written.size[1 if flat else 2])
+    held = rotation(pitch=tilt)
+    if any(mark.content.designed for mark in marks):
+        # Nobody holds a thing quite square, and what is near the print shows too.
+        rng = Random(f"{actor.scene.look_seed}/{entity.key}/{marks[0].content.on_back}")
+        yaw, pitch = (rng.choice((-1, 1)) * rng.uniform(0.07, 0.2) for _ in range(2))
+        askew = rotation(yaw, pitch, rng.uniform(-0.035, 0.035))
+        held = rotation(pitch=pose.pitch) @ askew @ rotation(pitch=tilt - pose.pitch)
+        font = min(smallest_print(mark.content, mark.aspect) * mark.height for mark in marks)
+        extent, margin = (extent[0], max(extent[1], font * _FONT_SIZES_IN_VIEW / 1.24)), 1.24
+    elif actor.scene.camera:
+        margin = max(margin, 1.18)
+    twist: Vec = (0.0, 0.0, 0.0)
+    if marks and marks[0].content.on_back:
+        twist = (0.0, 0.0, math.pi) if flat else (math.pi, 0.0, 0.0)
+    offset = held @ rotation(*twist) @ (centre[0], centre[1], centre[2] - height / 2)
+    distance = _reading_distance(entity)
     position = vec(pose.head.apply((0.0, distance, 0.0)) - offset)
-    hand = Hand(position, (0.0, tilt, 0.0), holding_grip(entity))
+    hand = Hand(position, angles(held), holding_grip(entity), twist)
     half = max(extent[0] / ASPECT, extent[1]) / 2 / distance
-    close = max(
-        _NARROWEST, 2 * math.atan(half * (1.06 if is_page(entity.shape) and marks else 1.45))
-    )
-    whole = 2 * math.atan(max(entity.size) * 0.72 / distance)
-    pose = pose.with_hand(side, hand)
-    actor.move(0.6, replace(pose, fov=clamp(whole, close, FIELD_OF_VIEW)))
-    actor.hold(0.25)
-    actor.highlight()
-    actor.move(0.35, replace(pose, fov=close))
-    _dwell(actor, marks)
-
-
-def _printed_area(marks: tuple[Mark, ...]) -> tuple[Vec, tuple[float, float]]:
-    centre = vec([sum(mark.centre[axis] for mark in marks) / len(marks) for axis in range(3)])
-    return centre, (marks[0].width, sum(mark.height for mark in marks))
+    return pose.with_hand(side, hand), max(_NARROWEST, 2 * math.atan(half * margin))
 
 
 def _dwell(actor: Performer, marks: tuple[Mark, ...]) -> None:
@@ -153,6 +207,8 @@ def _gaze(actor: Performer, entity: Entity) -> None:
         # A close-up keeps enough of the surroundings to show where the thing is.
         distance = math.dist(pose.camera.position, middle(points))
         pose = replace(pose, fov=max(pose.fov * 1.35, 2 * math.atan(0.15 / distance)))
+    if actor.scene.camera:
+        pose = replace(pose, fov=pose.fov * 1.12)
     actor.ease_into(actor.at_ease(pose), 0.3)
     actor.highlight()
     actor.move(0.4, _hands_down(actor, pose))

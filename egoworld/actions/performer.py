@@ -110,8 +110,10 @@ class Performer:
         if seconds > 0.01 or at_least or pose != start:
             self.move(max(seconds + 0.15, at_least), pose)
 
-    def highlight(self) -> None:
-        self.recording.highlights.append(len(self.recording) - 1)
+    def highlight(self, *, telling: bool = False) -> None:
+        """Offer the last frame for the summary. A `telling` one shows print, and goes first."""
+        frames = self.recording.readings if telling else self.recording.highlights
+        frames.append(len(self.recording) - 1)
 
     def bent_to(self, point: Vec, *, enclosed: bool = False, max_lean: float = 0.5) -> Pose:
         """Crouched and leaning as needed to see and reach a point. Shelves are seen from lower."""

@@ -10,6 +10,11 @@ def from_hex(text: str) -> RGB:
     return (red / 255, green / 255, blue / 255)
 
 
+def to_bytes(colour: RGB) -> tuple[int, int, int]:
+    red, green, blue = (round(channel * 255) for channel in colour)
+    return (red, green, blue)
+
+
 COLOURS: dict[str, RGB] = {
     word: from_hex(value)
     for word, value in {
@@ -75,6 +80,18 @@ def darker(colour: RGB, share: float) -> RGB:
 
 def lighter(colour: RGB, share: float) -> RGB:
     return mix(colour, (1.0, 1.0, 1.0), share)
+
+
+def muted(colour: RGB) -> RGB:
+    """As real paint and print are, but never so much that it would be called something else."""
+    hue, saturation, value = colorsys.rgb_to_hsv(*colour)
+    for share in (1.0, 0.6, 0.3):
+        softer = colorsys.hsv_to_rgb(
+            hue, saturation * (1 - 0.3 * share), value * (1 - 0.12 * share)
+        )
+        if saturation > 0.3 and colour_word(softer) == colour_word(colour):
+            return softer
+    return colour
 
 
 def tint_colour(tint: str) -> RGB | None:

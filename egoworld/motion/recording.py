@@ -47,15 +47,23 @@ class Stretch:
         return self.start == self.end and not (self.track or self.swing)
 
     def arrangement(self, scene: Scene, index: int) -> Arrangement:
+        swing, pose = self.swing, self._pose(index)
+        swinging = {swing.key: blend(swing.start, swing.end, self._share(index))} if swing else {}
+        # An eased stretch ends at rest, so its last frame is sharp.
+        resting = self.is_still or (self.eased and index == self.frames - 1)
+        before = self._pose(index - 1) if scene.camera and not resting else None
+        return Arrangement(scene, self.state, pose, self.in_hand, swinging, self.pouring, before)
+
+    def _share(self, index: int) -> float:
         share = (index + 1) / self.frames
-        share = share * share * (3 - 2 * share) if self.eased else share
-        pose = self.start.towards(self.end, share)
-        if self.track:
+        return share * share * (3 - 2 * share) if self.eased else share
+
+    def _pose(self, index: int) -> Pose:
+        pose = self.start.towards(self.end, self._share(index))
+        if self.track and index >= 0:
             x, y, yaw, bob = self.track[index]
             pose = replace(pose, x=x, y=y, yaw=yaw, eye=pose.eye + bob)
-        swing = self.swing
-        swinging = {swing.key: blend(swing.start, swing.end, share)} if swing else {}
-        return Arrangement(scene, self.state, pose, self.in_hand, swinging, self.pouring)
+        return pose
 
 
 @dataclass
@@ -63,6 +71,8 @@ class Recording:
     stretches: list[Stretch] = field(default_factory=list)
     highlights: list[int] = field(default_factory=list)
     """The frames that tell most, such as the one in which the hand touches."""
+    readings: list[int] = field(default_factory=list)
+    """The frames that show print which the last does not. They go before the highlights."""
     climax: int | None = None
     """The frame to end a summary on, where that isn't the last."""
 
@@ -88,7 +98,7 @@ class Recording:
             return ()
         spare = [index * length // count for index in range(count - 1)]
         chosen = {length - 1}
-        for highlight in reversed(self.highlights):
+        for highlight in reversed([*self.highlights, *self.readings]):
             if spare and highlight < length and highlight not in chosen:
                 spare.remove(min(spare, key=lambda index: abs(index - highlight)))
                 chosen.add(highlight)

@@ -6,17 +6,12 @@ judging legibility without one.
 
 import re
 import textwrap
-from dataclasses import dataclass
-from functools import cache, lru_cache
-from typing import Literal
-
-import font_source_sans_pro as source_sans
-from PIL import ImageFont
+from functools import lru_cache
 
 from egoworld.printing.content import PICTURE_STYLES, Print
-
-Weight = Literal["Semibold", "Bold", "Black", "SemiboldIt"]
-Role = Literal["title", "body", "aside"]
+from egoworld.printing.designs import design
+from egoworld.printing.fonts import Face, text_width
+from egoworld.printing.page import Page, Text
 
 _MARGIN = 0.05
 _LEADING = 1.22
@@ -29,37 +24,6 @@ _SIGNS = (
 )
 
 
-@dataclass(frozen=True)
-class Text:
-    text: str
-    x: float
-    y: float
-    """Of the line's middle."""
-    size: float
-    weight: Weight
-    role: Role
-    centred: bool = False
-
-
-@dataclass(frozen=True)
-class Page:
-    texts: tuple[Text, ...]
-    header: float = 0.0
-    """The height of the band behind the title."""
-    rules: tuple[float, ...] = ()
-
-
-@cache
-def font(weight: Weight, size: int) -> ImageFont.FreeTypeFont:
-    path = source_sans.font_files_ttf[f"SourceSansPro{weight}"]
-    return ImageFont.truetype(path, size, layout_engine=ImageFont.Layout.BASIC)
-
-
-@lru_cache(maxsize=4096)
-def _width(text: str, weight: Weight) -> float:
-    return max(font(weight, 100).getlength(text) / 100, 0.01)
-
-
 def smallest_print(content: Print, aspect: float) -> float:
     """The font size of the smallest text that matters."""
     if content.image:
@@ -70,6 +34,8 @@ def smallest_print(content: Print, aspect: float) -> float:
 
 @lru_cache(maxsize=512)
 def lay_out(content: Print, aspect: float) -> Page:
+    if content.designed:
+        return design(content, aspect)
     plain = len(content.rows) <= 3 and all(len(row) == 1 for row in content.rows)
     if not content.rows or (content.style in _SIGNS and plain):
         return _sign(content, aspect)
@@ -93,7 +59,7 @@ def _sign(content: Print, aspect: float) -> Page:
     margin = _MARGIN * 2 * min(1.0, aspect)
 
     def size_of(broken: list[str]) -> float:
-        widest = max(_width(line, "Bold") for line in broken)
+        widest = max(text_width(line, "Bold") for line in broken)
         return min((aspect - 2 * margin) / widest, (1 - 2 * margin) / len(broken) / 1.12, 0.6)
 
     longest = max(map(len, lines))
@@ -120,23 +86,23 @@ def _document(content: Print, aspect: float) -> Page:
     texts: list[Text] = []
     header = top = 0.0
     if content.title:
-        size = min(0.095, inner / _width(content.title, "Bold"))
+        size = min(0.095, inner / text_width(content.title, "Bold"))
         header = top = size * 1.5
         texts.append(Text(content.title, aspect / 2, header / 2, size, "Bold", "title", True))
     if content.subtitle:
-        size = min(0.05, inner / _width(content.subtitle, "Semibold"))
+        size = min(0.05, inner / text_width(content.subtitle, "Semibold"))
         texts.append(
             Text(content.subtitle, aspect / 2, top + size, size, "Semibold", "aside", True)
         )
         top += size * 1.6
     bottom = 1 - _MARGIN / 2
     if content.footnote:
-        size = min(0.044, inner / _width(content.footnote, "Semibold"))
+        size = min(0.044, inner / text_width(content.footnote, "Semibold"))
         texts.append(
             Text(content.footnote, _MARGIN, bottom - size * 0.6, size, "Semibold", "aside")
         )
         bottom -= size * 1.4
-    weight: Weight = "SemiboldIt" if content.style == "handwritten_note" else "Semibold"
+    weight: Face = "SemiboldIt" if content.style == "handwritten_note" else "Semibold"
     longest = max(len(cell) for row in content.rows for cell in row)
     tables = [
         _Table(content.rows, weight, max(6, longest * share // 10), inner, bottom - top - 0.02)
@@ -153,7 +119,7 @@ class _Table:
     def __init__(
         self,
         rows: tuple[tuple[str, ...], ...],
-        weight: Weight,
+        weight: Face,
         limit: int,
         width: float,
         height: float,
@@ -162,10 +128,15 @@ class _Table:
         self._rows = [[_wrapped(cell, limit) or [""] for cell in row] for row in rows]
         split = [row for row in self._rows if len(row) > 1]
         self._columns = [
-            max(_width(line, weight) for row in split if column < len(row) for line in row[column])
+            max(
+                text_width(line, weight)
+                for row in split
+                if column < len(row)
+                for line in row[column]
+            )
             for column in range(max(map(len, split), default=0))
         ]
-        whole = [_width(line, weight) for row in self._rows if len(row) == 1 for line in row[0]]
+        whole = [text_width(line, weight) for row in self._rows if len(row) == 1 for line in row[0]]
         widest = max([sum(self._columns) + _COLUMN_GAP * (len(self._columns) - 1), *whole])
         self.lines = sum(max(map(len, row)) for row in self._rows)
         self.size = min(width / widest, height / (self.lines * _LEADING + 0.2 * len(rows)), 0.1)

@@ -5,9 +5,11 @@ from random import Random
 from PIL import Image, ImageDraw, ImageFilter, ImageOps
 
 from egoworld.catalogue import RGB
-from egoworld.catalogue.colours import darker, from_hex, lighter
+from egoworld.catalogue.colours import darker, from_hex, lighter, to_bytes
+from egoworld.printing.artwork import artwork
 from egoworld.printing.content import Print
-from egoworld.printing.layout import font, lay_out
+from egoworld.printing.fonts import font
+from egoworld.printing.layout import lay_out
 
 _PAPER = from_hex("#fcfbf7")
 _PAPERS = {
@@ -21,17 +23,14 @@ _INK = (18, 20, 26)
 _PEN = (22, 38, 110)
 
 
-def _bytes(rgb: RGB) -> tuple[int, int, int]:
-    red, green, blue = (round(channel * 255) for channel in rgb)
-    return (red, green, blue)
-
-
 def label_picture(
     content: Print, aspect: float, brand: RGB, tint: RGB | None = None
 ) -> Image.Image:
     """`brand` colours a package's bands. A `tint` frames the page, so a tinted thing stays so."""
     if content.style == "mold_patch":
         return _mould()
+    if content.designed:
+        return artwork(content, aspect, brand, tint)
     long_side = (
         1024
         if content.image
@@ -46,7 +45,7 @@ def label_picture(
         if aspect >= 1
         else (max(8, round(long_side * aspect)), long_side)
     )
-    paper = _bytes(_PAPERS.get(content.style, _PAPER))
+    paper = to_bytes(_PAPERS.get(content.style, _PAPER))
     if content.image:
         with Image.open(content.image) as scan:
             fitted = ImageOps.pad(scan.convert("RGBA"), size, Image.Resampling.LANCZOS)
@@ -56,15 +55,17 @@ def label_picture(
     # Short print on a package or a tinted thing sits between two bands of its colour.
     band = 0.17 if content.style == "package" or (tint and len(content.rows) < 3) else 0.0
     if band:
-        draw.rectangle((0, 0, width, height * band), _bytes(tint or darker(brand, 0.12)))
-        draw.rectangle((0, height * (1 - band), width, height), _bytes(tint or darker(brand, 0.12)))
+        draw.rectangle((0, 0, width, height * band), to_bytes(tint or darker(brand, 0.12)))
+        draw.rectangle(
+            (0, height * (1 - band), width, height), to_bytes(tint or darker(brand, 0.12))
+        )
     unit, top = height * (1 - 2 * band), height * band
     page = lay_out(content, aspect / (1 - 2 * band))
     handwritten = content.style == "handwritten_note"
     if page.header and not handwritten:
         draw.rectangle(
             (0, top, width, top + page.header * unit),
-            _bytes(lighter(tint or from_hex("#3f74b0"), 0.72)),
+            to_bytes(lighter(tint or from_hex("#3f74b0"), 0.72)),
         )
     for rule in page.rules:
         draw.line(
@@ -72,10 +73,10 @@ def label_picture(
         )
     if tint:
         draw.rectangle(
-            (0, 0, width - 1, height - 1), outline=_bytes(tint), width=round(min(size) * 0.03)
+            (0, 0, width - 1, height - 1), outline=to_bytes(tint), width=round(min(size) * 0.03)
         )
     for text in page.texts:
-        face = font(text.weight, max(1, int(text.size * unit)))
+        face = font(text.face, max(1, int(text.size * unit)))
         anchor = "mm" if text.centred else "lm"
         draw.text(
             (text.x * unit, top + text.y * unit),

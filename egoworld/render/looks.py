@@ -9,7 +9,7 @@ import numpy as np
 
 from egoworld.catalogue import RGB
 from egoworld.catalogue.categories import is_round
-from egoworld.catalogue.colours import darker, from_hex, lighter, mix
+from egoworld.catalogue.colours import darker, from_hex, lighter, mix, muted
 from egoworld.geometry import Box, Frame, vec
 from egoworld.printing.content import Print
 from egoworld.printing.pictures import label_picture
@@ -18,8 +18,10 @@ from egoworld.render.furniture import FURNITURE
 from egoworld.render.furniture.joinery import STEEL
 from egoworld.render.mesh import WHITE, Model, Paint
 from egoworld.render.textures import Pictures
+from egoworld.render.wear import add_wear
+from egoworld.scene.cast import natural_colour
 from egoworld.scene.entity import Entity, Mark
-from egoworld.scene.marks import decal, is_page
+from egoworld.scene.marks import decal, is_page, on_object
 
 _BROWNED = from_hex("#6b3a16")
 _DISC = [(0.0, 0.0), (1.0, 0.0), (1.0, 1.0), (0.9, 1.0)]
@@ -33,9 +35,12 @@ class Look(NamedTuple):
     cooked: bool = False
 
 
-def model_of(entity: Entity, look: Look, pictures: Pictures) -> Model:
+def model_of(entity: Entity, look: Look, pictures: Pictures, lived_in: bool = False) -> Model:
     model, rgb, accent = Model(), look.rgb, entity.category.accent
-    tinted = rgb != entity.category.rgb
+    tinted = rgb not in (entity.category.rgb, natural_colour(entity.category, entity.category.rgb))
+    if lived_in and "edible" not in entity.affordances:
+        accent = rgb if accent == entity.category.rgb else muted(accent)
+    branded = lived_in or any(mark.content.style == "packaging" for mark in entity.marks)
     if look.cooked:
         rgb, accent = mix(rgb, _BROWNED, 0.62), mix(accent, _BROWNED, 0.45)
     portion = entity.category.portion
@@ -54,7 +59,16 @@ def model_of(entity: Entity, look: Look, pictures: Pictures) -> Model:
         if tinted and (accent == entity.category.rgb or max(accent) - min(accent) > 0.2):
             # A trim of another colour would compete with the tint.
             accent = rgb if accent == entity.category.rgb else darker(rgb, 0.25)
-        parts.build(model, _variety(entity), entity.size, rgb, accent, opaque=tinted)
+        parts.build(
+            model,
+            "plain_box" if branded and entity.shape == "box" else _variety(entity),
+            entity.size,
+            rgb,
+            accent,
+            opaque=tinted,
+            square=entity.form == "square",
+            fill=entity.fill,
+        )
         for model.leaf, lid in enumerate(entity.fittings.leaves):
             model.box(
                 lid.box, Paint(lighter(rgb, 0.08), "wood" if entity.shape == "chest" else "gloss")
@@ -64,11 +78,31 @@ def model_of(entity: Entity, look: Look, pictures: Pictures) -> Model:
         _foliage(model, entity, rgb)
     for mark in entity.marks:
         _print(model, entity, mark, pictures, rgb, "printed")
-    if entity.category.product and not entity.marks and entity.shape == entity.category.shape:
+    for tag in entity.tags:
+        _print(model, entity, tag.mark, pictures, rgb, "")
+    packaged = entity.category.product and entity.shape == entity.category.shape
+    if branded and not (look.cut or entity.category.furniture):
+        for mark in _unstated_packaging(entity, packaged=bool(packaged)):
+            _print(model, entity, mark, pictures, rgb, "")
+    elif packaged and entity.category.product and not entity.marks:
         label = decal(Print("package", entity.category.product.upper()), entity.shape, entity.size)
         ink = rgb if tinted or max(rgb) - min(rgb) > 0.3 else accent
         _print(model, entity, label, pictures, ink, "")
+    if entity.wear and not look.cut:
+        add_wear(model, entity, rgb, pictures)
     return model
+
+
+def _unstated_packaging(entity: Entity, *, packaged: bool) -> tuple[Mark, ...]:
+    """Artwork for each side of a package on which the pack prints nothing. It states no facts."""
+    printed = {mark.content.on_back for mark in entity.marks}
+    if not (packaged or any(mark.content.style == "packaging" for mark in entity.marks)):
+        return ()
+    name = (entity.category.product or "").title()
+    sides = [
+        Print("packaging", "" if back else name, on_back=back) for back in {False, True} - printed
+    ]
+    return on_object(sides, entity.shape, entity.size, entity.form, filled=entity.fill is not None)
 
 
 def _variety(entity: Entity) -> str:
@@ -137,9 +171,10 @@ def _foliage(model: Model, entity: Entity, rgb: RGB) -> None:
 def _print(
     model: Model, entity: Entity, mark: Mark, pictures: Pictures, ink: RGB, when: str
 ) -> None:
-    aspect = mark.width / mark.height
+    aspect = mark.aspect
     paper = ink if entity.tint and is_page(entity.shape) else None
     kind = "decal" if mark.content.style == "mold_patch" else "print"
+    kind = "artwork" if mark.content.designed else kind
     name = pictures.add(
         kind,
         (mark.content, round(aspect, 3), ink, paper),
@@ -161,9 +196,11 @@ def _print(
             for z in (-mark.height / 2, mark.height / 2)
         ]
     )
+    model.leaf = 0 if mark.on_leaf else None
     piece = model.surface(
         mark.frame.apply(grid.reshape(-1, 3)).reshape(grid.shape), paint, closed=False
     )
+    model.leaf = None
     piece.uv = np.array([(x / mark.width + 0.5, v) for v in (1.0, 0.0) for x in xs])
     if mark.content.style == "package" and mark.face == "front":
         model.pieces[None].append(replace(piece, vertices=piece.vertices * (-1, -1, 1)))

@@ -4,7 +4,7 @@ The head of `catalogue/goods.parts` describes the notation.
 """
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from importlib.resources import files
 
@@ -17,6 +17,7 @@ from egoworld.render.mesh import Model, Paint, Piece
 
 _FILES = ("goods.parts", "food.parts", "belongings.parts", "furniture.parts")
 _PAINT = re.compile(r"(main|accent|#\w{6})(?:\*([\d.]+))?(?:/(\w+))?(?:\?(\w+))?")
+_CLEAR = Paint(from_hex("#cbdcdf"), "clear")
 _TURNED = {"xturn": 0, "yturn": 1, "turn": 2}
 
 
@@ -49,17 +50,52 @@ def _part(row: str) -> Part:
 
 
 def build(
-    model: Model, shape: str, size: Vec, main: RGB, accent: RGB, *, opaque: bool = False
+    model: Model,
+    shape: str,
+    size: Vec,
+    main: RGB,
+    accent: RGB,
+    *,
+    opaque: bool = False,
+    square: bool = False,
+    fill: float | None = None,
 ) -> None:
-    """`opaque` turns glass into a glossy solid, so that a tint is plain to see."""
+    """`opaque` turns glass into a glossy solid, so that a tint is plain to see.
+
+    With a `fill`, the first part is clear, and holds that much of something of the main colour.
+    """
     scale = np.array([size[0] / 200, size[1] / 200, size[2] / 100])
+    body = shapes()[shape][0]
     for part in shapes()[shape]:
+        part = replace(part, form="square") if square and part.form == "turn" else part
         paint = _paint(part.paint, main, accent)
-        if opaque and paint.finish == "glass":
+        if fill is not None and part.points == body.points:
+            if fill:
+                _form(model, _contents(part, fill), scale, Paint(_contents_colour(main), "gloss"))
+            paint = _CLEAR
+        elif fill is not None and shape == "tumbler":
+            continue
+        elif opaque and paint.finish == "glass":
             paint = paint._replace(finish="gloss")
         piece = _form(model, part, scale, paint)
         if part.mirrored:
             model.pieces[model.leaf].append(piece.mirrored())
+
+
+def _contents(vessel: Part, fill: float) -> Part:
+    """What lies inside a turned part, up to a share of the way to its shoulder."""
+    profile = np.reshape(vessel.points, (-1, 2))[1:]
+    radii, heights = profile[: profile[:, 1].argmax() + 1].T
+    level = 2 + fill * (heights[radii >= 70].max() * 0.96 - 2)
+    rows = [(r, max(h, 1.5)) for r, h in zip(radii, heights, strict=True) if h < level]
+    rows = [(0, 1.5), *rows, (np.interp(level, heights, radii), level), (0, level)]
+    return replace(vessel, points=tuple(float(v) for r, h in rows for v in (r * 0.95, h)))
+
+
+def _contents_colour(main: RGB) -> RGB:
+    """Something the colour of glass would not show through it."""
+    like_glass = np.abs(np.subtract(main, _CLEAR.rgb)).max() < 0.1
+    return from_hex("#c98a3c") if like_glass else main
 
 
 def _paint(text: str, main: RGB, accent: RGB) -> Paint:

@@ -18,6 +18,7 @@ from egoworld.render.graphics import Context
 from egoworld.render.looks import Look, model_of
 from egoworld.render.mesh import WHITE, Model, Paint
 from egoworld.render.rooms import RoomModel
+from egoworld.render.sensor import OUTDOORS, develop
 from egoworld.render.spills import model_of_spill
 from egoworld.render.stage import Stage
 from egoworld.scene.cast import tint_rgb
@@ -76,6 +77,11 @@ class Renderer:
         self._spec = stage.spec
         self.model = stage.compile()
         self.data = mujoco.MjData(self.model)
+        if scene.camera:
+            for material in range(self.model.nmat):
+                if self.model.material(material).name.startswith("view"):
+                    outdoors = self.model.geom_matid == material
+                    self.model.geom_rgba[outdoors, :3] = OUTDOORS[scene.camera.light]
         self._rooms = list(scene.plan.rooms)
         self._shown = np.ones(self.model.ngeom, dtype=bool)
         self._room_of = np.full(self.model.ngeom, -1)
@@ -107,7 +113,9 @@ class Renderer:
             )
             prop.joints.append(bodies[index].add_joint(type=kind, pos=leaf.anchor, axis=leaf.axis))
         for look in self._looks(entity, pack):
-            for part, pieces in model_of(entity, look, stage.pictures).pieces.items():
+            for part, pieces in model_of(
+                entity, look, stage.pictures, self._scene.lived_in
+            ).pieces.items():
                 prop.geoms += [
                     (geom, look, when) for geom, when in stage.attach(bodies[part], pieces)
                 ]
@@ -136,7 +144,8 @@ class Renderer:
 
     def draw(self, now: Arrangement) -> Pixels:
         self.prepare(now)
-        return self.render()
+        camera, pixels = self._scene.camera, self.render()
+        return develop(pixels, camera, now.before, now.pose) if camera else pixels
 
     def render(self) -> Pixels:
         """MuJoCo's own share of a frame: drawing the prepared view and reading it back."""
@@ -157,7 +166,7 @@ class Renderer:
                     self._move(body, frame)
                 self.data.qpos[[joint.id for joint in arm.joints]] = arm.angles(hand.grip)
         self._stage_stream(now)
-        camera = now.pose.camera
+        camera = now.camera
         self._move(self._head, camera)
         self.model.cam_fovy[0] = math.degrees(now.pose.fov)
         mujoco.mj_kinematics(self.model, self.data)

@@ -26,14 +26,16 @@ _LIGHTING = {
     "matte": (0.0, 0.0, 0.1),
     "gloss": (0.0, 0.3, 0.5),
     "glass": (0.15, 0.9, 0.6),
+    "clear": (0.1, 0.9, 0.6),
     "pane": (0.4, 0.0, 0.1),
     "glow": (1.0, 0.0, 0.1),
     "baked": (1.0, 0.0, 0.1),
     "view": (1.0, 0.0, 0.1),
     "print": (0.3, 0.0, 0.1),
+    "artwork": (0.1, 0.0, 0.1),
 }
-_PLAIN = ("matte", "gloss", "glass", "pane", "glow")
-_OPACITY = {"glass": 0.5, "pane": 0.18, "shadow": 0.99, "decal": 0.99}
+_PLAIN = ("matte", "gloss", "glass", "clear", "pane", "glow")
+_OPACITY = {"glass": 0.5, "clear": 0.33, "pane": 0.18, "shadow": 0.99, "decal": 0.99}
 
 
 class Stage:

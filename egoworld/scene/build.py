@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -12,16 +12,20 @@ from random import Random
 from egoworld.catalogue import SCENES, lookup, room_type
 from egoworld.catalogue.colours import from_hex
 from egoworld.geometry import Box
+from egoworld.head_camera import HeadCamera
 from egoworld.motion.pose import Pose
 from egoworld.outcomes import Refusal
-from egoworld.placing import find_place
-from egoworld.scene.cast import cast, scenery
+from egoworld.placing import find_place, regions_for
+from egoworld.printing.content import Print
+from egoworld.scene.cast import cast, printed_on, scenery
+from egoworld.scene.crowding import Clutterer, Slot, uneven_row, usual_clutter
 from egoworld.scene.declarations import Declaration, Declarations, read_declarations
-from egoworld.scene.entity import Entity
+from egoworld.scene.entity import Entity, Mark, ShelfTag
 from egoworld.scene.floorplan import Floorplan, plan_floor
 from egoworld.scene.furnish import Furnisher, Props, noun
+from egoworld.scene.marks import TAG_SIZE
 from egoworld.scene.siting import RoomSiting, swing_depth
-from egoworld.state import Placement, State
+from egoworld.state import Placement, Relation, State
 from taskpacks import InputError, TaskPack
 
 _ATTEMPTS = 14
@@ -42,11 +46,21 @@ class Scene:
     things: tuple[str, ...]
     """The keys of the task's own things; without a task, of everything."""
     room_doors: frozenset[str]
+    camera: HeadCamera | None = None
+    lived_in: bool = False
 
     @cached_property
     def bounds(self) -> Box:
         boxes = [room.box for room in self.plan.rooms.values()]
         return Box(0, 0, 0, max(box.x1 for box in boxes), max(box.y1 for box in boxes), boxes[0].z1)
+
+    @cached_property
+    def shelf_tags(self) -> dict[str, list[tuple[str, Mark]]]:
+        tags: dict[str, list[tuple[str, Mark]]] = {}
+        for piece in self.entities.values():
+            for tag in piece.tags:
+                tags.setdefault(tag.product, []).append((piece.key, tag.mark))
+        return tags
 
     def name_of(self, entity: str) -> str:
         return next((name for name, key in self.names.items() if key == entity), entity)
@@ -66,16 +80,42 @@ class Setting:
 
 def build_task(pack: TaskPack, seed: int, labels_dir: Path | None) -> Setting:
     declared = read_declarations(pack)
-    builder = _Builder(
-        pack.world.scene,
-        f"{pack.world.scene}/{pack.world.authoring_seed}/{seed}",
-        declared,
-        cast(pack, declared, labels_dir),
-    )
+    world, look_seed = pack.world, f"{pack.world.scene}/{pack.world.authoring_seed}/{seed}"
+    builder = _Builder(world.scene, look_seed, declared, cast(pack, declared, labels_dir))
     try:
-        return builder.build(doors_open=pack.world.initially_open_room_doors)
+        setting = builder.build(doors_open=world.initially_open_room_doors)
+        setting = tagged(setting, printed_on(pack, declared, labels_dir))
     except InputError as error:
         raise InputError(f"{pack.task_id}: {error}") from error
+    camera = world.head_camera and HeadCamera.seeded(world.head_camera.light, look_seed)
+    scene = replace(setting.scene, camera=camera, lived_in=declared.lived_in)
+    return replace(setting, scene=scene)
+
+
+def tagged(setting: Setting, prints: Mapping[str, list[Print]]) -> Setting:
+    """With each shelf tag fixed to the edge of the shelf, below its product."""
+    entities = dict(setting.scene.entities)
+    for key, contents in prints.items():
+        for content in (content for content in contents if content.is_tag):
+            place = setting.state.placements[key]
+            if not (place.parent and place.region and entities[place.parent].category.furniture):
+                raise InputError(
+                    f"executable_spec.world.labels.{content.key}: "
+                    "a shelf tag's product must start on a shelf or a top"
+                )
+            piece, (x, _, z) = entities[place.parent], place.position
+            within = place.region.encloses and piece.fittings.leaves
+            y = (place.region.box.y0 if within else -piece.size[1] / 2) - 0.004
+            z -= TAG_SIZE[1] / 2
+            for other in piece.tags:
+                if (
+                    abs(other.mark.centre[0] - x) < TAG_SIZE[0]
+                    and abs(other.mark.centre[2] - z) < 0.01
+                ):
+                    z -= TAG_SIZE[1] + 0.002
+            tag = ShelfTag(key, Mark(content, (x, y, z), *TAG_SIZE, "front"))
+            entities[piece.key] = replace(piece, tags=(*piece.tags, tag))
+    return replace(setting, scene=replace(setting.scene, entities=entities))
 
 
 def build_bare(name: str, seed: int) -> Setting:
@@ -118,8 +158,11 @@ class _Builder:
 
     def build(self, *, doors_open: bool) -> Setting:
         plan = self._lay_out()
+        if self._declared.lived_in:
+            self._set_out_rows()
         for key in self._things:
             self._place(key)
+        self._add_clutter(plan)
         self._paint_units()
         doors = self._hang_doors(plan)
         opened = [key for key in self._things if self._entities[key].starts_open]
@@ -239,6 +282,50 @@ class _Builder:
         except Refusal:
             return  # Scenery that doesn't fit is left out.
         self._entities, self._state = entities, self._state.with_placement(prop.key, placement)
+
+    def _set_out_rows(self) -> None:
+        """What starts on furniture stands unevenly, and some of it behind the rest."""
+        hidden = {thing.behind: key for key, thing in self._things.items() if thing.behind}
+        rows: dict[tuple[str, Relation, int | None], list[Slot]] = defaultdict(list)
+        for key, thing in self._things.items():
+            if thing.support and thing.relation != "attached" and not thing.behind:
+                row = rows[thing.support, "on" if thing.relation == "on" else "in", thing.space]
+                spot = thing.spot or self._spread(key) or (0.0, 0.25)
+                file = [self._entities[each] for each in (key, hidden.get(key)) if each]
+                row.append(Slot(tuple(file), spot))
+        for (holder, relation, space), slots in rows.items():
+            piece, hiding = self._entities[holder], [s for s in slots if len(s.things) > 1]
+            if not (hiding or piece.category.furniture):
+                continue
+            used = {self._state.placements[k].region for k in self._state.children(holder)}
+            levels = {region.box.z0 for region in used if region}
+            regions = regions_for(piece, slots[0].things[0], relation, space)[
+                : 1 if space else None
+            ]
+            regions = [r for r in regions if r.kind != "well" and r.box.z0 not in levels]
+            rng = Random(f"{self._seed}/{holder}/{relation}/{space}")
+            placed = uneven_row(slots, holder, relation, regions, rng)
+            placed = placed or uneven_row(hiding, holder, relation, regions, rng)
+            if hiding and not placed:
+                field = self._things[hiding[0].things[1].key].field
+                raise InputError(f"{field}.behind: {holder} has no room for one behind the other")
+            self._state = replace(self._state, placements={**self._state.placements, **placed})
+
+    def _add_clutter(self, plan: Floorplan) -> None:
+        named = [self._entities[key] for key in self._declared.things]
+        for key, thing in self._things.items():
+            piece, here = self._entities[key], self._state.children(key)
+            if not thing.clutter:
+                continue
+            standing = [(self._entities[k], self._state.placements[k]) for k in here]
+            kinds = [lookup(kind) for kind in thing.clutter_of]
+            kinds = kinds or usual_clutter(piece, plan.rooms[thing.room].type.key, named)
+            later = [self._entities[k].size for k in sorted(piece.takes) if k not in here]
+            clutterer = Clutterer(piece, standing, Random(f"{self._seed}/{key}"), self._props)
+            clutterer.fill(kinds, thing.clutter, later)
+            self._entities |= {filler.key: filler for filler, _ in clutterer.added}
+            added = {filler.key: place for filler, place in clutterer.added}
+            self._state = replace(self._state, placements={**self._state.placements, **added})
 
     def _place(self, key: str) -> None:
         thing = self._things[key]

@@ -1,11 +1,13 @@
 """The things that a pack names, made from the catalogue and fitted to what the task asks."""
 
+import math
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from egoworld.catalogue import COLOURS, RGB, Category, colour_word, lookup, tint_colour
+from egoworld.catalogue.colours import muted
 from egoworld.geometry import Vec, clamp
 from egoworld.printing.content import Print, read_label
 from egoworld.scene import marks
@@ -20,14 +22,16 @@ from egoworld.scene.fittings import (
     opening,
     with_lid,
 )
-from egoworld.scene.sizing import grown_to_fit
-from taskpacks import TaskPack
+from egoworld.scene.sizing import FORMS, grown_to_fit
+from egoworld.scene.solids import can_hide, solid_part
+from taskpacks import InputError, TaskPack
 from taskpacks.schema.world import Tint
 
 _MODEL_COLOURS = ("blue", "green", "red", "yellow", "purple", "teal", "orange")
 _SHELVING = ("shelving", "bookcase", "store_shelf")
 _NESTING_DEPTH = 4
 _DEEPEST_DRAWER = 0.3
+_MOST_GROWTH_TO_HIDE = 1.7
 
 
 @dataclass
@@ -79,13 +83,18 @@ def tint_word(tint: Tint | None) -> str | None:
     return tint.lower().replace("_", " ") if isinstance(tint, str) else colour_word(rgb)
 
 
+def natural_colour(category: Category, rgb: RGB) -> RGB:
+    """A made thing's colour in a lived-in world. Food has its own already."""
+    return rgb if "edible" in category.affordances and rgb == category.rgb else muted(rgb)
+
+
 def printed_on(
     pack: TaskPack, declared: Declarations, labels_dir: Path | None
 ) -> dict[str, list[Print]]:
     """Each thing's labels. A decal or a container's label that has none is printed as it is."""
     prints: dict[str, list[Print]] = defaultdict(list)
-    for label in pack.world.labels.values():
-        prints[declared.owner(label.mount.on)].append(read_label(label, labels_dir))
+    for key, label in pack.world.labels.items():
+        prints[declared.owner(label.mount.on)].append(read_label(key, label, labels_dir))
     for key, thing in declared.things.items():
         if thing.text and not prints[key]:
             prints[key].append(Print("short_string", thing.text))
@@ -110,23 +119,66 @@ def cast(pack: TaskPack, declared: Declarations, labels_dir: Path | None) -> dic
         if any(map(_is_used_without_opening, group)) and not any(map(_is_opened, group)):
             for draft in group:
                 draft.stands_open = True
+    for draft in drafts.values():
+        _check_looks(pack, draft)
+        if front := drafts.get(draft.declared.behind or ""):
+            twins = alike[front.declared.cat, front.declared.model, front.declared.scale]
+            _grow_to_hide(pack, draft, front, twins)
+    formed: dict[object, list[_Draft]] = defaultdict(list)
+    for likeness, group in alike.items():
+        for draft in group:
+            formed[likeness, draft.declared.form].append(draft)
     for _ in range(_NESTING_DEPTH):
         before = [draft.size for draft in drafts.values()]
-        for group in alike.values():
+        for group in formed.values():
             _fit(group, drafts)
         if before == [draft.size for draft in drafts.values()]:
             break
     _mark_pans_beside_the_heat(drafts)
     colours = _model_colours(declared.things)
     entities = {key: _finish(key, draft, colours.get(key)) for key, draft in drafts.items()}
+    if declared.lived_in:
+        for key, entity in entities.items():
+            entities[key] = replace(entity, rgb=natural_colour(entity.category, entity.rgb))
     # A shop's shelves look wrong when bare, but stock would confuse a task that counts goods.
-    shelves = [key for key, draft in drafts.items() if draft.shape == "store_shelf"]
+    shelves = [
+        key
+        for key, draft in drafts.items()
+        if draft.shape == "store_shelf" and not draft.declared.clutter
+    ]
     if all(len(demands[key].on) <= 3 and not demands[key].inside for key in shelves):
         for key in shelves:
             entities[key] = replace(
                 entities[key], stocked=True, fittings=_one_shelf(entities[key].fittings)
             )
     return entities
+
+
+def _check_looks(pack: TaskPack, draft: _Draft) -> None:
+    thing, cause = draft.declared, ""
+    if thing.fill is not None and draft.shape not in marks.FILLABLE:
+        cause = f"fill: only a bottle, jar, tub, jug or glass shows its level, not a {thing.cat}"
+    elif thing.kind != "object" and any(content.on_back for content in draft.prints):
+        cause = "labels: only an object can be turned over to show its back"
+    if cause:
+        raise InputError(f"{pack.task_id}: {thing.field}.{cause}")
+
+
+def _grow_to_hide(pack: TaskPack, hidden: _Draft, front: _Draft, twins: list[_Draft]) -> None:
+    """Enough to cover it from someone who stands before it, looks down and is a little aside."""
+    width, depth, height = hidden.size
+    solid = solid_part(front.shape, front.size).size
+    growth = max((width + 1.1 * depth) / solid[0], (height + 1.15 * depth) / solid[2], 1.0)
+    opaque = can_hide(front.shape) and front.declared.fill is None
+    if not opaque or growth > _MOST_GROWTH_TO_HIDE or (growth > 1 and hidden in twins):
+        raise InputError(
+            f"{pack.task_id}: {hidden.declared.field}.behind: a {front.declared.cat} cannot hide "
+            f"a {hidden.declared.cat}: choose something solid, wider and taller, such as a box"
+        )
+    for twin in twins:
+        twin.size = (twin.size[0] * growth, twin.size[1], twin.size[2] * growth)
+        if twin.shape in marks.LABEL_BANDS:
+            twin.size = (twin.size[0], twin.size[1] * growth, twin.size[2])
 
 
 def _draft(thing: Declaration, demand: Demand, prints: list[Print]) -> _Draft:
@@ -148,7 +200,7 @@ def _draft(thing: Declaration, demand: Demand, prints: list[Print]) -> _Draft:
     size = category.size
     if prints and marks.is_page(category.shape):
         size = marks.turned_for_reading(size, prints[0])
-    width, depth, height = (side * factor for side, factor in zip(size, thing.scale, strict=True))
+    width, depth, height = map(math.prod, zip(size, thing.scale, FORMS[thing.form], strict=True))
     size = (width, depth, max(height, 0.001))
     return _Draft(thing, category, demand, category.shape, size, affordances, prints, Needs())
 
@@ -283,10 +335,11 @@ def _finish(key: str, draft: _Draft, model_colour: RGB | None) -> Entity:
         fittings = with_lid(fittings, size)
     if "container" in draft.affordances and not fittings.spaces and fittings.top:
         fittings = replace(fittings, spaces=(replace(fittings.top, encloses=True),))
+    own = [content for content in draft.prints if not content.is_tag]
     if draft.category.furniture and shape not in ("noticeboard", "picture", "wall_tv"):
-        printed = marks.signs(draft.prints, size, draft.category.elevation)
+        printed = marks.on_furniture(own, size, fittings, draft.category.elevation)
     else:
-        printed = marks.stacked([marks.decal(content, shape, size) for content in draft.prints])
+        printed = marks.on_object(own, shape, size, thing.form, filled=thing.fill is not None)
     takes = frozenset({*draft.demand.on, *draft.demand.inside})
     return Entity(
         key=key,
@@ -303,4 +356,8 @@ def _finish(key: str, draft: _Draft, model_colour: RGB | None) -> Entity:
         takes=takes,
         named_spots=frozenset(draft.demand.spots),
         starts_open=thing.starts_open or draft.stands_open,
+        fill=thing.fill,
+        wear=thing.wear,
+        form=thing.form,
+        behind=thing.behind,
     )

@@ -10,7 +10,7 @@ from egoworld.scene.demands import space_number, split_space
 from egoworld.scene.entity import Kind
 from taskpacks import Container, Fixture, InputError, Item, TaskPack, normal_key
 from taskpacks.json_files import validate
-from taskpacks.schema.world import Tint
+from taskpacks.schema.world import Form, Tint, Wear
 
 MAX_THINGS = 200
 MAX_ROOMS = 16
@@ -58,6 +58,12 @@ class Declaration:
     support: str | None = None
     space: int | None = None
     spot: tuple[float, float] | None = None
+    behind: str | None = None
+    fill: float | None = None
+    wear: Wear | None = None
+    form: Form | None = None
+    clutter: float = 0.0
+    clutter_of: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -66,6 +72,7 @@ class Declarations:
     aliases: dict[str, str]
     """Further keys for one piece of furniture."""
     rooms: tuple[str, ...]
+    lived_in: bool = False
 
     def owner(self, key: str) -> str:
         thing, _ = split_space(key, [*self.things, *self.aliases])
@@ -117,10 +124,25 @@ def read_declarations(pack: TaskPack) -> Declarations:
         things[key] = replace(thing, support=aliases.get(thing.support or "", thing.support))
     for key, thing in things.items():
         things[key] = replace(thing, room=things[_lowest(pack, key, things)].room)
+    _check_hiding(pack, things)
     rooms = tuple(dict.fromkeys([*world.rooms, *(t.room for t in things.values())])) or (home,)
     if len(things) > MAX_THINGS or len(rooms) > MAX_ROOMS:
         raise _error(pack, _WORLD, f"may hold up to {MAX_THINGS} things in {MAX_ROOMS} rooms")
-    return Declarations(things, aliases, rooms)
+    crowded = any(thing.clutter or thing.behind for thing in things.values())
+    return Declarations(things, aliases, rooms, world.lived_in or crowded)
+
+
+def _check_hiding(pack: TaskPack, things: dict[str, Declaration]) -> None:
+    fronts = [thing.behind for thing in things.values()]
+    for thing in (thing for thing in things.values() if thing.behind):
+        front, field = things.get(thing.behind or ""), f"{thing.field}.behind"
+        if front is None or front.kind != "object":
+            raise _error(pack, field, f"the world has no object {thing.behind!r}")
+        places = {(each.support, each.relation, each.space) for each in (thing, front)}
+        if thing.support is None or len(places) > 1:
+            raise _error(pack, field, f"it must start on the same furniture as {thing.behind}")
+        if front.behind or fronts.count(thing.behind) > 1:
+            raise _error(pack, field, f"{thing.behind} must be in front, and hide only one thing")
 
 
 def read_spills(pack: TaskPack) -> tuple[dict[str, Spill], list[str]]:
@@ -152,6 +174,8 @@ def _furniture(key: str, furniture: Fixture | Container, home: str) -> Declarati
         text=furniture.label if isinstance(furniture.label, str) else None,
         affordances=furniture.affordances,
         starts_open=furniture.initially_open,
+        clutter=furniture.clutter,
+        clutter_of=furniture.clutter_of,
     )
     if isinstance(furniture, Fixture):
         seat = ("seat",) if furniture.seatable else ()
@@ -192,6 +216,10 @@ def _item(pack: TaskPack, field: str, item: Item, home: str, known: list[str]) -
         support=None if on_floor else support,
         space=space_number(item.initial_space) or space,
         spot=(item.spot[0], item.spot[1]) if item.spot and len(item.spot) > 1 else None,
+        behind=item.behind,
+        fill=item.fill,
+        wear=item.wear,
+        form=item.form,
     )
 
 

@@ -8,6 +8,7 @@ import numpy as np
 from egoworld.catalogue import RGB, Category
 from egoworld.geometry import X_AXIS, Box, Frame, Vec, rotation
 from egoworld.printing.content import Print
+from taskpacks.schema.world import Form, Wear
 
 Kind = Literal["fixture", "container", "object", "scenery"]
 
@@ -68,11 +69,26 @@ class Mark:
     radius: float | None = None
     """Of the round side that it wraps."""
     sign: bool = False
+    on_leaf: bool = False
+    """It is stuck to the thing's first door, and swings with that."""
+
+    @property
+    def aspect(self) -> float:
+        return self.width / self.height
 
     @property
     def frame(self) -> Frame:
         """The print lies in this frame's x-z plane, and is read looking along y."""
-        return Frame.at(self.centre, pitch=-np.pi / 2 if self.face == "top" else 0.0)
+        frame = Frame.at(self.centre, pitch=-np.pi / 2 if self.face == "top" else 0.0)
+        return frame @ Frame.at((0, 0, 0), yaw=np.pi) if self.content.on_back else frame
+
+
+@dataclass(frozen=True)
+class ShelfTag:
+    """A mark on a piece's edge, below where its product first stood."""
+
+    product: str
+    mark: Mark
 
 
 @dataclass(frozen=True)
@@ -96,6 +112,14 @@ class Entity:
     named_spots: frozenset[float] = frozenset()
     """How far across it the pack's commands put things."""
     starts_open: bool = False
+    fill: float | None = None
+    wear: Wear | None = None
+    form: Form | None = None
+    behind: str | None = None
+    """What it starts hidden behind."""
+    filler: bool = False
+    """It is clutter that a pack asked for."""
+    tags: tuple["ShelfTag", ...] = ()
 
     @property
     def box(self) -> Box:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from itertools import chain, zip_longest
 
 from egoworld.catalogue import Category, lookup
-from egoworld.scene.cast import scenery
+from egoworld.scene.cast import natural_colour, scenery
 from egoworld.scene.entity import Entity
 from egoworld.scene.floorplan import SIDES, Side
 from egoworld.scene.siting import RoomSiting, Site
@@ -31,6 +31,9 @@ class Props:
     def make(self, category: Category) -> Entity:
         self.counts[category.key] += 1
         return scenery(f"{category.key} {self.counts[category.key]}", category)
+
+    def filler(self, category: Category) -> Entity:
+        return replace(self.make(category), filler=True, rgb=natural_colour(category, category.rgb))
 
 
 class Furnisher:

@@ -6,9 +6,10 @@ from PIL import Image
 
 from egoworld.geometry import Vec, clamp
 from egoworld.printing.content import Print
-from egoworld.scene.entity import Mark
+from egoworld.scene.entity import Fittings, Mark
 from egoworld.scene.fittings import opening
 from taskpacks import InputError
+from taskpacks.schema.world import Form
 
 _PAGES = ("sheet", "clipboard", "card", "newspaper")
 _BOARDS = ("noticeboard", "picture", "wall_tv", "monitor")
@@ -34,6 +35,12 @@ LABEL_BANDS = {
     "candle": (0.15, 0.7),
 }
 _FRONT_BANDS = {"carton": (0.08, 0.72), "jug": (0.1, 0.58), "bag": (0.18, 0.74)}
+FILLABLE = (
+    *("bottle", "wine_bottle", "spray_bottle", "pump_bottle", "squeeze_bottle", "pill_bottle"),
+    *("jug", "jar", "shaker", "tub", "glass", "tumbler", "beaker"),
+)
+TAG_SIZE = (0.085, 0.05)
+_NOTE = 0.076
 _LIFT = 0.0008
 
 
@@ -43,6 +50,8 @@ def is_page(shape: str) -> bool:
 
 def turned_for_reading(size: Vec, content: Print) -> Vec:
     """A page lies in landscape, as the camera's frame does, unless its picture is upright."""
+    if content.designed:
+        return size
     long, short = max(size[:2]), min(size[:2])
     return (short, long, size[2]) if _aspect(content) < 1 else (long, short, size[2])
 
@@ -57,6 +66,46 @@ def _aspect(content: Print) -> float:
         raise InputError(f"{content.image}: cannot be read as a picture: {error}") from error
 
 
+def on_object(
+    contents: list[Print], shape: str, size: Vec, form: Form | None = None, *, filled: bool = False
+) -> tuple[Mark, ...]:
+    """Those of the front, and then those of the back."""
+    sides = []
+    for back in (False, True):
+        marks = [decal(content, shape, size) for content in contents if content.on_back == back]
+        if form == "square":
+            marks = [replace(mark, radius=None) if mark.radius else mark for mark in marks]
+        if filled:
+            # The level must show on both sides of the label.
+            marks = [replace(m, width=m.width * 0.74, height=m.height * 0.74) for m in marks]
+        sides += [_on_the_back(mark) if back else mark for mark in stacked(marks)]
+    return tuple(sides)
+
+
+def _on_the_back(mark: Mark) -> Mark:
+    x, y, z = mark.centre
+    return replace(mark, centre=(x, y, -_LIFT) if mark.face == "top" else (x, -y, z))
+
+
+def on_furniture(
+    contents: list[Print], size: Vec, fittings: Fittings, elevation: float
+) -> tuple[Mark, ...]:
+    """Notes are stuck to its door, else to its front edge. All else is on a sign."""
+    notes = [content for content in contents if content.style == "sticky_note"]
+    stuck = []
+    for index, note in enumerate(notes):
+        x, y, top = 0.0, -size[1] / 2, size[2]
+        if fittings.leaves:
+            door = fittings.leaves[0].box
+            x, y, top = door.centre[0], door.y0, min(door.z1 - 0.03, 1.5 - elevation)
+        elif fittings.top:
+            top = fittings.top.box.z0
+        centre = (x + (index - (len(notes) - 1) / 2) * 0.085, y - 0.005, top - _NOTE / 2)
+        stuck.append(Mark(note, centre, _NOTE, _NOTE, "front", on_leaf=bool(fittings.leaves)))
+    others = [content for content in contents if content not in notes]
+    return (*signs(others, size, elevation), *stuck)
+
+
 def decal(content: Print, shape: str, size: Vec) -> Mark:
     width, depth, height = size
     if content.style == "mold_patch":
@@ -65,6 +114,8 @@ def decal(content: Print, shape: str, size: Vec) -> Mark:
         clip = 0.03 if shape == "clipboard" else 0.0
         centre = (0.0, -clip / 2, height * (0.45 if clip else 1) + _LIFT)
         return Mark(content, centre, width - clip / 2, depth - clip * 1.3, "top")
+    if content.style == "packaging" and shape == "box":
+        return Mark(content, (0.0, -depth / 2 - _LIFT, height / 2), width, height, "front")
     if shape in LABEL_BANDS:
         low, high = LABEL_BANDS[shape]
         radius = min(width, depth) / 2
@@ -77,7 +128,10 @@ def decal(content: Print, shape: str, size: Vec) -> Mark:
         return Mark(content, (0.0, 0.0, height + _LIFT), width * 0.86, tall, "top")
     low, high = _FRONT_BANDS.get(shape, (0.08, 0.92))
     wide = width * 0.9 if shape in _BOARDS else min(width * (0.7 if hollow else 0.9), 0.3)
-    tall = clamp(height * (high - low), 0.035, wide * (1.0 if content.rows else 0.7))
+    tallest = 1.7 if content.style == "packaging" else 1.0 if content.rows else 0.7
+    tall = clamp(height * (high - low), 0.035, wide * tallest)
+    if content.style == "sticky_note":
+        wide = tall = min(_NOTE, wide, tall)
     centre = (0.0, -depth / 2 - _LIFT * 2, max(height * (low + high) / 2, tall / 2))
     return Mark(content, centre, wide, tall, "front")
 

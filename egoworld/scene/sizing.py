@@ -5,7 +5,19 @@ from collections.abc import Sequence
 from egoworld.geometry import Vec
 from egoworld.scene.entity import Region
 from egoworld.scene.fittings import Needs, fittings_for, has_interior
+from taskpacks.schema.world import Form
 
+FORMS: dict[Form | None, Vec] = {
+    None: (1.0, 1.0, 1.0),
+    "tall": (0.95, 0.95, 1.28),
+    "squat": (1.12, 1.12, 0.76),
+    "slim": (0.76, 0.76, 1.0),
+    "wide": (1.28, 1.28, 1.0),
+    "small": (0.78, 0.78, 0.78),
+    "large": (1.25, 1.25, 1.25),
+    "square": (1.0, 1.0, 1.0),
+}
+"""How each form of a look-alike scales it."""
 _OVERHANG = 1.8
 _SHALLOW = 0.016
 _STEP = 1.06

@@ -5,7 +5,7 @@ from collections import Counter
 from pathlib import PurePosixPath, PureWindowsPath
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from taskpacks.commands import normal_key
 from taskpacks.schema.base import Block, Key, Text
@@ -15,6 +15,10 @@ _SPACE = re.compile(r"(.+)_space[1-9]\d*")
 
 Tint = str | tuple[float, ...]
 """A colour's name, or its channels from 0 to 1."""
+Light = Literal["day", "evening", "dim"]
+Wear = Literal["chipped", "cracked", "stained", "mouldy", "dented"]
+Form = Literal["tall", "squat", "slim", "wide", "small", "large", "square"]
+_Share = Annotated[float, Field(ge=0, le=1)]
 
 
 def _uniform_place(place: str) -> str:
@@ -48,6 +52,10 @@ class Furniture(Block):
     label: Any = None
     affordances: tuple[str, ...] = ()
     initially_open: bool = False
+    clutter: _Share = 0.0
+    """How crowded it is with things that no command can name."""
+    clutter_of: tuple[Text, ...] = ()
+    """Their categories, in place of those usual for such a piece."""
 
     @property
     def cat(self) -> str:
@@ -85,6 +93,11 @@ class Item(Block):
     cue: str | None = None
     tint: Tint | None = None
     affordances: tuple[str, ...] = ()
+    behind: Key | None = None
+    """The object that it starts hidden behind."""
+    fill: _Share | None = None
+    wear: Wear | None = None
+    form: Form | None = None
 
     @property
     def relation(self) -> str:
@@ -140,6 +153,10 @@ class Start(Block):
     forbid_near: tuple[Any, ...] = ()
 
 
+class HeadCamera(Block):
+    light: Light = "day"
+
+
 class World(Block):
     scene: Text
     rooms: tuple[Key, ...] = ()
@@ -151,6 +168,9 @@ class World(Block):
     authoring_seed: int = 0
     initially_open_room_doors: bool = False
     auto_support_labels: bool = True
+    head_camera: HeadCamera | None = None
+    lived_in: bool = False
+    """Muted colours, uneven rows, branded packaging, and things that hide each other."""
     # Advanced features, as written. An engine that lacks one must refuse the pack.
     parts: dict[Key, dict[str, Any]] = {}
     initial_attachments: tuple[Any, ...] = ()

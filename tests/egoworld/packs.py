@@ -126,3 +126,69 @@ def do(world, *texts):
         step = world.step(command(text))
         assert step.ok, f"{text}: {step.reason}: {step.detail}"
     return step
+
+
+def printed(on, kind, text, lines=(), face="front", **args):
+    """A label of one of the kinds that look as they do in real life."""
+    content = {"text": text, "lines": list(lines), "args": args}
+    mount = {"on": on, "surface": "item_decal", "face": face}
+    return {"kind": kind, "content": content, "mount": mount}
+
+
+def crowded_fields(light="day"):
+    """A cluttered kitchen, seen through a head camera, with print of every real-looking kind."""
+    ingredients = [
+        "Wholegrain oats, honey, sunflower oil, toasted almonds, barley malt, sea salt.",
+        "May contain sesame.",
+        "Sugars|14 g",
+        "Best before|23 May",
+    ]
+    dose = ["Take 2 tablets with food.", "No more than 6 in 24 hours."]
+    bought = ["Oat milk|1.85", "Brown rice 1 kg|2.40", "Lemons|0.95", "Total|5.20"]
+    rules = [
+        "Glass goes out on Tuesday before 7:30, in the green crate.",
+        "Paper|Friday",
+        "Garden waste|Monday",
+        "Batteries go to the depot on Mill Lane.",
+    ]
+    return {
+        "head_camera": {"light": light},
+        "fixtures": {
+            "counter": piece("countertop", clutter=0.8),
+            "table": piece("breakfast_table", clutter=0.4),
+            "shelf": piece("grocery_shelf", clutter=0.9),
+        },
+        "containers": {"fridge": cupboard("fridge", clutter=0.7)},
+        "objects": {
+            "oats": item("box_of_cereal", "on:counter", spot=[-0.4, 0.2]),
+            "pills": item("pill_bottle", "on:counter", behind="oats"),
+            "jam": item("jar_of_jam", "on:counter", spot=[0.1, 0.2], fill=0.3),
+            "mug": item("mug", "on:counter", spot=[0.6, 0.2], wear="chipped", tint="blue"),
+            "soup": item("can_of_soup", "on:shelf", spot=[-0.2, 0.1]),
+            "beans": item("can_of_beans", "on:shelf", spot=[0.2, 0.1], wear="dented"),
+            "milk": item("carton_of_milk", "in:fridge"),
+            "receipt": item("receipt", "on:table"),
+            "list": item("paper_sheet", "on:table"),
+            "letter": item("paper_sheet", "on:table"),
+            "note": item("post_it", "on:table"),
+        },
+        "labels": {
+            "oats_front": printed(
+                "oats", "packaging", "Honey Granola", brand="Fernhill", net="450 g"
+            ),
+            "oats_back": printed("oats", "packaging", "Ingredients", ingredients, face="back"),
+            "dose": printed("pills", "packaging", "Directions", dose, face="back"),
+            "soup_front": printed("soup", "packaging", "Leek Soup", ["Low salt"], brand="Marwick"),
+            "soup_price": printed(
+                "soup", "shelf_tag", "Leek soup 400 g", ["3 for 4.00"], price="1.65"
+            ),
+            "milk_back": printed("milk", "packaging", "Storage", ["Use by 14 June"], face="back"),
+            "bill": printed("receipt", "receipt", "Corner Stores", bought, date="12 March"),
+            "wanted": printed(
+                "list", "handwriting", "To buy", ["12 eggs", "plain flour", "3 red onions"]
+            ),
+            "bins": printed("letter", "printed_page", "Collection days", rules),
+            "memo": printed("note", "sticky_note", "Dentist moved to 4:30"),
+            "on_door": printed("fridge", "sticky_note", "Soup is for Sunday"),
+        },
+    }

@@ -10,7 +10,7 @@ from PIL import Image, ImageDraw
 
 from egoworld import World, check_graphics
 from egoworld.catalogue import categories
-from egoworld.printing.layout import font
+from egoworld.printing.fonts import font
 from egoworld.render.looks import Look, model_of
 from egoworld.render.textures import Pictures
 from egoworld.scene.cast import scenery

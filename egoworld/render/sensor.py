@@ -1,0 +1,102 @@
+"""What a head camera makes of a clean frame: motion blur, exposure, colour cast and noise.
+
+It is all whole-number arithmetic on tables made once, since it must cost little beside drawing.
+"""
+
+import math
+import struct
+import zlib
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from egoworld.catalogue import RGB
+from egoworld.clip import Pixels
+from egoworld.head_camera import HeadCamera
+from egoworld.motion.pose import Pose
+from taskpacks.schema.world import Light
+
+# The gain of red, green and blue; how much darker the corners are; the noise, in grey levels.
+_LIGHTS: dict[Light, tuple[RGB, float, float]] = {
+    "day": ((1.0, 1.0, 1.0), 0.2, 2.2),
+    "evening": ((0.9, 0.81, 0.69), 0.3, 3.4),
+    "dim": ((0.55, 0.53, 0.52), 0.38, 4.6),
+}
+OUTDOORS: dict[Light, RGB] = {
+    "day": (1.0, 1.0, 1.0),
+    "evening": (0.62, 0.48, 0.56),
+    "dim": (0.14, 0.18, 0.32),
+}
+"""What becomes of the view from a window."""
+_MID_GREY = 165.0
+_ONE = 64
+"""A gain of 1. The brightest pixel at the highest gain still fits in 15 bits."""
+_SPARE_NOISE = 8192
+
+
+def develop(pixels: Pixels, camera: HeadCamera, before: Pose | None, pose: Pose) -> Pixels:
+    height, width, _ = pixels.shape
+    across, up = camera.smear(before, pose)
+    light = _blurred(pixels.astype(np.int16), across * height, -up * height)
+    light *= _gains(camera.light, _exposure(pixels, camera), width, height)
+    light >>= _ONE.bit_length() - 1
+    where = struct.pack("5d", pose.x, pose.y, pose.yaw, pose.pitch, pose.fov)
+    start = zlib.crc32(where, camera.seed) % _SPARE_NOISE * 3
+    light += _noise(camera.light, width, height)[start : start + light.size].reshape(light.shape)
+    developed: Pixels = np.clip(light, 0, 255, out=light).astype(np.uint8)
+    return developed
+
+
+def _exposure(pixels: Pixels, camera: HeadCamera) -> int:
+    """The camera meters the scene and corrects it only in part, with a bias of its own."""
+    metered = float(pixels[::12, ::12, 1].mean()) + 1
+    bias = 0.95 + 0.12 * (camera.seed % 256) / 255
+    return round(_ONE * min(1.35, bias * (_MID_GREY / metered) ** 0.4))
+
+
+@lru_cache(maxsize=12)
+def _gains(light: Light, exposure: int, width: int, height: int) -> NDArray[np.int16]:
+    return (_falloff(light, width, height) * np.int16(exposure)) >> 8
+
+
+@lru_cache(maxsize=4)
+def _falloff(light: Light, width: int, height: int) -> NDArray[np.int16]:
+    """Each pixel's share of the light, in 256ths."""
+    cast, corners, _ = _LIGHTS[light]
+    x, y = (np.linspace(-1, 1, side, dtype=np.float32) ** 2 for side in (width, height))
+    lens = 1 - corners * (x + y[:, None]) / 2
+    # Dither keeps the steps of so coarse a gain from showing as rings.
+    dither = np.random.default_rng(0).integers(0, 4, (height, width, 1))
+    return np.asarray(lens[..., None] * np.float32(256) * cast + dither, dtype=np.int16)
+
+
+@lru_cache(maxsize=4)
+def _noise(light: Light, width: int, height: int) -> NDArray[np.int16]:
+    """Mostly in brightness, as a camera's is. Each frame reads it from a different start."""
+    rng, count = np.random.default_rng(1), width * height + _SPARE_NOISE
+    grain = rng.standard_normal((count, 1), dtype=np.float32)
+    grain = grain + 0.45 * rng.standard_normal((count, 3), dtype=np.float32)
+    return np.asarray((grain * _LIGHTS[light][2]).round().ravel(), dtype=np.int16)
+
+
+def _blurred(light: NDArray[np.int16], right: float, down: float) -> NDArray[np.int16]:
+    """A streak of up to 8 copies, from averaging the picture with itself, ever more shifted."""
+    length = math.hypot(right, down)
+    if length < 1.5:
+        return light
+    passes = min(3, math.ceil(math.log2(length)))
+    height, width, _ = light.shape
+    for step in range(passes):
+        x, y = (round(side / 2 ** (passes - step)) for side in (right, down))
+        # Shifting back and forth in turn keeps the streak near where the thing is.
+        (to_x, from_x), (to_y, from_y) = (
+            _overlap(shift * (-1) ** step, side) for shift, side in ((x, width), (y, height))
+        )
+        light[to_y, to_x] = (light[to_y, to_x] + light[from_y, from_x]) >> 1
+    return light
+
+
+def _overlap(shift: int, side: int) -> tuple[slice, slice]:
+    ahead, behind = max(shift, 0), max(-shift, 0)
+    return slice(ahead, side - behind), slice(behind, side - ahead)
