@@ -48,7 +48,7 @@ def label_image(label: Label, labels_dir: Path | None) -> Path | None:
     return None
 
 
-def read_label(key: str, label: Label, labels_dir: Path | None) -> Print:
+def read_label(label: Label, labels_dir: Path | None, key: str = "") -> Print:
     content, args = label.content, label.content.args
     said = content.text or ("" if content.number is None else str(content.number))
     lines = [str(line) for line in content.lines or args.get("rows") or ()]

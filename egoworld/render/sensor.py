@@ -29,7 +29,7 @@ OUTDOORS: dict[Light, RGB] = {
     "dim": (0.14, 0.18, 0.32),
 }
 """What becomes of the view from a window."""
-_MID_GREY = 165.0
+_MID_GREY = 182.0
 _ONE = 64
 """A gain of 1. The brightest pixel at the highest gain still fits in 15 bits."""
 _SPARE_NOISE = 8192

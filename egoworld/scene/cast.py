@@ -94,7 +94,7 @@ def printed_on(
     """Each thing's labels. A decal or a container's label that has none is printed as it is."""
     prints: dict[str, list[Print]] = defaultdict(list)
     for key, label in pack.world.labels.items():
-        prints[declared.owner(label.mount.on)].append(read_label(key, label, labels_dir))
+        prints[declared.owner(label.mount.on)].append(read_label(label, labels_dir, key))
     for key, thing in declared.things.items():
         if thing.text and not prints[key]:
             prints[key].append(Print("short_string", thing.text))
