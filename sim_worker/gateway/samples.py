@@ -3,63 +3,94 @@
 import functools
 import io
 import random
+from dataclasses import dataclass
 
 from PIL import Image, ImageChops
 
+from egobench.assistant import prompts
+from egobench.assistant.humans.model import prompt as human_prompt
 from egobench.chat import ChatMessage, ChatRequest
 from sim_worker.messages import Engine, EpisodeSettings
 
 CAMERA = (960, 760)
 HUMAN_FRAMES = 8
-HUMAN_MAX_TOKENS = 320
 LONG_EPISODE_TICKS = 40
 
-# Grain decides a PNG's size: ray-traced frames have much of it, the built-in engine's little.
-_GRAIN_LEVELS: dict[Engine, int] = {"builtin": 2, "isaac": 8}
+# Grain decides a file's size: ray-traced frames have much of it.
+_GRAIN_LEVELS: dict[Engine, int] = {"builtin": 12, "isaac": 8}
 _PADDING = "This sentence stands in for the instructions of a real episode. "
-_SYSTEM = f"This is a test of the connection. {_PADDING * 50}"
-_QUESTION = "Answer with the one word: ready."
+_QUESTION = "This is a test of the connection. Answer with the one word: ready."
+# Every sentence of any task's prompt, so that a content filter meets them all.
+_ASSISTANT_SYSTEM = "\n\n".join(
+    [prompts.ROLE, *prompts.BRIEFS.values(), prompts.LISTENING, prompts.LISTENING_BLIND]
+)
+
+
+@dataclass(frozen=True)
+class Camera:
+    """Makes images of the size and format that the run will send."""
+
+    size: tuple[int, int]
+    engine: Engine
+
+    def plain(self, colour: str) -> bytes:
+        return self.encode(Image.new("RGB", self.size, colour))
+
+    def encode(self, image: Image.Image) -> bytes:
+        file = io.BytesIO()
+        if self.engine == "isaac":
+            image.save(file, "PNG", compress_level=1)
+        else:
+            image.save(file, "JPEG", quality=90)
+        return file.getvalue()
+
+
+def assistant_camera(settings: EpisodeSettings, engine: Engine) -> Camera:
+    scale = settings.frame_max_side / max(CAMERA)
+    if engine == "isaac":  # its camera is fixed, where ours draws at any size
+        scale = min(1, scale)
+    return Camera((round(CAMERA[0] * scale), round(CAMERA[1] * scale)), engine)
+
+
+def human_camera(settings: EpisodeSettings, engine: Engine) -> Camera:
+    return Camera(CAMERA, engine) if engine == "isaac" else assistant_camera(settings, engine)
 
 
 def largest_assistant_request(settings: EpisodeSettings, engine: Engine) -> ChatRequest:
-    frames = _frames(settings.frame_cap, _sent_size(settings, engine), engine)
+    frames = _frames(settings.frame_cap, assistant_camera(settings, engine))
     turns = min(settings.max_ticks or LONG_EPISODE_TICKS, LONG_EPISODE_TICKS)
     messages: list[ChatMessage] = []
-    for _ in range(turns - 1):
-        messages.append(ChatMessage("user", "Here is what I see now. What should I do next?"))
+    for turn in range(turns - 1):
+        # As in an episode, the opening holds most of the frames, and is the first thing cut.
+        shown = () if turn else frames[:-1]
+        messages.append(ChatMessage("user", "Here is what I see. What should I do next?", shown))
         messages.append(ChatMessage("assistant", "Carry on, and tell me when you have finished."))
-    # An opening may fill the whole cap by itself, so one message must be able to hold it.
-    messages.append(ChatMessage("user", _QUESTION, frames))
-    return ChatRequest(_SYSTEM, tuple(messages))
+    messages.append(ChatMessage("user", _QUESTION, frames[-1:] if messages else frames))
+    return ChatRequest(_ASSISTANT_SYSTEM, tuple(messages), cache=True)
 
 
 def largest_human_request(
     settings: EpisodeSettings, engine: Engine, cap: int | None
 ) -> ChatRequest:
-    size = CAMERA if engine == "isaac" else _sent_size(settings, engine)
     count = HUMAN_FRAMES if cap is None else min(cap, HUMAN_FRAMES)
-    message = ChatMessage("user", _PADDING * 50 + _QUESTION, _frames(count, size, engine))
-    return ChatRequest(_SYSTEM, (message,), HUMAN_MAX_TOKENS)
+    frames = _frames(count, human_camera(settings, engine))
+    message = ChatMessage("user", _PADDING * 50 + _QUESTION, frames)
+    return ChatRequest(human_prompt.SYSTEM, (message,))
 
 
-def _sent_size(settings: EpisodeSettings, engine: Engine) -> tuple[int, int]:
-    scale = settings.frame_max_side / max(CAMERA)
-    if engine == "isaac":  # its camera is fixed, where ours draws at any size
-        scale = min(1, scale)
-    return round(CAMERA[0] * scale), round(CAMERA[1] * scale)
+def neutral_text(like: str) -> str:
+    """As many words, which no filter minds and which ask nothing of a model."""
+    return (_PADDING * (len(like.split()) // len(_PADDING.split()))).strip()
 
 
 @functools.lru_cache(maxsize=2)
-def _frames(count: int, size: tuple[int, int], engine: Engine) -> tuple[bytes, ...]:
+def _frames(count: int, camera: Camera) -> tuple[bytes, ...]:
     """All different, so that no server's cache of images makes the request a smaller one."""
     chance = random.Random(0)
-    levels = _GRAIN_LEVELS[engine]
+    levels, size = _GRAIN_LEVELS[camera.engine], camera.size
     noise = Image.frombytes("RGB", size, chance.randbytes(3 * size[0] * size[1]))
     grain = noise.point(lambda value: value % levels)
-    frames = []
-    for _ in range(count):
-        wash = Image.new("RGB", size, tuple(chance.randrange(200) for _ in range(3)))
-        file = io.BytesIO()
-        ImageChops.add(wash, grain).save(file, "PNG", compress_level=1)
-        frames.append(file.getvalue())
-    return tuple(frames)
+    washes = (tuple(chance.randrange(200) for _ in range(3)) for _ in range(count))
+    return tuple(
+        camera.encode(ImageChops.add(Image.new("RGB", size, wash), grain)) for wash in washes
+    )

@@ -4,15 +4,20 @@
         model = connect(fake.endpoint("anthropic"), LOOPBACK)
 
 An answer is a string, `Say`, `Error`, `Raw` or `Drop`. Give a list (the last one repeats), or a
-function of the `Call`. A list is not spent on the endpoint check, which is answered "ready".
+function of the `Call`. A list is not spent on the endpoint check, which `attentive` answers.
 """
 
 import base64
+import io
 import json
+import math
+import re
 import threading
 from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from PIL import Image, ImageColor
 
 from sim_worker.messages import AddressPolicy, Endpoint
 
@@ -26,6 +31,7 @@ class Say:
     truncated: bool = False
     delay_s: float = 0
     output_tokens: int = 7
+    input_tokens: int | None = 100
 
 
 @dataclass
@@ -78,6 +84,19 @@ class Call:
         self.key = self.headers.get("x-api-key") or self.headers.get("x-goog-api-key") or bearer
 
 
+def attentive(call):
+    """What a model that reads and sees answers to the endpoint check."""
+    question = call.turns[-1].text
+    if "code word?" in question and (planted := re.search(r"code word is (\w+)", call.text)):
+        return planted[1]
+    if "What colour" in question:
+        pixels = [Image.open(io.BytesIO(image)).getpixel((0, 0)) for image in call.images]
+        for name in ("red", "blue", "green", "yellow"):
+            if any(math.dist(ImageColor.getrgb(name), pixel) < 20 for pixel in pixels):
+                return f"{name.title()}."
+    return "ready"
+
+
 class FakeEndpoint:
     def __init__(self, answers=("$silent$",), *, key="", model="fake-model", tls=None):
         self.answers = answers
@@ -127,7 +146,7 @@ class FakeEndpoint:
         if callable(self.answers):
             return self.answers(call)
         if call.role == "check":
-            return "ready"
+            return attentive(call)
         with self._lock:
             self._answered += 1
             return self.answers[min(self._answered, len(self.answers)) - 1]
@@ -180,7 +199,11 @@ def _api_at(path):
     paths = {
         "/v1/chat/completions": "openai",
         "/v1/messages": "anthropic",
+        "/v1/responses": "responses",
         "/generate": "http-json",
+        "/openai/deployments/fake-model/chat/completions?api-version=2024-10-21": "openai",
+        "/openai/responses?api-version=2025-04-01-preview": "responses",
+        "/openai/v1/responses": "responses",
     }
     return paths.get(path)
 
@@ -199,6 +222,17 @@ def _read_openai(body):
 
     turns = [_read_blocks(message, data) for message in body["messages"]]
     return (turns[0].text, turns[1:]) if turns[0].role == "system" else ("", turns)
+
+
+def _read_responses(body):
+    def read(item):
+        if isinstance(parts := item["content"], str):
+            return Turn(item["role"], parts, [])
+        text = "".join(part["text"] for part in parts if part["type"] == "input_text")
+        urls = [part["image_url"] for part in parts if part["type"] == "input_image"]
+        return Turn(item["role"], text, [base64.b64decode(url.split(",")[1]) for url in urls])
+
+    return body.get("instructions", ""), [read(item) for item in body["input"]]
 
 
 def _read_anthropic(body):
@@ -229,6 +263,7 @@ def _read_http_json(body):
 
 _READERS = {
     "openai": _read_openai,
+    "responses": _read_responses,
     "anthropic": _read_anthropic,
     "gemini": _read_gemini,
     "http-json": _read_http_json,
@@ -236,30 +271,41 @@ _READERS = {
 
 
 def _success(api, say):
+    if api == "responses":
+        said = {"type": "message", "content": [{"type": "output_text", "text": say.text}]}
+        return {
+            "status": "incomplete" if say.truncated else "completed",
+            "incomplete_details": {"reason": "max_output_tokens"} if say.truncated else None,
+            "output": [{"type": "reasoning", "summary": []}, *([said] if say.text else [])],
+            "usage": {"input_tokens": say.input_tokens, "output_tokens": say.output_tokens},
+        }
     if api == "anthropic":
         return {
             "type": "message",
             "role": "assistant",
             "content": [] if say.text is None else [{"type": "text", "text": say.text}],
             "stop_reason": "max_tokens" if say.truncated else "end_turn",
-            "usage": {"input_tokens": 100, "output_tokens": say.output_tokens},
+            "usage": {"input_tokens": say.input_tokens, "output_tokens": say.output_tokens},
         }
     if api == "gemini":
         content = {"role": "model"} | ({} if say.text is None else {"parts": [{"text": say.text}]})
         reason = "MAX_TOKENS" if say.truncated else "STOP"
         return {
             "candidates": [{"content": content, "finishReason": reason}],
-            "usageMetadata": {"promptTokenCount": 100, "candidatesTokenCount": say.output_tokens},
+            "usageMetadata": {
+                "promptTokenCount": say.input_tokens,
+                "candidatesTokenCount": say.output_tokens,
+            },
         }
     reason = "length" if say.truncated else "stop"
     if api == "http-json":
-        usage = {"input_tokens": 100, "output_tokens": say.output_tokens}
+        usage = {"input_tokens": say.input_tokens, "output_tokens": say.output_tokens}
         return {"ok": True, "text": say.text, "finish_reason": reason, **usage}
     message = {"role": "assistant", "content": say.text}
     return {
         "object": "chat.completion",
         "choices": [{"index": 0, "message": message, "finish_reason": reason}],
-        "usage": {"prompt_tokens": 100, "completion_tokens": say.output_tokens},
+        "usage": {"prompt_tokens": say.input_tokens, "completion_tokens": say.output_tokens},
     }
 
 

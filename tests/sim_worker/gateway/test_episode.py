@@ -142,3 +142,30 @@ def test_a_retry_restores_the_notes_from_the_replay(fake):
 
     assert replies == ["One.", "Two."]
     assert fake.calls[-1].body == fake.calls[-2].body
+
+
+def test_a_call_records_what_was_sent_back_and_whether_it_held_an_answer(fake):
+    fake.answers, events = ["<think>Hm.</think>$silent$", "<think>Hm.</think>", " "], []
+    model = models_for(fake, events).human
+
+    assert [model.complete(HELLO).text for _ in range(3)] == ["$silent$", "", ""]
+    assert [event.reply for event in events] == fake.answers
+    assert [event.empty for event in events] == [False, True, True]
+
+
+def test_a_replayed_call_is_recorded_as_it_was_the_first_time(fake):
+    fake.answers, first, second = [Say("<think>Hm.</think>Go.", delay_s=0.01)], [], []
+    models_for(fake, first).assistant.complete(HELLO)
+
+    replay = [RecordedReply.of(call) for call in first]
+    reply = models_for(fake, second, replay=replay).assistant.complete(HELLO)
+
+    assert (reply.text, len(fake.calls)) == ("Go.", 1)
+    assert second == [first[0].model_copy(update={"replayed": True})]
+    assert (second[0].input_tokens, second[0].latency_s >= 0.01) == (100, True)
+
+
+def test_the_protocols_cap_does_not_cut_off_a_thinking_human(fake):
+    models_for(fake, []).human.complete(ChatRequest("", HELLO.messages, max_tokens=320))
+
+    assert "max_new_tokens" not in fake.calls[0].json

@@ -1,0 +1,171 @@
+"""Servers that lose part of a request without saying so, at the check and during a run."""
+
+from copy import copy
+from dataclasses import replace
+
+import pytest
+
+from egobench.chat import ChatMessage, ChatRequest, EndpointError
+from sim_worker.gateway import EpisodeModels, check_endpoints
+from sim_worker.messages import CheckJob, EpisodeJob, EpisodeSettings
+from tests.sim_worker.gateway.calling import QUICK
+from tests.sim_worker.gateway.fake_endpoint import LOOPBACK, PROVIDERS, Say, attentive
+
+SETTINGS = EpisodeSettings(frame_max_side=32)
+
+
+def tokens(call, per_image=256):
+    return len(call.text) // 4 + 4 * len(call.turns) + per_image * len(call.images)
+
+
+def keeping(call, system=None, turns=None):
+    kept = copy(call)
+    kept.system = call.system if system is None else system
+    kept.turns = call.turns if turns is None else turns
+    kept.images = [image for turn in kept.turns for image in turn.images]
+    kept.text = "\n".join([kept.system, *(turn.text for turn in kept.turns)])
+    return kept
+
+
+def whole(call):
+    return call
+
+
+def oldest_turns_dropped(window):
+    def cut(call):
+        while tokens(call) > window and len(call.turns) > 1:
+            call = keeping(call, turns=call.turns[1:])
+        return call
+
+    return cut
+
+
+def images_kept(part):
+    def cut(call):
+        places = [(n, i) for n, turn in enumerate(call.turns) for i in range(len(turn.images))]
+        turns = [
+            replace(turn, images=[x for i, x in enumerate(turn.images) if (n, i) in places[part]])
+            for n, turn in enumerate(call.turns)
+        ]
+        return keeping(call, turns=turns)
+
+    return cut
+
+
+def server(cut=whole, count=tokens, model=attentive):
+    return lambda call: Say(model(seen := cut(call)), input_tokens=count(seen))
+
+
+def weak(call):
+    return "A picture of a room."
+
+
+def check(fake, provider="http-json", settings=SETTINGS):
+    job = CheckJob(assistant=fake.endpoint(provider), settings=settings, addresses=LOOPBACK)
+    return check_endpoints(job)
+
+
+@pytest.mark.parametrize("provider", PROVIDERS)
+def test_a_weak_but_whole_model_passes_on_its_counts(fake, provider):
+    fake.answers = server(model=weak)
+
+    result = check(fake, provider)
+
+    assert (result.warnings, result.findings.tokens_per_image, len(fake.calls)) == ((), 256, 6)
+
+
+@pytest.mark.parametrize("frame_cap", [0, 1, 2])
+@pytest.mark.parametrize("max_ticks", [1, 2])
+def test_the_smallest_runs_pass_too(fake, frame_cap, max_ticks):
+    fake.answers = server(model=weak)
+    settings = EpisodeSettings(frame_max_side=32, frame_cap=frame_cap, max_ticks=max_ticks)
+
+    assert check(fake, settings=settings).warnings == ()
+
+
+LOSSES = [
+    (oldest_turns_dropped(2048), "OLLAMA_CONTEXT_LENGTH"),
+    (oldest_turns_dropped(9000), "OLLAMA_CONTEXT_LENGTH"),
+    (images_kept(slice(-8, None)), "limit on images"),
+    (images_kept(slice(31)), "limit on images"),
+    (images_kept(slice(0)), "images don't reach the model"),
+]
+
+
+@pytest.mark.parametrize(
+    ("cut", "advice"), [*LOSSES, (lambda call: keeping(call, system=""), "system role")]
+)
+def test_a_loss_shows_in_the_counts_whatever_the_model_can_do(fake, cut, advice):
+    fake.answers = server(cut, model=weak)
+
+    assert advice in check(fake).message
+
+
+@pytest.mark.parametrize(("cut", "advice"), LOSSES)
+@pytest.mark.parametrize("count", [None, 0, 100])
+def test_without_counts_a_loss_shows_in_a_planted_fact(fake, cut, advice, count):
+    fake.answers = server(cut, count=lambda call: count)
+
+    assert advice in check(fake).message
+
+
+@pytest.mark.parametrize(
+    "count", [lambda call: 2050, *(lambda c, n=n: min(tokens(c), n) for n in (2050, 8192, 9800))]
+)
+def test_a_count_that_stops_at_the_context_length_is_refused(fake, count):
+    fake.answers = server(count=count, model=weak)
+
+    assert "OLLAMA_CONTEXT_LENGTH" in check(fake).message
+
+
+def test_a_cut_is_found_in_a_run_without_frames(fake):
+    fake.answers = server(oldest_turns_dropped(1500), model=weak)
+
+    assert "OLLAMA_CONTEXT" in check(fake, settings=EpisodeSettings(frame_cap=0)).message
+
+
+def test_a_model_that_sees_is_not_refused_for_counts_that_leave_images_out(fake):
+    fake.answers = server(count=lambda call: tokens(call, per_image=1))
+
+    result = check(fake)
+
+    assert (result.warnings, result.findings.tokens_per_image) == ((), 0)
+
+
+def test_with_neither_counts_nor_recall_the_check_says_that_it_proved_nothing(fake):
+    fake.answers = server(count=lambda call: None, model=weak)
+
+    assert "could not prove" in check(fake).warnings[0]
+
+
+def play(fake, later, turns=12):
+    """An episode, after a check that the server passed. History is cut in a block now and then."""
+    fake.answers = server(model=weak)
+    endpoint = check(fake).adjusted(fake.endpoint("http-json"), "assistant")
+    fake.answers = server(*later, model=lambda call: "$silent$")
+    job = EpisodeJob(task_id="T", taskpack="", assistant=endpoint, addresses=LOOPBACK)
+    models, history = EpisodeModels(job, lambda event: None, retries=QUICK), []
+    for turn in range(turns):
+        if turn == 10:
+            history = [replace(message, images=()) for message in history]
+        history.append(ChatMessage("user", "Wearer: Now what?", (b"frame",) * (turn % 2 * 4)))
+        reply = models.assistant.complete(ChatRequest("Help the wearer. " * 150, tuple(history)))
+        history.append(ChatMessage("assistant", reply.text))
+    return models
+
+
+def test_a_whole_server_is_never_suspected_during_a_run(fake):
+    assert play(fake, [whole]).failure is None
+
+
+@pytest.mark.parametrize(
+    "later",
+    [
+        [oldest_turns_dropped(4096)],
+        [images_kept(slice(0))],
+        [whole, lambda call: min(tokens(call), 4096)],
+    ],
+)
+def test_a_server_that_starts_to_lose_input_voids_the_attempt(fake, later):
+    with pytest.raises(EndpointError, match=r"cuts the context or drops images.*OLLAMA_CONTEXT"):
+        play(fake, later)
