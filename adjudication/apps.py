@@ -2,7 +2,7 @@ from typing import Any
 
 from django.apps import AppConfig
 
-from webapp.runs.signals import swept
+from webapp.runs.signals import frames_expiring, run_deleted, swept
 
 
 class AdjudicationConfig(AppConfig):
@@ -10,9 +10,24 @@ class AdjudicationConfig(AppConfig):
 
     def ready(self) -> None:
         swept.connect(_on_sweep)
+        run_deleted.connect(_on_run_deleted)
+        frames_expiring.connect(_attempts_still_shown)
 
 
 def _on_sweep(**signal: Any) -> None:
     from adjudication.services.rounds import follow_policy_changes
 
     follow_policy_changes()
+
+
+def _on_run_deleted(run: Any, **signal: Any) -> None:
+    from adjudication.models import Review
+
+    Review.objects.filter(episode__run=run).delete()
+
+
+def _attempts_still_shown(**signal: Any) -> Any:
+    """Those under appeal, and gold ones, which missing frames would give away."""
+    from adjudication.models import Review
+
+    return Review.objects.exclude(stage="", gold_by=None).values("attempt")

@@ -18,7 +18,7 @@ REQUESTS = 60
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
-        open_server(Path(folder))
+        open_server(Path(folder), create=True)
         from django.db import connection
         from django.test import Client
         from django.test.utils import CaptureQueriesContext

@@ -8,7 +8,7 @@ import django_stubs_ext
 import environ
 
 from sim_worker.gateway import parse_allowed
-from webapp.datadir import SECRET_KEY_FILE, URL_FILE, data_dir, remembered
+from webapp import datadir
 from webapp.environment import is_loopback, read_environment
 
 django_stubs_ext.monkeypatch()
@@ -18,18 +18,19 @@ _package = Path(__file__).parent
 # A wheel installs these under the package; a checkout keeps them beside it.
 _assets = _package if (_package / "templates").is_dir() else _package.parent
 
-DATA_DIR = data_dir()
-SECRET_KEY = _env.secret_key or remembered(SECRET_KEY_FILE)
+DATA_DIR = datadir.data_dir()
+SECRET_KEY = _env.secret_key or datadir.remembered(datadir.SECRET_KEY_FILE)
 SECRET_KEY_FALLBACKS = _env.old_secret_keys
 DEBUG = False
 
 # Addresses
 
-PUBLIC_URL = str(_env.url or remembered(URL_FILE) or "http://127.0.0.1:8000").rstrip("/")
+_url = _env.url or datadir.remembered(datadir.URL_FILE) or "http://127.0.0.1:8000"
+PUBLIC_URL = str(_url).rstrip("/")
 _public = urlsplit(PUBLIC_URL)
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", _public.hostname, *_env.allowed_hosts]
 CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
-# Behind a reverse proxy the server listens on loopback and is still public, so both must hold.
+# For admins alone: behind a proxy or a tunnel, a server that looks local may still be public.
 ALLOW_LOOPBACK_ENDPOINTS = is_loopback(_env.listen_host) and is_loopback(_public.hostname)
 ALLOWED_ENDPOINTS = parse_allowed(_env.allowed_endpoints)
 
@@ -50,6 +51,7 @@ SWEEP_SECONDS = min(10.0, LEASE_SECONDS / 3)
 SOCKETS_A_MINUTE = _env.sockets_a_minute
 ALIVE_FILE = _env.alive_file
 ALLOW_SIGN_UP = _env.allow_sign_up
+KEEP_FRAMES_DAYS = _env.keep_frames_days
 # On a laptop the one person is both submitter and reviewer.
 SELF_REVIEW_BY_DEFAULT = not _env.database_url
 
@@ -175,7 +177,7 @@ else:
     DATABASES = {
         "default": {
             "ENGINE": "django.db.backends.sqlite3",
-            "NAME": DATA_DIR / "egoboard.sqlite3",
+            "NAME": DATA_DIR / datadir.DATABASE_FILE,
             "OPTIONS": {
                 "init_command": "PRAGMA journal_mode=WAL;",
                 # A transaction that reads first can't wait for the write lock: take it at once.
@@ -206,7 +208,7 @@ if _env.redis_url:
         }
     }
 else:
-    BROKER_URL = f"sqla+sqlite:///{DATA_DIR / 'broker.sqlite3'}"
+    BROKER_URL = f"sqla+sqlite:///{DATA_DIR / datadir.BROKER_FILE}"
     CHANNEL_LAYERS = {"default": {"BACKEND": "channels.layers.InMemoryChannelLayer"}}
 
 _objects: dict[str, Any]
@@ -218,7 +220,7 @@ if _env.s3_bucket:
 else:
     _objects = {
         "BACKEND": "webapp.core.storage.FolderStorage",
-        "OPTIONS": {"location": DATA_DIR / "objects"},
+        "OPTIONS": {"location": DATA_DIR / datadir.OBJECTS_FOLDER},
     }
 STORAGES = {
     "default": _objects,

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from egoboard.cli.server import DataDir, open_server
+from egoboard.cli.server import DataDir, open_server, warn_of_lost_keys
 from taskpacks.errors import InputError
 
 app = typer.Typer(help="Operate a server from its own machine.", no_args_is_help=True)
@@ -25,7 +25,8 @@ def migrate(data_dir: DataDir = None) -> None:
         raise InputError(
             f"EGOBOARD_WORKER_TOKEN needs at least {SHORTEST_TOKEN} random characters."
         )
-    open_server(data_dir)
+    open_server(data_dir, create=data_dir is not None)
+    warn_of_lost_keys()
     from webapp.core.storage import prepare_storage
     from webapp.first_start import load_home, load_smoke
     from webapp.runs.services.workers import renew_own_token

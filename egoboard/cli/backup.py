@@ -1,11 +1,12 @@
 """`egoboard backup` and `restore`."""
 
+import os
 from collections.abc import Iterable
 from pathlib import Path
 
 import typer
 
-from egoboard.cli.server import DataDir, open_server
+from egoboard.cli.server import DataDir, open_server, warn_of_lost_keys
 
 app = typer.Typer()
 
@@ -22,10 +23,13 @@ def backup(file: Path, data_dir: DataDir = None) -> None:
 @app.command()
 def restore(file: Path, data_dir: DataDir = None) -> None:
     """Load a backup into a new install, embedded or cluster, before its first start."""
-    open_server(data_dir)
+    folder = open_server(data_dir, create=True)
     from webapp.operations.backup import restore
 
     typer.echo(f"Restored the database and {restore(file, _track):,} objects.")
+    if not os.environ.get("DATABASE_URL"):
+        typer.echo(f"The install is in {folder}.")
+    warn_of_lost_keys()
 
 
 def _track(names: list[str]) -> Iterable[str]:

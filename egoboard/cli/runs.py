@@ -83,7 +83,7 @@ def export_command(
     from webapp.runs.models import Run
     from webapp.transfers.services.exporting import export_run, write_export
 
-    if not (run := Run.objects.filter(pk=run_id).first()):
+    if not (run := Run.objects.filter(pk=run_id, deleted_at=None).first()):
         raise InputError(f"there is no run {run_id}")
     export, folder = export_run(None, run), output_dir or Path(f"evidence-{run_id}")
     write_export(export, folder, overwrite=overwrite)

@@ -3,11 +3,12 @@
 import os
 import socket
 import warnings
+from contextlib import suppress
 from typing import Annotated
 
 import typer
 
-from egoboard.cli.server import DataDir, open_server
+from egoboard.cli.server import DataDir, open_server, warn_of_lost_keys
 from taskpacks.errors import InputError
 
 app = typer.Typer(help="Run one process of a server.", no_args_is_help=True)
@@ -28,6 +29,8 @@ def web(
         if os.environ.get("DATABASE_URL") and not os.environ.get("EGOBOARD_SECRET_KEY"):
             raise InputError("Set EGOBOARD_SECRET_KEY, to the same value for every web process.")
     open_server(data_dir, migrate=False)
+    if fd is None:
+        _warn_if_reachable()
     config = uvicorn.Config(
         "webapp.asgi:application",
         host=host,
@@ -57,3 +60,12 @@ def queue(data_dir: DataDir = None) -> None:
     options = ["--queues=web", "--pool=threads", "--concurrency=3"]
     quiet = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
     celery.worker_main(["--quiet", "worker", *options, *quiet])
+
+
+def _warn_if_reachable() -> None:
+    """A web process starts without its database too, and says so on `/readyz`."""
+    from django.db import DatabaseError, connection
+
+    with suppress(DatabaseError):
+        warn_of_lost_keys()
+    connection.close()

@@ -18,14 +18,17 @@ DataDir = Annotated[
 ]
 
 
-def open_server(data_dir: Path | None, *, migrate: bool = True) -> Path:
-    """Set Django up on the data folder, with its database at the current version."""
+def open_server(data_dir: Path | None, *, migrate: bool = True, create: bool = False) -> Path:
+    """Set Django up on the data folder, with its database at the current version.
+
+    Only with `create` does a folder without an install get a new one.
+    """
     import django
     from django.core.management import call_command
     from django.db import OperationalError
     from filelock import FileLock
 
-    folder = use_data_dir(data_dir)
+    folder = use_data_dir(data_dir, create=create)
     django.setup()
     if migrate:
         try:
@@ -34,3 +37,10 @@ def open_server(data_dir: Path | None, *, migrate: bool = True) -> Path:
         except OperationalError as error:
             raise CommandFailed(f"Can't use the database: {error}") from None
     return folder
+
+
+def warn_of_lost_keys() -> None:
+    from webapp.runs.services.keys import lost_keys_warning
+
+    if warning := lost_keys_warning():
+        typer.echo(f"warning: {warning}", err=True)

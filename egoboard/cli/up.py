@@ -7,9 +7,9 @@ from typing import Annotated
 import typer
 
 from egoboard.cli.output import print_error
-from egoboard.cli.server import DataDir, open_server
+from egoboard.cli.server import DataDir, open_server, warn_of_lost_keys
 from taskpacks.errors import InputError
-from webapp.datadir import URL_FILE, use_data_dir
+from webapp.datadir import URL_FILE, holds_install, use_data_dir
 from webapp.supervisor import Child, supervise
 
 app = typer.Typer()
@@ -25,7 +25,10 @@ def up(
     """Start the web server, its queue's worker and a built-in worker."""
     from filelock import FileLock, Timeout
 
+    is_new = not (holds_install(data_dir) or os.environ.get("DATABASE_URL"))
     folder = use_data_dir(data_dir)
+    if is_new:
+        typer.echo(f"Starting a new install in {folder}. --data-dir opens another.", err=True)
     try:
         with FileLock(folder / "up.lock", timeout=0), _listen(host, port) as listener:
             _serve(host, listener, slots)
@@ -60,6 +63,7 @@ def _serve(host: str, listener: socket.socket, slots: int) -> None:
 
     from webapp.core.storage import prepare_storage
     from webapp.first_start import load_smoke
+    from webapp.runs.services.keys import pause_runs_with_lost_keys
     from webapp.runs.services.workers import renew_own_token
 
     worker_environment = {
@@ -67,6 +71,8 @@ def _serve(host: str, listener: socket.socket, slots: int) -> None:
         "EGOBOARD_WORKER_TOKEN": renew_own_token(),
         "EGOBOARD_BROKER_URL": settings.BROKER_URL,
     }
+    warn_of_lost_keys()
+    pause_runs_with_lost_keys()
     prepare_storage()
     load_smoke()
     fd = listener.fileno()

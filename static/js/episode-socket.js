@@ -1,6 +1,7 @@
 // Follows one episode. After a dropped connection it resumes from the last event that it saw.
 
 const UNSETTLED = ["waiting", "queued", "running"];
+const SHUT_OUT = 4403;
 
 export function followEpisode(episodeId, canvas, handlers) {
   let attempt = 0;
@@ -17,8 +18,9 @@ export function followEpisode(episodeId, canvas, handlers) {
     socket = new WebSocket(url);
     socket.onopen = () => (failures = 0);
     socket.onmessage = ({ data }) => (data instanceof Blob ? draw(data) : read(JSON.parse(data)));
-    socket.onclose = () => {
+    socket.onclose = ({ code }) => {
       if (stopped) return;
+      if (code === SHUT_OUT) return handlers.onShutOut?.();
       handlers.onDrop?.();
       setTimeout(connect, Math.min(10_000, 500 * 2 ** failures++) * (0.5 + Math.random()));
     };
@@ -35,7 +37,7 @@ export function followEpisode(episodeId, canvas, handlers) {
       handlers.onEvent?.(message);
     } else {
       stopped = !UNSETTLED.includes(message.state);
-      handlers.onState?.(message.state, stopped);
+      handlers.onState?.(message.paused ? "paused" : message.state, stopped);
     }
   }
 

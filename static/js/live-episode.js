@@ -2,7 +2,12 @@
 
 import { followEpisode } from "./episode-socket.js";
 
-const STATUS = { waiting: "Waiting for the endpoint check", queued: "Queued", running: "Live" };
+const STATUS = {
+  waiting: "Waiting for the endpoint check",
+  queued: "Queued",
+  paused: "Paused, with its run",
+  running: "Live",
+};
 const stage = document.querySelector("[data-live-episode]");
 const steps = stage.querySelector(".steps");
 const status = stage.querySelector("[data-status]");
@@ -42,5 +47,6 @@ followEpisode(stage.dataset.liveEpisode, stage.querySelector("canvas"), {
     if (settled) location.reload();
     else status.textContent = STATUS[state];
   },
+  onShutOut: () => location.reload(),
   onDrop: () => (status.textContent = "Reconnecting…"),
 });

@@ -22,7 +22,7 @@ def test_a_video_is_served_in_ranges_whatever_the_player_accepts(episode, desk):
 def bucket(monkeypatch):
     """The SDK's own stand-in, which checks each request and reply against S3's description."""
     storage = BucketStorage(bucket_name="objects", access_key="test", secret_key="test")
-    monkeypatch.setattr(media, "default_storage", storage)
+    monkeypatch.setattr("webapp.core.storage.default_storage", storage)
     with Stubber(storage.bucket.meta.client) as stubber:
         yield stubber
 

@@ -148,7 +148,7 @@ def test_readiness_names_what_is_down(services, tmp_path):
             services.redis.start()
             services.redis.wait_until_ready()
     assert response.status_code == 503
-    assert response.json() == {"database": True, "cache": False, "objects": True}
+    assert response.json() == {"database": True, "cache": False, "objects": True, "disk": True}
 
 
 def contents(data_dir):

@@ -102,7 +102,7 @@ def empty_tables():
 
 
 def write_install(folder, scratch):
-    data = open_server(folder / "data")
+    data = open_server(folder / "data", create=True)
     from django.conf import settings
     from django.core.wsgi import get_wsgi_application
     from django.db import connection

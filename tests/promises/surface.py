@@ -136,7 +136,7 @@ def promised(part):
 
 if __name__ == "__main__":
     with TemporaryDirectory() as folder:
-        open_server(Path(folder), migrate=False)
+        open_server(Path(folder), migrate=False, create=True)
         for part in PARTS:
             lines = sorted(promised(part) | set(part()))
             (FOLDER / f"{part.__name__}.txt").write_text("".join(f"{line}\n" for line in lines))

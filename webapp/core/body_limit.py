@@ -2,6 +2,8 @@
 
 from collections.abc import Awaitable, Callable
 from io import BytesIO
+from pathlib import Path
+from tempfile import gettempdir
 from typing import Any
 
 from channels.db import database_sync_to_async
@@ -13,6 +15,8 @@ from django.http import Http404
 from rest_framework.exceptions import AuthenticationFailed
 from rest_framework.views import APIView
 
+from webapp.core.disk import spare_bytes
+from webapp.core.outages import DISK_FULL
 from webapp.core.storage import FolderStorage
 
 Receive = Callable[[], Awaitable[dict[str, Any]]]
@@ -32,6 +36,8 @@ class BodyLimit:
             limit = await _raised_limit(scope)
         if size > limit:
             return await _refuse(send, 413, f"The body is over the limit of {limit >> 20:,} MiB.")
+        if size > settings.MAX_BODY_BYTES and size > spare_bytes(Path(gettempdir())):
+            return await _refuse(send, 507, DISK_FULL)
         return await self.application(scope, receive, send)
 
 

@@ -4,10 +4,14 @@ from functools import cached_property
 from typing import Any
 
 from botocore.config import Config
-from django.http import HttpRequest, HttpResponseBase, HttpResponseRedirect
+from botocore.exceptions import ClientError
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
 from storages.backends.s3 import S3Storage
 
-from webapp.core.storage import URL_SECONDS, media_type
+from webapp.core.storage import CACHE_BRIEFLY, URL_SECONDS, media_type
+from webapp.core.streaming import streamed
+
+_CHUNK_BYTES = 256 << 10
 
 
 class BucketStorage(S3Storage):  # type: ignore[misc]
@@ -43,13 +47,39 @@ class BucketStorage(S3Storage):  # type: ignore[misc]
         return str(client.generate_presigned_url("put_object", target, URL_SECONDS))
 
     def serve(self, request: HttpRequest, name: str) -> HttpResponseBase:
-        return HttpResponseRedirect(self.url(name))
+        """Relayed: a bucket's own URL can't be revoked, and names the object."""
+        wanted = {"Range": request.headers["Range"]} if "Range" in request.headers else {}
+        try:
+            reply = self.bucket.Object(name).get(**wanted)
+        except ClientError as error:
+            status = error.response["ResponseMetadata"]["HTTPStatusCode"]
+            if status == 404:
+                raise Http404("No such file.") from None
+            if status == 416:
+                return HttpResponse(status=status)
+            raise
+        headers = {
+            "Accept-Ranges": "bytes",
+            "Cache-Control": CACHE_BRIEFLY,
+            "Content-Length": reply["ContentLength"],
+        }
+        chunks = reply["Body"].iter_chunks(_CHUNK_BYTES)
+        response = StreamingHttpResponse(chunks, media_type(name), headers=headers)
+        if "ContentRange" in reply:
+            response.status_code, response["Content-Range"] = 206, reply["ContentRange"]
+        return streamed(response, request)
+
+    def has_room(self) -> bool:
+        return True
+
+    def delete_folder(self, folder: str) -> None:
+        self.bucket.objects.filter(Prefix=f"{folder}/").delete()
 
     def prepare(self) -> None:
         client = self.connection.meta.client
         try:
             client.head_bucket(Bucket=self.bucket_name)
-        except client.exceptions.ClientError as error:
+        except ClientError as error:
             if error.response["Error"]["Code"] != "404":
                 raise
             client.create_bucket(Bucket=self.bucket_name)

@@ -14,11 +14,15 @@ def encrypt(text: str) -> str:
 
 
 def decrypt(stored: str) -> str:
-    """Empty if the secret key has changed: the endpoint then refuses, and its run asks anew."""
+    """Empty if the secret key has changed, which `is_lost` tells from there being no text."""
     try:
         return _cipher().decrypt(stored).decode()
     except InvalidToken:
         return ""
+
+
+def is_lost(stored: str) -> bool:
+    return bool(stored) and not decrypt(stored)
 
 
 def new_token(prefix: str = "") -> str:

@@ -36,7 +36,8 @@ def stored_object(request: HttpRequest, token: str, filename: str) -> HttpRespon
         raise Http404
     if request.method == "PUT":
         name = default_storage.name_signed_for("PUT", token)
-        default_storage.receive(name, cast(IO[bytes], request))
+        size = int(request.headers.get("Content-Length") or 0)
+        default_storage.receive(name, cast(IO[bytes], request), size)
         return HttpResponse(status=204)
     return default_storage.serve(request, default_storage.name_signed_for("GET", token))
 

@@ -45,6 +45,7 @@ def latest_replays(tasks: Iterable[Task]) -> dict[int, Replay]:
         run__control=Run.Control.ORACLE_VERBAL,
         # Any submitter can upload a run that calls itself the oracle's.
         run__source=Run.Source.HOSTED,
+        run__deleted_at=None,
     )
     replays = [Replay(episode) for episode in episodes.select_related("job")]
     return {replay.episode.task_id: replay for replay in sorted(replays, key=lambda r: r.passed)}

@@ -33,7 +33,7 @@ def unranked_runs(
 ) -> QuerySet[Run]:
     """The public runs, and the viewer's own, that the snapshot leaves out."""
     shown = Q(is_public=True) | Q(owner=viewer) if viewer.is_authenticated else Q(is_public=True)
-    runs = board.runs.filter(shown).exclude(state=Run.State.REJECTED)
+    runs = board.runs.filter(shown, deleted_at=None).exclude(state=Run.State.REJECTED)
     return runs.exclude(pk__in=standings(snapshot, measure).values("run"))
 
 

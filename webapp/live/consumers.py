@@ -2,7 +2,8 @@
 
 It sends `{"type": "state", state, attempt}`, `{"type": "event", attempt, number, kind, …}` and,
 as binary messages, JPEG frames. `?attempt=A&after=N` resumes after an event. Once the episode is
-settled, it sends the state and closes. It also closes if its viewer is deactivated.
+settled, it sends the state and closes. The state has `"paused": true` while the episode waits for
+a paused run. The socket closes with code 4403 once its viewer may no longer see the episode.
 """
 
 import asyncio
@@ -17,9 +18,11 @@ from django.conf import settings
 from django.http import QueryDict
 
 from webapp.core.rate_limits import allows
-from webapp.live.feed import Progress, watching
+from webapp.live.feed import Credentials, Progress, watching
 from webapp.runs.access import SHARE_LINKS, Audience
 from webapp.runs.models import Job
+
+SHUT_OUT = 4403
 
 
 @dataclass
@@ -29,6 +32,7 @@ class Cursor:
     attempt: int
     after: int
     state: str = ""
+    paused: bool = False
 
 
 class EpisodeConsumer(AsyncWebsocketConsumer):
@@ -44,22 +48,24 @@ class EpisodeConsumer(AsyncWebsocketConsumer):
             await self.close()
             return
         await self.accept()
-        self._sender = asyncio.create_task(self._keep_up(episode_id, cursor, scope["user"].pk))
+        viewer = Credentials(scope["user"].pk, tuple(scope["session"].get(SHARE_LINKS, ())))
+        self._sender = asyncio.create_task(self._keep_up(episode_id, cursor, viewer))
 
     async def disconnect(self, code: int) -> None:
         if self._sender:
             self._sender.cancel()
             await asyncio.gather(self._sender, return_exceptions=True)
 
-    async def _keep_up(self, episode_id: UUID, cursor: Cursor, user_id: int | None) -> None:
+    async def _keep_up(self, episode_id: UUID, cursor: Cursor, viewer: Credentials) -> None:
         """A slow viewer skips to the newest frame, gets every event, and holds up nobody else."""
         news, shown = asyncio.Event(), None
-        with watching(episode_id, news, user_id) as feed:
+        with watching(episode_id, news, viewer) as feed:
             while not cursor.state or cursor.state in Job.UNSETTLED:
                 await news.wait()
                 news.clear()
-                if user_id in feed.deactivated:
-                    break
+                if viewer in feed.shut_out:
+                    await self.close(SHUT_OUT)
+                    return
                 if feed.progress.state:
                     await self._send_progress(feed.progress, cursor)
                 if feed.frame is not shown and cursor.state == Job.State.RUNNING:
@@ -76,10 +82,10 @@ class EpisodeConsumer(AsyncWebsocketConsumer):
             if event.number > cursor.after:
                 await self.send(event.message)
                 cursor.after = event.number
-        if progress.state != cursor.state:
-            cursor.state = progress.state
+        if (progress.state, progress.paused) != (cursor.state, cursor.paused):
+            cursor.state, cursor.paused = progress.state, progress.paused
             state = {"type": "state", "state": progress.state, "attempt": progress.attempt}
-            await self.send(json.dumps(state))
+            await self.send(json.dumps(state | {"paused": True} if progress.paused else state))
 
 
 def _cursor_from(query: QueryDict) -> Cursor | None:

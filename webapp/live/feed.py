@@ -10,17 +10,30 @@ from uuid import UUID
 
 from channels.db import database_sync_to_async
 from channels.layers import get_channel_layer
+from django.contrib.auth.models import AnonymousUser
 from django.core.cache import cache
 from django.db import Error as DatabaseError
 
 from sim_worker.messages import STEP_KINDS
 from webapp.accounts.models import User
 from webapp.live.broadcast import group_of, last_frame_key
+from webapp.runs.access import Audience
 from webapp.runs.models import Job
 
 logger = logging.getLogger(__name__)
 
 CATCH_UP_SECONDS = 2.0
+
+
+@dataclass(frozen=True)
+class Credentials:
+    """What a viewer connected with."""
+
+    user_id: int | None = None
+    share_tokens: tuple[str, ...] = ()
+
+
+VISITOR = Credentials()
 
 
 @dataclass(frozen=True)
@@ -36,6 +49,8 @@ class Progress:
     state: str = ""
     attempt: int = 0
     events: tuple[PublicEvent, ...] = ()
+    paused: bool = False
+    """It waits, but for a paused run rather than for a worker."""
 
 
 class Feed:
@@ -43,11 +58,11 @@ class Feed:
         self.episode_id = episode_id
         self.progress = Progress()
         self.frame: bytes | None = None
-        self.viewers: dict[asyncio.Event, int | None] = {}
-        """Each with its user's id, if it is signed in."""
-        self.deactivated: set[int] = set()
+        self.viewers: dict[asyncio.Event, Credentials] = {}
+        self.shut_out: set[Credentials] = set()
+        """Those who may no longer watch."""
         self._stale = asyncio.Event()
-        loops = (self._read(), self._listen(), self._check_accounts())
+        loops = (self._read(), self._listen(), self._check_access())
         self._tasks = [asyncio.create_task(loop) for loop in loops]
 
     def close(self) -> None:
@@ -96,16 +111,15 @@ class Feed:
         finally:
             await layer.group_discard(group, channel)
 
-    async def _check_accounts(self) -> None:
-        """One query for all viewers, and none if they are all visitors."""
+    async def _check_access(self) -> None:
         while True:
             await asyncio.sleep(CATCH_UP_SECONDS)
-            if user_ids := set(filter(None, self.viewers.values())):
-                # `_read` reports a database that is down.
-                with suppress(DatabaseError):
-                    self.deactivated = await database_sync_to_async(_deactivated)(user_ids)
-                if self.deactivated:
-                    self._wake_viewers()
+            # `_read` reports a database that is down.
+            with suppress(DatabaseError):
+                viewers = set(self.viewers.values())
+                self.shut_out = await database_sync_to_async(_shut_out)(self.episode_id, viewers)
+            if self.shut_out:
+                self._wake_viewers()
 
     def _wake_viewers(self) -> None:
         for viewer in self.viewers:
@@ -116,12 +130,15 @@ _feeds: dict[UUID, Feed] = {}
 
 
 @contextmanager
-def watching(episode_id: UUID, news: asyncio.Event, user_id: int | None = None) -> Iterator[Feed]:
+def watching(
+    episode_id: UUID, news: asyncio.Event, viewer: Credentials = VISITOR
+) -> Iterator[Feed]:
     """The episode's feed, which sets `news` whenever it has more."""
     if episode_id not in _feeds:
         _feeds[episode_id] = Feed(episode_id)
     feed = _feeds[episode_id]
-    feed.viewers[news] = user_id
+    feed.viewers[news] = viewer
+    feed.shut_out.discard(viewer)
     news.set()
     try:
         yield feed
@@ -131,16 +148,29 @@ def watching(episode_id: UUID, news: asyncio.Event, user_id: int | None = None) 
             _feeds.pop(episode_id).close()
 
 
-def _deactivated(user_ids: set[int]) -> set[int]:
-    return set(User.objects.filter(pk__in=user_ids, is_active=False).values_list("pk", flat=True))
+def _shut_out(episode_id: UUID, viewers: set[Credentials]) -> set[Credentials]:
+    """Two queries for a public episode, however many watch it."""
+
+    def may_watch(audience: Audience) -> bool:
+        return audience.episodes().filter(pk=episode_id).exists()
+
+    is_public = may_watch(Audience(AnonymousUser()))
+    users = User.objects.filter(is_active=True).in_bulk({viewer.user_id for viewer in viewers})
+    return {
+        viewer
+        for viewer in viewers
+        if (user := users.get(viewer.user_id) if viewer.user_id else AnonymousUser()) is None
+        or not (is_public or may_watch(Audience(user, viewer.share_tokens)))
+    }
 
 
 def _advance(episode_id: UUID, known: Progress) -> Progress:
     # The state is read first, so that an ending is never sent ahead of its events.
-    job = Job.objects.get(episode=episode_id)
+    job = Job.objects.select_related("run").get(episode=episode_id)
+    paused = job.is_paused
     attempt = job.attempts.only("pk", "number", "job_id").last()
     if attempt is None:
-        return replace(known, state=job.state)
+        return replace(known, state=job.state, paused=paused)
     events = known.events if attempt.number == known.attempt else ()
     fresh = attempt.events.filter(
         kind__in=STEP_KINDS, number__gt=events[-1].number if events else -1
@@ -149,4 +179,4 @@ def _advance(episode_id: UUID, known: Progress) -> Progress:
         fields = stored.event.model_dump(mode="json", exclude={"frames"})
         message = {"type": "event", "attempt": attempt.number, "number": stored.number, **fields}
         events += (PublicEvent(stored.number, json.dumps(message)),)
-    return Progress(job.state, attempt.number, events)
+    return Progress(job.state, attempt.number, events, paused)

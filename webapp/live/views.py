@@ -6,7 +6,7 @@ from django.views.decorators.http import require_safe
 
 from webapp.core.polling import render_polled
 from webapp.runs.access import Audience
-from webapp.runs.models import Job
+from webapp.runs.models import Job, Run
 from webapp.runs.recording import video_urls
 from webapp.runs.selectors import with_details
 
@@ -19,13 +19,14 @@ RECENT = 8
 def wall(request: HttpRequest) -> HttpResponse:
     episodes = with_details(Audience.of(request).episodes())
     playing = episodes.filter(job__state=Job.State.RUNNING)
+    queued = episodes.filter(job__state=Job.State.QUEUED)
     running = list(playing[:MOST_TILES])
     finished = episodes.exclude(finished_at=None).order_by("-finished_at")
     recent = list(finished.select_related("attempt")[:RECENT])
     context = {
         "running": running,
         "playing": playing.count(),
-        "queued": episodes.filter(job__state=Job.State.QUEUED).count(),
+        "queued": queued.exclude(run__state=Run.State.PAUSED).count(),
         "recent": [(episode, video_urls(episode.attempt)) for episode in recent],
     }
     shown = [[episode.pk for episode in group] for group in (running, recent)]

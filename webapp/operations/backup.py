@@ -15,6 +15,7 @@ from django.core.files import File
 from django.core.files.storage import default_storage
 
 from taskpacks.errors import InputError
+from webapp.core.disk import require_room
 from webapp.core.errors import Refusal
 from webapp.core.storage import object_names, prepare_storage
 from webapp.operations.databases import database_is_empty, load_database, save_database
@@ -49,6 +50,7 @@ def back_up(target: Path, track: Track = iter) -> int:
                     default_storage.open(name) as stored,
                     archive.open(OBJECTS + name, "w", force_zip64=True) as entry,
                 ):
+                    require_room(stored.size, target.parent)
                     shutil.copyfileobj(stored, entry)
         partial.replace(target)
     return len(names)

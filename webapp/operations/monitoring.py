@@ -19,23 +19,32 @@ from rest_framework.views import APIView
 from webapp.accounts.authentication import IsAdmin
 from webapp.catalog.models import Board, Engine
 from webapp.core.api import WhateverIsAccepted
-from webapp.core.storage import prepare_storage
+from webapp.core.disk import require_room, spare_bytes
+from webapp.core.storage import has_room_for_objects, prepare_storage
 from webapp.operations.selectors import queues, recent_workers
 from webapp.runs.models import Attempt, Episode, Job, Run
 
 logger = logging.getLogger(__name__)
 
+
+def _require_room() -> None:
+    require_room()
+    if not has_room_for_objects():
+        raise OSError("The objects' disk is full")
+
+
 NEEDS: dict[str, Callable[[], object]] = {
     "database": lambda: Board.objects.exists(),
     "cache": lambda: cache.get("ready"),
     "objects": prepare_storage,
+    "disk": _require_room,
 }
 
 
 @login_not_required
 @require_safe
 def readiness(request: HttpRequest) -> HttpResponse:
-    """Whether this process can reach all that it needs. The causes go to the log."""
+    """Whether this process can reach all that it needs, and can write. The causes go to the log."""
     ready = {}
     for name, reach in NEEDS.items():
         try:
@@ -76,12 +85,16 @@ class FromDatabase(Collector):
         yield attempts
 
         runs = GaugeMetricFamily("egoboard_runs", "Runs.", labels=["state"])
-        for state, count in Run.objects.order_by().values_list("state").annotate(Count("pk")):
+        kept = Run.objects.filter(deleted_at=None).order_by()
+        for state, count in kept.values_list("state").annotate(Count("pk")):
             runs.add_metric([state], count)
         yield runs
 
         unreviewed = Episode.objects.filter(awaits_review=True).count()
         yield GaugeMetricFamily("egoboard_episodes_awaiting_review", "The backlog.", unreviewed)
+        yield GaugeMetricFamily(
+            "egoboard_disk_spare_bytes", "Free in the data folder, less the reserve.", spare_bytes()
+        )
 
 
 @extend_schema(exclude=True)

@@ -30,7 +30,6 @@ def queues() -> list[dict[str, Any]]:
 
 
 def failed_attempts() -> QuerySet[Attempt]:
-    void = Attempt.objects.filter(state=Attempt.State.VOID).order_by("-ended_at")
-    return void.exclude(fault=Attempt.Fault.RUNNER).select_related(
-        "worker", "job__run", "job__episode"
-    )
+    void = Attempt.objects.filter(state=Attempt.State.VOID, job__run__deleted_at=None)
+    ours = void.exclude(fault=Attempt.Fault.RUNNER).order_by("-ended_at")
+    return ours.select_related("worker", "job__run", "job__episode")

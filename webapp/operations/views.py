@@ -13,11 +13,13 @@ from webapp.accounts.access import UserRequest, role_required
 from webapp.accounts.models import LogEntry, Role, User
 from webapp.accounts.services import set_roles
 from webapp.catalog.models import Board
+from webapp.core.disk import spare_bytes
 from webapp.core.forms import RowsField, errors_on, reported
 from webapp.core.lookups import page_of, text_of
 from webapp.operations.people import add_person, deactivate, reactivate
 from webapp.operations.selectors import failed_attempts, queues, recent_workers
 from webapp.runs.models import WorkerToken
+from webapp.runs.services.keys import lost_keys_warning
 from webapp.runs.services.workers import issue_worker_token, revoke_worker_token
 
 admins_only = role_required(Role.ADMIN)
@@ -51,6 +53,8 @@ def workers(request: UserRequest) -> HttpResponse:
         form, secret = WorkerTokenForm(), issue_worker_token(request.user, **form.cleaned_data)
     context = {
         "queues": queues(),
+        "spare_bytes": spare_bytes(),
+        "lost_keys": lost_keys_warning(),
         "page": page_of(request, recent_workers()),
         "tokens": WorkerToken.objects.filter(revoked_at=None).prefetch_related("boards"),
         "form": form,

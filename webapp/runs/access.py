@@ -26,14 +26,16 @@ class Audience:
         return cls(request.user, tuple(request.session.get(SHARE_LINKS, ())))
 
     def runs(self) -> QuerySet[Run]:
+        runs = Run.objects.filter(deleted_at=None)
         if has_role(self.user, Role.ADMIN):
-            return Run.objects.all()
-        allowed = Q(is_public=True) | Q(share_token__in=self.share_tokens)
+            return runs
+        allowed = Q(is_public=True) & ~Q(state=Run.State.REJECTED)
+        allowed |= Q(share_token__in=self.share_tokens)
         if not isinstance(self.user, AnonymousUser):
             allowed |= Q(owner=self.user) | Q(pk__in=self.user.shared_runs.values("pk"))
         if has_role(self.user, Role.CURATOR):
             allowed |= ~Q(control=Run.Control.MODEL) & Q(owner=None)
-        return Run.objects.filter(allowed)
+        return runs.filter(allowed)
 
     def runs_in_order(self, ids: Sequence[UUID]) -> list[Run]:
         """Those of these runs that the audience may see, each once."""

@@ -101,3 +101,9 @@ class SubmissionForm(forms.Form):
 class KeysForm(forms.Form):
     api_key = key_field("Key")
     human_api_key = key_field("Human's key")
+
+
+class NameForm(forms.Form):
+    name = forms.CharField(
+        max_length=200, error_messages={"required": "A run needs a name, such as its model's."}
+    )

@@ -1,10 +1,16 @@
 """An attempt's record as pages play it: steps placed on the video."""
 
-from dataclasses import dataclass
+import posixpath
+import time
+from dataclasses import astuple, dataclass, replace
 
-from django.core.files.storage import default_storage
+from django.core import signing
+from django.http import Http404
+from django.urls import reverse
 
 from sim_worker.messages import STEP_KINDS, AssistantTurn, HumanAction, HumanSpeech, Video
+from webapp.accounts.access import Viewer
+from webapp.core.storage import URL_SECONDS
 from webapp.runs.models import Attempt
 
 StepEvent = AssistantTurn | HumanSpeech | HumanAction
@@ -24,6 +30,28 @@ class VideoUrls:
     poster: str
 
 
+@dataclass(frozen=True)
+class ArtifactLink:
+    """What a file's URL says. It is signed, as an attempt also has files that no page shows."""
+
+    attempt_id: str
+    artifact: str
+    holder_id: int | None = None
+    """A player can't send an API token, so the URL stands in for this user."""
+    held_until: int = 0
+
+    def signed(self) -> str:
+        return signing.Signer(salt="artifacts").sign_object(astuple(self))
+
+    @classmethod
+    def read(cls, token: str) -> "ArtifactLink":
+        try:
+            link = cls(*signing.Signer(salt="artifacts").unsign_object(token))
+        except signing.BadSignature:
+            raise Http404("No such file.") from None
+        return link if time.time() < link.held_until else replace(link, holder_id=None)
+
+
 def placed_steps(attempt: Attempt) -> list[PlacedStep]:
     video = attempt.result.video if attempt.result else None
     spans = {span.step: span for span in video.timeline} if video else {}
@@ -39,17 +67,20 @@ def placed_steps(attempt: Attempt) -> list[PlacedStep]:
     return steps
 
 
-def artifact_url(attempt: Attempt, artifact: str) -> str:
-    """Signed and short-lived: give it only to someone who may see the episode."""
-    return default_storage.url(attempt.object_name(artifact))
+def artifact_url(attempt: Attempt, artifact: str, holder: Viewer | None = None) -> str:
+    """It opens for those who may see the episode, and for six hours also as `holder` would."""
+    link = ArtifactLink(str(attempt.pk), artifact)
+    if holder and holder.pk:
+        link = replace(link, holder_id=holder.pk, held_until=int(time.time()) + URL_SECONDS)
+    return reverse("runs:artifact", args=[link.signed(), posixpath.basename(artifact)])
 
 
 def stored_video(attempt: Attempt) -> Video | None:
     return attempt.result.video if attempt.result and attempt.has_files else None
 
 
-def video_urls(attempt: Attempt | None) -> VideoUrls | None:
+def video_urls(attempt: Attempt | None, holder: Viewer | None = None) -> VideoUrls | None:
     if attempt is None or (video := stored_video(attempt)) is None:
         return None
     files = (video.file, video.captions, video.poster)
-    return VideoUrls(*(artifact_url(attempt, file) for file in files))
+    return VideoUrls(*(artifact_url(attempt, file, holder) for file in files))

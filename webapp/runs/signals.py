@@ -11,5 +11,11 @@ frame_arrived = Signal()
 ranking_changed = Signal()
 """A settled run's score or visibility changed, in the same transaction. Gives `board_id`."""
 
+run_deleted = Signal()
+"""In the same transaction, before its episodes are emptied. Gives `run`."""
+
+frames_expiring = Signal()
+"""Old frames are about to be deleted. A receiver returns the attempts whose frames it needs."""
+
 swept = Signal()
 """The sweeper's round, in which an app can redo what a lost message left undone."""

@@ -14,14 +14,16 @@ from django.template.loader import render_to_string
 
 from webapp.celery import app
 from webapp.runs import signals
-from webapp.runs.models import Run
-from webapp.runs.services.cleanup import clear_abandoned_files
+from webapp.runs.models import Attempt, Run
+from webapp.runs.services import cleanup
 from webapp.runs.services.notify import MAIL_TASK
-from webapp.runs.services.sweep import sweep
+from webapp.runs.services.sweep import LONGEST_GAP, sweep
 
 logger = logging.getLogger(__name__)
 
 CLEAR_FILES_EVERY_S = 6 * 3600
+CLOCK_SETTLES_S = 3600
+"""No file is deleted for its age this soon after the clock has jumped: it may yet be put right."""
 
 
 @app.task(name=MAIL_TASK, autoretry_for=(OSError,), retry_backoff=30, max_retries=5)
@@ -35,7 +37,13 @@ def mail_owner(run_id: str) -> None:
 
 @app.task(name="runs.clear_abandoned_files")
 def clear_files() -> None:
-    logger.info("Deleted %d abandoned files", clear_abandoned_files())
+    logger.info("Deleted %d abandoned files", cleanup.clear_abandoned_files())
+    logger.info("Deleted %d old frames", cleanup.clear_old_frames())
+
+
+@app.task(name="runs.clear_deleted_runs_files")
+def clear_deleted_runs_files(run_id: str) -> None:
+    cleanup.clear_deleted_runs_files(Attempt.objects.filter(job__run=run_id))
 
 
 @worker_ready.connect
@@ -45,13 +53,18 @@ def start_sweeper(**_: Any) -> None:
 
 
 def _sweep_for_ever() -> None:
+    clock_trusted_at, swept_at = 0.0, time.time()
     while True:
         time.sleep(settings.SWEEP_SECONDS)
+        if time.time() - swept_at > LONGEST_GAP.total_seconds():
+            clock_trusted_at = time.monotonic() + CLOCK_SETTLES_S
+        swept_at = time.time()
         try:
             sweep()
             if settings.ALIVE_FILE:
                 settings.ALIVE_FILE.touch()
-            if cache.add("cleared-abandoned-files", True, CLEAR_FILES_EVERY_S):
+            is_trusted = time.monotonic() >= clock_trusted_at
+            if is_trusted and cache.add("cleared-abandoned-files", True, CLEAR_FILES_EVERY_S):
                 clear_files.delay()
         except Exception:
             logger.exception("The sweep failed, and will be tried again")

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from webapp.runs.views import actions, episodes, runs, submit
+from webapp.runs.views import actions, episodes, files, runs, submit
 
 app_name = "runs"
 urlpatterns = [
@@ -13,4 +13,5 @@ urlpatterns = [
     path("episodes/<uuid:episode_id>/", episodes.episode, name="episode"),
     path("episodes/<uuid:episode_id>/captions.vtt", episodes.captions, name="captions"),
     path("episodes/<uuid:episode_id>/steps/<int:step>/", episodes.turn, name="turn"),
+    path("objects/<str:token>/episode/<str:filename>", files.artifact, name="artifact"),
 ]

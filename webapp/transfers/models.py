@@ -1,12 +1,14 @@
 from uuid import uuid4
 
 from django.db import models
+from django.dispatch import receiver
 from django.urls import reverse
 from django.utils import timezone
 
 from webapp.accounts.models import User
 from webapp.catalog.models import Board
 from webapp.runs.models import Run
+from webapp.runs.signals import run_deleted
 
 
 class RunOrigin(models.Model):
@@ -67,3 +69,10 @@ class Upload(models.Model):
     @property
     def is_settled(self) -> bool:
         return self.state not in self.UNSETTLED
+
+
+@receiver(run_deleted)
+def forget_deleted_run(run: Run, **_: object) -> None:
+    """Uploading its directory again then makes a new run."""
+    RunOrigin.objects.filter(run=run).delete()
+    run.uploads.filter(state=Upload.State.FINISHED).delete()

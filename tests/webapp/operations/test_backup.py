@@ -51,7 +51,7 @@ def test_a_restore_gives_back_every_row_and_object_but_no_readable_key(
         for secret in (KEY, client.cookies["sessionid"].value):
             assert secret.encode() not in archive.read(DATABASE)
     settings.SECRET_KEY = "another install's"
-    assert worker.claim().job.assistant.api_key.get_secret_value() == ""
+    assert (worker.claim(), Run.objects.get().state) == (None, "paused")
 
 
 def test_nothing_is_overwritten(backup):

@@ -69,13 +69,6 @@ def test_a_pasted_url_and_key_just_work(owner, board, as_user, worker, pasted):
     assert (endpoint.base_url, endpoint.api_key.get_secret_value()) == (FORM["base_url"], KEY)
 
 
-def test_a_loopback_endpoint_needs_a_server_that_listens_only_on_loopback(owner, board, settings):
-    with pytest.raises(ValidationError, match="EGOBOARD_ALLOWED_ENDPOINTS"):
-        submit(owner, board, base_url="http://127.0.0.1:9000/v1")
-    settings.ALLOW_LOOPBACK_ENDPOINTS = True
-    assert submit(owner, board, base_url="http://127.0.0.1:9000/v1").state == "checking"
-
-
 def test_a_refused_form_keeps_what_was_typed_but_not_the_key(owner, board, as_user):
     page = as_user(owner).post("/submit/", FORM | {"base_url": "example.org", "api_key": KEY}).text
     assert "must start with https://" in page

@@ -11,7 +11,7 @@ from webapp.catalog.models import Provider
 from webapp.catalog.selectors import open_boards
 from webapp.runs.access import can_manage
 from webapp.runs.models import Attempt, Episode, Job, Run
-from webapp.runs.recording import video_urls
+from webapp.runs.recording import VideoUrls, video_urls
 from webapp.runs.scores import Measure, mark_of
 from webapp.runs.services.control import HIGHEST_PRIORITY
 
@@ -148,6 +148,10 @@ class PrioritySerializer(serializers.Serializer[Any]):
     priority = serializers.IntegerField(min_value=-HIGHEST_PRIORITY, max_value=HIGHEST_PRIORITY)
 
 
+class NameSerializer(serializers.Serializer[Any]):
+    name = serializers.CharField(max_length=200)
+
+
 class ShareSerializer(serializers.Serializer[Any]):
     username = serializers.CharField(max_length=150)
 
@@ -200,13 +204,18 @@ class EpisodeSerializer(serializers.ModelSerializer[Episode]):
         return self._mark(episode, Measure.RUBRIC)
 
     def get_video_url(self, episode: Episode) -> str | None:
-        """Signed, and good for six hours."""
-        urls = video_urls(episode.attempt)
+        """Needs no token for six hours, unless you lose access to the episode before."""
+        urls = self._video_urls(episode)
         return self._absolute(urls.video) if urls else None
 
     def get_captions_url(self, episode: Episode) -> str | None:
-        urls = video_urls(episode.attempt)
+        urls = self._video_urls(episode)
         return self._absolute(urls.captions) if urls else None
+
+    def _video_urls(self, episode: Episode) -> VideoUrls | None:
+        # A public episode's URL gets passed around, and must not outlive its run's withdrawal.
+        is_public = episode.run.is_public and not episode.run.board.suite.hidden
+        return video_urls(episode.attempt, None if is_public else self.context["request"].user)
 
     def _mark(self, episode: Episode, measure: Measure) -> object:
         mark = mark_of(episode, measure, self.context["request"].user)

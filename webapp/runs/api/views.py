@@ -20,6 +20,7 @@ from webapp.runs.api.serializers import (
     EpisodeSerializer,
     EstimateSerializer,
     KeysSerializer,
+    NameSerializer,
     OutlookSerializer,
     PrioritySerializer,
     ProfileSerializer,
@@ -36,6 +37,7 @@ from webapp.runs.recording import placed_steps
 from webapp.runs.scores import Measure
 from webapp.runs.selectors import estimate, marked_episodes, outlook, shown_attempt, with_details
 from webapp.runs.services import control
+from webapp.runs.services.deletion import delete_run
 from webapp.runs.services.quota import quota_for
 from webapp.runs.services.submission import Submission, plan_run, submit_run
 
@@ -64,6 +66,11 @@ class RunViewSet(FilteredList, viewsets.ReadOnlyModelViewSet[Run]):
         submission = Submission(**validated(SubmissionSerializer, request.data))
         run = submit_run(cast(User, request.user), submission)
         return Response(self.get_serializer(run).data, status.HTTP_201_CREATED)
+
+    def destroy(self, request: Request, pk: str) -> Response:
+        """Delete the run and its files, for good. Snapshots and your quota go on counting it."""
+        delete_run(cast(User, request.user), self.get_object())
+        return Response(status=status.HTTP_204_NO_CONTENT)
 
     @extend_schema(request=SubmissionSerializer, responses=EstimateSerializer)
     @action(detail=False, methods=["post"])
@@ -108,6 +115,12 @@ class RunViewSet(FilteredList, viewsets.ReadOnlyModelViewSet[Run]):
         """Play again the episodes that the platform's faults left void."""
         return self._apply(control.retry_voids, KeysSerializer)
 
+    @extend_schema(request=NameSerializer)
+    @action(detail=True, methods=["post"])
+    def rename(self, request: Request, pk: str) -> Response:
+        """Change the name that tables show. Earlier snapshots keep the old one."""
+        return self._apply(control.rename_run, NameSerializer)
+
     @extend_schema(request=None)
     @action(detail=True, methods=["post"])
     def publish(self, request: Request, pk: str) -> Response:
@@ -117,7 +130,7 @@ class RunViewSet(FilteredList, viewsets.ReadOnlyModelViewSet[Run]):
     @extend_schema(request=None)
     @action(detail=True, methods=["post"])
     def withdraw(self, request: Request, pk: str) -> Response:
-        """Make the run private. Earlier snapshots keep its figures."""
+        """Make the run private, and revoke its link. Earlier snapshots keep its figures."""
         return self._apply(control.set_public, public=False)
 
     @extend_schema(request=None)

@@ -77,6 +77,10 @@ class Job(models.Model):
     def __str__(self) -> str:
         return f"{self.kind} {self.pk}"
 
+    @property
+    def is_paused(self) -> bool:
+        return self.state in (self.State.WAITING, self.State.QUEUED) and self.run.is_paused
+
 
 class Attempt(models.Model):
     """One try at a job, held under a lease."""
@@ -112,6 +116,8 @@ class Attempt(models.Model):
     message = models.TextField(blank=True)
     log = models.TextField(blank=True)
     result_text = models.TextField(blank=True)
+    frames_deleted = models.BooleanField(default=False)
+    """They were older than the operator keeps them. The video stays."""
 
     class Meta:
         ordering = ["number"]
@@ -139,9 +145,17 @@ class Attempt(models.Model):
             return True
         return timezone.now() - self.ended_at < UNCOUNTED_FILES_LAST
 
+    @property
+    def has_frames(self) -> bool:
+        return self.has_files and not self.frames_deleted
+
+    @property
+    def folder(self) -> str:
+        return f"attempts/{self.pk}"
+
     def object_name(self, artifact: str) -> str:
         """Where one of this attempt's files is stored."""
-        return f"attempts/{self.pk}/{artifact}"
+        return f"{self.folder}/{artifact}"
 
 
 class StoredEvent(models.Model):

@@ -4,6 +4,7 @@ from uuid import uuid4
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.urls import reverse
+from django.utils import timezone
 
 from webapp.accounts.models import User
 from webapp.catalog.models import Board, HumanPolicy, Provider
@@ -52,6 +53,8 @@ class Run(models.Model):
     """From the endpoint check, for the owner."""
     created_at = models.DateTimeField(auto_now_add=True)
     ended_at = models.DateTimeField(null=True)
+    deleted_at = models.DateTimeField(null=True)
+    """Its row then stays for snapshots, quotas and counts, and nobody can open it."""
 
     is_public = models.BooleanField(default=False)
     shared_with = models.ManyToManyField(User, related_name="shared_runs")
@@ -95,6 +98,10 @@ class Run(models.Model):
     retries_used = models.PositiveSmallIntegerField(default=0)
     paused_at = models.DateTimeField(null=True)
     last_claimed_at = models.DateTimeField(null=True)
+    swept_at = models.DateTimeField(default=timezone.now)
+    """When the sweeper last saw it unfinished, to within a minute."""
+    idle_since = models.DateTimeField(null=True)
+    """When it last moved, put later by the time for which no sweeper was watching."""
     summary_data = models.JSONField(default=dict)
 
     class Meta:
@@ -122,6 +129,17 @@ class Run(models.Model):
     @property
     def is_active(self) -> bool:
         return self.state in (self.State.CHECKING, self.State.RUNNING, self.State.PAUSED)
+
+    @property
+    def is_paused(self) -> bool:
+        """By its own endpoint, or by its board's Human."""
+        by_board = self.is_active and self.on_operators_human and self.board.is_paused
+        return self.state == self.State.PAUSED or by_board
+
+    @property
+    def is_listed_in_public(self) -> bool:
+        """A rejected run has no result, and may only show its owner's mistake."""
+        return self.is_public and self.state != self.State.REJECTED
 
     @property
     def human_name(self) -> str:

@@ -52,7 +52,12 @@ def pass_check(run: Run, result: CheckResult) -> None:
 def fail_check(run: Run, problem: str) -> None:
     if not Attempt.objects.filter(job__run=run, job__kind=Job.Kind.EPISODE).exists():
         end_run(run, Run.State.REJECTED, problem)
-        return
+    else:
+        pause_run(run, problem)
+
+
+def pause_run(run: Run, problem: str) -> None:
+    """Until a later check passes. The caller saves."""
     if run.paused_at is None:
         run.paused_at = timezone.now()
         tell_owner(run)

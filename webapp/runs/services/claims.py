@@ -11,8 +11,10 @@ from django.utils import timezone
 from sim_worker.messages import Claim, ClaimRequest
 from webapp.catalog.models import Engine
 from webapp.core.secrets import fingerprint, new_token
+from webapp.core.storage import has_room_for_objects
 from webapp.runs.models import Attempt, Job, Run, Worker, WorkerToken
 from webapp.runs.services.jobs import job_message
+from webapp.runs.services.keys import pause_if_keys_lost
 from webapp.runs.services.notify import tell_viewers
 from webapp.runs.services.progress import lock_run
 
@@ -38,6 +40,9 @@ def claim_job(token: WorkerToken, request: ClaimRequest) -> Claim | None:
         defaults={"gpu": request.gpu, "last_seen_at": timezone.now()},
     )
     jobs = due_jobs().filter(engine=request.engine, kind__in=request.kinds)
+    if not has_room_for_objects():
+        # Its files would be refused, after its owner had paid for its calls.
+        jobs = jobs.filter(kind=Job.Kind.CHECK)
     if not token.all_boards:
         jobs = jobs.filter(run__board__in=token.boards.all())
     for run_id in _turns(jobs).values_list("pk", flat=True):
@@ -67,6 +72,8 @@ def _turns(jobs: QuerySet[Job]) -> QuerySet[Run]:
 @transaction.atomic
 def _claim_from(run_id: UUID, jobs: QuerySet[Job], worker: Worker) -> Claim | None:
     run = lock_run(run_id)
+    if pause_if_keys_lost(run):
+        return None
     # A retry is due later than the rest, so it waits until they have had their turn.
     job = jobs.filter(run=run).order_by("due_at", "pk").first()
     if job is None or not _take(job, run.concurrency):

@@ -15,6 +15,7 @@ from webapp.runs.access import can_manage
 from webapp.runs.endpoints import clean_key
 from webapp.runs.models import Job, Run
 from webapp.runs.services.checks import check_endpoints, ration_checks, start_or_check
+from webapp.runs.services.keys import lost_key_problem
 from webapp.runs.services.notify import tell_leaderboard, tell_viewers
 from webapp.runs.services.progress import end_run, lock_run, refresh_run
 
@@ -24,7 +25,7 @@ HIGHEST_PRIORITY = 100
 
 @transaction.atomic
 def cancel_run(actor: User, run: Run) -> None:
-    run = _lock_as(actor, run)
+    run = lock_managed_run(actor, run)
     if not run.is_active:
         raise Refusal("This run has already ended.")
     for episode in run.episodes.filter(job__state=Job.State.RUNNING):
@@ -37,11 +38,13 @@ def cancel_run(actor: User, run: Run) -> None:
 @transaction.atomic
 def resume_run(actor: User, run: Run, *, api_key: str = "", human_api_key: str = "") -> None:
     """Check the endpoints now, with new keys if any are given, and go on if they answer."""
-    run = _lock_as(actor, run)
+    run = lock_managed_run(actor, run)
     if not run.is_active:
         raise Refusal("This run has ended.")
     ration_checks(actor)
     _replace_keys(run, api_key, human_api_key)
+    if problem := lost_key_problem(run):
+        raise Refusal(problem)
     check_endpoints(run)
     run.save()
     log(actor, "replaced a key of" if api_key or human_api_key else "resumed", run)
@@ -50,7 +53,7 @@ def resume_run(actor: User, run: Run, *, api_key: str = "", human_api_key: str =
 @transaction.atomic
 def retry_voids(actor: User, run: Run, *, api_key: str = "", human_api_key: str = "") -> None:
     """Queue again what our faults left void. The keys were erased, so they are given anew."""
-    run = _lock_as(actor, run)
+    run = lock_managed_run(actor, run)
     if not can_retry(run):
         raise Refusal(
             f"Only episodes lost by the platform's fault can be retried, {MOST_RETRIES} times a "
@@ -80,9 +83,24 @@ def _retriable(run: Run) -> QuerySet[Job]:
 
 
 @transaction.atomic
+def rename_run(actor: User, run: Run, name: str) -> None:
+    run = lock_managed_run(actor, run)
+    if run.is_baseline:
+        raise Refusal("A baseline is named for what it does.")
+    earlier, run.name = run.name, name
+    run.save()
+    tell_leaderboard(run)
+    log(actor, "renamed", run, f"from {earlier}")
+
+
+@transaction.atomic
 def set_public(actor: User, run: Run, public: bool) -> None:
-    run = _lock_as(actor, run)
+    run = lock_managed_run(actor, run)
+    if public and run.state == Run.State.REJECTED:
+        raise Refusal("A rejected run has nothing to publish.")
     run.is_public = public
+    if not public:
+        run.share_token = ""
     run.save()
     tell_leaderboard(run)
     log(actor, "published" if public else "withdrew", run)
@@ -90,7 +108,7 @@ def set_public(actor: User, run: Run, public: bool) -> None:
 
 @transaction.atomic
 def set_shared(actor: User, run: Run, username: str, shared: bool) -> None:
-    run = _lock_as(actor, run)
+    run = lock_managed_run(actor, run)
     user = user_called(username)
     if shared:
         run.shared_with.add(user)
@@ -102,7 +120,7 @@ def set_shared(actor: User, run: Run, username: str, shared: bool) -> None:
 @transaction.atomic
 def set_share_link(actor: User, run: Run, enabled: bool) -> None:
     """A new read-only link, or none. Either way the old one stops working."""
-    run = _lock_as(actor, run)
+    run = lock_managed_run(actor, run)
     run.share_token = new_token() if enabled else ""
     run.save()
     log(actor, "made a link to" if enabled else "revoked the link to", run)
@@ -110,7 +128,7 @@ def set_share_link(actor: User, run: Run, enabled: bool) -> None:
 
 @transaction.atomic
 def request_review(actor: User, run: Run) -> None:
-    run = _lock_as(actor, run)
+    run = lock_managed_run(actor, run)
     run.wants_review = True
     run.save()
     run.episodes.filter(attempt__isnull=False, rubric_pass=None).update(awaits_review=True)
@@ -124,10 +142,12 @@ def set_review_priority(actor: User, run: Run, priority: int) -> None:
     log(actor, "set the review priority of", run, str(priority))
 
 
-def _lock_as(actor: User, run: Run) -> Run:
+def lock_managed_run(actor: User, run: Run) -> Run:
     if not can_manage(actor, run):
         raise PermissionDenied("Only the run's owner or an admin can do this.")
-    return lock_run(run.pk)
+    if (run := lock_run(run.pk)).deleted_at:
+        raise Refusal("This run has been deleted.")
+    return run
 
 
 def _replace_keys(run: Run, api_key: str, human_api_key: str) -> None:

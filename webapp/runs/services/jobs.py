@@ -1,20 +1,14 @@
 """A job's row, turned into the message that a worker plays."""
 
-from django.conf import settings
 from django.core.files.storage import default_storage
 from django.utils.crypto import salted_hmac
 
 from sim_worker import messages
-from sim_worker.messages import AddressPolicy, Endpoint, EpisodeSettings, RecordedReply
+from sim_worker.messages import Endpoint, EpisodeSettings, RecordedReply
 from webapp.catalog.models import Engine, HumanPolicy
 from webapp.core.secrets import decrypt
+from webapp.runs.endpoints import addresses_of
 from webapp.runs.models import Job, Run, StoredEvent
-
-
-def address_policy() -> AddressPolicy:
-    return AddressPolicy(
-        allow_loopback=settings.ALLOW_LOOPBACK_ENDPOINTS, allowed=tuple(settings.ALLOWED_ENDPOINTS)
-    )
 
 
 def job_message(job: Job) -> messages.CheckJob | messages.EpisodeJob:
@@ -22,7 +16,7 @@ def job_message(job: Job) -> messages.CheckJob | messages.EpisodeJob:
     shared = {
         "assistant": _assistant(run),
         "human": _human(run),
-        "addresses": address_policy(),
+        "addresses": addresses_of(run),
         "settings": EpisodeSettings.model_validate(
             {
                 "seed": run.seed,

@@ -78,7 +78,9 @@ def plan_run(owner: User, submission: Submission) -> Plan:
         name=submission.name or submission.model,
         is_public=submission.is_public,
         provider=submission.provider,
-        base_url=clean_url(submission.provider, submission.base_url, field="base_url"),
+        base_url=clean_url(
+            submission.provider, submission.base_url, field="base_url", named_by=owner
+        ),
         model=submission.model,
         key_encrypted=encrypt(clean_key(submission.api_key, field="api_key")),
         max_tokens=submission.max_tokens,
@@ -120,7 +122,10 @@ def _choose_human(run: Run, submission: Submission) -> None:
         run.human_policy, run.human_model = HumanPolicy.MODEL, submission.human_model
         run.human_provider = submission.human_provider or Provider.OPENAI_COMPATIBLE
         run.human_base_url = clean_url(
-            run.human_provider, submission.human_base_url, field="human_base_url"
+            run.human_provider,
+            submission.human_base_url,
+            field="human_base_url",
+            named_by=run.owner,
         )
     elif submission.human_base_url:
         # Were it ignored, a key meant for that URL would go to the board's Human.

@@ -4,9 +4,10 @@ from collections.abc import Callable
 from uuid import UUID
 
 from django.core.exceptions import ValidationError
-from django.forms import IntegerField
+from django.forms import Form, IntegerField
 from django.http import Http404, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 
@@ -14,13 +15,13 @@ from webapp.accounts.access import UserRequest
 from webapp.accounts.models import User
 from webapp.core.forms import reported
 from webapp.runs.access import Audience
-from webapp.runs.forms import KeysForm
+from webapp.runs.forms import KeysForm, NameForm
 from webapp.runs.models import Run
 from webapp.runs.services import control
+from webapp.runs.services.deletion import delete_run
 
 
-def _keys(data: QueryDict) -> dict[str, str]:
-    form = KeysForm(data)
+def _cleaned(form: Form) -> dict[str, str]:
     if not form.is_valid():
         raise ValidationError(form.errors.as_data())
     return form.cleaned_data
@@ -34,15 +35,23 @@ def _priority(data: QueryDict) -> int:
 ACTIONS: dict[str, tuple[str, Callable[[User, Run, QueryDict], None]]] = {
     "cancel": ("The run is cancelled.", lambda user, run, _: control.cancel_run(user, run)),
     "resume": (
-        "A worker is checking the endpoint.",
-        lambda user, run, data: control.resume_run(user, run, **_keys(data)),
+        "You asked for a new check of the endpoint.",
+        lambda user, run, data: control.resume_run(user, run, **_cleaned(KeysForm(data))),
     ),
     "retry": (
-        "The void episodes will be played again.",
-        lambda user, run, data: control.retry_voids(user, run, **_keys(data)),
+        "You asked for the void episodes to be played again.",
+        lambda user, run, data: control.retry_voids(user, run, **_cleaned(KeysForm(data))),
     ),
     "publish": ("The run is public.", lambda user, run, _: control.set_public(user, run, True)),
-    "withdraw": ("The run is private.", lambda user, run, _: control.set_public(user, run, False)),
+    "withdraw": (
+        "The run is private, and any link to it no longer works.",
+        lambda user, run, _: control.set_public(user, run, False),
+    ),
+    "rename": (
+        "The run is renamed.",
+        lambda user, run, data: control.rename_run(user, run, **_cleaned(NameForm(data))),
+    ),
+    "delete": ("The run is deleted.", lambda user, run, _: delete_run(user, run)),
     "share": (
         "The run is shared.",
         lambda user, run, data: control.set_shared(user, run, data.get("username", ""), True),
@@ -79,4 +88,6 @@ def act(request: UserRequest, run_id: UUID, action: str) -> HttpResponse:
     success, perform = ACTIONS[action]
     with reported(request, success):
         perform(request.user, run, request.POST)
+    if action == "delete":
+        return redirect(reverse("runs:runs", query={"mine": "on"}))
     return redirect(run)

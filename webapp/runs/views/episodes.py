@@ -65,6 +65,7 @@ def turn(request: HttpRequest, episode_id: UUID, step: int) -> HttpResponse:
         elif isinstance(event, AssistantTurn) and event.step == step:
             context = {
                 "frames": [artifact_url(attempt, name) for name in event.frames],
+                "has_frames": attempt.has_frames,
                 "call": call if can_manage(request.user, episode.run) else None,
             }
             return render(request, "runs/turn.html", context)

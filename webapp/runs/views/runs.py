@@ -19,6 +19,7 @@ from webapp.runs.profile import FACETS, profile_of
 from webapp.runs.scores import Measure, best_measure
 from webapp.runs.selectors import marked_episodes, outlook
 from webapp.runs.services.control import can_retry
+from webapp.runs.services.keys import lost_key_problem
 
 MOST_SHARE_LINKS = 50
 
@@ -68,10 +69,18 @@ def run(request: HttpRequest, run_id: UUID) -> HttpResponse:
         "manages": manages,
         "can_retry": manages and can_retry(run),
         "keys": KeysForm(),
+        "lost_key": lost_key_problem(run) if run.state == Run.State.PAUSED else "",
         "public_url": settings.PUBLIC_URL,
     }
     states = [row.episode.state for row in rows]
-    depends_on = (run.state, run.summary_data, states, context["outlook"], run.board.is_paused)
+    depends_on = (
+        run.state,
+        run.problem,
+        run.summary_data,
+        states,
+        context["outlook"],
+        run.board.is_paused,
+    )
     return render_polled(request, "runs/run.html", context, depends_on=depends_on)
 
 

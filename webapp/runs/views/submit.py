@@ -1,5 +1,6 @@
 """The submission form."""
 
+from dataclasses import replace
 from typing import Any
 
 from django.forms.models import model_to_dict
@@ -15,12 +16,13 @@ from webapp.catalog.selectors import open_boards
 from webapp.core.forms import errors_on
 from webapp.core.lookups import uuids_in
 from webapp.runs.forms import SubmissionForm
+from webapp.runs.models import Run
 from webapp.runs.selectors import estimate
 from webapp.runs.services.quota import quota_for
-from webapp.runs.services.submission import submit_run
+from webapp.runs.services.submission import Submission, submit_run
 
 REPEATED = (
-    *("provider", "base_url", "model", "name", "is_public", "send_temperature"),
+    *("provider", "base_url", "model", "is_public", "send_temperature"),
     *("max_ticks", "memory", *SubmissionForm.OPTIONS),
 )
 
@@ -31,14 +33,15 @@ def submit(request: UserRequest) -> HttpResponse:
     board = _chosen_board(request.POST or request.GET)
     if board is None:
         return render(request, "runs/no_boards.html")
+    earlier = _earlier_run(request)
     if request.method == "POST":
         form = SubmissionForm(request.POST, board=board)
         if form.is_valid():
             with errors_on(form):
-                return redirect(submit_run(request.user, form.submission()))
+                return redirect(submit_run(request.user, _named(form.submission(), earlier)))
     else:
-        form = SubmissionForm(board=board, initial=_earlier_settings(request))
-    return render(request, "runs/submit.html", _context(request, board, form))
+        form = SubmissionForm(board=board, initial=_settings_of(earlier) if earlier else {})
+    return render(request, "runs/submit.html", _context(request, board, form) | {"like": earlier})
 
 
 @role_required(Role.SUBMITTER)
@@ -74,11 +77,20 @@ def _chosen_board(values: QueryDict) -> Board | None:
     return next(asked, boards[0] if boards else None)
 
 
-def _earlier_settings(request: UserRequest) -> dict[str, Any]:
+def _earlier_run(request: UserRequest) -> Run | None:
     """`?like=RUN` starts from one of the user's own runs, without its key."""
-    run = request.user.runs.filter(pk__in=uuids_in(request.GET.getlist("like"))).first()
-    if run is None:
-        return {}
+    asked = uuids_in(request.GET.getlist("like"))
+    return request.user.runs.filter(pk__in=asked, deleted_at=None).first()
+
+
+def _named(submission: Submission, earlier: Run | None) -> Submission:
+    """An earlier run's name was its model's, so it carries over only with that model."""
+    if earlier and earlier.model == submission.model and not submission.name:
+        return replace(submission, name=earlier.name)
+    return submission
+
+
+def _settings_of(run: Run) -> dict[str, Any]:
     initial = model_to_dict(run, REPEATED)
     for name in ("seed", "frame_cap"):
         if getattr(run, name) != getattr(run.board, name):
