@@ -1,7 +1,9 @@
 """Finding OpenGL: EGL on Linux, which picks an NVIDIA GPU before Mesa, else the platform's own."""
 
+import ctypes.util
 import os
 import platform
+import sys
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -44,10 +46,35 @@ def install_command() -> str:
     return next((_INSTALL[kind] for kind in kinds if kind in _INSTALL), _INSTALL["debian"])
 
 
+def _settle_backend() -> None:
+    """Replace a choice that can't work here, such as one left in the shell by another project."""
+    if platform.system() != "Linux":
+        if os.environ.get("MUJOCO_GL", "").lower() in ("egl", "osmesa", "glx"):
+            del os.environ["MUJOCO_GL"]
+        if os.environ.get("PYOPENGL_PLATFORM", "").lower() in ("egl", "osmesa", "glx"):
+            del os.environ["PYOPENGL_PLATFORM"]
+        return
+    wanted = os.environ.get("MUJOCO_GL", "").strip().lower()
+    if wanted == "osmesa" and ctypes.util.find_library("OSMesa"):
+        os.environ["PYOPENGL_PLATFORM"] = "osmesa"
+    elif wanted in ("glfw", "glx") and os.environ.get("DISPLAY"):
+        os.environ.pop("PYOPENGL_PLATFORM", None)
+    else:
+        os.environ["MUJOCO_GL"] = os.environ["PYOPENGL_PLATFORM"] = "egl"
+
+
+def _fix() -> str:
+    if platform.system() == "Linux" and (backend := os.environ["MUJOCO_GL"]) != "egl":
+        return f"unset MUJOCO_GL, which is {backend}"
+    loaded = type(getattr(sys.modules.get("OpenGL.platform"), "PLATFORM", None)).__name__
+    if platform.system() == "Linux" and loaded in ("GLXPlatform", "OSMesaPlatform"):
+        return "set PYOPENGL_PLATFORM=egl, since this program loads PyOpenGL before Egoboard does"
+    return install_command()
+
+
 def open_context(width: int, height: int) -> Context:
     """Call this before importing MuJoCo, which reads `MUJOCO_GL` once."""
-    if platform.system() == "Linux":
-        os.environ.setdefault("MUJOCO_GL", "egl")
+    _settle_backend()
     try:
         import mujoco
 
@@ -59,11 +86,14 @@ def open_context(width: int, height: int) -> Context:
         else:
             context = mujoco.GLContext(width, height)
         context.make_current()
+        from OpenGL import GL
+
+        if not GL.glGetString(GL.GL_VERSION):  # GLFW only warns when it has no window
+            raise RuntimeError("no context could be made")
     # A missing library shows up as anything from an ImportError to an AttributeError.
     except Exception as error:
         raise GraphicsError(
-            f"cannot draw frames, because OpenGL is not available ({error}). "
-            f"To mend this: {install_command()}"
+            f"cannot draw frames, because OpenGL is not available ({error}). To mend this: {_fix()}"
         ) from error
     return context
 
@@ -73,7 +103,7 @@ def check_graphics() -> GraphicsCheck:
     try:
         context = open_context(16, 16)
     except GraphicsError as error:
-        return GraphicsCheck(False, detail=str(error.__cause__), fix=install_command())
+        return GraphicsCheck(False, detail=str(error.__cause__), fix=_fix())
     from OpenGL import GL
 
     name, version = (GL.glGetString(what).decode() for what in (GL.GL_RENDERER, GL.GL_VERSION))
