@@ -28,13 +28,15 @@ class _RepeatedKey(dict[str, Any]):
     key: str
 
 
-def read_limited(path: Path, *, max_bytes: int = MAX_JSON_BYTES) -> bytes:
+def read_limited(path: Path, *, max_bytes: int = MAX_JSON_BYTES, source: str = "") -> bytes:
+    """`source` names the file in errors, where its path would mean nothing to the reader."""
+    source = source or str(path)
     try:
         with path.open("rb") as file:
             data = file.read(max_bytes + 1)
     except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from None
-    _check_size(data, str(path), max_bytes)
+        raise InputError(f"{source}: {error.strerror}") from None
+    _check_size(data, source, max_bytes)
     return data
 
 

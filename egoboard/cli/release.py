@@ -24,6 +24,8 @@ def import_release(
 
     report = import_suite(None, directory, partial=partial, title=title[:100], hidden=hidden)
     typer.echo(report)
+    for warning in report.warnings:
+        typer.echo(f"  warning: {warning}")
     for gap in report.suite.missing:
         typer.echo(f"  missing: {gap}")
     for board in report.suite.boards.all():

@@ -39,7 +39,7 @@ def read_suite(directory: Path, warn: Callable[[str], None] = lambda _: None) ->
     ]
     if not tasks:
         raise InputError(f"{directory}: has no task to play. {' '.join(release.missing)}")
-    for gap in release.missing:
+    for gap in (*release.missing, *release.warnings):
         warn(gap)
     return tasks
 

@@ -7,11 +7,11 @@ from subprocess import Popen
 from sim_worker.gateway import Loopback
 from sim_worker.isaac.install import Install
 from sim_worker.isaac.launch import prepare_launch
-from sim_worker.messages import Engine, EpisodeResult, Failure
+from sim_worker.messages import Engine, EpisodeJob, EpisodeResult, Failure
 from sim_worker.release_run import EpisodeFollower, log_tail
 from sim_worker.worker.context import AttemptContext
 from sim_worker.worker.processes import describe_exit, supervised
-from taskpacks import InputError, parse_taskpack
+from taskpacks import InputError, TaskPack, parse_taskpack
 
 _POLL_S = 0.25
 """Also the pace of live frames, which arrive a turn's worth at a time."""
@@ -34,8 +34,8 @@ class IsaacDriver:
     def play(self, context: AttemptContext, gateway: Loopback) -> EpisodeResult | Failure:
         job, log = context.job, context.work_dir / "launcher.log"
         try:
-            pack = parse_taskpack(job.taskpack.encode(), source=job.task_id, opening=job.opening)
-            launch = prepare_launch(self.install, context, pack, gateway)
+            pack = _read_pack(job)
+            launch = prepare_launch(self.install, context, gateway)
         except InputError as error:
             return Failure(fault="platform", message=str(error)[:2000])
         follower = EpisodeFollower(launch.run_dir, context.out_dir, pack)
@@ -60,6 +60,16 @@ class IsaacDriver:
                 return ending.outcome
             message = ending.outcome.message if ending.outcome else _explain(launcher.returncode)
         return Failure(fault="platform", message=message, log=log_tail(launch.run_dir, log))
+
+
+def _read_pack(job: EpisodeJob) -> TaskPack | None:
+    """Isaac Sim plays its own copy of a frozen task. Ours only puts the record into plain words."""
+    try:
+        return parse_taskpack(job.taskpack.encode(), source=job.task_id, opening=job.opening)
+    except InputError:
+        if job.frozen:
+            return None
+        raise
 
 
 def _follow(launcher: Popen[bytes], follower: EpisodeFollower, context: AttemptContext) -> None:

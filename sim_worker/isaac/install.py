@@ -7,8 +7,8 @@ from pathlib import Path
 
 from sim_worker.messages import EpisodeJob
 from sim_worker.worker.processes import allowed_environment
-from taskpacks import InputError, load_taskpack, read_json
-from taskpacks.json_files import validate
+from taskpacks import InputError, read_json
+from taskpacks.json_files import read_limited, validate
 from taskpacks.release.layout import TASK_MANIFEST, TASKS
 from taskpacks.release.manifests import ManifestTask, TaskManifest
 
@@ -27,6 +27,10 @@ _VARIABLES = (
     *("INTERACTIVEWORLD_FONT_BOLD", "INTERACTIVEWORLD_FONT_REG"),
     *(LICENCE_VARIABLE, "OMNI_KIT_ALLOW_ROOT", "VK_ICD_FILENAMES", "VK_DRIVER_FILES"),
 )
+_UTF8 = {"PYTHONUTF8": "1"}
+"""Under another locale, the first reply with an accent in it loses the episode's result."""
+ORACLE_FAILS = ("GUIDE-14004", "GUIDE-17001", "NARRATE-87016", "ASK-87022")
+"""InteractiveWorld's own oracle fails these on a sound machine, as wadhwaangad's gallery found."""
 
 
 @dataclass(frozen=True)
@@ -50,7 +54,7 @@ class Install:
         environment = allowed_environment(*_VARIABLES)
         # The launchers call `python3`, and need one as new as ours.
         path = [str(Path(sys.executable).parent), environment.get("PATH", os.defpath)]
-        return environment | {"PATH": os.pathsep.join(path), "PYTHONUNBUFFERED": "1"}
+        return environment | {"PATH": os.pathsep.join(path), "PYTHONUNBUFFERED": "1"} | _UTF8
 
     def frozen_tasks(self) -> dict[str, ManifestTask]:
         path = self.checkout / TASK_MANIFEST
@@ -60,17 +64,25 @@ class Install:
     def baseline_job(self, task_id: str | None = None) -> EpisodeJob:
         """A frozen task with the release's own oracle and scripted Human, so it calls no model."""
         tasks = self.frozen_tasks()
-        # The scripted Human needs prompting, which a WATCH task's oracle does not give it.
-        task_id = task_id or min(tasks, key=lambda each: each.startswith("WATCH"))
+        task_id = task_id or min(tasks, key=_proves_nothing)
         if task_id not in tasks:
             raise InputError(f"{self.checkout} has no task {task_id}.")
-        pack = load_taskpack(self.checkout / TASKS / tasks[task_id].taskpack_path)
+        if _proves_nothing(task_id):
+            raise InputError(
+                f"InteractiveWorld's own oracle fails {task_id} on any machine, so it would show "
+                "nothing about this one. Leave --task-id out, or name another task."
+            )
+        pack = read_limited(self.checkout / TASKS / tasks[task_id].taskpack_path)
         return EpisodeJob(
             engine="isaac",
             task_id=task_id,
-            taskpack=pack.text,
-            opening=pack.opening,
+            taskpack=pack.decode(),
             frozen=True,
             control="oracle-verbal",
             human_policy="scripted",
         )
+
+
+def _proves_nothing(task_id: str) -> bool:
+    # The scripted Human never performs a watch task's opening.
+    return task_id.startswith("WATCH") or task_id in ORACLE_FAILS

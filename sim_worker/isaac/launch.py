@@ -7,7 +7,7 @@ from sim_worker.gateway import Loopback
 from sim_worker.isaac.install import Install
 from sim_worker.messages import EpisodeJob
 from sim_worker.worker.context import AttemptContext
-from taskpacks import InputError, TaskPack
+from taskpacks import InputError, sha256_of
 
 TOKEN_VARIABLE = "EGOBOARD_GATEWAY_TOKEN"
 RUN_ID = "egoboard"
@@ -20,9 +20,7 @@ class Launch:
     run_dir: Path
 
 
-def prepare_launch(
-    install: Install, context: AttemptContext, pack: TaskPack, gateway: Loopback
-) -> Launch:
+def prepare_launch(install: Install, context: AttemptContext, gateway: Loopback) -> Launch:
     """Raises `InputError` for a job that the release could not play as the board defines it."""
     job, run_dir, scratch = context.job, context.work_dir / "run", context.work_dir / "tmp"
     _check_cast(job)
@@ -35,15 +33,15 @@ def prepare_launch(
     }
     flags: dict[str, object]
     if job.frozen:
-        _check_frozen(install, pack)
+        _check_frozen(install, job)
         launcher = "interactiveworld.sh"
-        flags = {"task-id": pack.task_id, "run-id": RUN_ID, "gpus": install.gpu}
+        flags = {"task-id": job.task_id, "run-id": RUN_ID, "gpus": install.gpu}
         flags["assistant-control"] = job.control
     else:
-        _check_custom(install, pack)
+        _check_custom(install, job)
         launcher, file = "run_taskpack.sh", context.work_dir / "task.taskpack.json"
-        file.write_bytes(pack.text.encode())
-        flags = {"taskpack": file, "taskpack-sha256": pack.sha256, "tag-prefix": RUN_ID}
+        file.write_bytes(pack := job.taskpack.encode())
+        flags = {"taskpack": file, "taskpack-sha256": sha256_of(pack), "tag-prefix": RUN_ID}
         flags |= {"active-gpu": install.gpu, "assistant": job.control}
         if labels := context.fetch_labels():
             environment["INTERACTIVEWORLD_LABEL_ASSET_ROOT"] = str(labels)
@@ -82,18 +80,18 @@ def _check_cast(job: EpisodeJob) -> None:
         raise InputError("On Isaac Sim the Human is a model, and this board gives it no endpoint.")
 
 
-def _check_frozen(install: Install, pack: TaskPack) -> None:
-    local = install.frozen_tasks().get(pack.task_id)
-    if local is None or local.taskpack_sha256 != pack.sha256:
+def _check_frozen(install: Install, job: EpisodeJob) -> None:
+    local = install.frozen_tasks().get(job.task_id)
+    if local is None or local.taskpack_sha256 != sha256_of(job.taskpack.encode()):
         raise InputError(
-            f"This worker's checkout does not hold the board's version of {pack.task_id}. "
+            f"This worker's checkout does not hold the board's version of {job.task_id}. "
             "Check out the commit of the release that the server imported."
         )
 
 
-def _check_custom(install: Install, pack: TaskPack) -> None:
-    if pack.opening is not None and pack.task_id not in install.frozen_tasks():
+def _check_custom(install: Install, job: EpisodeJob) -> None:
+    if job.opening is not None and job.task_id not in install.frozen_tasks():
         raise InputError(
-            f"{pack.task_id} keeps its opening in a separate file, and the release reads only its "
+            f"{job.task_id} keeps its opening in a separate file, and the release reads only its "
             "own. Put the opening in the TaskPack, under story.interaction."
         )

@@ -7,6 +7,9 @@ from typing import Any
 from taskpacks.json_files import digest_of, sha256_of
 from taskpacks.pack import OPENINGS_FILE, TaskPack
 
+INTERACTIVEWORLD = "InteractiveWorld-Balanced120"
+"""The `benchmark_id` of the tasks that Isaac Sim plays by id."""
+
 RELEASE_MANIFEST = "release_manifest.json"
 RUBRIC = "benchmark/evaluation/rubric.json"
 TASKS = "benchmark/tasks"
@@ -17,6 +20,15 @@ LABELS = f"{TASKS}/assets/labels"
 
 
 @dataclass(frozen=True)
+class UnreadPack:
+    """One of InteractiveWorld's own packs that matches its pin, and that our schema refuses."""
+
+    text: str = field(repr=False)
+    opening: dict[str, Any] | None = field(repr=False)
+    problem: str
+
+
+@dataclass(frozen=True)
 class ReleaseTask:
     task_id: str
     category: str
@@ -24,13 +36,15 @@ class ReleaseTask:
     sha256: str
     """The pinned hash of its TaskPack file."""
     pack: TaskPack | None = None
-    """None when only the rubric knows the task: it can be reviewed, but not played."""
+    """None when its file is absent or `unread`. Such a task can still be reviewed."""
     label_images: dict[str, Path] = field(default_factory=dict)
     """The files of those of `pack.image_names` that are present."""
+    unread: UnreadPack | None = None
 
     @property
     def opening(self) -> dict[str, Any] | None:
-        return self.pack.opening if self.pack else None
+        file = self.pack or self.unread
+        return file.opening if file else None
 
 
 @dataclass(frozen=True)
@@ -55,13 +69,25 @@ class Release:
         return not self.missing
 
     @property
+    def warnings(self) -> list[str]:
+        return [
+            f"{task.task_id} can't be played on the built-in engine: {task.unread.problem}"
+            for task in self.tasks
+            if task.unread
+        ]
+
+    @property
     def labels_dir(self) -> Path | None:
         return self.root / LABELS if self.label_hashes else None
 
     @property
     def identity(self) -> str:
         """A hash of all that was read: two releases that share it play and score alike."""
-        present = {task.task_id: [task.sha256, task.opening] for task in self.tasks if task.pack}
+        present = {
+            task.task_id: [task.sha256, task.opening]
+            for task in self.tasks
+            if task.pack or task.unread
+        }
         return digest_of(
             {"rubric": self.rubric_sha256, "tasks": present, "labels": self.label_hashes}
         )

@@ -11,6 +11,12 @@ from taskpacks.schema.world import is_inner_path
 MAX_FILE_BYTES = 32 * 2**20
 
 
+class IncompleteRelease(InputError):
+    def __init__(self, gap: str) -> None:
+        super().__init__(f"{gap}. To load an incomplete release, use --partial")
+        self.gap = gap
+
+
 @dataclass
 class PinnedFiles:
     root: Path
@@ -22,11 +28,11 @@ class PinnedFiles:
         path = self.root / name
         if not is_inner_path(name) or not path.resolve().is_relative_to(self.root.resolve()):
             raise InputError(f"{name}: leads outside the release")
-        return read_limited(path, max_bytes=MAX_FILE_BYTES) if path.is_file() else None
+        return read_limited(path, max_bytes=MAX_FILE_BYTES, source=name) if path.is_file() else None
 
     def lacks(self, what: str) -> None:
         if not self.partial:
-            raise InputError(f"{what}. To load an incomplete release, use --partial")
+            raise IncompleteRelease(what)
         if what not in self.missing:
             self.missing.append(what)
 

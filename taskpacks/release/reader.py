@@ -9,7 +9,7 @@ from taskpacks.errors import InputError
 from taskpacks.json_files import ModelT, parse_json, sha256_of, validate
 from taskpacks.pack import Openings, parse_taskpack
 from taskpacks.release import layout
-from taskpacks.release.layout import Release, ReleaseTask
+from taskpacks.release.layout import Release, ReleaseTask, UnreadPack
 from taskpacks.release.manifests import (
     AssetManifest,
     ManifestTask,
@@ -21,9 +21,12 @@ from taskpacks.release.manifests import (
 from taskpacks.release.pins import PinnedFiles, resaving_cause, verify
 
 
-def read_release(directory: Path | str, *, partial: bool = False) -> Release:
-    """`partial` tolerates absent files and a cut openings file, but never a wrong TaskPack."""
-    files = PinnedFiles(_find_root(Path(directory)), partial)
+def read_release(directory: Path | str, *, partial: bool = False, name: str = "") -> Release:
+    """`partial` tolerates absent files and a cut openings file, but never a wrong TaskPack.
+
+    `name` is the folder's name in messages.
+    """
+    files = PinnedFiles(_find_root(Path(directory), name or str(directory)), partial)
     rubric_bytes = files.read(layout.RUBRIC) or b""
     frozen = _parse(ReleaseManifest, files.read(layout.RELEASE_MANIFEST), layout.RELEASE_MANIFEST)
     if frozen:
@@ -37,8 +40,9 @@ def read_release(directory: Path | str, *, partial: bool = False) -> Release:
     rows = _manifest_rows(manifest, rubric)
     openings = _read_openings(files, manifest, rubric)
     label_hashes = _read_labels(files, manifest, rubric)
+    by_id = rubric.benchmark_id == layout.INTERACTIVEWORLD
     tasks = tuple(
-        _read_task(files, entry, rows.get(entry.task_id), openings, label_hashes)
+        _read_task(files, entry, rows.get(entry.task_id), openings, label_hashes, by_id=by_id)
         for entry in rubric.tasks
     )
     _note_gaps(files, tasks)
@@ -53,16 +57,16 @@ def read_release(directory: Path | str, *, partial: bool = False) -> Release:
     )
 
 
-def _find_root(directory: Path) -> Path:
+def _find_root(directory: Path, name: str) -> Path:
     """An unpacked archive usually wraps the release in one folder."""
     if not directory.is_dir():
-        raise InputError(f"{directory}: no such folder")
+        raise InputError(f"{name}: no such folder")
     if (directory / layout.RUBRIC).is_file():
         return directory
     match list(directory.glob(f"*/{layout.RUBRIC}")):
         case [rubric]:
             return rubric.parents[2]
-    raise InputError(f"{directory}: not a release: it has no {layout.RUBRIC}")
+    raise InputError(f"{name}: not a release: it has no {layout.RUBRIC}")
 
 
 def _parse(model: type[ModelT], data: bytes | None, name: str) -> ModelT | None:
@@ -158,7 +162,10 @@ def _read_task(
     row: ManifestTask | None,
     openings: dict[str, dict[str, Any]],
     label_hashes: dict[str, str],
+    *,
+    by_id: bool,
 ) -> ReleaseTask:
+    """`by_id` says that Isaac Sim plays its own copy, so we need not be able to read the pack."""
     task_id, category, pin = entry.task_id, entry.assigned_category, entry.expected_taskpack_sha256
     usual_path = f"taskpacks/{category.lower()}/{task_id}.taskpack.json"
     name = f"{layout.TASKS}/{row.taskpack_path if row else usual_path}"
@@ -169,7 +176,14 @@ def _read_task(
         raise InputError(f"{name}: {layout.TASK_MANIFEST} and {layout.RUBRIC} pin different hashes")
     if data is None:
         return ReleaseTask(task_id, category, entry.source_family, pin)
-    pack = parse_taskpack(data, source=name, opening=openings.get(task_id))
+    try:
+        pack = parse_taskpack(data, source=name, opening=openings.get(task_id))
+    except InputError as error:
+        if not by_id:
+            raise
+        problem = str(error).splitlines()[0].removeprefix(f"{name}: ")
+        unread = UnreadPack(data.decode(errors="replace"), openings.get(task_id), problem)
+        return ReleaseTask(task_id, category, entry.source_family, pin, unread=unread)
     if (pack.task_id, pack.family) != (task_id, entry.source_family):
         raise InputError(
             f"{name}: is the {pack.family} task {pack.task_id}, "
@@ -184,7 +198,7 @@ def _read_task(
 
 
 def _note_gaps(files: PinnedFiles, tasks: Sequence[ReleaseTask]) -> None:
-    if packless := [task.task_id for task in tasks if task.pack is None]:
+    if packless := [task.task_id for task in tasks if not (task.pack or task.unread)]:
         files.lacks(f"{len(packless)} of {len(tasks)} TaskPacks are missing: {_some(packless)}")
     if unopened := [task.task_id for task in tasks if task.pack and not task.pack.has_opening]:
         files.lacks(f"Openings are missing for {_some(unopened)}")

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, Field, NonNegativeInt, model_validator
 
 from taskpacks.schema.base import Block, Key, Text
+from taskpacks.schema.expressions import resolve_negative
 
 PERSON_KEYS = ("wearer", "human")
 BINARY_PREDICATES = ("on", "inside", "near", "attached", "at")
@@ -57,15 +58,6 @@ class Fact(Block):
 
 class _Labelled(Block):
     label: str = ""
-
-    @model_validator(mode="before")
-    @classmethod
-    def _nothing_is_computed(cls, value: Any) -> Any:
-        for name in value if isinstance(value, dict) else ():
-            if name.endswith("_expr") and name.removesuffix("_expr") not in value:
-                plain = name.removesuffix("_expr")
-                raise ValueError(f"{name} is not supported: write its result as {plain}")
-        return value
 
 
 class NotInside(_Labelled):
@@ -150,3 +142,12 @@ class Goal(Block):
     aggregate_goals: tuple[ExactCountInside, ...] = ()
     trace_outcomes: tuple[TraceOutcome, ...] = ()
     roster: Roster = Roster()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _compute_negatives(cls, value: Any) -> Any:
+        rows = value.get("negatives") if isinstance(value, dict) else None
+        if not isinstance(rows, list | tuple):
+            return value
+        resolved = [resolve_negative(row, value) if isinstance(row, dict) else row for row in rows]
+        return value | {"negatives": resolved}

@@ -6,8 +6,9 @@ import json
 from hypothesis import strategies as st
 
 from rubric import Rubric, TaskRubric
-from taskpacks import parse_taskpack, pretty_json
+from taskpacks import parse_taskpack, pretty_json, sha256_of
 from taskpacks.release import write_release
+from taskpacks.release.layout import INTERACTIVEWORLD
 
 WORLD = "executable_spec.world"
 GOAL = "executable_spec.goal"
@@ -111,6 +112,19 @@ def write_small_release(directory):
     rubric = Rubric.build("Small", map(entry_for, packs))
     images = {"signs/mugs.png": b"a picture"}
     write_release(directory, rubric=pretty_json(rubric.to_json()), packs=packs, label_images=images)
+    return directory
+
+
+def write_frozen_release(directory, changes=None):
+    """Two tasks under InteractiveWorld's own name. `changes` go into ASK-1, which stays pinned."""
+    data = pretty_json(changed(document(), changes or {}))
+    pinned = {"text": data.decode(), "sha256": sha256_of(data)}
+    packs = [
+        pack_of().model_copy(update=pinned),
+        pack_of(task_id="WATCH-3", family="WATCH", opening=WATCH_OPENING),
+    ]
+    rubric = Rubric.build(INTERACTIVEWORLD, map(entry_for, packs))
+    write_release(directory, rubric=pretty_json(rubric.to_json()), packs=packs)
     return directory
 
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from webapp.accounts.access import Viewer, has_role
 from webapp.accounts.models import Role
-from webapp.catalog.models import TASK_FILES, Board, Suite, Task
+from webapp.catalog.models import TASK_FILES, Board, Engine, Suite, Task
 
 CATEGORIES = ("Guidance", "Planning", "Accessibility", "Decision", "Prevention", "Finding")
 
@@ -25,7 +25,9 @@ def suite_tasks(suite: Suite) -> QuerySet[Task]:
 
 
 def playable_tasks(board: Board) -> QuerySet[Task]:
-    return suite_tasks(board.suite).filter(playable=True)
+    """Isaac Sim plays InteractiveWorld's tasks by id, even one whose pack we can't read."""
+    by_id = Q(frozen=True) & ~Q(pack_text="") if board.engine == Engine.ISAAC else Q()
+    return suite_tasks(board.suite).filter(Q(playable=True) | by_id)
 
 
 def suite_categories(suite: Suite) -> list[str]:

@@ -4,6 +4,8 @@ import pytest
 from typer.testing import CliRunner
 
 from egoboard.cli import app
+from sim_worker.isaac import Install
+from taskpacks import InputError
 from tests.sim_worker.worker.fake_server import TOKEN, FakeServer
 
 
@@ -52,6 +54,18 @@ def test_a_package_that_is_broken_or_of_another_version_fails(machine):
     assert found.keys() == {"isaacsim", "smplx"}
     assert "5.10.0 Install isaacsim 5.1" in found["isaacsim"]
     assert "No module named 'chumpy'" in found["smplx"]
+
+
+def test_the_oracles_known_failures_are_not_held_against_the_machine(machine, monkeypatch):
+    tasks = Install(machine.checkout).frozen_tasks()
+    sound = next(task for task in tasks.values() if not task.task_id.startswith("WATCH"))
+    listed = dict.fromkeys(["GUIDE-14004", "WATCH-108002", "ASK-13000"], sound)
+    monkeypatch.setattr(Install, "frozen_tasks", lambda self: listed)
+
+    assert Install(machine.checkout).baseline_job().task_id == "ASK-13000"
+    for task_id in ("GUIDE-14004", "WATCH-108002"):
+        with pytest.raises(InputError, match="on any machine"):
+            Install(machine.checkout).baseline_job(task_id)
 
 
 def test_a_failed_baseline_shows_the_log(machine):

@@ -6,7 +6,9 @@ from django.core.exceptions import PermissionDenied, ValidationError
 
 from taskpacks import InputError
 from tests.support.pretend_worker import submit
+from tests.taskpacks.packs import GOAL, write_frozen_release
 from webapp.catalog.models import Board, Suite, Task
+from webapp.catalog.selectors import playable_tasks
 from webapp.catalog.services.importing import Change, import_suite
 
 pytestmark = pytest.mark.django_db
@@ -55,6 +57,31 @@ def test_a_partial_suite_is_filled_in_by_a_whole_one_and_never_emptied(smoke_dir
     assert (Suite.objects.get().missing, Task.objects.filter(playable=True).count()) == ([], 6)
 
 
+POOLED = {f"{GOAL}.negatives": [{"kind": "all_placed", "objs_expr": {"of": {"pool": "items"}}}]}
+
+
+def test_a_pinned_pack_that_we_cannot_read_is_kept_for_isaac_alone(tmp_path, as_user):
+    report = import_suite(None, write_frozen_release(tmp_path / "release", POOLED))
+
+    (warning,) = report.warnings
+    assert warning.startswith("ASK-1 can't be played on the built-in engine")
+    assert "objs_expr" in warning
+    assert report.suite.missing == []
+    played = [[task.name for task in playable_tasks(board)] for board in report.suite.boards.all()]
+    assert played == [["ASK-1", "WATCH-3"], ["WATCH-3"]]
+    page = as_user(None).get(Task.objects.get(name="ASK-1").get_absolute_url())
+    assert "The built-in engine can't play this task" in page.text
+
+
+def test_importing_again_takes_up_a_pack_that_can_now_be_read(tmp_path):
+    folder = write_frozen_release(tmp_path / "release")
+    import_suite(None, folder)
+    Task.objects.filter(name="ASK-1").update(playable=False, unfair_reasons=["unknown field"])
+
+    assert import_suite(None, folder).change == Change.FILLED_IN
+    assert Task.objects.filter(playable=True, unfair_reasons=[]).count() == 2
+
+
 def test_public_tasks_cannot_become_a_hidden_suite(board, smoke_dir):
     with pytest.raises(InputError, match="already public"):
         import_suite(None, smoke_dir, hidden=True)
@@ -71,6 +98,21 @@ def test_an_admin_imports_an_archive_in_the_browser(admin, as_user, copy, tmp_pa
     with Path(archive).open("rb") as file:
         page = as_user(admin).post("/curate/release/", {"archive": file}, follow=True)
     assert "6 playable TaskPacks" in page.text
+
+
+@pytest.mark.parametrize(
+    ("lost", "advice"),
+    [("*.taskpack.json", "Tolerate missing files"), ("rubric.json", "release.zip: not a release")],
+)
+def test_the_browser_is_told_no_flag_and_no_path_of_the_server(
+    admin, as_user, copy, tmp_path, lost, advice
+):
+    next(copy.rglob(lost)).unlink()
+    with Path(shutil.make_archive(tmp_path / "release", "zip", copy)).open("rb") as file:
+        form = as_user(admin).post("/curate/release/", {"archive": file}).context["form"]
+    (error,) = form.errors["archive"]
+    assert advice in error
+    assert "--partial" not in error
 
 
 def test_a_file_that_is_no_archive_gets_a_message_at_its_field(admin, as_user, copy):

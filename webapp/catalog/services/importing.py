@@ -1,5 +1,6 @@
 """Importing a suite in the release's layout: InteractiveBench itself, or one of ours."""
 
+import json
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
@@ -8,7 +9,7 @@ from django.db import transaction
 
 from rubric import Rubric, parse_rubric
 from taskpacks.release import Release, ReleaseTask, read_release
-from taskpacks.release.layout import RUBRIC
+from taskpacks.release.layout import INTERACTIVEWORLD, RUBRIC
 from webapp.accounts.access import Actor, require_role
 from webapp.accounts.audit import log
 from webapp.accounts.models import Role
@@ -18,7 +19,6 @@ from webapp.catalog.services.suites import create_suite
 from webapp.catalog.services.tasks import attach_pack, new_version
 from webapp.core.errors import Refusal
 
-RELEASE_BENCHMARK = "InteractiveWorld-Balanced120"
 RELEASE_TITLE = "InteractiveBench"
 PAPERS_HUMAN = "gemini-3.1-pro-preview"
 
@@ -33,6 +33,7 @@ class Change(StrEnum):
 class ImportReport:
     suite: Suite
     change: Change
+    warnings: list[str]
 
     def __str__(self) -> str:
         counts = list(self.suite.tasks.values_list("criteria_count", "playable"))
@@ -51,17 +52,21 @@ def import_suite(
     title: str = "",
     description: str = "",
     hidden: bool = False,
+    name: str = "",
 ) -> ImportReport:
-    """Verify every pin, then create the suite and its boards, or nothing at all."""
+    """Verify every pin, then create the suite and its boards, or nothing at all.
+
+    `name` is the folder's name in messages.
+    """
     require_role(actor, Role.ADMIN)
-    release = read_release(directory, partial=partial)
+    release = read_release(directory, partial=partial, name=name)
     rubric = parse_rubric(release.rubric, source=RUBRIC)
     with transaction.atomic():
         if known := _known_suite(release):
             if hidden and not known.hidden:
                 raise Refusal(f"These tasks are already public, as {known}. Use another seed.")
-            return ImportReport(known, _fill_in(actor, known, release))
-        is_release = release.name == RELEASE_BENCHMARK
+            return ImportReport(known, _fill_in(actor, known, release), release.warnings)
+        is_release = release.name == INTERACTIVEWORLD
         suite = create_suite(
             actor,
             title or (RELEASE_TITLE if is_release else release.name[:100]),
@@ -76,7 +81,7 @@ def import_suite(
             _open_release_boards(actor, suite)
         else:
             open_board(actor, suite, description=description)
-        return ImportReport(suite, Change.CREATED)
+        return ImportReport(suite, Change.CREATED, release.warnings)
 
 
 def _known_suite(release: Release) -> Suite | None:
@@ -89,10 +94,19 @@ def _known_suite(release: Release) -> Suite | None:
 
 
 def _create_task(source: ReleaseTask, rubric: Rubric, *, frozen: bool) -> Task:
-    task = new_version(rubric.entries[source.task_id], source.pack, _labels(source))
+    task = new_version(rubric.entries[source.task_id], None, {})
     task.state, task.frozen = Task.State.APPROVED, frozen
-    task.save()
+    _attach(task, source)
     return task
+
+
+def _attach(task: Task, source: ReleaseTask) -> None:
+    if source.pack:
+        attach_pack(task, source.pack, _labels(source))
+    elif source.unread:
+        task.pack_text, task.unfair_reasons = source.unread.text, [source.unread.problem]
+        task.opening_text = json.dumps(source.opening) if source.opening else ""
+    task.save()
 
 
 def _fill_in(actor: Actor, suite: Suite, release: Release) -> Change:
@@ -103,14 +117,16 @@ def _fill_in(actor: Actor, suite: Suite, release: Release) -> Change:
     tasks = {task.name: task for task in suite.tasks.all()}
     pairs = [(tasks[source.task_id], source) for source in release.tasks]
     same = suite.digest == release.identity and suite.missing == list(release.missing)
-    if not suite.missing or same:
+    # A later version of Egoboard may read a pack that an earlier one could not.
+    now_read = any(
+        source.pack and source.pack.has_opening and not task.playable for task, source in pairs
+    )
+    if (not suite.missing or same) and not now_read:
         return Change.NONE
     if not release.complete and not all(_keeps(task, source) for task, source in pairs):
         return Change.NONE
     for task, source in pairs:
-        if source.pack:
-            attach_pack(task, source.pack, _labels(source))
-            task.save()
+        _attach(task, source)
     suite.digest, suite.missing = release.identity, list(release.missing)
     suite.save()
     log(actor, "filled in", suite, suite.digest)
@@ -119,7 +135,7 @@ def _fill_in(actor: Actor, suite: Suite, release: Release) -> Change:
 
 def _keeps(task: Task, source: ReleaseTask) -> bool:
     return (
-        (source.pack is not None or not task.pack_text)
+        (bool(source.pack or source.unread) or not task.pack_text)
         and task.opening in (None, source.opening)
         and task.labels.keys() <= source.label_images.keys()
     )

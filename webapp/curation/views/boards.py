@@ -12,11 +12,14 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST, require_safe
 
+from taskpacks import InputError
+from taskpacks.release import IncompleteRelease
 from webapp.accounts.access import UserRequest, role_required
 from webapp.accounts.audit import history
 from webapp.accounts.models import Role
 from webapp.catalog.services.boards import change_board, open_board, set_human_key
 from webapp.catalog.services.importing import import_suite
+from webapp.core.disk import spare_bytes
 from webapp.core.forms import errors_on, reported
 from webapp.curation.forms import BoardChangesForm, HumanKeyForm, NewBoardForm, ReleaseForm
 from webapp.curation.selectors import curated_boards
@@ -97,9 +100,15 @@ def release(request: UserRequest) -> HttpResponse:
     if form.is_valid():
         options = dict(form.cleaned_data)
         with errors_on(form, "archive"), TemporaryDirectory() as folder:
-            checkout = _unpacked(options.pop("archive"), Path(folder))
-            report = import_suite(request.user, checkout, **options)
-            messages.success(request, "\n".join([str(report), *report.suite.missing]))
+            archive = options.pop("archive")
+            checkout = _unpacked(archive, Path(folder))
+            try:
+                report = import_suite(request.user, checkout, name=archive.name, **options)
+            except IncompleteRelease as error:
+                advice = f"To import it all the same, tick “{form['partial'].label}”."
+                raise InputError(f"{error.gap}. {advice}") from None
+            lines = [str(report), *report.warnings, *report.suite.missing]
+            messages.success(request, "\n".join(lines))
             return redirect("curation:boards")
     return render(request, "curation/release.html", {"form": form})
 
@@ -110,6 +119,8 @@ def _unpacked(upload: UploadedFile, folder: Path) -> Path:
 
     with (archive := folder / "archive").open("wb") as file:
         shutil.copyfileobj(upload, file)
-    limits = ArchiveLimits(max_bytes=RELEASE_MAX_BYTES, max_entries=RELEASE_MAX_ENTRIES)
+    limits = ArchiveLimits(
+        max_bytes=RELEASE_MAX_BYTES, max_entries=RELEASE_MAX_ENTRIES, room=spare_bytes
+    )
     unpack(archive, folder / "release", limits=limits, name=str(upload.name))
     return folder / "release"

@@ -10,6 +10,7 @@ from webapp.catalog.models import Board, Engine, HumanPolicy, Task
 from webapp.catalog.selectors import playable_tasks
 from webapp.core.errors import Refusal
 from webapp.runs.models import Run
+from webapp.runs.services.isaac_limits import oracle_can_play
 from webapp.runs.services.starting import departures, start_run, use_boards_human
 
 
@@ -26,7 +27,10 @@ def start_baseline(
     """On the board's suite, in public; or on `drafts`, for curators alone."""
     require_role(actor, Role.CURATOR)
     tasks = drafts or list(playable_tasks(board))
-    if not tasks or not all(task.playable for task in tasks):
+    scripted = control == Run.Control.ORACLE_VERBAL and board.engine == Engine.ISAAC
+    if scripted:
+        tasks = list(filter(oracle_can_play, tasks))
+    if not tasks or not all(task.playable for task in drafts):
         raise Refusal("There is no TaskPack to play.")
     run = Run(
         board=board,
@@ -36,8 +40,8 @@ def start_baseline(
         seed=board.seed,
         frame_cap=board.frame_cap,
     )
-    if control == Run.Control.ORACLE_VERBAL and board.engine == Engine.ISAAC:
-        # The release plays this baseline with no other Human, and without frames.
+    if scripted:
+        # InteractiveWorld plays this baseline with no other Human, and without frames.
         run.human_policy = HumanPolicy.SCRIPTED
     else:
         use_boards_human(run, on_operators_key=True)

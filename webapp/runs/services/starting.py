@@ -11,10 +11,12 @@ from webapp.catalog.selectors import playable_tasks, suite_tasks
 from webapp.core.secrets import fingerprint
 from webapp.runs.models import Episode, Job, Run
 from webapp.runs.services.checks import start_or_check
+from webapp.runs.services.isaac_limits import check_caps
 from webapp.runs.services.progress import refresh_run
 
 
 def start_run(actor: Actor, run: Run, tasks: Sequence[Task]) -> Run:
+    check_caps(run, tasks)
     run.save()
     add_episodes(run, tasks)
     start_or_check(run)

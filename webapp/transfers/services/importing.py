@@ -66,7 +66,7 @@ def import_run(
 
 def _refuse_evaluation(folder: Path, name: str) -> None:
     for path in (folder / "run_manifest.json", *folder.glob("*/run_manifest.json")):
-        if path.is_file() and EVALUATION_SCHEMA in read_limited(path):
+        if path.is_file() and EVALUATION_SCHEMA in read_limited(path, source=path.name):
             raise InputError(
                 f"{name}: was written by `egoboard evaluate`, on the built-in engine. Only runs of "
                 "InteractiveWorld on Isaac Sim can be imported. Its scores are in its report.json. "

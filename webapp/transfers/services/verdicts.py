@@ -29,13 +29,14 @@ _DIGEST = re.compile(r'"run_evidence_sha256"\s*:\s*"(sha256:[0-9a-f]{64})"')
 def read_files(path: Path, *, name: str) -> dict[str, bytes]:
     """An evidence file, or those of a folder, by the names that messages should give them."""
     if not path.is_dir():
-        return {name: read_limited(path)}
+        return {name: read_limited(path, source=name)}
     paths = evidence_files(path)
     if len(paths) > MOST_FILES:
         raise InputError(f"{name}: holds more than the limit of {MOST_FILES} evidence files")
     for file in paths:
         RunFiles(path).check(file)
-    return {f"{name}/{file.name}": read_limited(file) for file in paths}
+    named = {f"{name}/{file.name}": file for file in paths}
+    return {source: read_limited(file, source=source) for source, file in named.items()}
 
 
 def parse_files(files: Mapping[str, bytes], suite: Suite) -> list[Evidence]:
