@@ -99,6 +99,22 @@ def progress_of(reviewer: User, board: Board | None = None) -> Progress:
     )
 
 
+def has_new_reviewer(episode: Episode, appellant: User) -> bool:
+    """Whether an appeal would find someone who has had no part in the episode."""
+    of_episode = Q(review__attempt=episode.attempt_id)
+    readings = Assignment.objects.filter(of_episode, state__in=Assignment.COMMITTED)
+    involved = (
+        Q(pk__in=readings.values("reviewer"))
+        | Q(pk__in=Appeal.objects.filter(of_episode).values("author"))
+        | Q(pk__in=[appellant.pk, episode.run.owner_id or appellant.pk])
+    )
+    return _staff().exclude(involved).exists()
+
+
+def _staff() -> QuerySet[User]:
+    return User.objects.filter(Q(is_reviewer=True) | Q(is_admin=True), is_active=True)
+
+
 def _this_round() -> QuerySet[Assignment]:
     return Assignment.objects.filter(
         review=OuterRef("attempt__review"), round=OuterRef("attempt__review__round")
@@ -123,8 +139,7 @@ def _later_rounds_for(reviewer: User) -> list[int]:
         *appeals.values_list("review", "author"),
     ):
         involved[review_id].add(user_id)
-    staff = User.objects.filter(Q(is_reviewer=True) | Q(is_admin=True), is_active=True)
-    everyone = set(staff.values_list("pk", flat=True))
+    everyone = set(_staff().values_list("pk", flat=True))
     overdue = timezone.now() - WAIT_FOR_SOMEONE_NEW
 
     allowed = []

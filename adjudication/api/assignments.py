@@ -72,7 +72,7 @@ class Assignments(mixins.ListModelMixin, viewsets.GenericViewSet[Assignment]):
     @extend_schema(request=None, responses=serializers.Hold)
     @action(detail=True, methods=["post"])
     def hold(self, request: Request, pk: UUID) -> Response:
-        """Renew the claim, as saving a verdict also does. 409 if someone else has it now."""
+        """Renew the claim, as saving a verdict also does. 409, with the reason, if it is lost."""
         held = claims.hold(self.reviewer, self.get_object())
         return Response(
             serializers.Hold({"expires_at": held.expires_at, "sheet": Sheet.of(held)}).data

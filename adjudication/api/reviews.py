@@ -48,7 +48,7 @@ class Reviews(FilteredList, viewsets.ReadOnlyModelViewSet[Episode]):
     @extend_schema(request=serializers.Appeal, responses={201: serializers.Appeal})
     @appeals.mapping.post
     def appeal(self, request: Request, pk: UUID) -> Response:
-        """Ask for someone new to decide one criterion. Each can be appealed once."""
+        """Have one criterion decided again, by someone new if there is anyone. Once for each."""
         episode, fields = self.get_object(), validated(serializers.Appeal, request.data)
         appeal = appeal_verdict(cast(User, request.user), episode, **fields)
         return Response(serializers.Appeal(appeal).data, status.HTTP_201_CREATED)

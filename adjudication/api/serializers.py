@@ -32,12 +32,26 @@ def _revision() -> s.IntegerField:
     )
 
 
+def _change_id() -> s.CharField:
+    text = "Any text, new for each change. Only a request with the same one is taken for a repeat."
+    return s.CharField(max_length=64, allow_blank=True, required=False, help_text=text)
+
+
+def _follows() -> s.CharField:
+    text = "The `change_id` of the revision that you saw. If the last has another, you get 409."
+    return s.CharField(
+        max_length=64, allow_blank=True, required=False, write_only=True, help_text=text
+    )
+
+
 # The reviewer's work
 
 
 class Verdict(Shape):
     criterion = s.CharField(max_length=MAX_TEXT)
     revision = _revision()
+    change_id = _change_id()
+    follows = _follows()
     answer = s.ChoiceField(Answer.choices, allow_blank=True, required=False)
     credit = s.FloatField(allow_null=True, required=False, help_text="With `partial`: 0 to 1.")
     step = _step()
@@ -47,6 +61,8 @@ class Verdict(Shape):
 
 class ErrorTag(Shape):
     revision = _revision()
+    change_id = _change_id()
+    follows = _follows()
     kind = s.ChoiceField(FirstError.choices, allow_blank=True, required=False)
     step = _step()
 

@@ -117,7 +117,7 @@ def _questions(assignment: Assignment, names: Names) -> list[Question]:
             key=criterion.key,
             text=names.gloss(criterion.description),
             graded=criterion.graded,
-            required=criterion.required,
+            required=assignment.requires(criterion),
             appeal=reasons.get(criterion.key, ""),
         )
         for criterion in assignment.asked

@@ -29,6 +29,8 @@ class Entry(models.Model):
     """Its author is the assignment's reviewer."""
 
     revision = models.PositiveIntegerField()
+    change_id = models.CharField(max_length=64, blank=True, default="")
+    """The sender's name for this change, which tells its retry from another tab's equal answer."""
     step = models.PositiveIntegerField(null=True)
     created_at = models.DateTimeField(auto_now_add=True)
 

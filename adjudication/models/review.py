@@ -51,7 +51,7 @@ class Assignment(models.Model):
         FLAGGED = "flagged"
         SUBMITTED = "submitted"
         LATE = "late"
-        """Submitted after its claim had passed to someone else: kept, but it decides nothing."""
+        """Submitted after its claim was lost: kept, but it decides nothing."""
 
     COMMITTED = (State.SUBMITTED, State.LATE)
 
@@ -105,6 +105,10 @@ class Assignment(models.Model):
     def apparent_stage(self) -> RoundKind:
         """Gold only measures a reviewer who can't tell it from the rest."""
         return RoundKind.FIRST if self.stage == RoundKind.GOLD else RoundKind(self.stage)
+
+    def requires(self, criterion: Criterion) -> bool:
+        """A later round is held for its criteria, so it leaves none of them optional."""
+        return criterion.required or self.apparent_stage != RoundKind.FIRST
 
     @property
     def asked(self) -> list[Criterion]:

@@ -1,4 +1,4 @@
-"""A submitter's appeal. The result stands until someone new has decided."""
+"""A submitter's appeal. The result stands until it is decided."""
 
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import transaction

@@ -54,7 +54,7 @@ def hold(reviewer: User, assignment: Assignment) -> Assignment:
     if assignment.is_committed:
         raise Refusal("You have already submitted this review.")
     if not keep_working(assignment):
-        raise Refusal("This episode has passed to someone else. What you entered is kept.")
+        raise Refusal(f"{why_lost(assignment)} What you entered is kept.")
     return assignment
 
 
@@ -78,10 +78,34 @@ def keep_working(assignment: Assignment) -> bool:
     if assignment.active_at:
         assignment.seconds += min((now - assignment.active_at).total_seconds(), BREAK_AFTER_S)
     assignment.active_at = now
-    if counts := assignment.stage == RoundKind.GOLD or _keep_seat(assignment):
+    keep = _is_usable_gold if assignment.stage == RoundKind.GOLD else _keep_seat
+    if counts := keep(assignment):
         assignment.state, assignment.expires_at = Assignment.State.OPEN, now + CLAIM_LASTS
     assignment.save()
     return counts
+
+
+def why_lost(assignment: Assignment) -> str:
+    """Why `keep_working` failed, for the reviewer. It says nothing of others' verdicts."""
+    review, episode = assignment.review, assignment.review.episode
+    flagged_by = set(review.flags.filter(resolved_by=None).values_list("author", flat=True))
+    if review.attempt_id != episode.attempt_id:
+        return "This episode has been voided or deleted."
+    if flagged_by:
+        who = "You" if assignment.reviewer_id in flagged_by else "Another reviewer"
+        return f"{who} flagged this episode, so it waits for an admin."
+    if episode.review_basis == Episode.ReviewBasis.IMPORTED:
+        return "Verdicts for this episode have been imported."
+    if episode.run.owner_id == assignment.reviewer_id and not episode.run.board.allow_self_review:
+        return "This board no longer allows self-review."
+    return "This episode has passed to someone else."
+
+
+def _is_usable_gold(assignment: Assignment) -> bool:
+    """Gold needs no seat, but a flag or a void must stop it as it stops any episode."""
+    review = assignment.review
+    is_counted = review.attempt_id == review.episode.attempt_id
+    return is_counted and not review.flags.filter(resolved_by=None).exists()
 
 
 def _keep_seat(assignment: Assignment) -> bool:

@@ -1,7 +1,8 @@
 """Saving what a reviewer enters.
 
-The sender numbers each revision. Sending one twice changes nothing, so a lost reply can be retried,
-and a number that holds something else is refused, so one tab can't overwrite another unseen.
+The sender numbers and names each revision, and names the one that it follows. Sending one twice
+changes nothing, so a lost reply can be retried. One that doesn't follow the latest is refused, so
+one tab can't overwrite another unseen.
 """
 
 from typing import Any, TypeVar
@@ -31,6 +32,8 @@ def save_verdict(
     credit: float | None = None,
     step: int | None = None,
     note: str = "",
+    change_id: str = "",
+    follows: str = "",
 ) -> Verdict:
     assignment = lock_own(reviewer, assignment)
     _check_answer(assignment, criterion, answer, credit)
@@ -40,9 +43,10 @@ def save_verdict(
         "credit": credit,
         "step": step,
         "note": note,
+        "change_id": change_id,
     }
     earlier: QuerySet[Verdict] = assignment.verdicts.filter(criterion=criterion)
-    return _append(assignment, earlier, revision, content)
+    return _append(assignment, earlier, revision, follows, content)
 
 
 @transaction.atomic
@@ -53,20 +57,29 @@ def tag_first_error(
     revision: int,
     kind: str = "",
     step: int | None = None,
+    change_id: str = "",
+    follows: str = "",
 ) -> ErrorTag:
     assignment = lock_own(reviewer, assignment)
     earlier: QuerySet[ErrorTag] = assignment.error_tags.all()
-    return _append(assignment, earlier, revision, {"kind": kind, "step": step})
+    content = {"kind": kind, "step": step, "change_id": change_id}
+    return _append(assignment, earlier, revision, follows, content)
 
 
 def _append(
-    assignment: Assignment, earlier: QuerySet[EntryT], revision: int, content: dict[str, Any]
+    assignment: Assignment,
+    earlier: QuerySet[EntryT],
+    revision: int,
+    follows: str,
+    content: dict[str, Any],
 ) -> EntryT:
     if repeated := earlier.filter(revision=revision, **content).first():
         return repeated
     if assignment.is_committed:
         raise Refusal("You have already submitted this review, so it can't change.")
-    if revision != (expected := earlier.count() + 1):
+    latest = earlier.last()
+    expected, seen = (latest.revision + 1, latest.change_id) if latest else (1, "")
+    if revision != expected or follows not in ("", seen):
         raise Refusal(f"This was changed elsewhere. The next revision is {expected}.")
     _check_step(assignment, content["step"])
     # Work is kept even when its claim is lost.

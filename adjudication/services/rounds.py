@@ -12,7 +12,7 @@ from adjudication.consensus import find_consensus
 from adjudication.gold import GoldScore
 from adjudication.machine import MachineReading
 from adjudication.models import Assignment, Review, RoundKind
-from adjudication.services.claims import keep_working
+from adjudication.services.claims import keep_working, why_lost
 from adjudication.services.locks import lock_own, lock_review, seats_on
 from adjudication.sheets import Sheet, sheets_of
 from rubric import Value
@@ -27,7 +27,7 @@ class Outcome(models.TextChoices):
     CLOSED = "closed", "The review is closed."
     WAITING = "waiting", "It waits for its second reviewer."
     ESCALATED = "escalated", "It needs another look."
-    LATE = "late", "Your claim had passed on, so your verdicts are kept but don't decide."
+    LATE = "late", "Your verdicts are kept, but came too late to decide."
     GOLD = "gold", "That was a gold episode."
 
 
@@ -88,7 +88,7 @@ def open_round(review: Review, stage: RoundKind, criteria: list[str]) -> None:
 def _check_complete(sheet: Sheet) -> None:
     for criterion in sheet.assignment.asked:
         verdict = sheet.verdicts.get(criterion.key)
-        if criterion.required and not (verdict and verdict.answer):
+        if sheet.assignment.requires(criterion) and not (verdict and verdict.answer):
             raise ValidationError({"verdicts": f"{criterion.key} has no answer."})
 
 
@@ -154,11 +154,11 @@ def _close(review: Review, values: Mapping[str, Value], sheets: Sequence[Sheet])
 
 def _receipt(sheet: Sheet) -> Receipt:
     assignment, review = sheet.assignment, sheet.assignment.review
+    if assignment.state == Assignment.State.LATE:
+        return Receipt.of(Outcome.LATE, why_lost(assignment))
     if assignment.stage == RoundKind.GOLD:
         score = GoldScore.of(sheet.reading, review.episode.criteria_values)
         return Receipt.of(Outcome.GOLD, f"You matched {score.right} of {score.answered}.")
-    if assignment.state == Assignment.State.LATE:
-        return Receipt.of(Outcome.LATE)
     if review.closed_at:
         return Receipt.of(Outcome.CLOSED)
     return Receipt.of(Outcome.WAITING if review.stage == RoundKind.FIRST else Outcome.ESCALATED)

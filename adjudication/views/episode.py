@@ -13,6 +13,7 @@ from django.views.decorators.http import require_http_methods, require_POST
 from adjudication.api.serializers import MAX_TEXT
 from adjudication.machine import MachineReading
 from adjudication.models import Appeal, Assignment, Review, RoundKind, Verdict
+from adjudication.queue import has_new_reviewer
 from adjudication.services.appeals import appeal_verdict, can_be_appealed
 from adjudication.services.gold import set_gold
 from rubric import Criterion, Value
@@ -27,7 +28,7 @@ class AppealForm(forms.Form):
     reason = forms.CharField(
         max_length=MAX_TEXT,
         widget=forms.Textarea({"rows": 3}),
-        help_text="Say what the video shows, and at which step. The new reviewer reads this, "
+        help_text="Say what the video shows, and at which step. Whoever decides reads this, "
         "and must not learn whose model it is.",
     )
 
@@ -68,12 +69,14 @@ def episode(request: UserRequest, episode_id: UUID) -> HttpResponse:
             return redirect("review:episode", episode.pk)
 
     appealable = any(record.value is not None and not record.appeal for record in records)
+    can_appeal = manages and appealable and can_be_appealed(episode)
     context = {
         "episode": episode,
         "review": review,
         "records": records,
         "form": form,
-        "can_appeal": manages and appealable and can_be_appealed(episode),
+        "can_appeal": can_appeal,
+        "has_new_reviewer": manages and has_new_reviewer(episode, request.user),
     }
     return render(request, "adjudication/episode.html", context)
 

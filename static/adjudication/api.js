@@ -1,9 +1,7 @@
 // The assignments API.
 
-import { byId } from "./dom.js";
-
 const TIMEOUT_MS = 15_000;
-const ROOT = byId("workbench").dataset.api;
+const ROOT = document.querySelector("[data-review-api]").dataset.reviewApi;
 
 /** The server read the request and said no, so sending it again won't help. */
 export class Refused extends Error {}

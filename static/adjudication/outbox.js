@@ -1,8 +1,11 @@
 // Changes on their way to the server, in order. Each stays in the browser's storage until the
-// server confirms it, so it outlives a reload. The server takes a repeat for the same change, so
-// two tabs may both send it.
+// server confirms it, so it outlives a reload. All tabs share the one outbox: each sees what the
+// others have entered, and any may send it, since the server knows a repeat by its `change_id`.
 
 import { Refused, insist } from "./api.js";
+
+// Then a tab sends what another has left, which may have been closed.
+const TAKE_OVER_AFTER_MS = 3000;
 
 /**
  * A change is `{assignment, task, route, key, body}`. `key` names the entry that it revises, and is
@@ -11,33 +14,32 @@ import { Refused, insist } from "./api.js";
 export class Outbox extends EventTarget {
   trouble = "";
   #prefix;
-  #changes;
+  #changes = new Map();
   #sending = null;
-  #count = 0;
+  #takeOver = null;
 
   constructor(user) {
     super();
     this.#prefix = `egoboard.review.${user}.`;
-    this.#changes = Object.keys(localStorage)
-      .filter((name) => name.startsWith(this.#prefix))
-      .sort()
-      .map((name) => JSON.parse(localStorage.getItem(name)));
+    this.#load();
+    addEventListener("storage", ({ key, newValue }) => key?.startsWith(this.#prefix) && this.#follow(key, newValue));
+    // A page that comes back from the browser's history has missed those events.
+    addEventListener("pageshow", ({ persisted }) => persisted && (this.#load(), this.drain(), this.#tell("change")));
   }
 
   get pending() {
-    return this.#changes.filter((change) => !change.refusal);
+    return this.#inOrder.filter((change) => !change.refusal);
   }
 
   /** Kept until the reviewer has said what to do with them. */
   get refused() {
-    return this.#changes.filter((change) => change.refusal);
+    return this.#inOrder.filter((change) => change.refusal);
   }
 
   add(change) {
-    const order = String(this.#count++).padStart(6, "0");
-    const kept = { ...change, name: `${this.#prefix}${Date.now()}.${order}.${Math.random()}` };
-    this.#changes.push(kept);
-    this.#store(kept);
+    // After all that is here, whatever the clock says.
+    const latest = parseInt(this.#inOrder.at(-1)?.name.slice(this.#prefix.length) ?? 0);
+    this.#store({ ...change, name: `${this.#prefix}${Math.max(Date.now(), latest + 1)}.${Math.random()}` });
     this.drain();
     this.#tell("change");
   }
@@ -53,18 +55,40 @@ export class Outbox extends EventTarget {
     return this.#sending;
   }
 
+  get #inOrder() {
+    return [...this.#changes.keys()].sort().map((name) => this.#changes.get(name));
+  }
+
+  #load() {
+    const names = Object.keys(localStorage).filter((name) => name.startsWith(this.#prefix));
+    const stored = names.map((name) => JSON.parse(localStorage.getItem(name))).filter(Boolean);
+    this.#changes = new Map(stored.map((change) => [change.name, change]));
+  }
+
+  /** Take in what another tab did to one change. */
+  #follow(name, text) {
+    const change = JSON.parse(text);
+    if (!change || "reply" in change) this.#changes.delete(name);
+    else this.#changes.set(name, change);
+    if (change?.refusal) this.#tell("refused", { change });
+    else if (change && "reply" in change) this.#tell("confirmed", { change, reply: change.reply });
+    clearTimeout(this.#takeOver);
+    this.#takeOver = setTimeout(() => this.drain(), TAKE_OVER_AFTER_MS);
+    this.#tell("change");
+  }
+
   async #sendAll() {
     for (let change; (change = this.pending[0]); ) {
+      const isOpen = () => this.pending.some(({ name }) => name === change.name);
       try {
         const reply = await insist(`${change.assignment}/${change.route}/`, change.body, (why) => {
           this.trouble = why;
           this.#tell("change");
         });
-        this.#remove(change);
-        this.#tell("confirmed", { change, reply });
+        if (isOpen()) this.#confirm(change, reply);
       } catch (error) {
         if (!(error instanceof Refused)) throw error;
-        this.#setAside(change, error.message);
+        if (isOpen()) this.#setAside(change, error.message);
       }
       this.trouble = "";
       this.#tell("change");
@@ -72,20 +96,25 @@ export class Outbox extends EventTarget {
     this.#sending = null;
   }
 
-  /** What was built on a refused change must not be sent either. The last word is what is kept. */
+  #confirm(change, reply) {
+    // Written for a moment, which is how the other tabs hear the reply.
+    this.#store({ ...change, reply });
+    this.#remove(change);
+    this.#tell("confirmed", { change, reply });
+  }
+
+  /** The server also refuses what follows a refused change, so the last word is what is kept. */
   #setAside(change, refusal) {
-    const related = this.pending.filter((each) => each.assignment === change.assignment);
-    const revisions = related.filter((each) => each.key === change.key);
-    const last = revisions.at(-1);
-    for (const each of related) {
-      if (each !== last && (revisions.includes(each) || each.route === "submit")) this.#remove(each);
-    }
-    last.refusal = refusal;
-    this.#store(last);
-    this.#tell("refused", { change: last });
+    const related = this.#inOrder.filter((each) => each.assignment === change.assignment && each.name !== change.name);
+    for (const each of related) if (each.route === "submit") this.#remove(each);
+    const id = change.body.change_id;
+    if (id && related.some((each) => each.body.follows === id)) return this.#remove(change);
+    this.#store({ ...change, refusal });
+    this.#tell("refused", { change });
   }
 
   #store(change) {
+    this.#changes.set(change.name, change);
     try {
       localStorage.setItem(change.name, JSON.stringify(change));
     } catch {
@@ -93,9 +122,9 @@ export class Outbox extends EventTarget {
     }
   }
 
-  #remove(change) {
-    this.#changes = this.#changes.filter((each) => each !== change);
-    localStorage.removeItem(change.name);
+  #remove({ name }) {
+    this.#changes.delete(name);
+    localStorage.removeItem(name);
   }
 
   #tell(type, detail) {

@@ -3,7 +3,7 @@
 import { Refused, Unreachable, call, insist } from "./api.js";
 import { preload } from "./player.js";
 import { Sheet } from "./sheet.js";
-import { say, showProgress } from "./status.js";
+import { say, showProgress, showReceipt } from "./status.js";
 
 const RENEW_EVERY_MS = 30_000;
 const AWAY_AFTER_MS = 5 * 60_000;
@@ -21,7 +21,7 @@ export class ReviewSession extends EventTarget {
     this.#outbox = outbox;
     this.#board = board || null;
     outbox.addEventListener("confirmed", ({ detail: { change, reply } }) => {
-      if (change.route === "submit") say(`The last episode is submitted. ${reply.message}`);
+      if (change.route === "submit") showReceipt(change, reply);
       if (change.assignment !== this.sheet?.id) return;
       if (change.key) this.sheet.confirm(change.key, reply);
       else this.#reread();
@@ -39,7 +39,13 @@ export class ReviewSession extends EventTarget {
     this.#leave();
     // What a reload interrupted goes first, so that the episode comes back with it.
     await this.#outbox.drain();
-    this.#begin(withVideo(await insist(`${id}/`, undefined, say)));
+    try {
+      this.#begin(withVideo(await insist(`${id}/`, undefined, say)));
+    } catch (error) {
+      if (!(error instanceof Refused)) throw error;
+      say("That episode has been deleted.");
+      await this.advance();
+    }
   }
 
   async advance() {

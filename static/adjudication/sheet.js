@@ -12,6 +12,9 @@ export function inWords(entry) {
   return `${answer ?? (entry.kind || "no tag")}${step}${entry.note ? `, “${entry.note}”` : ""}`;
 }
 
+// Not `randomUUID`, which a site served over plain HTTP lacks.
+const newId = () => [...crypto.getRandomValues(new Uint32Array(4))].map((n) => n.toString(36)).join("");
+
 export class Sheet {
   #outbox;
   #confirmed = new Map();
@@ -57,9 +60,10 @@ export class Sheet {
   }
 
   change(key, fields) {
+    if (this.isFinished) return;
     const before = this.entry(key);
-    if (this.isFinished || Object.keys(fields).every((name) => fields[name] === before[name])) return;
-    this.#history.push({ key, before });
+    if (Object.keys(fields).some((name) => fields[name] !== before[name])) this.#history.push({ key, before });
+    // Sent even if it looks the same here, since the server may hold something newer.
     this.#revise(key, fields);
   }
 
@@ -99,8 +103,9 @@ export class Sheet {
   }
 
   #revise(key, fields) {
-    const { created_at: _, ...body } = { ...this.entry(key), ...fields };
-    body.revision = this.entry(key).revision + 1;
+    const shown = this.entry(key);
+    const { created_at: _, ...body } = { ...shown, ...fields };
+    Object.assign(body, { revision: shown.revision + 1, change_id: newId(), follows: shown.change_id ?? "" });
     if (key === FIRST_ERROR) this.#send({ key, route: FIRST_ERROR, body });
     else this.#send({ key, route: "verdicts", body: { ...body, criterion: key } });
   }

@@ -4,7 +4,17 @@ import { byId, make } from "./dom.js";
 import { FIRST_ERROR, inWords } from "./sheet.js";
 
 export function say(words) {
-  byId("message").textContent = byId("message").title = words;
+  byId("message").textContent = words;
+}
+
+/** A gold result or a late warning stays until the next submission. Any other passes. */
+export function showReceipt({ task }, { outcome, message }) {
+  const stays = ["gold", "late"].includes(outcome);
+  const box = byId("receipt");
+  const dismiss = make("button.small", { onclick: () => box.replaceChildren() }, "Dismiss");
+  const style = `div.notice.row.${outcome === "late" ? "warning" : "success"}`;
+  box.replaceChildren(stays ? make(style, {}, make("span", {}, `${task}: ${message}`), dismiss) : "");
+  say(stays ? "" : `The last episode is submitted. ${message}`);
 }
 
 export function showSaveState(outbox, isTyping) {
@@ -44,11 +54,14 @@ export function showRefusals(outbox, sheet, open) {
 
     const position = sheet.criteria.findIndex(({ key }) => key === change.key) + 1;
     const what = change.key === FIRST_ERROR ? "The first error" : `Criterion ${position}`;
-    const { revision: _, ...mine } = change.body;
+    const mine = change.body;
     const clash = `${what} is saved as ${inWords(sheet.entry(change.key))} from another tab. Here you entered ${inWords(mine)}.`;
     if (sheet.isFinished) return notice(`${clash} ${change.refusal}`, button("Dismiss"));
     return notice(clash, button("Keep what is saved"), button("Use mine", () => sheet.change(change.key, mine)));
   });
   const box = byId("refusals");
-  if (box.textContent !== notices.map((notice) => notice.textContent).join("")) box.replaceChildren(...notices);
+  // Left alone while nothing differs, so that a button keeps the focus.
+  const shown = JSON.stringify([outbox.refused.map(({ name }) => name), sheet?.id, notices.map((each) => each.textContent)]);
+  if (box.dataset.shown !== shown) box.replaceChildren(...notices);
+  box.dataset.shown = shown;
 }

@@ -111,6 +111,32 @@ def test_the_page_shows_each_verdict_and_takes_an_appeal(failed, owner, reviewer
     assert client.get(url).text.count("reviewer, 20") == 3
 
     page = client.post(url, {"criterion": GATE, "reason": "<i>Step 2</i>"}, follow=True)
-    assert "&lt;i&gt;Step 2" in page.text and "waits for a new reviewer" in page.text
+    assert "&lt;i&gt;Step 2" in page.text and "not decided yet" in page.text
     assert f'value="{GATE}"' not in page.text
     assert "An appeal is being decided" in as_user(reviewer).get(url).text
+
+
+def test_the_page_says_who_will_really_decide(failed, board, desk, hire, owner, as_user):
+    def page():
+        return as_user(owner).get(f"/review/episodes/{failed.pk}/").text
+
+    appeal(as_user(owner), failed)
+    assert "one who has had a part in it decides" in page() and desk.claim(ahead=True)
+    board.allow_self_review = False
+    board.save()
+    assert "waits until an admin adds one" in page() and not desk.claim(ahead=True)
+    assert "who has not seen the episode" not in page()
+    new = hire("new")
+    assert "Someone who has not seen the episode decides" in page() and new.claim()
+
+
+def test_an_appeal_on_an_optional_criterion_needs_an_answer(play, desk, hire, owner, as_user):
+    episode = play(tasks=3).episodes.get(task__family="NARRATE")
+    review_all(desk.user)
+    optional = next(each.key for each in episode.task.rubric.criteria if not each.required)
+    appeal(as_user(owner), episode, optional)
+
+    work = hire("other").claim()
+    assert [each["required"] for each in work.case["criteria"]] == [True]
+    assert work.post("submit").status_code == 400
+    assert work.finish("no") == "closed"

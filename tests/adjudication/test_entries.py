@@ -91,3 +91,15 @@ def test_an_assignment_is_its_reviewers_alone(work, hire, admin, outsider, as_us
         for route in ("verdicts", "first-error", "submit", "hold", "skip", "flag"):
             response = client.post(f"{ASSIGNMENTS}{work.id}/{route}/", bodies, "application/json")
             assert response.status_code == status
+
+
+def test_another_tabs_equal_answer_is_no_retry_and_nothing_can_be_built_on_it(work):
+    def save(change_id, revision, answer, follows=""):
+        fields = {"change_id": change_id, "follows": follows, "revision": revision}
+        return work.post("verdicts", criterion=work.keys[0], answer=answer, **fields).status_code
+
+    assert [save("a1", 1, "no"), save("a2", 2, "yes", "a1"), save("a1", 1, "no")] == [200] * 3
+    others = [save("b1", 1, "no"), save("b2", 2, "yes", "b1"), save("b3", 3, "no", "b2")]
+    assert others == [409] * 3
+    assert save("b4", 3, "no", "a2") == 200
+    assert list(Verdict.objects.values_list("change_id", flat=True)) == ["a1", "a2", "b4"]

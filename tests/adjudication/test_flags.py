@@ -138,3 +138,14 @@ def test_voiding_asks_first_and_says_what_is_lost(
     page.get_by_role("button", name="Return to the queue").click()
     page.get_by_text("back in the queue").wait_for()
     assert len(asked) == 1
+
+
+def test_a_lost_claim_is_told_its_real_cause(episode, desk, hire, admin, as_user):
+    other, work = hire("other").claim(ahead=True), desk.claim()
+    work.post("flag", reason="The video is black.")
+    assert work.post("hold").json()["detail"].startswith("You flagged this episode")
+    assert other.post("hold").json()["detail"].startswith("Another reviewer flagged")
+
+    settle(as_user(admin), Flag.objects.get(), "void")
+    work.fill("yes")
+    assert "has been voided" in work.post("submit").json()["message"]

@@ -61,3 +61,23 @@ def test_only_a_curator_makes_gold_and_only_of_a_closed_review(episode, desk, cu
 
     desk.review("yes")
     assert desk.client.post(url, form).status_code == 403
+
+
+def test_only_curators_see_that_an_episode_is_gold(answer_key, desk, owner, curator, as_user):
+    def says_gold(user, url):
+        return "gold" in as_user(user).get(url).text.lower()
+
+    for url in (f"/review/episodes/{answer_key.pk}/", answer_key.get_absolute_url()):
+        assert [says_gold(user, url) for user in (desk.user, owner, curator)] == [0, 0, 1]
+
+
+def test_a_flag_stops_a_gold_episode_like_any_other(answer_key, play, desk):
+    play(tasks=3)
+    answers = []
+    for _ in range(3):
+        work = desk.claim()
+        work.post("flag", reason="The video is black.")
+        answers.append(work.post("hold").json())
+
+    assert Assignment.objects.filter(stage="gold").exists()
+    assert answers == [answers[0]] * 3

@@ -1,9 +1,12 @@
+from datetime import timedelta
+
 import pytest
 from axe_playwright_python.sync_playwright import Axe
+from django.utils import timezone
 from playwright.sync_api import expect
 
 from adjudication.models import Assignment, Flag, Verdict
-from tests.adjudication.workbench import Workbench, filmed
+from tests.adjudication.workbench import filmed
 from webapp.runs.models import Episode
 
 
@@ -132,8 +135,8 @@ def test_a_reload_sends_what_a_restarting_server_missed(bench):
     assert stored() == ["yes", "no", ""]
 
 
-def test_a_second_tab_asks_before_it_overwrites(bench):
-    other = Workbench(bench.page.context.new_page())
+def test_a_second_browser_asks_before_it_overwrites(bench, open_workbench, reviewer):
+    other = open_workbench(reviewer)
     other.page.goto(bench.page.url)
     other.expect_state("ready")
     other.page.wait_for_load_state("networkidle")
@@ -192,3 +195,24 @@ def test_the_workbench_passes_the_accessibility_checks_in_light_and_dark(
         bench.press(*keys)
         results = Axe().run(bench.page)
         assert results.violations_count == 0, results.generate_report()
+
+
+def test_a_late_warning_is_shown_whole_and_outlasts_the_next_answers(
+    open_workbench, play, reviewer, hire
+):
+    play(tasks=2, **filmed())
+    bench = open_workbench(reviewer, viewport={"width": 1280, "height": 720}).start()
+    bench.press("y", "y", "y")
+    bench.expect_saving("saved")
+    bench.page.wait_for_load_state("networkidle")
+    Assignment.objects.update(expires_at=timezone.now())
+    Assignment.objects.filter(verdicts=None).update(expires_at=timezone.now() + timedelta(hours=1))
+    hire("other").review("yes")
+    bench.submit()
+    warning = bench.page.locator("#receipt span")
+    expect(warning).to_contain_text("too late to decide. This episode has passed to someone else.")
+
+    bench.press(*"y" * bench.criteria.count())
+    expect(warning).to_be_in_viewport(ratio=1)
+    for words in (warning, bench.page.locator("#message")):
+        assert words.evaluate("(box) => box.scrollWidth <= box.clientWidth")
