@@ -27,9 +27,8 @@ x-server: &server
     DATABASE_URL: postgres://egoboard:${POSTGRES_PASSWORD:?see docs/deployment.md}@postgres/egoboard
     REDIS_URL: &redis redis://:${REDIS_PASSWORD:?see docs/deployment.md}@redis/0
     EGOBOARD_S3_BUCKET: egoboard
-    # Browsers and workers follow the same signed URLs. To a browser this name is its own
-    # machine, and to a container it is the alias below.
-    EGOBOARD_S3_URL: ${EGOBOARD_S3_URL:-http://objects.localhost:8333}
+    # Workers upload here. For those on other machines, give an address that they reach too.
+    EGOBOARD_S3_URL: ${EGOBOARD_S3_URL:-http://objects:8333}
     AWS_ACCESS_KEY_ID: egoboard
     AWS_SECRET_ACCESS_KEY: &s3-secret ${S3_SECRET:?see docs/deployment.md}
     AWS_DEFAULT_REGION: us-east-1
@@ -99,7 +98,7 @@ services:
     command: [worker, --engine, isaac, --gpu, "0"]
     environment:
       <<: *worker-environment
-      # Passed on from the shell, after sourcing the release's env.sh. None has a default.
+      # Passed on from the shell, after sourcing InteractiveWorld's env.sh. None has a default.
       OMNI_KIT_ACCEPT_EULA:
       INTERACTIVEWORLD_BEHAVIOR_DATA:
       INTERACTIVEWORLD_BEHAVIOR_CACHE:
@@ -107,6 +106,8 @@ services:
       INTERACTIVEWORLD_WALK_CLIP:
     volumes:
       - ${EGOBOARD_RELEASE_DIR:-/opt/InteractiveWorld}:/opt/InteractiveWorld:ro
+      # Isaac Sim's compiled shaders, which take minutes to make again.
+      - isaac-home:/home/egoboard
       # At their own paths, because env.sh names them absolutely.
       - ${EGOBOARD_ASSETS_DIR:-/opt/assets}:${EGOBOARD_ASSETS_DIR:-/opt/assets}:ro
       - ${INTERACTIVEWORLD_BEHAVIOR_DATA:-/opt/behavior}:${INTERACTIVEWORLD_BEHAVIOR_DATA:-/opt/behavior}:ro
@@ -158,8 +159,6 @@ services:
       AWS_ACCESS_KEY_ID: egoboard
       AWS_SECRET_ACCESS_KEY: *s3-secret
     ports: ["127.0.0.1:8333:8333"]
-    networks:
-      default: { aliases: [objects.localhost] }
     volumes: [objects:/data]
     healthcheck:
       test: [CMD, wget, --quiet, --spider, "http://127.0.0.1:8333/healthz"]
@@ -172,3 +171,4 @@ networks:
 volumes:
   postgres:
   objects:
+  isaac-home:

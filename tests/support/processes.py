@@ -123,6 +123,15 @@ def running_services():
         yield Services(*servers, *ports)
 
 
+@contextmanager
+def running_bucket_server():
+    """SeaweedFS alone. Gives its URL."""
+    port = free_port()
+    with tempfile.TemporaryDirectory() as name, _seaweedfs(Path(name), port) as server:
+        server.wait_until_ready()
+        yield f"http://127.0.0.1:{port}"
+
+
 def _postgres(folder, port):
     debian = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"))
     programs = Path(debian[-1] if debian else shutil.which("initdb")).resolve().parent

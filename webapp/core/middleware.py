@@ -1,9 +1,7 @@
 """What happens around every view."""
 
 from collections.abc import Callable
-from urllib.parse import urlsplit
 
-from django.core.files.storage import default_storage
 from django.http import HttpRequest, HttpResponseBase
 from whitenoise.middleware import WhiteNoiseMiddleware
 
@@ -17,11 +15,8 @@ class StaticFiles(WhiteNoiseMiddleware):  # type: ignore[misc]
 
 
 def content_security_policy(get_response: Handler) -> Handler:
-    """No inline script or style, and nothing from elsewhere but the bucket's media."""
+    """No inline script or style, and nothing from elsewhere."""
     media = "'self' blob: data:"
-    if getattr(default_storage, "bucket_name", None):
-        bucket = urlsplit(default_storage.url("probe"))
-        media += f" {bucket.scheme}://{bucket.netloc}"
     policy = (
         f"default-src 'self'; img-src {media}; media-src {media}; object-src 'none'; "
         "base-uri 'none'; frame-ancestors 'none'"

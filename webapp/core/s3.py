@@ -1,5 +1,6 @@
 """Object storage in an S3 bucket. Credentials come from the usual `AWS_*` variables."""
 
+import os
 from functools import cached_property
 from typing import Any
 
@@ -8,10 +9,11 @@ from botocore.exceptions import ClientError
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
 from storages.backends.s3 import S3Storage
 
-from webapp.core.storage import CACHE_BRIEFLY, URL_SECONDS, media_type
+from webapp.core.storage import CACHE_BRIEFLY, URL_SECONDS, media_type, signed_url
 from webapp.core.streaming import streamed
 
 _CHUNK_BYTES = 256 << 10
+_DEFAULT_REGION = ("us-east-1", "aws-global")
 
 
 class BucketStorage(S3Storage):  # type: ignore[misc]
@@ -23,8 +25,12 @@ class BucketStorage(S3Storage):  # type: ignore[misc]
                 connect_timeout=5,
                 max_pool_connections=64,
                 retries={"mode": "standard", "max_attempts": 2},
+                # Many S3 servers other than Amazon's refuse the checksums that boto3 volunteers.
+                request_checksum_calculation="when_required",
+                response_checksum_validation="when_required",
             ),
-            querystring_expire=URL_SECONDS,
+            # boto3 itself reads only AWS_DEFAULT_REGION, though Amazon's other tools prefer this.
+            region_name=os.environ.get("AWS_REGION") or None,
             # By default an opened object is held in memory whole, and an upload may have 64 GiB.
             max_memory_size=8 << 20,
             **options,
@@ -38,8 +44,7 @@ class BucketStorage(S3Storage):  # type: ignore[misc]
         return super().connection
 
     def url(self, name: str) -> str:
-        # The type comes from the name, never from what the uploader declared.
-        return str(super().url(name, {"ResponseContentType": media_type(name)}))
+        return signed_url("GET", name)
 
     def upload_url(self, name: str) -> str:
         target = {"Bucket": self.bucket_name, "Key": name}
@@ -82,4 +87,9 @@ class BucketStorage(S3Storage):  # type: ignore[misc]
         except ClientError as error:
             if error.response["Error"]["Code"] != "404":
                 raise
-            client.create_bucket(Bucket=self.bucket_name)
+            # The first region is the one that must not be named.
+            region = client.meta.region_name
+            place = {"CreateBucketConfiguration": {"LocationConstraint": region}}
+            client.create_bucket(
+                Bucket=self.bucket_name, **{} if region in _DEFAULT_REGION else place
+            )

@@ -1,4 +1,4 @@
-"""Object storage. A folder and an S3 bucket both give short-lived URLs to read and to write."""
+"""Object storage. The site serves every object itself, and only uploads go straight to a bucket."""
 
 import posixpath
 import shutil
@@ -51,6 +51,19 @@ def upload_url(name: str) -> str:
     return cast(_Objects, default_storage).upload_url(name)
 
 
+def signed_url(method: str, name: str) -> str:
+    """A short-lived address on this site that allows one method on one object."""
+    token = signing.dumps(name, salt=f"objects.{method}")
+    return reverse("object", args=[token, Path(name).name])
+
+
+def name_signed_for(method: str, token: str) -> str:
+    try:
+        return str(signing.loads(token, salt=f"objects.{method}", max_age=URL_SECONDS))
+    except signing.BadSignature:
+        raise Http404("This link has expired.") from None
+
+
 def prepare_storage() -> None:
     """Create the folder or the bucket if it is new. Fails if it can't be reached."""
     cast(_Objects, default_storage).prepare()
@@ -86,17 +99,10 @@ class FolderStorage(FileSystemStorage):
         super().__init__(allow_overwrite=True, **options)
 
     def url(self, name: str | None) -> str:
-        return self._signed_url("GET", str(name))
+        return signed_url("GET", str(name))
 
     def upload_url(self, name: str) -> str:
-        return self._signed_url("PUT", name)
-
-    @staticmethod
-    def name_signed_for(method: str, token: str) -> str:
-        try:
-            return str(signing.loads(token, salt=f"objects.{method}", max_age=URL_SECONDS))
-        except signing.BadSignature:
-            raise Http404("This link has expired.") from None
+        return signed_url("PUT", name)
 
     def serve(self, request: HttpRequest, name: str) -> HttpResponseBase:
         headers = [("Content-Type", media_type(name)), ("Cache-Control", CACHE_BRIEFLY)]
@@ -135,7 +141,3 @@ class FolderStorage(FileSystemStorage):
     def _make_room(self, size: int) -> None:
         self.prepare()
         require_room(size, Path(self.location))
-
-    def _signed_url(self, method: str, name: str) -> str:
-        token = signing.dumps(name, salt=f"objects.{method}")
-        return reverse("object", args=[token, Path(name).name])

@@ -10,7 +10,7 @@ from django.views.decorators.http import require_http_methods, require_safe
 from django.views.defaults import page_not_found
 from drf_spectacular.views import SpectacularSwaggerSplitView
 
-from webapp.core.storage import FolderStorage
+from webapp.core.storage import FolderStorage, name_signed_for, serve_object
 
 
 class ApiDocs(SpectacularSwaggerSplitView):
@@ -32,14 +32,14 @@ def health(request: HttpRequest) -> HttpResponse:
 @require_http_methods(["GET", "HEAD", "PUT"])
 def stored_object(request: HttpRequest, token: str, filename: str) -> HttpResponseBase:
     """The token is the permission. The file name is only for whoever saves the file."""
-    if not isinstance(default_storage, FolderStorage):
-        raise Http404
     if request.method == "PUT":
-        name = default_storage.name_signed_for("PUT", token)
+        if not isinstance(default_storage, FolderStorage):
+            raise Http404
+        name = name_signed_for("PUT", token)
         size = int(request.headers.get("Content-Length") or 0)
         default_storage.receive(name, cast(IO[bytes], request), size)
         return HttpResponse(status=204)
-    return default_storage.serve(request, default_storage.name_signed_for("GET", token))
+    return serve_object(request, name_signed_for("GET", token))
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:

@@ -1,6 +1,7 @@
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from botocore.stub import Stubber
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
@@ -58,3 +59,42 @@ def test_requests_share_the_buckets_client_though_each_has_its_own_thread():
 
     with ThreadPoolExecutor() as pool:
         assert pool.submit(lambda: storage.connection.meta.client).result() is client
+
+
+def bucket_in(region, monkeypatch):
+    monkeypatch.delenv("AWS_DEFAULT_REGION", raising=False)
+    monkeypatch.setenv("AWS_REGION", region)
+    return BucketStorage(bucket_name="objects", access_key="test", secret_key="test")
+
+
+@pytest.mark.parametrize(
+    ("region", "place"),
+    [
+        ("eu-west-2", {"CreateBucketConfiguration": {"LocationConstraint": "eu-west-2"}}),
+        ("us-east-1", {}),
+    ],
+)
+def test_a_new_bucket_is_made_in_the_region_that_requests_are_signed_for(
+    monkeypatch, region, place
+):
+    bucket = bucket_in(region, monkeypatch)
+    with Stubber(bucket.connection.meta.client) as amazon:
+        amazon.add_client_error("head_bucket", "404", http_status_code=404)
+        amazon.add_response("create_bucket", {}, {"Bucket": "objects", **place})
+        bucket.prepare()
+        amazon.assert_no_pending_responses()
+    assert f"%2F{region}%2Fs3%2F" in bucket.upload_url("video.mp4")
+
+
+def test_an_object_is_sent_without_a_checksum(monkeypatch):
+    class Caught(Exception):
+        pass
+
+    def catch(request, **_):
+        raise Caught(str(dict(request.headers)).lower())
+
+    client = bucket_in("eu-west-2", monkeypatch).connection.meta.client
+    client.meta.events.register("before-send", catch)
+    with pytest.raises(Caught) as sent:
+        client.put_object(Bucket="objects", Key="video.mp4", Body=b"0123")
+    assert "checksum" not in str(sent.value)
