@@ -11,6 +11,7 @@ from egobench.chat import ChatModel, ChatReply, ChatRequest, EndpointError
 from sim_worker.gateway.model import CallContext, RemoteModel, Retries
 from sim_worker.gateway.notes import WithNotes, for_writing
 from sim_worker.messages import Endpoint, EpisodeJob, Failure, ModelCall, RecordedReply
+from taskpacks import digest_of
 
 Speaker = Literal["assistant", "human"]
 
@@ -64,9 +65,16 @@ class EpisodeModels:
         speaker: Speaker = "human" if role == "human" else "assistant"
         # A protocol's cap suits the spoken words alone, and would cut a model off as it thinks.
         request = replace(request, max_tokens=None)
+        digest = digest_of([request.system, [turn.text for turn in request.messages]])
+        if self._replay[speaker] and self._replay[speaker][0].request_sha256 not in ("", digest):
+            # The simulator has gone another way, and the recorded replies no longer fit.
+            for replies in self._replay.values():
+                replies.clear()
         replayed = bool(self._replay[speaker])
         if replayed:
-            recorded = self._replay[speaker].popleft().model_dump(exclude={"role"})
+            recorded = (
+                self._replay[speaker].popleft().model_dump(exclude={"role", "request_sha256"})
+            )
             reply = remote.receive(request, ChatReply(**recorded))
         else:
             reply = self._ask(remote, speaker, request)
@@ -84,6 +92,7 @@ class EpisodeModels:
                 cached_tokens=reply.cached_tokens,
                 output_tokens=reply.output_tokens,
                 latency_s=reply.latency_s,
+                request_sha256=digest,
                 replayed=replayed,
             )
         )

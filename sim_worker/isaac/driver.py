@@ -56,9 +56,9 @@ class IsaacDriver:
             # A verified result stands even if the launcher then failed to write its own reports.
             if isinstance(ending.outcome, EpisodeResult):
                 return ending.outcome
-            if ending.outcome and ending.outcome.fault == "model":
-                return ending.outcome
-            message = ending.outcome.message if ending.outcome else _explain(launcher.returncode)
+            if ending.outcome:
+                return ending.outcome.model_copy(update={"log": log_tail(launch.run_dir, log)})
+            message = _explain(launcher.returncode)
         return Failure(fault="platform", message=message, log=log_tail(launch.run_dir, log))
 
 

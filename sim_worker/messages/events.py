@@ -27,6 +27,8 @@ class ModelCall(Message):
     """How many of `input_tokens` the endpoint read from its cache."""
     output_tokens: int | None = None
     latency_s: float = 0.0
+    request_sha256: str = ""
+    """Of the request's words. Its pictures are left out, as a GPU never draws one twice alike."""
     replayed: bool = False
     """A replayed call has the tokens and latency of its first time."""
     purpose: Literal["turn", "notes"] = "turn"

@@ -71,6 +71,8 @@ class RecordedReply(Message):
     cached_tokens: int | None = None
     output_tokens: int | None = None
     latency_s: float = 0.0
+    request_sha256: str = ""
+    """Of the request that it answered. Empty fits any."""
 
     @classmethod
     def of(cls, call: ModelCall) -> Self:

@@ -84,6 +84,8 @@ class Failure(Message):
     """For the run's owner: the cause and the fix. It may quote the endpoint, so is never public."""
     log: str = Field(default="", max_length=20_000)
     """The end of the engine's log, for the operator."""
+    replayable: bool = True
+    """False if the model was shown a broken episode, so that a retry must ask it afresh."""
 
 
 Outcome = Annotated[EpisodeResult | CheckResult | Failure, Field(discriminator="kind")]

@@ -55,7 +55,9 @@ def failure_of(row: ResultRow, transcript: Callable[[], Sequence[HumanRow]]) -> 
     message = f"InteractiveWorld voided the episode: {causes}."
     if checks.get("assistant_transport_ok") is False:
         return Failure(fault="endpoint", message=message)
-    return Failure(fault="human" if row.count("human_http_fail") else "platform", message=message)
+    if row.count("human_http_fail"):
+        return Failure(fault="human", message=message)
+    return Failure(fault="platform", message=message, replayable=False)
 
 
 def _replies_doing(row: ResultRow, failed: Sequence[str]) -> Iterator[str]:

@@ -71,7 +71,7 @@ def play_episode(
         failure = _out_of_time(time_limit_s, models.assistant_time_s)
     else:
         # Only the gateway can blame an endpoint. To an engine, our own hanging up looks the same.
-        failure = Failure(fault="platform", message=outcome.message)
+        failure = outcome.model_copy(update={"fault": "platform"})
     return failure.model_copy(update={"log": outcome.log.replace(gateway.token, "[token]")})
 
 

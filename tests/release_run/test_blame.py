@@ -75,7 +75,8 @@ WRONG = PLAN | {"human_action": "[Grab] <plate> (1)"}
 )
 def test_a_human_who_left_its_script_unprompted_is_ours(tmp_path, row, fault):
     counters = {"watch_default_mismatches": 1}
-    assert failure(tmp_path, SPEECH, [HUMAN], counters, before=[row]).fault == fault
+    found = failure(tmp_path, SPEECH, [HUMAN], counters, before=[row])
+    assert (found.fault, found.replayable) == (fault, fault == "model")
 
 
 @pytest.mark.parametrize(
@@ -83,7 +84,8 @@ def test_a_human_who_left_its_script_unprompted_is_ours(tmp_path, row, fault):
     [("RuntimeError: scored at TaskPack continuous WATCH handoff", "model"), ("OOM", "platform")],
 )
 def test_of_errors_only_a_goal_met_during_the_opening_is_the_models(tmp_path, error, fault):
-    assert failure(tmp_path, SPEECH, error=error).fault == fault
+    found = failure(tmp_path, SPEECH, error=error)
+    assert (found.fault, found.replayable) == (fault, True)
 
 
 def test_a_baseline_has_no_model_to_blame(tmp_path):

@@ -90,6 +90,16 @@ def test_each_role_replays_its_own_replies_in_order(fake):
     assert [models.assistant.complete(HELLO).text for _ in range(3)] == ["A1", "A2", "Hi."]
 
 
+def test_a_replay_ends_where_the_words_differ_and_ignores_the_pictures(fake):
+    fake.answers, first = ["One.", "Two.", "Three.", "Afresh.", "Still afresh."], []
+    converse(models_for(fake, first).assistant, ("A", (b"a",)), ("B", ()), ("C", ()))
+    again = models_for(fake, [], replay=[RecordedReply.of(call) for call in first]).assistant
+
+    replies = converse(again, ("A", (b"redrawn",)), ("Not B", ()), ("C", ()))
+
+    assert replies == ["One.", "Afresh.", "Still afresh."]
+
+
 def test_notes_carry_what_has_left_the_frames(fake):
     fake.answers = ["<think>Hm.</think> Keys: desk.", "One.", "Two.", "Keys: bag.", "Three."]
     events = []

@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from sim_worker import messages as m
 from tests.support.played import EVENTS, result
-from tests.support.pretend_worker import submit
+from tests.support.pretend_worker import PretendWorker, submit
 from tests.support.reviews import review
 from webapp.catalog.models import Board
 from webapp.core.errors import Refusal
@@ -78,6 +78,15 @@ def test_a_retry_replays_the_recorded_replies_to_the_same_conversation(single, w
     retry = worker.claim().job
     assert [reply.text for reply in retry.replay] == ["$interrupt$Take the mug."]
     assert retry.conversation == first.job.conversation
+
+
+@pytest.mark.parametrize("replayable", [True, False])
+def test_a_retry_on_isaac_replays_too_unless_the_episode_was_broken(single, replayable):
+    Job.objects.update(engine="isaac")
+    worker = PretendWorker(engine="isaac")
+    worker.events(first := worker.claim())
+    worker.report(first, m.Failure(fault="platform", message="Void.", replayable=replayable))
+    assert len(worker.claim().job.replay) == replayable
 
 
 def test_a_second_endpoint_failure_leaves_the_task_void_for_good(single, owner, worker):

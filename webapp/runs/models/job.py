@@ -115,6 +115,8 @@ class Attempt(models.Model):
     fault = models.CharField(max_length=10, choices=Fault, blank=True)
     message = models.TextField(blank=True)
     log = models.TextField(blank=True)
+    replayable = models.BooleanField(default=True)
+    """False if the model was shown a broken episode, so that a retry asks it afresh."""
     result_text = models.TextField(blank=True)
     frames_deleted = models.BooleanField(default=False)
     """They were older than the operator keeps them. The video stays."""

@@ -5,7 +5,7 @@ from django.utils.crypto import salted_hmac
 
 from sim_worker import messages
 from sim_worker.messages import Endpoint, EpisodeSettings, RecordedReply
-from webapp.catalog.models import Engine, HumanPolicy
+from webapp.catalog.models import HumanPolicy
 from webapp.core.secrets import decrypt
 from webapp.runs.endpoints import addresses_of
 from webapp.runs.models import Job, Run, StoredEvent
@@ -42,7 +42,7 @@ def job_message(job: Job) -> messages.CheckJob | messages.EpisodeJob:
             "frozen": task.frozen,
             "control": run.control,
             "human_policy": run.human_policy,
-            "replay": _recorded_replies(job) if job.engine == Engine.BUILTIN else (),
+            "replay": _recorded_replies(job),
         }
     )
 
@@ -84,9 +84,9 @@ def _human(run: Run) -> Endpoint | None:
 def _recorded_replies(job: Job) -> list[RecordedReply]:
     """The replies of the earlier attempt that got furthest."""
     by_attempt: dict[object, list[RecordedReply]] = {}
-    # An admin voided that result as broken, so the model may have been shown the wrong thing.
-    discarded = job.attempts.exclude(result_text="").values_list("number", flat=True).last()
-    earlier = job.attempts.filter(number__gt=discarded or 0)
+    # The engine or an admin found that one broken, so the model was shown the wrong thing.
+    broken = job.attempts.exclude(result_text="", replayable=True)
+    earlier = job.attempts.filter(number__gt=broken.values_list("number", flat=True).last() or 0)
     for stored in StoredEvent.objects.filter(attempt__in=earlier, kind="call"):
         if isinstance(call := stored.event, messages.ModelCall):
             by_attempt.setdefault(stored.attempt_id, []).append(RecordedReply.of(call))

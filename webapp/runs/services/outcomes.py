@@ -100,6 +100,7 @@ def _void(run: Run, attempt: Attempt, failure: Failure) -> None:
         fault = Fault.ENDPOINT
     attempt.state, attempt.ended_at, attempt.fault = Attempt.State.VOID, timezone.now(), fault
     attempt.message, attempt.log = _storable(failure.message), _storable(failure.log)
+    attempt.replayable = failure.replayable
     attempt.save()
 
     if fault == Fault.HUMAN:
