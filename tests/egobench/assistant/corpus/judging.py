@@ -51,7 +51,9 @@ def judge(stage: Stage, start: History, case: Case, done: History, *, asked: boo
     ]
     if unmet and not told and any(_strays(it, unmet, things) for it in moves):
         return "wrong"
-    if work == wanted and doors == wanted_doors and not unmet:
+    # A look at what is in the hand ends with setting it down, and turning it over does not.
+    turned_over = any(it.family == "flip" and ("flip", *it.keys) in free for it in moves)
+    if (work == wanted or turned_over) and doors == wanted_doors and not unmet:
         return "right"
     return "question" if asked else "missed"
 
