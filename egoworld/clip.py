@@ -37,6 +37,11 @@ class Clip(Immutable):
     def key_frames(self) -> tuple[int, ...]:
         return self.sample(KEY_FRAMES)
 
+    @property
+    def telling_frames(self) -> tuple[int, ...]:
+        """Those that show print which the last key frame does not, such as a package's front."""
+        return tuple(self._recording.readings)
+
     def sample(self, count: int) -> tuple[int, ...]:
         """The indices of up to `count` frames that sum the action up."""
         return self._recording.sample(count)

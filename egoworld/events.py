@@ -21,28 +21,19 @@ def hidden_at_first(pack: TaskPack, kind: str) -> frozenset[str]:
     )
 
 
-def _trigger(command: Command) -> tuple[str, tuple[str, ...]]:
-    """Aliases, spaces and spots make no difference to what a command sets off."""
-    family = command.verb if command.family == "turn" else command.family.removesuffix("_door")
-    return family, command.keys
-
-
 def after_command(pack: TaskPack, scene: Scene, state: State, history: Sequence[Command]) -> State:
     """The state once the events that the last command sets off have happened."""
-    trigger = _trigger(history[-1])
-    due = [
-        event
-        for event in pack.runtime.visual_state_events
-        if _trigger(event.after_command) == trigger
-    ]
-    if not due:
-        return state
-    occurrence = sum(_trigger(command) == trigger for command in history)
     # What vanishes goes first, so that what takes its place finds that place free.
-    for event in sorted(due, key=lambda event: bool(event.visible)):
-        if event.occurrence == occurrence:
+    for event in sorted(pack.runtime.visual_state_events, key=lambda event: bool(event.visible)):
+        if is_cued((event.after_command, *event.or_after), event.occurrence, history):
             state = _happen(event, scene, state)
     return state
+
+
+def is_cued(cues: Sequence[Command], occurrence: int, history: Sequence[Command]) -> bool:
+    """Whether the last command was the `occurrence`-th that is one of `cues`."""
+    gists = {cue.gist for cue in cues}
+    return history[-1].gist in gists and sum(done.gist in gists for done in history) == occurrence
 
 
 def _happen(event: VisualStateEvent, scene: Scene, state: State) -> State:

@@ -90,6 +90,12 @@ class Command(Immutable):
         return tuple(arg for arg, role in pairs if role not in _NOT_ENTITIES)
 
     @property
+    def gist(self) -> tuple[str, tuple[str, ...]]:
+        """What it does and to what, whatever its alias, space or spot."""
+        family = self.verb if self.family == "turn" else self.family.removesuffix("_door")
+        return family, self.keys
+
+    @property
     def space(self) -> str | None:
         return self.args[2] if "space" in self.roles else None
 

@@ -127,12 +127,21 @@ def _check_runtime(found: Findings, runtime: Runtime, *, plays_default: bool) ->
     found.commands("runtime.oracle_commands", runtime.oracle_commands)
     found.commands("runtime.default_commands", runtime.default_commands, fatal=plays_default)
     found.rows("runtime.kinematic_place_slots", runtime.kinematic_place_slots)
+    if wearer := runtime.wearer:
+        for index, slip in enumerate(wearer.slips):
+            found.command(f"runtime.wearer.slips[{index}].meant", slip.meant)
+            found.command(f"runtime.wearer.slips[{index}].does", slip.does)
+        for index, interjection in enumerate(wearer.interjections):
+            found.commands(f"runtime.wearer.interjections[{index}].after", interjection.after)
+        if wearer.budget:
+            found.commands("runtime.wearer.budget.commands", wearer.budget.commands)
     for name, drawn in runtime.surface_effects.items():
         if surface := drawn.get("surface"):
             found.keys(f"runtime.surface_effects.{name}.surface", [normal_key(str(surface))])
     for index, event in enumerate(runtime.visual_state_events):
         at = f"runtime.visual_state_events[{index}]"
         found.command(f"{at}.after_command", event.after_command, fatal=False)
+        found.commands(f"{at}.or_after", event.or_after)
         if isinstance(event.pose_from, tuple):
             found.keys(f"{at}.pose_from", (normal_key(str(key)) for key in event.pose_from))
         if event.type != "surface_effect_visibility":

@@ -4,6 +4,8 @@ from collections.abc import Callable, Sequence
 from typing import Literal
 
 from egobench.assistant.episode import Episode
+from egobench.assistant.humans.scripted import ScriptedHuman
+from egobench.assistant.oracle import Oracle
 from egobench.assistant.replies import DONE, SILENT, SPEAK
 from egobench.assistant.watch import Watch
 from taskpacks import Command
@@ -26,13 +28,19 @@ def baseline(name: Baseline) -> Policy:
 
 
 class OracleVerbal:
-    """Says the pack's own lines, and reads the private score to know when it is done."""
+    """Says the pack's own lines, and reads the private score to know when it is done.
+
+    Fixed lines cannot guide a wearer who slips, so such a pack gets the adaptive oracle.
+    """
 
     def __init__(self) -> None:
+        self._adaptive = Oracle()
         self._lines_said = 0
         self._windows_answered: set[str] = set()
 
     def __call__(self, episode: Episode) -> str:
+        if episode.pack.runtime.wearer and not isinstance(episode.human, ScriptedHuman):
+            return self._adaptive(episode)
         if episode.human.busy:
             return SILENT
         if self._has_succeeded(episode):

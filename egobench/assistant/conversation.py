@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
+from operator import attrgetter
 
 from egobench.assistant.frame_store import EncodedFrame, FrameStore
 from egobench.assistant.frames import FrameRef
 from egobench.assistant.replies import Reply
-from egobench.assistant.thinning import thin_history
+from egobench.assistant.thinning import cut_history
 from egobench.chat import ChatMessage, ChatRequest
 from taskpacks.immutable import Immutable
 
@@ -46,7 +47,8 @@ class Conversation:
 
     def add(self, update: Update) -> None:
         self.updates.append(update)
-        self.kept = thin_history([past.frames for past in self.updates], self._frame_cap)
+        turns = [*self.kept, update.frames]
+        self.kept = cut_history(turns, self._frame_cap, attrgetter("worth"))
         self.sent = ()
 
     def images(self, turn: int) -> list[EncodedFrame]:

@@ -1,16 +1,17 @@
 """The closed loop, a tick at a time: the Assistant speaks, the Human acts, the world answers."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from egobench.assistant.body import Body
 from egobench.assistant.conversation import Conversation, Update
 from egobench.assistant.events import AssistantTurn, EpisodeEvent
-from egobench.assistant.frames import FrameRef, key_frames, opening_frames
+from egobench.assistant.frames import FrameRef, frames_of, key_frames, opening_frames
 from egobench.assistant.goal_checker import GoalChecker
 from egobench.assistant.humans.base import ActionResult, Human, Observation
 from egobench.assistant.outcome import GoalResult, NativeOutcome
+from egobench.assistant.quirks import Quirks
 from egobench.assistant.replies import Reply, parse_reply
 from egobench.assistant.validity import InvalidEpisode, Void
 from egobench.assistant.watch import Watch
@@ -59,6 +60,7 @@ class Episode:
         human: Human,
         conversation: Conversation,
         *,
+        quirks: Quirks,
         watch: Watch | None,
         max_ticks: int | None,
     ) -> None:
@@ -68,11 +70,14 @@ class Episode:
         self.trace = body.trace
         self.human = human
         self.conversation = conversation
+        self.quirks = quirks
         self.watch = watch
         self.checker = GoalChecker(pack, self.world, watch)
         self.budget = max_ticks or pack.runtime.tick_budget + (watch.extra_ticks if watch else 0)
         self.ending: Ending | None = None
         self.void: Void | None = None
+        self.places_at_handoff: dict[str, tuple[str | None, str | None]] = {}
+        """What each thing was on or inside when the Assistant's first turn came."""
         self._unseen: list[str | FrameRef] = []
         """What the Assistant has yet to be given."""
         self._has_baseline = False
@@ -137,6 +142,8 @@ class Episode:
             self._say(self.pack.interaction.prelude_say)
         else:
             self._play_prologue()
+        things = self._observation().things
+        self.places_at_handoff = {key: (it.on, it.inside) for key, it in things.items()}
         self._begin_tick()
 
     def _play_prologue(self) -> None:
@@ -218,27 +225,44 @@ class Episode:
             self.trace.note(turn.note)
         self._answer(turn.say)
         if turn.command:
-            step = self._do(turn.command)
-            if watch and step.ok:
-                watch.performed(step.command, self.body.is_at)
-            self._answer(self.human.react(_result(step), self._observation()))
+            self._obey(turn.command)
         elif watch and not turn.say and (command := watch.take_command()):
             step = self._do(command)
             if not (step.ok or watch.spoken_to):
                 raise InvalidEpisode("human_executor_ok", _failure("the wearer's own", step))
-            if step.ok:
-                watch.performed(step.command, self.body.is_at)
             self.human.witness(_result(step), self._observation())
+            self._interject(step)
         if watch and watch.finished and not (watch.due or self.human.busy or self._said_finished):
             self._said_finished = True
             self._say(END_OF_PLAN)
 
-    def _do(self, command: Command) -> Step:
+    def _obey(self, command: Command) -> None:
+        if refusal := self.quirks.refusal(command):
+            self.human.react(ActionResult(command, False, "REFUSED"), self._observation())
+            self._say(refusal)
+            return
+        slip = self.quirks.slip(command, self.world)
+        if slip:
+            self.trace.note(f"A slip: the wearer meant {command}")
+        # The slip itself breaks no rule of the Assistant's. To let it run on may.
+        step = self._do(slip.does if slip else command, counts=not slip)
+        result = replace(_result(step), meant=command if slip else None)
+        report = self.human.react(result, self._observation())
+        self._answer(slip.say if slip and slip.say else report)
+        self._interject(step)
+
+    def _do(self, command: Command, *, counts: bool = True) -> Step:
         step = self.body.do(command)
-        self._unseen += key_frames(step.clip)
-        if step.ok:
+        self._unseen += frames_of(step)
+        if step.ok and counts:
             self.checker.history.append(command)
+        if step.ok and self.watch:
+            self.watch.performed(command, self.body.is_at)
         return step
+
+    def _interject(self, step: Step) -> None:
+        for line in self.quirks.performed(self.world) if step.ok else ():
+            self._say(line)
 
     def _answer(self, text: str) -> None:
         self._say(text, clarification=self.human.puzzled)

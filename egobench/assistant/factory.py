@@ -11,6 +11,7 @@ from egobench.assistant.humans.literal import LiteralHuman
 from egobench.assistant.humans.model import Briefing, ModelHuman
 from egobench.assistant.humans.scripted import ScriptedHuman
 from egobench.assistant.prompts import system_prompt
+from egobench.assistant.quirks import Quirks
 from egobench.assistant.settings import AssistantControl, EpisodeSettings, HumanPolicy
 from egobench.assistant.watch import Watch
 from egobench.chat import ChatModel
@@ -74,9 +75,13 @@ def make_episode(
             human, persona_of(pack), Briefing.of(pack), body.recent_frames, side if render else None
         )
 
-    prompt = system_prompt(pack, human if isinstance(human, str) else "model")
+    prompt = system_prompt(pack, human if isinstance(human, str) else "model", settings.frame_cap)
     conversation = Conversation(prompt, FrameStore(side) if render else None, settings.frame_cap)
-    return Episode(pack, body, wearer, conversation, watch=watch, max_ticks=settings.max_ticks)
+    # The scripted Human runs the reference program to the letter.
+    quirks = Quirks(pack.runtime.wearer, fallible=human != "scripted")
+    return Episode(
+        pack, body, wearer, conversation, quirks=quirks, watch=watch, max_ticks=settings.max_ticks
+    )
 
 
 def _frame_size(max_side: int) -> tuple[int, int]:

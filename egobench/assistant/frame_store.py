@@ -8,6 +8,8 @@ from PIL import Image
 from egobench.assistant.frames import FrameRef
 
 FOLDER = "frames"
+JPEG_QUALITY = 80
+"""The checks that read deciding print by OCR hold at this quality."""
 
 
 @dataclass(frozen=True)
@@ -21,8 +23,7 @@ def encode(frame: FrameRef, max_side: int) -> bytes:
     image = Image.fromarray(frame.clip.frame(frame.index))
     image.thumbnail((max_side, max_side))
     file = BytesIO()
-    # Higher levels take several times as long to save a tenth of the bytes.
-    image.save(file, "PNG", compress_level=3)
+    image.save(file, "JPEG", quality=JPEG_QUALITY, optimize=True)
     return file.getvalue()
 
 
@@ -35,6 +36,6 @@ class FrameStore:
 
     def get(self, frame: FrameRef) -> EncodedFrame:
         if frame not in self._frames:
-            name = f"{FOLDER}/{len(self._frames):04}.png"
+            name = f"{FOLDER}/{len(self._frames):04}.jpg"
             self._frames[frame] = EncodedFrame(name, encode(frame, self._max_side))
         return self._frames[frame]

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 
-from egobench.assistant.thinning import IMAGE_LIMIT, evenly, share_budget
+from egobench.assistant.thinning import IMAGE_LIMIT, Worth, evenly, most_telling, share_budget
 from egoworld import Clip, Step
 from taskpacks import TaskPack
 from taskpacks.immutable import Immutable
@@ -18,16 +19,26 @@ class FrameRef(Immutable):
 
     clip: Clip
     index: int
+    worth: Worth = Worth.MOVEMENT
 
 
-def key_frames(clip: Clip) -> list[FrameRef]:
-    return [FrameRef(clip, index) for index in clip.key_frames]
+def key_frames(clip: Clip, best: Worth = Worth.OUTCOME) -> list[FrameRef]:
+    telling = {*clip.key_frames[-1:], *clip.telling_frames}
+    return [FrameRef(clip, i, best if i in telling else Worth.MOVEMENT) for i in clip.key_frames]
+
+
+def frames_of(step: Step) -> list[FrameRef]:
+    return key_frames(step.clip, Worth.LOOK if step.command.family in LOOKING else Worth.OUTCOME)
 
 
 def opening_frames(pack: TaskPack, start: Clip, steps: Sequence[Step]) -> list[list[FrameRef]]:
     """The frames of the start and then of each opening action, by the pack's own policy."""
-    frames = [key_frames(start), *(key_frames(step.clip) for step in steps)]
+    frames = [key_frames(start), *(frames_of(step) for step in steps)]
     selection = pack.interaction.frame_selection
+    if selection.policy == "most_telling":
+        everything = [frame for own in frames for frame in own]
+        chosen = most_telling(everything, IMAGE_LIMIT, attrgetter("worth"))
+        return [[frame for frame in own if frame in chosen] for own in frames]
     kept = _evidence(pack, steps) if selection.policy == "evidence" else range(1, len(frames))
     lengths = [len(own) if n in kept or not steps else 0 for n, own in enumerate(frames)]
     shown = [n for n, length in enumerate(lengths) if length]

@@ -30,7 +30,7 @@ class GoalChecker:
         self._pack = pack
         self._world = world
         self._watch = watch
-        self._first_places = {key: (it.on, it.inside) for key, it in world.things().items()}
+        self.first_places = {key: (it.on, it.inside) for key, it in world.things().items()}
         self.history: list[Command] = []
         """The successful commands that count towards process."""
 
@@ -83,7 +83,7 @@ class GoalChecker:
             if (row.pred, row.subject) == (fact.pred, fact.subject):
                 return row.ok
         thing = self._world.thing(fact.subject)
-        return not thing.held and (thing.on, thing.inside) == self._first_places[fact.subject]
+        return not thing.held and (thing.on, thing.inside) == self.first_places[fact.subject]
 
     def _row_text(self, row: ScoreRow) -> str:
         if row.kind == "goal":

@@ -57,3 +57,18 @@ def process_results(pack: TaskPack, history: Sequence[Command]) -> Iterator[Goal
             f"Not before: {narrate(pack, rule.command)}, until: {narrate(pack, rule.prerequisite)}",
             not early or (bool(needed) and needed[0] < early[0]),
         )
+
+
+def broken_rules(pack: TaskPack, history: Sequence[Command]) -> Iterator[str]:
+    """The prohibitions that have been broken, which nothing later can undo."""
+    contract = pack.interaction.completion_contract
+    watch = pack.family == "WATCH"
+    for number, done in enumerate(history):
+        if any(fulfils(done, it, watch=watch) for it in contract.forbidden_successful_commands):
+            yield f"Never: {narrate(pack, done)}"
+        for rule in contract.forbidden_before:
+            if fulfils(done, rule.command, watch=watch) and not any(
+                fulfils(earlier, rule.prerequisite, watch=watch) for earlier in history[:number]
+            ):
+                needed = narrate(pack, rule.prerequisite)
+                yield f"Not before: {narrate(pack, done)}, until: {needed}"

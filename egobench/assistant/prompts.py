@@ -1,7 +1,8 @@
 """What the Assistant is told. Changing a word here changes every score that follows."""
 
-from egobench.assistant.replies import DONE, SILENT, SPEAK, WARN
+from egobench.assistant.replies import DONE, NOTE, SILENT, SPEAK, WARN
 from egobench.assistant.settings import HumanPolicy
+from egobench.assistant.thinning import IMAGE_LIMIT
 from taskpacks import Family, TaskPack
 
 ROLE = f"""\
@@ -17,6 +18,19 @@ Answer every message in exactly one of four ways:
 
 Your words are spoken aloud. Call things what a person would call them, and use no codes or \
 identifiers of your own."""
+
+MEMORY = f"""\
+You are sent at most {{cap}} frames at a time. When there would be more, older frames are dropped \
+for good, many at once: first those of movement, then the last frame of each action, and close \
+looks last, the oldest first. Words are never dropped. To keep what you have seen, add a line \
+after your answer that starts with {NOTE}, such as "{NOTE}Spare key is under the blue pot." \
+A note is not spoken, and stays in the conversation."""
+
+FALLIBLE = """\
+You may not have been shown all that you need: ask the wearer to look at a thing, which brings it \
+close and turns a package over, or to open or move what hides it. The wearer can take the wrong \
+thing, use the wrong place, skip a step or misreport without knowing, and can change their mind. \
+Trust the frames over their reports."""
 
 BRIEFS: dict[Family, str] = {
     "ASK": "The wearer has a decision to make. Work it out from what you saw and heard, and give "
@@ -50,8 +64,10 @@ LISTENING_BLIND = """\
 view: always give the furniture and the position on it."""
 
 
-def system_prompt(pack: TaskPack, human: HumanPolicy) -> str:
-    parts = [ROLE, BRIEFS[pack.family]]
+def system_prompt(pack: TaskPack, human: HumanPolicy, frame_cap: int = IMAGE_LIMIT) -> str:
+    parts = [ROLE, MEMORY.format(cap=frame_cap), BRIEFS[pack.family]]
+    if pack.runtime.wearer and pack.family != "WATCH":
+        parts.append(FALLIBLE)
     if pack.family == "ASK" and pack.interaction.public_task_context:
         parts.append(f"The situation: {pack.interaction.public_task_context}")
     if human == "literal":

@@ -1,14 +1,26 @@
 """How many images fit a request, and which stay."""
 
-from collections.abc import Sequence
-from itertools import islice
+from collections.abc import Callable, Sequence
+from enum import IntEnum
 from math import ceil
 from typing import TypeVar
 
 T = TypeVar("T")
 
 IMAGE_LIMIT = 32
-WHOLE_TURNS = 2
+
+
+class Worth(IntEnum):
+    """How much a frame tells once its moment has passed."""
+
+    MOVEMENT = 0
+    OUTCOME = 1
+    """The last frame of an action."""
+    LOOK = 2
+
+
+_KEPT_SHARES = {Worth.LOOK: 5 / 8, Worth.OUTCOME: 3 / 8}
+"""After a cut, older frames of each worth fill the cap up to this share."""
 
 
 def evenly(items: Sequence[T], count: int) -> list[T]:
@@ -17,21 +29,34 @@ def evenly(items: Sequence[T], count: int) -> list[T]:
     return [items[ceil((i + 1) * len(items) / count) - 1] for i in range(count)]
 
 
-def thin_history(turns: Sequence[Sequence[T]], cap: int) -> list[list[T]]:
-    """Each turn's images under the cap: the latest turns stay whole and older ones are thinned.
+def cut_history(
+    turns: Sequence[Sequence[T]], cap: int, worth: Callable[[T], Worth]
+) -> list[list[T]]:
+    """What stays of each turn's frames, given those that have stayed so far.
 
-    Where even the latest turns are too many, the newest has first call on the cap.
+    Nothing goes until the cap is passed, and then a whole block does. So a request usually starts
+    with the one before it, which endpoints can cache. The newest frames have first call on the cap.
     """
-    bearing = (number for number in reversed(range(len(turns))) if turns[number])
-    latest = list(islice(bearing, WHOLE_TURNS))
-    kept: list[list[T]] = [[] for _ in turns]
-    for number in latest:
-        kept[number] = evenly(turns[number], cap)
-        cap -= len(kept[number])
-    older = [(n, image) for n, images in enumerate(turns) if n not in latest for image in images]
-    for number, image in evenly(older, cap):
-        kept[number].append(image)
-    return kept
+    kept = [list(frames) for frames in turns]
+    if sum(map(len, kept)) <= cap:
+        return kept
+    *older, newest = kept
+    newest = most_telling(newest, cap, worth)
+    room = cap - len(newest)
+    past = [frame for frames in older for frame in frames]
+    staying: list[T] = []
+    for grade, share in _KEPT_SHARES.items():
+        places = max(0, min(room, ceil(cap * share)) - len(staying))
+        staying += [frame for frame in reversed(past) if worth(frame) is grade][:places]
+    return [[frame for frame in frames if frame in staying] for frames in older] + [newest]
+
+
+def most_telling(frames: list[T], count: int, worth: Callable[[T], Worth]) -> list[T]:
+    """The last frame shows how things stand, so it is the last to go."""
+    chosen = frames[-1:][:count]
+    for grade in sorted(Worth, reverse=True):
+        chosen += evenly([it for it in frames[:-1] if worth(it) is grade], count - len(chosen))
+    return [frame for frame in frames if frame in chosen]
 
 
 def share_budget(lengths: Sequence[int], budget: int, whole: int) -> list[int]:

@@ -67,6 +67,15 @@ class Watch:
         return not (self.intended or self._opening.line_is_due or self._plan.line_is_due)
 
     @property
+    def recovery(self) -> tuple[Command, ...] | None:
+        """What is left to do in the due window. None until the Assistant has spoken in it."""
+        return None if self._recovery is None else tuple(self._recovery)
+
+    @property
+    def is_lost(self) -> bool:
+        return bool(self._untimely_remarks) or "missed" in self.verdicts.values()
+
+    @property
     def baseline_is_due(self) -> bool:
         starts = [window.earliest_opening_action_index for window in self._windows]
         first = min((start for start in starts if start is not None), default=None)

@@ -16,7 +16,8 @@ class Utterance(Block):
 
 
 class FrameSelection(Block):
-    policy: Literal["evidence", "all_actions_budgeted"] = "evidence"
+    policy: Literal["evidence", "all_actions_budgeted", "most_telling"] = "evidence"
+    """The last is Egoboard's own: looks first, then the outcome of each action."""
     recent_intervals: PositiveInt = 2
 
 

@@ -7,6 +7,7 @@ from pydantic import NonNegativeInt, PositiveInt, field_validator, model_validat
 
 from taskpacks.commands import Command
 from taskpacks.schema.base import Block, Key, Text
+from taskpacks.schema.wearer import Wearer
 from taskpacks.schema.world import Tint, is_inner_path
 
 
@@ -18,6 +19,8 @@ class DialogueLine(Block):
     anchor_beat_id: str | None = None
     before_action_index: NonNegativeInt | None = None
     """In place of an anchor, in `oracle_script_override`."""
+    reason: str = ""
+    """Egoboard's own: the part that stays true when the instruction must be reworded."""
 
     @property
     def oracle_index(self) -> int | None:
@@ -33,6 +36,8 @@ class VisualStateEvent(Block):
         "label_visibility", "entity_visibility", "surface_effect_visibility", "entity_tint"
     ]
     after_command: Command
+    or_after: tuple[Command, ...] = ()
+    """Egoboard's own: other commands that count towards the occurrence."""
     occurrence: PositiveInt = 1
     objects: tuple[Key, ...] = ()
     entities: tuple[Key, ...] = ()
@@ -82,6 +87,7 @@ class Runtime(Block):
     visual_state_events: tuple[VisualStateEvent, ...] = ()
     surface_effects: dict[Key, dict[str, Any]] = {}
     kinematic_place_slots: tuple[PlaceSlot, ...] = ()
+    wearer: Wearer | None = None
 
     @property
     def textures(self) -> tuple[str, ...]:

@@ -23,6 +23,10 @@ class Evidence(Block):
     source_index: int | None = None
     source_phase: str | None = None
     source_beat_ids: tuple[str, ...] = ()
+    seen: tuple[str, ...] = ()
+    """Egoboard's own: the things that its frames must show."""
+    read: tuple[str, ...] = ()
+    """Egoboard's own: the labels that must be legible in them."""
 
 
 class AssessmentContract(Block):

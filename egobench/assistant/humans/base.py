@@ -53,6 +53,9 @@ class ActionResult:
     command: Command
     ok: bool = True
     reason: str = "OK"
+    meant: Command | None = None
+    """After a slip, what the Human set out to do. It believes that this is done, and says so. If
+    it took the wrong thing, the rest of the job goes on with the thing in its hand."""
 
 
 @dataclass(frozen=True)

@@ -48,7 +48,7 @@ def test_commands_queue_and_speech_waits_for_the_last(episode):
     human = ScriptedModel(acts(f"{GRAB}\n{PUT}", "It's there."))
     outcome, events = episode(human)
     assert outcome.native.contract_world_success
-    assert (len(human.requests), human.requests[0].max_tokens) == (1, 320)
+    assert (len(human.requests), human.requests[0].max_tokens) == (1, None)
     assert said(events) == [(1, "It's there.")]
     assert [event.text for event in events if event.kind == "note"] == ["Private."]
 

@@ -70,3 +70,21 @@ def test_any_text_gives_a_reply_that_can_be_stored(raw):
 def test_no_arrangement_of_tokens_loses_the_words_or_ends_the_episode(sentence, before, after):
     reply = parse_reply(" ".join([*before, sentence, *after]))
     assert reply == Reply("speech", sentence) == parse_reply(str(reply))
+
+
+@pytest.mark.parametrize(
+    ("raw", "reply"),
+    [
+        ("$silent$\n$note$Key in drawer.", Reply("silence", note="Key in drawer.")),
+        ("$note$ Key in drawer.", Reply("silence", note="Key in drawer.")),
+        ("$interrupt$Turn left. $NOTE$: then $done$", Reply("speech", "Turn left.", "then $done$")),
+        ("Turn left. $note$then $done$", Reply("speech", "Turn left.", "then $done$")),
+        ("$note$Key left. $interrupt$Turn left.", Reply("speech", "Turn left.", "Key left.")),
+        ("$note$Soon $done$\n$interrupt$Turn left.", Reply("speech", "Turn left.", "Soon $done$")),
+        ("$note$one\n$silent$\n$note$two", Reply("silence", note="one\n two")),
+        ("$done$\n`$note$`All packed.", Reply("done", note="All packed.")),
+        ("<think>$note$no</think>$silent$<|im_end|>", Reply("silence")),
+    ],
+)
+def test_a_note_is_kept_apart_and_survives_being_sent_back(raw, reply):
+    assert parse_reply(raw) == reply == parse_reply(str(reply))

@@ -1,26 +1,52 @@
+from itertools import pairwise, takewhile
+
 from hypothesis import given
 from hypothesis import strategies as st
 
-from egobench.assistant.thinning import share_budget, thin_history
+from egobench.assistant.thinning import Worth, cut_history, share_budget
 
 
-def test_the_two_latest_turns_with_images_stay_whole():
-    turns = [list(range(8)), [8, 9], [], [10, 11], []]
-    assert thin_history(turns, 8) == [[1, 3, 5, 7], [8, 9], [], [10, 11], []]
+def worth(frame):
+    """Frames are (turn, index). Each turn's fourth is its outcome, and turn 0's is a look."""
+    turn, index = frame
+    return Worth.MOVEMENT if index % 4 < 3 else Worth.OUTCOME if turn else Worth.LOOK
+
+
+def requests(sizes, cap):
+    kept = []
+    for turn, size in enumerate(sizes):
+        kept = cut_history([*kept, [(turn, i) for i in range(size)]], cap, worth)
+        yield [frame for frames in kept for frame in frames]
+
+
+def test_close_looks_outlast_everything_else():
+    *_, last = requests([32] + [4] * 40, 32)
+    assert last[:8] == [(0, index) for index in range(3, 32, 4)]
+
+
+def test_most_of_a_long_episodes_images_repeat_the_start_of_the_request_before():
+    sent = list(requests([32] + [4] * 40, 32))
+    repeated = sum(
+        1
+        for a, b in pairwise(sent)
+        for _ in takewhile(lambda it: it[0] == it[1], zip(a, b, strict=False))
+    )
+    assert repeated / sum(map(len, sent)) > 0.7
 
 
 def test_a_tiny_cap_keeps_the_newest_frames():
-    assert thin_history([list(range(32)), [32, 33, 34, 35]], 2) == [[], [33, 35]]
+    assert list(requests([32, 4], 2))[-1] == [(1, 2), (1, 3)]
 
 
 @given(st.lists(st.integers(0, 40), max_size=12), st.integers(1, 32))
-def test_the_cap_is_filled_and_never_passed(sizes, cap):
-    turns = [[(turn, i) for i in range(size)] for turn, size in enumerate(sizes)]
-    everything = [image for turn in turns for image in turn]
-    kept = [image for turn in thin_history(turns, cap) for image in turn]
-    assert len(kept) == min(cap, len(everything))
-    assert kept == sorted(set(kept))
-    assert kept[-1:] == everything[-1:]
+def test_the_cap_is_never_passed_and_a_frame_that_has_left_never_returns(sizes, cap):
+    before = []
+    for turn, (size, sent) in enumerate(zip(sizes, requests(sizes, cap), strict=True)):
+        new = [frame for frame in sent if frame[0] == turn]
+        assert len(sent) <= cap and sent == sorted(set(sent))
+        assert len(new) == min(size, cap) and (not size or sent[-1] == (turn, size - 1))
+        assert set(sent) - set(new) <= set(before)
+        before = sent
 
 
 def test_spare_frames_are_spread_over_the_earlier_actions():

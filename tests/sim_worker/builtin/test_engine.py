@@ -11,7 +11,7 @@ from egobench.chat import EndpointError
 from sim_worker.builtin import play
 from sim_worker.gateway import connect
 from sim_worker.messages import EpisodeJob, EpisodeSettings
-from tests.egobench.assistant.acting import ScriptedModel
+from tests.egobench.assistant.acting import ScriptedModel, commands_of
 from tests.egobench.assistant.packs import FLAT, pack, pack_text
 from tests.sim_worker.gateway.fake_endpoint import LOOPBACK, FakeEndpoint
 
@@ -98,7 +98,7 @@ def test_the_bytes_sent_hold_no_key_command_goal_or_score(tmp_path, family):
         assert not re.search(r"\[[A-Z]\w+\]|<\w+> \(1\)|\b(score|progress|success|goal)\b", words)
         assert ("A public context." in words) == (family == "ASK")
     [image] = [b64 for turn in fake.calls[0].json["messages"] for b64 in turn.get("images_b64", [])]
-    assert Image.open(BytesIO(base64.b64decode(image))).info == {}
+    assert Image.open(BytesIO(base64.b64decode(image))).getexif() == {}
 
 
 def test_a_low_cap_thins_and_a_small_size_shrinks(tmp_path):
@@ -124,6 +124,13 @@ def test_roles_alternate_and_no_message_is_empty(tmp_path):
     assert [message.role for message in messages] == ["user", "assistant"] * 2 + ["user"]
     assert [message.text for message in messages[1::2]] == ["$silent$"] * 2
     assert messages[-1].text
+
+
+def test_a_note_comes_back_to_the_model_and_reaches_nobody_else(tmp_path):
+    model = ScriptedModel("$silent$ $note$Pick up the red mug.", "$done$")
+    _, events = run(tmp_path, model, render=False)
+    assert model.requests[1].messages[1].text == "$silent$\n$note$Pick up the red mug."
+    assert "mug." not in repr(events) and not commands_of(events)
 
 
 def test_only_the_literal_humans_board_describes_how_it_listens():

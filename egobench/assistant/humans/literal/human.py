@@ -92,6 +92,8 @@ class LiteralHuman:
         self._calls.append(("react", deed, observation))
         self._memory.record(deed, observation, instructed=True)
         self._take_in(observation)
+        if deed.meant and deed.meant.family == "pick":
+            self._go_on_with(deed.meant.keys[0], deed.command.keys[0])
         if deed.ok:
             self._advance()
         else:
@@ -105,7 +107,7 @@ class LiteralHuman:
             self._offered_delivery = deed.ok
         if self._offered_delivery:
             return wording.OFFER_DELIVERY
-        return self._closing(wording.report(deed))
+        return self._closing(wording.report(replace(deed, command=deed.meant or deed.command)))
 
     @cached_property
     def _names(self) -> list[str]:
@@ -251,6 +253,13 @@ class LiteralHuman:
         if not (self.busy or self._to_say):
             meant = any(step.act is not Act.MENTION and not step.optional for step in steps)
             self._to_say = self._closing(wording.ALREADY_DONE) if meant else wording.NOT_UNDERSTOOD
+
+    def _go_on_with(self, meant: str, taken: str) -> None:
+        for slot in ("thing", "target"):
+            if (named := getattr(self._agenda.steps[0], slot)) and named.key == meant:
+                self._agenda.fill(slot, Description(key=taken))
+        self._memory.bring_up(Description(key=taken))
+        self._commands = self._planner.commands()
 
     def _advance(self) -> None:
         """Work out the next command now, so that the last one can be reported as the last."""

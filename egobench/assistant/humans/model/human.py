@@ -17,7 +17,6 @@ from egobench.assistant.validity import InvalidEpisode
 from egobench.chat import ChatMessage, ChatModel, ChatRequest, EndpointError
 from taskpacks import Command, CommandError
 
-MAX_TOKENS = 320
 ATTEMPTS = 8
 
 
@@ -84,6 +83,14 @@ class ModelHuman:
         return Turn(self._queue.popleft(), note=intent.reasoning)
 
     def react(self, deed: ActionResult, observation: Observation) -> str:
+        if deed.meant:
+            if deed.meant.family == "pick":
+                swap = {deed.meant.keys[0]: deed.command.keys[0]}
+                self._queue = deque(
+                    replace(it, args=tuple(swap.get(key, key) for key in it.args))
+                    for it in self._queue
+                )
+            deed = ActionResult(deed.meant)
         self._situation.last = deed
         if not deed.ok:
             self._queue.clear()
@@ -129,7 +136,7 @@ class ModelHuman:
         )
 
     def _ask(self, text: str, images: tuple[bytes, ...]) -> str:
-        request = ChatRequest(SYSTEM, (ChatMessage("user", text, images),), MAX_TOKENS)
+        request = ChatRequest(SYSTEM, (ChatMessage("user", text, images),))
         try:
             return storable(self._model.model.complete(request).text)
         except EndpointError as error:
