@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from egobench.assistant.scenarios import home
+from egobench.assistant.scenarios import home, home_hard
 from egobench.assistant.scenarios.authoring import LEVELS, Draft, Scenario
 from egobench.assistant.scenarios.compiler import compile_pack, rubric_entry
 from rubric import Rubric
@@ -51,4 +51,5 @@ def write_drafts(directory: Path, name: str, drafts: list[Draft]) -> None:
 
 SMOKE = Suite("smoke", "Smoke", home.SMOKE_SCENARIOS, LEVELS[:1], public_seed="smoke", fixed=True)
 HOME = Suite("home", "Home", home.SCENARIOS)
+HOME_HARD = Suite("home-hard", "Home, hard", home_hard.SCENARIOS)
 SUITES = {suite.name: suite for suite in (SMOKE, HOME)}

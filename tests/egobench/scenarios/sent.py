@@ -1,44 +1,42 @@
-"""The frames that carry each deciding fact, among those that the Assistant is really sent."""
+"""The deciding facts of a task, against the frames that the Assistant is really sent."""
 
-from dataclasses import dataclass
-
-from egobench.assistant.thinning import IMAGE_LIMIT, thin_history
-from sim_worker.builtin import rehearse
-from sim_worker.messages import AssistantTurn
+from egobench.assistant.baselines import baseline
+from egobench.assistant.evidence import unshown
+from egobench.assistant.factory import make_episode
 
 
-@dataclass(frozen=True)
-class Fact:
-    statement: str
-    seen: list[str]
-    read: list[str]
-    frames: list
-    """Those of its action that are still in the request when the Assistant next has to speak."""
-    request: list
-    """All of that request's frames. Print stays the same, so it may be read in any of them."""
-
-    @property
-    def missing(self):
-        visible = {key for frame in self.frames for key in frame.clip.visible([frame.index])}
-        legible = {key for frame in self.request for key in frame.clip.legible([frame.index])}
-        return (set(self.seen) - visible) | (set(self.read) - legible)
+def play_with_frames(pack, human):
+    """The oracle's episode, and for each tick the frames that had been in a request by then."""
+    episode = make_episode(pack, human=human, render=False)
+    oracle, sent, by_tick = baseline("oracle-verbal"), {}, []
+    episode.reset()
+    while not episode.over:
+        sent |= dict.fromkeys(episode.conversation.kept[-1])
+        by_tick.append(list(sent))
+        episode.step(oracle(episode))
+    return episode, by_tick
 
 
-def facts_as_sent(pack):
+def facts_not_sent_in_time(pack):
+    """Each fact must be in its own action's frames, before the next words or its `needed_at`."""
     # The scripted Human runs exactly the reference program, which the evidence is indexed by.
-    rehearsal = rehearse(pack, "oracle-verbal", human="scripted")
-    updates = rehearsal.updates
-    turns = [event for event in rehearsal.events if isinstance(event, AssistantTurn)]
-    speaking = [tick for tick, turn in enumerate(turns) if turn.mode == "speech"]
-    clips = {id(frame.clip): update.tick for update in updates for frame in update.frames}
-    steps = list(clips.items())[1 if pack.continuous_watch else 0 :]
-    assert len(steps) == len(pack.program), "an action was sent no frame at all"
-    for row in pack.document()["story"]["evidence"]:
-        clip, tick = steps[row["source_index"]]
-        moments = [steps[row["needed_at"]][1]] if "needed_at" in row else speaking
+    episode, sent = play_with_frames(pack, "scripted")
+    actions = [event for event in episode.trace.events if event.kind == "action"]
+    turns = [event for event in episode.trace.events if event.kind == "assistant"]
+    speaking = [turn.tick for turn in turns if turn.mode == "speech"]
+    assert pack.story.evidence
+
+    def arrives(index):
+        return 0 if actions[index].tick is None else actions[index].tick + 1
+
+    for fact in pack.story.evidence:
+        if fact.source_index >= len(actions):
+            continue  # The goal held before the script's last look.
+        moments = [arrives(fact.needed_at)] if "needed_at" in fact.model_extra else speaking
         # What a watched wearer does after the last warning decides nothing.
-        if needed := [later for later in moments if later >= tick]:
-            sent = thin_history([update.frames for update in updates[: needed[0] + 1]], IMAGE_LIMIT)
-            request = [frame for turn in sent for frame in turn]
-            frames = [frame for frame in request if id(frame.clip) == clip]
-            yield Fact(row["statement"], row.get("seen", []), row.get("read", []), frames, request)
+        if needed := [tick for tick in moments if tick >= arrives(fact.source_index)]:
+            clip = episode.trace.clips[actions[fact.source_index].step]
+            # Print stays the same, so it may be read in any frame.
+            frames = [it for it in sent[needed[0]] if fact.read or it.clip is clip]
+            if missing := unshown(fact, frames):
+                yield fact.statement, missing

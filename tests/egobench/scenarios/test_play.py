@@ -12,7 +12,7 @@ from egobench.assistant.scenarios.compiler import compile_pack, rubric_entry
 from egobench.assistant.scenarios.home import SCENARIOS
 from rubric import read_check, score_verdicts
 from sim_worker.builtin import rehearse
-from tests.egobench.scenarios.sent import facts_as_sent
+from tests.egobench.scenarios.sent import facts_not_sent_in_time
 from tests.egobench.scenarios.shortcuts import (
     FIXED_GUESSES,
     SHORTCUTS,
@@ -72,9 +72,7 @@ def assert_silence_earns_nothing(draft, pack):
 
 
 def assert_facts_are_sent(pack):
-    facts = list(facts_as_sent(pack))
-    assert facts
-    assert [(pack.task_id, fact.statement, fact.missing) for fact in facts if fact.missing] == []
+    assert list(facts_not_sent_in_time(pack)) == [], pack.task_id
 
 
 @pytest.mark.parametrize("draft", sample(HOME.public_seed), ids=by_id)

@@ -2,6 +2,7 @@
 
 from egobench.assistant.scenarios.authoring.actions import (
     WAIT,
+    Act,
     at,
     close,
     cut,
@@ -9,10 +10,23 @@ from egobench.assistant.scenarios.authoring.actions import (
     is_,
     look,
     open_,
+    pour,
     put,
     turn_off,
     turn_on,
     walk,
+    wipe,
+)
+from egobench.assistant.scenarios.authoring.labels import (
+    Print,
+    document,
+    handwriting,
+    packaging,
+    printed_page,
+    receipt,
+    shelf_tag,
+    sticker,
+    sticky_note,
 )
 from egobench.assistant.scenarios.authoring.rng import Rng
 from egobench.assistant.scenarios.authoring.scenario import LEVELS, Draft, Scenario, scenario
@@ -20,9 +34,7 @@ from egobench.assistant.scenarios.authoring.scene import (
     Entity,
     Item,
     Kind,
-    document,
     left_to_right,
-    sticker,
 )
 from egobench.assistant.scenarios.authoring.wording import (
     NUMBERS,
@@ -38,10 +50,12 @@ __all__ = [
     "NUMBERS",
     "ORDINALS",
     "WAIT",
+    "Act",
     "Draft",
     "Entity",
     "Item",
     "Kind",
+    "Print",
     "Rng",
     "Scenario",
     "at",
@@ -51,16 +65,24 @@ __all__ = [
     "document",
     "dollars",
     "grab",
+    "handwriting",
     "is_",
     "left_to_right",
     "listed",
     "look",
     "open_",
+    "packaging",
+    "pour",
+    "printed_page",
     "put",
+    "receipt",
     "scenario",
     "sentence",
+    "shelf_tag",
     "sticker",
+    "sticky_note",
     "turn_off",
     "turn_on",
     "walk",
-]  # fmt: skip
+    "wipe",
+]

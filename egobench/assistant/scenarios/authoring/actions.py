@@ -72,6 +72,14 @@ def cut(food: Entity, knife: Entity) -> Act:
     return Act("Cut", (food, knife))
 
 
+def pour(source: Entity, vessel: Entity) -> Act:
+    return Act("Pour", (vessel, source))
+
+
+def wipe(surface: Entity, cloth: Entity) -> Act:
+    return Act("Wipe", (cloth, surface))
+
+
 def at(thing: Entity, place: Entity) -> State:
     """On it or in it, as the place allows."""
     return State("inside" if place.encloses else "on", thing, place)

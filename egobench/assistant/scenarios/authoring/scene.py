@@ -1,10 +1,13 @@
 """The world of one task: rooms, furniture, things and what is printed on them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
+from egobench.assistant.scenarios.authoring.labels import Print
 from egobench.assistant.scenarios.authoring.rng import Rng
+from taskpacks.schema.world import Form as Shape
+from taskpacks.schema.world import Wear
 
 Form = Literal["surface", "cupboard", "bin", "thing", "tray", "holder"]
 """Furniture has a top, a door or an open mouth. A tray takes things on it, a holder in it."""
@@ -24,13 +27,6 @@ class Kind:
 
 
 @dataclass(frozen=True)
-class Print:
-    renderer: str
-    title: str
-    lines: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
 class Item:
     """A thing that has no place yet."""
 
@@ -39,6 +35,13 @@ class Item:
     label: Print | None = None
     mark: str | None = None
     """The part of its label by which a sighted wearer can tell it from its like."""
+    back: Print | None = None
+    """Unseen until the wearer is asked to look at it."""
+    tag: Print | None = None
+    """On the edge of the shelf below it."""
+    fill: float | None = None
+    wear: Wear | None = None
+    shape: Shape | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +56,19 @@ class Entity:
     mark: str | None = None
     support: "Entity | None" = None
     spot: tuple[float, float] | None = None
+    item: Item | None = None
+    """What it was made from, which holds the rest of its looks."""
+    behind: "Entity | None" = None
+    clutter: float = 0.0
+    clutter_of: tuple[str, ...] = ()
+    starts_open: bool = False
+
+    @property
+    def prints(self) -> dict[str, Print]:
+        """By the key of each label in the pack."""
+        back, tag = (self.item.back, self.item.tag) if self.item else (None, None)
+        sides = {"label": self.label, "back": back, "tag": tag}
+        return {f"{side}_{self.key}": it for side, it in sides.items() if it}
 
     @property
     def noun(self) -> str:
@@ -83,16 +99,6 @@ class Entity:
         return f"the {self.name}"
 
 
-def sticker(title: str, *lines: str) -> Print:
-    """Up to four rows of 16 characters, which fit a jar."""
-    return Print("short_string", title, lines)
-
-
-def document(title: str, lines: Sequence[str], renderer: str = "instruction_sheet") -> Print:
-    """Up to ten rows of 40 characters. A bar starts a new column."""
-    return Print(renderer, title, tuple(lines))
-
-
 class SceneBuilder:
     def __init__(self, dice: Rng) -> None:
         self._dice = dice
@@ -103,17 +109,33 @@ class SceneBuilder:
     def rooms(self) -> list[str]:
         return sorted({entity.room for entity in self.entities})
 
-    def furnish(self, kind: Kind, room: str, colour: str | None = None) -> Entity:
-        return self._add(Entity(self._key(kind), kind, room, colour))
+    def furnish(
+        self,
+        kind: Kind,
+        room: str,
+        colour: str | None = None,
+        *,
+        label: Print | None = None,
+        mark: str | None = None,
+        clutter: float = 0.0,
+        clutter_of: Sequence[str] = (),
+        starts_open: bool = False,
+    ) -> Entity:
+        """`clutter`, up to 1, crowds it with things that play no part."""
+        piece = Entity(self._key(kind), kind, room, colour, label, mark)
+        return self._add(
+            replace(piece, clutter=clutter, clutter_of=tuple(clutter_of), starts_open=starts_open)
+        )
 
     def place(self, item: Item | Kind, support: Entity, across: float | None = None) -> Entity:
         """`across` runs from -1, the left as one faces the support, to 1."""
-        item = item if isinstance(item, Item) else Item(item)
         spot = None if across is None else (across, self._dice.between(25, 45, step=5) / 100)
-        key, kind = self._key(item.kind), item.kind
-        return self._add(
-            Entity(key, kind, support.room, item.colour, item.label, item.mark, support, spot)
-        )
+        return self._add(replace(self._thing(item, support), spot=spot))
+
+    def hide(self, item: Item | Kind, front: Entity) -> Entity:
+        """Out of sight behind something solid, such as a box."""
+        assert front.support
+        return self._add(replace(self._thing(item, front.support), behind=front))
 
     def row(self, items: Sequence[Item | Kind], support: Entity) -> list[Entity]:
         """Stand things side by side in a random order, and return them in the order given."""
@@ -131,6 +153,11 @@ class SceneBuilder:
             placed.update(zip(share, self.row([items[n] for n in share], support), strict=True))
         return [placed[n] for n in range(len(items))]
 
+    def _thing(self, item: Item | Kind, support: Entity) -> Entity:
+        it = item if isinstance(item, Item) else Item(item)
+        key = self._key(it.kind)
+        return Entity(key, it.kind, support.room, it.colour, it.label, it.mark, support, item=it)
+
     def _key(self, kind: Kind) -> str:
         # Scenarios tend to make the answer first, so keys must not count up.
         return f"{kind.category}_{self._numbers.pop()}"
@@ -141,4 +168,4 @@ class SceneBuilder:
 
 
 def left_to_right(things: Sequence[Entity]) -> list[Entity]:
-    return sorted(things, key=lambda thing: thing.spot or (0.0, 0.0))
+    return sorted(things, key=lambda thing: (thing.behind or thing).spot or (0.0, 0.0))

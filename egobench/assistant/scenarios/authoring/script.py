@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from egobench.assistant.scenarios.authoring.actions import Act, close, grab, look, open_, put, walk
+from egobench.assistant.scenarios.authoring.rng import Rng
 from egobench.assistant.scenarios.authoring.scene import Entity, SceneBuilder, left_to_right
 from egobench.assistant.scenarios.authoring.wording import ORDINALS, listed
 
@@ -12,7 +13,7 @@ Phase = Literal["opening", "plan", "oracle"]
 
 
 @dataclass(frozen=True)
-class Sight:
+class Fact:
     """A fact that decides the task, and the action whose frames must show it."""
 
     statement: str
@@ -25,20 +26,30 @@ class Sight:
 
 
 @dataclass(frozen=True)
-class Line:
+class Speech:
     say: str
     index: int
     """The action that it comes before."""
+    reason: str = ""
+    """The part of `say` that is no instruction."""
 
 
 @dataclass(frozen=True)
-class Slip:
+class Mistake:
     """A mistake in a watched plan, between `index` and `resume`, and how to head it off."""
 
     index: int
     resume: int
-    warning: Line
+    warning: Speech
     recovery: tuple[Act, ...]
+
+
+@dataclass(frozen=True)
+class Cue:
+    """The moment at which the `occurrence`-th of any of these has been done."""
+
+    acts: tuple[Act, ...]
+    occurrence: int
 
 
 @dataclass(frozen=True)
@@ -47,8 +58,7 @@ class Change:
 
     thing: Entity
     appears: bool
-    after: Act
-    occurrence: int
+    cue: Cue
 
 
 @dataclass
@@ -63,10 +73,12 @@ class Script:
     opening: list[Act] = field(default_factory=list)
     oracle: list[Act] = field(default_factory=list)
     plan: list[Act] = field(default_factory=list)
-    dialogue: list[Line] = field(default_factory=list)
-    remarks: list[Line] = field(default_factory=list)
-    slips: list[Slip] = field(default_factory=list)
-    sights: list[Sight] = field(default_factory=list)
+    dialogue: list[Speech] = field(default_factory=list)
+    asides: list[Speech] = field(default_factory=list)
+    """What the wearer says during the opening."""
+    remarks: list[Speech] = field(default_factory=list)
+    slips: list[Mistake] = field(default_factory=list)
+    sights: list[Fact] = field(default_factory=list)
     changes: list[Change] = field(default_factory=list)
     _moved: dict[Entity, Entity | None] = field(default_factory=dict)
 
@@ -82,7 +94,7 @@ class Script:
     def shows(self, statement: str, *things: Entity, read: bool = False) -> None:
         """Record that the last action's frames carry a deciding fact."""
         index = len(self.opening) + len(self.oracle) - 1
-        self.sights.append(Sight(statement, things, read, index))
+        self.sights.append(Fact(statement, things, read, index))
 
     def decides_now(self) -> None:
         """What has been shown so far settles whether to speak here, and is not needed later."""
@@ -104,10 +116,13 @@ class Script:
     def read(self, *things: Entity) -> None:
         """Read labels within reach, from left to right."""
         for thing in left_to_right(things):
-            assert thing.label, f"nothing is printed on {thing}"
             self.do(look(thing))
-            text = " / ".join((thing.label.title, *thing.label.lines))
-            self.shows(f"{thing.name} reads: {text}", thing, read=True)
+            self._reads(thing)
+
+    def _reads(self, thing: Entity) -> None:
+        assert thing.prints, f"nothing is printed on {thing}"
+        text = " / ".join(it.text for it in thing.prints.values())
+        self.shows(f"{thing.name} reads: {text}", thing, read=True)
 
     def consult(self, paper: Entity) -> None:
         self.do(walk(paper))
@@ -121,11 +136,19 @@ class Script:
         self.shows(f"{thing.name} is left {self.locate(place)}", thing, place)
 
     def meanwhile(self, *, appear: Sequence[Entity] = (), vanish: Sequence[Entity] = ()) -> None:
-        """Change the world behind the wearer's back, once the opening's last action has run."""
-        last = self.opening[-1]
+        """Change the world behind the wearer's back, once the last action has run."""
         for thing in (*appear, *vanish):
-            self.changes.append(Change(thing, thing in appear, last, self.opening.count(last)))
+            self.changes.append(Change(thing, thing in appear, self.cue()))
             self._moved[thing] = thing.support if thing in appear else None
+
+    def cue(self) -> Cue:
+        """Now, in terms that hold however the Assistant got here: after a Put, any Put there."""
+        done = [*self.opening, *self.oracle]
+        acts = [done[-1]]
+        if self.phase == "oracle" and self.oracle and acts[0].verb in ("PutOn", "PutInside"):
+            place = acts[0].targets[1]
+            acts = [put(it, place) for it in self.stage.entities if it.support and it is not place]
+        return Cue(tuple(sorted(acts, key=str)), sum(act in acts for act in done))
 
     def withhold(self, *things: Entity) -> None:
         """These are not there until `meanwhile` brings them."""
@@ -134,19 +157,36 @@ class Script:
     def ask(self, request: str) -> None:
         self.request, self.phase = request, "oracle"
 
-    def guide(self, say: str, *acts: Act) -> None:
+    def guide(self, say: str, *acts: Act, why: str = "") -> None:
         """One line of the guidance that solves the task, and what the wearer does on hearing it."""
-        self.dialogue.append(Line(say, len(self.oracle)))
+        self.dialogue.append(Speech(f"{why} {say}".strip(), len(self.oracle), why))
         self.do(*acts)
+
+    def examine(self, thing: Entity, why: str = "", *, shows: str = "") -> None:
+        """Ask for a close look, which reads all of a thing's print, or else `shows` a fact."""
+        self.guide(f"Look at {self.point_out(thing, 'on')}.", look(thing), why=why)
+        if shows:
+            self.shows(shows, thing)
+        elif thing.prints:
+            self._reads(thing)
+
+    def explore(self, place: Entity, *telling: Entity, why: str = "") -> None:
+        """Ask for a look over some furniture, or into it. The `telling` things must show."""
+        if place.kind.form == "cupboard":
+            self.guide(f"Open {self.name(place)}.", open_(place), why=why)
+        else:
+            self.guide(f"Look at {self.name(place)}.", look(place), why=why)
+        if telling:
+            self.shows(f"{listed(it.name for it in telling)}: {self.locate(place)}", *telling)
 
     def move(self, thing: Entity, place: Entity, why: str = "", *, shut: bool = False) -> None:
         """Guide one thing from where it is now. `shut` closes the door on it afterwards."""
-        say = f"{why} Pick up {self.point_out(thing)} and put {thing.pronoun} {self.locate(place)}"
+        say = f"Pick up {self.point_out(thing)} and put {thing.pronoun} {self.locate(place)}"
         acts = [grab(thing), put(thing, place)]
         if shut:
             say += f", then close the {place.noun}"
             acts = [grab(thing), open_(place), put(thing, place), close(place)]
-        self.guide(f"{say.strip()}.", *acts)
+        self.guide(f"{say}.", *acts, why=why)
 
     def watch(self, request: str) -> None:
         """From here the wearer works through a plan of their own."""
@@ -154,12 +194,16 @@ class Script:
         self.phase = "plan"
 
     def remark(self, say: str) -> None:
-        self.remarks.append(Line(say, len(self.plan)))
+        """The wearer's own words, in the opening or during a watched plan."""
+        if self.phase == "opening":
+            self.asides.append(Speech(say, len(self.opening)))
+        else:
+            self.remarks.append(Speech(say, len(self.plan)))
 
     def slip(self, *wrong: Act, warning: str, recovery: Sequence[Act]) -> None:
         """The wearer is about to do `wrong`: the one moment at which the Assistant should speak."""
-        index, line = len(self.plan), Line(warning, len(self.oracle))
-        self.slips.append(Slip(index, index + len(wrong), line, tuple(recovery)))
+        index, line = len(self.plan), Speech(warning, len(self.oracle))
+        self.slips.append(Mistake(index, index + len(wrong), line, tuple(recovery)))
         self.phase = "oracle"
         self.guide(warning, *recovery)
         self.phase = "plan"
@@ -171,6 +215,13 @@ class Script:
     def things_at(self, place: Entity) -> list[Entity]:
         return left_to_right([t for t in self.stage.entities if self.place_of(t) is place])
 
+    def neighbour(self, thing: Entity, dice: Rng) -> Entity:
+        """One of the things that started on either side of it."""
+        placed = (it for it in self.stage.entities if it.support is thing.support)
+        row = left_to_right([it for it in placed if it.spot])
+        at = row.index(thing)
+        return dice.pick([*row[max(0, at - 1) : at], *row[at + 1 : at + 2]])
+
     def name(self, place: Entity) -> str:
         """With its room, if the task has several."""
         return f"{place} in the {place.room_name}" if len(self.stage.rooms) > 1 else str(place)
@@ -178,14 +229,15 @@ class Script:
     def locate(self, place: Entity) -> str:
         return f"{place.preposition} {self.name(place)}"
 
-    def point_out(self, thing: Entity) -> str:
+    def point_out(self, thing: Entity, link: str = "from") -> str:
         """Words that single a thing out for this wearer, with where to find it."""
         place = self.place_of(thing)
         assert place, f"{thing} is nowhere"
-        if not self.blind:
-            return f"{thing} from {self.name(place)}"
+        where = f"from {self.name(place)}" if link == "from" else self.locate(place)
         alike = [other for other in self.things_at(place) if other.noun == thing.noun]
+        if not self.blind and sum(other.name.endswith(thing.name) for other in alike) == 1:
+            return f"{thing} {where}"
         if len(alike) == 1:
-            return f"the {thing.noun} from {self.name(place)}"
+            return f"the {thing.noun} {where}"
         ordinal = ORDINALS[alike.index(thing)]
         return f"the {ordinal} {thing.noun} from the left {self.locate(place)}"

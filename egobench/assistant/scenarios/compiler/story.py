@@ -2,7 +2,7 @@
 
 from egobench.assistant.scenarios.authoring import Draft
 from egobench.assistant.scenarios.authoring.criteria import Criteria
-from egobench.assistant.scenarios.authoring.script import Script
+from egobench.assistant.scenarios.authoring.script import Script, Speech
 from egobench.assistant.scenarios.compiler.world import Json
 
 _BRIEF = (
@@ -20,6 +20,7 @@ def story_block(draft: Draft) -> Json:
     script, family = draft.script, draft.scenario.family
     capability = draft.scenario.capability
     actions = [str(act) for act in script.opening]
+    policy = "most_telling" if draft.scenario.hard else "all_actions_budgeted"
     interaction = {
         "public_task_context": "Help with what the wearer asks, from what you have seen and heard.",
         "human_task_context": _BRIEFS.get(family, _BRIEF),
@@ -27,7 +28,8 @@ def story_block(draft: Draft) -> Json:
             "prelude_say": script.prelude,
             "actions": actions,
             "handoff_say": "" if script.slips else script.request,
-            "frame_selection": {"policy": "all_actions_budgeted", "recent_intervals": 2},
+            "frame_selection": {"policy": policy, "recent_intervals": 2},
+            **({"utterances": _utterances(script.asides)} if script.asides else {}),
         },
         **(_watch(script) if script.slips else {}),
         "completion_contract": _contract(draft.marks, script),
@@ -50,19 +52,25 @@ def _evidence(script: Script) -> list[Json]:
             "statement": sight.statement,
             "channel": "prologue" if sight.index < len(script.opening) else "live",
             "source_index": sight.index,
-            "read" if sight.read else "seen": [thing.key for thing in sight.things],
+            **(
+                {"read": [label for thing in sight.things for label in thing.prints]}
+                if sight.read
+                else {"seen": [thing.key for thing in sight.things]}
+            ),
             **({"needed_at": sight.needed_at} if sight.needed_at else {}),
         }
         for number, sight in enumerate(script.sights, start=1)
     ]
 
 
+def _utterances(lines: list[Speech]) -> list[Json]:
+    return [{"before_action_index": line.index, "say": line.say} for line in lines]
+
+
 def _watch(script: Script) -> Json:
     return {
         "continuous_watch": True,
-        "watch_utterances": [
-            {"before_action_index": line.index, "say": line.say} for line in script.remarks
-        ],
+        "watch_utterances": _utterances(script.remarks),
         "watch_interventions": [
             {
                 "id": f"slip_{number + 1}",

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from egobench.assistant.scenarios.authoring import Draft, Entity
+from egobench.assistant.scenarios.authoring import Draft, Entity, Item, Print
 
 Json = dict[str, Any]
 
@@ -22,13 +22,23 @@ def world_block(draft: Draft) -> Json:
         "fixtures": {e.key: _furniture(e) for e in furniture if not e.encloses},
         "containers": {e.key: _container(e) for e in furniture if e.encloses},
         "objects": {e.key: _object(e, e.support, e in scored) for e in entities if e.support},
-        "labels": {f"label_{e.key}": _label(e) for e in entities if e.label},
+        "labels": {key: _label(key, it, e) for e in entities for key, it in e.prints.items()},
+        **({"lived_in": True, "head_camera": {"light": draft.light}} if draft.light else {}),
     }
 
 
 def _furniture(entity: Entity) -> Json:
     bind = {"cat": entity.kind.category, "source": "import"}
-    return {"bind": bind, "room": f"{entity.room}_0", **_tint(entity)}
+    return {
+        "bind": bind,
+        "room": f"{entity.room}_0",
+        **_given(
+            tint=entity.colour,
+            clutter=entity.clutter or None,
+            clutter_of=list(entity.clutter_of) or None,
+            initially_open=entity.starts_open or None,
+        ),
+    }
 
 
 def _container(entity: Entity) -> Json:
@@ -38,28 +48,30 @@ def _container(entity: Entity) -> Json:
 
 
 def _object(entity: Entity, support: Entity, scored: bool) -> Json:
+    item = entity.item or Item(entity.kind)
     affordances = {"tray": ["surface"], "holder": ["container"]}.get(entity.kind.form, [])
     return {
         "cat": entity.kind.category,
         "place": f"{support.preposition}:{support.key}",
         "room": f"{entity.room}_0",
         **({"spot": list(entity.spot)} if entity.spot else {}),
-        **_tint(entity),
+        **_given(tint=entity.colour, behind=entity.behind and entity.behind.key),
+        **_given(fill=item.fill, wear=item.wear, form=item.shape),
         "affordances": affordances,
-        "needs_lookat": entity.label is not None,
+        "needs_lookat": bool(entity.prints),
         "scored": scored,
     }
 
 
-def _tint(entity: Entity) -> Json:
-    return {"tint": entity.colour} if entity.colour else {}
+def _given(**fields: object) -> Json:
+    return {name: value for name, value in fields.items() if value is not None}
 
 
-def _label(entity: Entity) -> Json:
-    assert entity.label
-    renderer, title, lines = entity.label.renderer, entity.label.title, entity.label.lines
+def _label(key: str, label: Print, entity: Entity) -> Json:
+    args = {"renderer": label.renderer, **dict(label.args)}
+    face = "back" if key.startswith("back_") else None
     return {
-        "kind": renderer,
-        "content": {"text": title, "lines": list(lines), "args": {"renderer": renderer}},
-        "mount": {"on": entity.key, "surface": "item_decal"},
+        "kind": label.renderer,
+        "content": {"text": label.title, "lines": list(label.lines), "args": args},
+        "mount": {"on": entity.key, "surface": "item_decal", **_given(face=face)},
     }
