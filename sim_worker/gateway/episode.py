@@ -25,9 +25,13 @@ class EpisodeModels:
         on_event: Callable[[ModelCall], None],
         stop: threading.Event | None = None,
         retries: Retries | None = None,
+        on_overload: Callable[[], None] = lambda: None,
     ) -> None:
         line = CallContext(
-            job.addresses, stop=stop or threading.Event(), retries=retries or Retries()
+            job.addresses,
+            stop=stop or threading.Event(),
+            retries=retries or Retries(),
+            on_overload=on_overload,
         )
         self._line = replace(line, conversation=job.conversation or line.conversation)
         self._on_event = on_event

@@ -56,6 +56,8 @@ class CallContext:
     """Setting it hangs up."""
     retries: Retries = field(default_factory=Retries)
     network: Network = field(default_factory=Network)
+    on_overload: Callable[[], None] = lambda: None
+    """Told, on the calling thread, of each try that finds the endpoint busy or too slow."""
 
 
 Role = Literal["assistant", "human", "notes", "check"]
@@ -134,6 +136,7 @@ class RemoteModel:
             wait=self._wait_s,
             stop=lambda state: self._tried_enough(state, end),
             sleep=self._pause,
+            after=self._report_overload,
             reraise=True,
         )
         try:
@@ -180,6 +183,10 @@ class RemoteModel:
             # The SDKs trust a reply's shape, so a wrong one surfaces as any error at all.
             summary = f"The exchange does not fit the {endpoint.provider} API"
             raise Fault(Cause.MALFORMED, f"{summary} ({type(error).__name__})") from None
+
+    def _report_overload(self, state: RetryCallState) -> None:
+        if _fault_of(state).cause in (Cause.BUSY, Cause.TIMED_OUT):
+            self._line.on_overload()
 
     def _wait_s(self, state: RetryCallState) -> float:
         if (asked_s := _fault_of(state).retry_after_s) is not None:

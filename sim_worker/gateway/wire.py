@@ -1,7 +1,7 @@
 """The `http-json` format: InteractiveWorld's own, which engines also speak to the gateway."""
 
 import base64
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import Field
 
@@ -15,6 +15,21 @@ def encode_image(image: bytes) -> str:
 
 def data_url(image: bytes) -> str:
     return f"data:{media_type(image)};base64,{encode_image(image)}"
+
+
+def openai_messages(request: ChatRequest) -> list[Any]:
+    """The `messages` of Chat Completions, which agents in Python are given too."""
+    system = [{"role": "system", "content": request.system}] if request.system else []
+    return [*system, *({"role": it.role, "content": _content(it)} for it in request.messages)]
+
+
+def _content(message: ChatMessage) -> str | list[Any]:
+    if not message.images:
+        # Some servers crash on an empty turn, which would make an outage of a model's empty reply.
+        return message.text or " "
+    text = [{"type": "text", "text": message.text}] if message.text else []
+    urls = map(data_url, message.images)
+    return [*text, *({"type": "image_url", "image_url": {"url": url}} for url in urls)]
 
 
 class WireMessage(Message):

@@ -4,13 +4,12 @@ from typing import Any
 
 import httpx2
 from openai import OpenAI
-from openai.types.chat import ChatCompletionContentPartParam, ChatCompletionMessageParam
 
-from egobench.chat import ChatMessage, ChatReply, ChatRequest
+from egobench.chat import ChatReply, ChatRequest
 from sim_worker.gateway.faults import Cause, Fault
 from sim_worker.gateway.providers import NO_KEY
 from sim_worker.gateway.urls import VENDOR_URLS, split_api_version
-from sim_worker.gateway.wire import data_url
+from sim_worker.gateway.wire import openai_messages
 from sim_worker.messages import Endpoint
 
 _OPENROUTER = "https://openrouter.ai/"
@@ -33,9 +32,7 @@ def client_at(http: httpx2.Client, url: str) -> OpenAI:
 
 
 def send(http: httpx2.Client, endpoint: Endpoint, request: ChatRequest) -> ChatReply:
-    messages = [_message(message) for message in request.messages]
-    if request.system:
-        messages.insert(0, {"role": "system", "content": request.system})
+    messages = openai_messages(request)
     completion = client_at(http, endpoint.base_url).chat.completions.create(
         model=endpoint.model, messages=messages, stream=False, **_options(endpoint, request)
     )
@@ -75,20 +72,6 @@ def _options(endpoint: Endpoint, request: ChatRequest) -> dict[str, Any]:
     if request.cache and claude:
         options["extra_body"] = {"cache_control": {"type": "ephemeral"}}
     return options
-
-
-def _message(message: ChatMessage) -> ChatCompletionMessageParam:
-    # Some servers crash on an empty turn, which would make an outage of a model's empty reply.
-    if message.role == "assistant":
-        return {"role": "assistant", "content": message.text or " "}
-    if not message.images:
-        return {"role": "user", "content": message.text or " "}
-    parts: list[ChatCompletionContentPartParam] = []
-    if message.text:
-        parts.append({"type": "text", "text": message.text})
-    for image in message.images:
-        parts.append({"type": "image_url", "image_url": {"url": data_url(image)}})
-    return {"role": "user", "content": parts}
 
 
 def _has_reasoning(message: object) -> bool:
