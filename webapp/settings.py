@@ -104,13 +104,16 @@ MIDDLEWARE = [
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     # Closed by default: a public view says so with `login_not_required`.
-    "django.contrib.auth.middleware.LoginRequiredMiddleware",
+    "webapp.core.stale_forms.LoginRequiredMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "allauth.account.middleware.AccountMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
     "webapp.core.outages.OutageMiddleware",
+    # Last, because it calls the view.
+    "webapp.core.repeats.OnceMiddleware",
 ]
+CSRF_FAILURE_VIEW = "webapp.core.stale_forms.stale_form"
 
 ROOT_URLCONF = "webapp.urls"
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
@@ -133,6 +136,7 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
+                "webapp.accounts.adapter.mail_context",
             ],
         },
     }

@@ -11,7 +11,7 @@ class ResetPasswordForm(forms.ResetPasswordForm):  # type: ignore[misc]
     def clean(self) -> Any:
         if not settings.MAIL_IS_SET_UP:
             raise ValidationError(
-                "This server sends no mail. Ask its operator for a link, from "
-                "`egoboard admin sign-in-link NAME --reset-password`."
+                "This server sends no mail. An admin can reset your password under "
+                "Operate > People, or with `egoboard admin sign-in-link NAME --reset-password`."
             )
         return super().clean()

@@ -14,6 +14,7 @@ from webapp.accounts import services
 from webapp.accounts.access import UserRequest
 from webapp.accounts.models import Role
 from webapp.core.forms import reported
+from webapp.core.repeats import showing_secret
 
 
 class TokenForm(forms.Form):
@@ -32,7 +33,8 @@ def account(request: UserRequest) -> HttpResponse:
         "roles": [role for role in Role if request.user.has_role(role)],
         "public_url": settings.PUBLIC_URL,
     }
-    return render(request, "accounts/account.html", context)
+    response = render(request, "accounts/account.html", context)
+    return showing_secret(response) if secret else response
 
 
 @require_POST

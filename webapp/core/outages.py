@@ -16,16 +16,21 @@ _POSTGRESQL_DISK_FULL = "53100"
 
 class OutageMiddleware(MiddlewareMixin):
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        if is_disk_full(error):
-            status, detail = 507, DISK_FULL
-        elif isinstance(error, OperationalError | InterfaceError):
-            status, detail = 503, DATABASE_DOWN
-        else:
-            return None
-        logger.error("%s (%s)", detail, error)
-        if request.get_preferred_type(["application/json", "text/html"]) == "text/html":
-            return HttpResponse(detail, "text/plain; charset=utf-8", status)
-        return JsonResponse({"detail": detail}, status=status)
+        return outage_response(request, error)
+
+
+def outage_response(request: HttpRequest, error: Exception) -> HttpResponse | None:
+    """None for any other error."""
+    if is_disk_full(error):
+        status, detail = 507, DISK_FULL
+    elif isinstance(error, OperationalError | InterfaceError):
+        status, detail = 503, DATABASE_DOWN
+    else:
+        return None
+    logger.error("%s (%s)", detail, error)
+    if request.get_preferred_type(["application/json", "text/html"]) == "text/html":
+        return HttpResponse(detail, "text/plain; charset=utf-8", status)
+    return JsonResponse({"detail": detail}, status=status)
 
 
 def is_disk_full(error: BaseException) -> bool:

@@ -25,6 +25,19 @@ def is_lost(stored: str) -> bool:
     return bool(stored) and not decrypt(stored)
 
 
+def seal(text: str) -> str:
+    """For a browser to hand back. Its cipher is its own, so a stored secret can't pass for one."""
+    return _cipher("egoboard.sealed").encrypt(text.encode()).decode()
+
+
+def unseal(sealed: str) -> str | None:
+    """None if it is not ours, or is over an hour old."""
+    try:
+        return _cipher("egoboard.sealed").decrypt(sealed.encode(), ttl=3600).decode()
+    except InvalidToken:
+        return None
+
+
 def new_token(prefix: str = "") -> str:
     return prefix + secrets.token_urlsafe(32)
 
@@ -34,9 +47,9 @@ def fingerprint(token: str) -> str:
     return hashlib.sha256(token.encode()).hexdigest()
 
 
-def _cipher() -> MultiFernet:
+def _cipher(purpose: str = "egoboard.keys") -> MultiFernet:
     derived = (
-        salted_hmac("egoboard.keys", "fernet", secret=key, algorithm="sha256").digest()
+        salted_hmac(purpose, "fernet", secret=key, algorithm="sha256").digest()
         for key in (settings.SECRET_KEY, *settings.SECRET_KEY_FALLBACKS)
     )
     return MultiFernet([Fernet(base64.urlsafe_b64encode(key)) for key in derived])

@@ -42,6 +42,12 @@ class InvitationSerializer(serializers.Serializer[Any]):
     sign_in_link = serializers.CharField(help_text="Shown only this once. Good for a day.")
 
 
+class SignInLinkSerializer(serializers.Serializer[Any]):
+    reset_password = serializers.BooleanField(
+        default=False, help_text="Erase their password, so that they can set a new one."
+    )
+
+
 class PersonFilter(serializers.Serializer[Any]):
     username = serializers.CharField(source="username__iexact", max_length=150, required=False)
 
@@ -59,6 +65,14 @@ class PersonViewSet(FilteredList, mixins.ListModelMixin, viewsets.GenericViewSet
         """Add someone, even while sign-up is closed, and get the link that signs them in once."""
         fields = validated(NewPersonSerializer, request.data)
         invitation = people.add_person(cast(User, request.user), **fields)
+        return Response(InvitationSerializer(invitation).data, status.HTTP_201_CREATED)
+
+    @extend_schema(request=SignInLinkSerializer, responses={201: InvitationSerializer})
+    @action(detail=True, methods=["post"], url_path="sign-in-link")
+    def sign_in_link(self, request: Request, pk: str) -> Response:
+        """Get a new link that signs them in once. Any earlier one stops working."""
+        person, options = self.get_object(), validated(SignInLinkSerializer, request.data)
+        invitation = people.invite(cast(User, request.user), person, **options)
         return Response(InvitationSerializer(invitation).data, status.HTTP_201_CREATED)
 
     @extend_schema(request=None)

@@ -18,8 +18,9 @@ from django.db.utils import ConnectionHandler
 from webapp.core.errors import Refusal
 
 FILE = "file"
-# Every migration makes the first two itself, and a session would sign its reader in.
-_NOT_COPIED = ("contenttypes", "auth", "sessions")
+# Every migration makes the first two itself, a session would sign its reader in, and
+# a form's receipt may hold a token.
+_NOT_COPIED = ("contenttypes", "auth", "sessions", "core")
 
 
 def save_database(file: Path) -> None:
@@ -28,7 +29,9 @@ def save_database(file: Path) -> None:
     if server.vendor == "sqlite":
         server.cursor().execute("VACUUM INTO %s", [str(file)])
         with closing(sqlite3.connect(file)) as copy:
-            copy.executescript("PRAGMA secure_delete = ON; DELETE FROM django_session;")
+            copy.executescript(
+                "PRAGMA secure_delete = ON; DELETE FROM django_session; DELETE FROM core_receipt;"
+            )
         return
     with _opened(file), transaction.atomic():
         server.cursor().execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")

@@ -44,7 +44,16 @@ def add_person(actor: User, username: str, roles: Collection[str], email: str = 
     if email:
         EmailAddress.objects.create(user=person, email=email, primary=True)
     log(actor, "added", person, ", ".join(person.roles) or "no roles")
-    return Invitation(person, issue_sign_in_link(person, actor=actor))
+    return invite(actor, person)
+
+
+def invite(actor: User, person: User, *, reset_password: bool = False) -> Invitation:
+    """A new sign-in link, in place of any earlier one."""
+    if reset_password and person == actor:
+        raise Refusal("Change your own password on your account page.")
+    return Invitation(
+        person, issue_sign_in_link(person, reset_password=reset_password, actor=actor)
+    )
 
 
 @transaction.atomic

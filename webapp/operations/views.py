@@ -2,6 +2,7 @@
 
 from django import forms
 from django.conf import settings
+from django.contrib import messages
 from django.db.models import Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -14,9 +15,11 @@ from webapp.accounts.models import LogEntry, Role, User
 from webapp.accounts.services import set_roles
 from webapp.catalog.models import Board
 from webapp.core.disk import spare_bytes
+from webapp.core.errors import Refusal
 from webapp.core.forms import RowsField, errors_on, reported
 from webapp.core.lookups import page_of, text_of
-from webapp.operations.people import add_person, deactivate, reactivate
+from webapp.core.repeats import repeatable, showing_secret
+from webapp.operations.people import Invitation, add_person, deactivate, invite, reactivate
 from webapp.operations.selectors import failed_attempts, queues, recent_workers
 from webapp.runs.models import WorkerToken
 from webapp.runs.services.keys import lost_keys_warning
@@ -61,7 +64,8 @@ def workers(request: UserRequest) -> HttpResponse:
         "secret": secret,
         "public_url": settings.PUBLIC_URL,
     }
-    return render(request, "operations/workers.html", context)
+    response = render(request, "operations/workers.html", context)
+    return showing_secret(response) if secret else response
 
 
 @admins_only
@@ -82,18 +86,42 @@ def failures(request: UserRequest) -> HttpResponse:
 @admins_only
 @never_cache
 def people(request: UserRequest) -> HttpResponse:
-    form, invitation = PersonForm(request.POST or None), None
+    form = PersonForm(request.POST or None)
     if form.is_valid():
         with errors_on(form):
-            invitation, form = add_person(request.user, **form.cleaned_data), PersonForm()
+            return _people_page(
+                request, PersonForm(), add_person(request.user, **form.cleaned_data)
+            )
+    return _people_page(request, form)
+
+
+@admins_only
+@never_cache
+def sign_in_link(request: UserRequest, user_id: int) -> HttpResponse:
+    """A GET too leads to People, because this address is left in the browser's bar."""
+    user = get_object_or_404(User, pk=user_id)
+    if request.method == "POST":
+        try:
+            invitation = invite(request.user, user, reset_password="reset" in request.POST)
+            return _people_page(request, PersonForm(), invitation)
+        except Refusal as refusal:
+            messages.error(request, str(refusal))
+    return redirect(reverse("operations:people", query=request.GET))
+
+
+def _people_page(
+    request: UserRequest, form: PersonForm, invitation: Invitation | None = None
+) -> HttpResponse:
     words = text_of(request, "q")
     users = User.objects.filter(Q(username__icontains=words) | Q(email__icontains=words))
     page = page_of(request, users.order_by("username"))
     rows = [(user, {role: role in user.roles for role in Role}) for user in page]
     context = {"page": page, "rows": rows, "form": form, "invitation": invitation}
-    return render(request, "operations/people.html", context)
+    response = render(request, "operations/people.html", context)
+    return showing_secret(response) if invitation else response
 
 
+@repeatable
 @admins_only
 @require_POST
 def roles(request: UserRequest, user_id: int) -> HttpResponse:
@@ -103,11 +131,17 @@ def roles(request: UserRequest, user_id: int) -> HttpResponse:
     return redirect(reverse("operations:people", query=request.GET))
 
 
+@repeatable
 @admins_only
 @require_POST
 def set_active(request: UserRequest, user_id: int, active: bool) -> HttpResponse:
     user = get_object_or_404(User, pk=user_id)
-    outcome = "can sign in again" if active else "is signed out, and has no run under way"
+    if not active:
+        outcome = "is signed out, and has no run under way"
+    elif user.has_usable_password():
+        outcome = "can sign in again"
+    else:
+        outcome = "is active again, but has no password: give them a new sign-in link"
     with reported(request, f"{user} {outcome}."):
         (reactivate if active else deactivate)(request.user, user)
     return redirect(reverse("operations:people", query=request.GET))

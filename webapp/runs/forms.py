@@ -7,16 +7,13 @@ from django.db import models
 
 from webapp.catalog.models import Board, Provider
 from webapp.catalog.selectors import open_boards, playable_tasks
+from webapp.core.forms import KeyField
 from webapp.runs.models import Run
 from webapp.runs.services.submission import Submission
 
 
-def key_field(label: str, help_text: str = "") -> forms.CharField:
-    """A key is never sent back to the browser, not even beside an error."""
-    widget = forms.PasswordInput(attrs={"autocomplete": "off"})
-    return forms.CharField(
-        label=label, help_text=help_text, required=False, max_length=4000, widget=widget
-    )
+def key_field(label: str, help_text: str = "") -> KeyField:
+    return KeyField(label=label, help_text=help_text, required=False, max_length=4000)
 
 
 def _run_field(name: str, help_text: str = "", **options: Any) -> forms.Field:
@@ -91,9 +88,14 @@ class SubmissionForm(forms.Form):
     def options_need_attention(self) -> bool:
         return any(field.errors for field in self.options())
 
+    def human_needs_attention(self) -> bool:
+        typed = ("human_model", "human_base_url", "human_api_key")
+        errors = (self[name].errors for name in (*self.HUMAN, "human_api_key"))
+        return any(self[name].value() for name in typed) or any(errors)
+
     def is_trial(self) -> bool:
         names = ("tasks", "frame_cap", "max_ticks", "seed", "human_model")
-        return self["memory"].value() == Run.Memory.NOTES or any(
+        return self["memory"].value() not in (None, Run.Memory.NONE) or any(
             self[name].value() not in (None, "", []) or self[name].errors for name in names
         )
 

@@ -13,6 +13,7 @@ from django.db import close_old_connections
 from django.template.loader import render_to_string
 
 from webapp.celery import app
+from webapp.core.repeats import forget_old_receipts
 from webapp.runs import signals
 from webapp.runs.models import Attempt, Run
 from webapp.runs.services import cleanup
@@ -61,6 +62,7 @@ def _sweep_for_ever() -> None:
         swept_at = time.time()
         try:
             sweep()
+            forget_old_receipts()
             if settings.ALIVE_FILE:
                 settings.ALIVE_FILE.touch()
             is_trusted = time.monotonic() >= clock_trusted_at

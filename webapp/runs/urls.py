@@ -8,6 +8,7 @@ urlpatterns = [
     path("submit/preview/", submit.preview, name="preview"),
     path("runs/", runs.runs, name="runs"),
     path("runs/<uuid:run_id>/", runs.run, name="run"),
+    path("runs/<uuid:run_id>/delete/", actions.delete, name="delete"),
     path("runs/<uuid:run_id>/<slug:action>/", actions.act, name="act"),
     path("shared/<slug:token>/", runs.shared_run, name="shared"),
     path("episodes/<uuid:episode_id>/", episodes.episode, name="episode"),

@@ -23,7 +23,7 @@ HUMANS_KEY = "operators-planted-key"
 def test_a_submission_is_checked_voided_once_played_and_shown(
     live_server, machine, owner, as_user, settings
 ):
-    settings.ALLOW_LOOPBACK_ENDPOINTS = True
+    settings.ALLOWED_ENDPOINTS = ("127.0.0.1",)
     outage = [Error(401, f"{KEY} is not active yet")]
 
     def failing_once(call):

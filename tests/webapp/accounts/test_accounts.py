@@ -86,3 +86,14 @@ def test_the_operators_link_can_let_someone_choose_a_new_password(client, owner,
     )
     owner.refresh_from_db()
     assert owner.check_password("a new phrase" if reset else "a forgotten phrase")
+
+
+@pytest.mark.parametrize("has_mail", [False, True])
+def test_a_confirmation_is_offered_and_said_to_be_sent_only_where_there_is_mail(
+    owner, as_user, settings, has_mail
+):
+    settings.MAIL_IS_SET_UP = has_mail
+    fields = {"email": "other@example.org", "action_add": ""}
+    page = as_user(owner).post("/accounts/email/", fields, follow=True).text
+    assert "other@example.org" in page
+    assert {"Confirmation email sent" in page, "Send a confirmation" in page} == {has_mail}

@@ -89,3 +89,22 @@ def test_a_deactivated_reviewers_reviews_stay(admin, owner, reviewer, board, wor
 def test_nobody_deactivates_themselves(admin, as_user):
     assert as_user(admin).post(f"{PEOPLE}{admin.pk}/deactivate/").status_code == 409
     assert User.objects.get().is_active
+
+
+def test_an_admin_gives_a_new_link_to_someone_who_has_no_password(admin, outsider, as_user):
+    client, path = as_user(admin), f"/operate/people/{outsider.pk}"
+    client.post(f"{path}/deactivate/")
+    assert "is deactivated" in client.post(f"{path}/sign-in-link/", follow=True).text
+    assert "has no password" in client.post(f"{path}/reactivate/", follow=True).text
+    first = client.post(f"{path}/sign-in-link/").context["invitation"].sign_in_link
+    route = f"/api/v1/operations/people/{outsider.pk}/sign-in-link/"
+    second = client.post(route, {}, "application/json").json()["sign_in_link"]
+    assert [as_user(None).get(link).status_code for link in (first, second)] == [410, 302]
+
+
+def test_an_admin_resets_a_forgotten_password(admin, outsider, as_user):
+    outsider.set_password("forgotten")
+    outsider.save()
+    page = as_user(admin).post(f"/operate/people/{outsider.pk}/sign-in-link/", {"reset": "on"})
+    (client := as_user(None)).get(page.context["invitation"].sign_in_link)
+    assert "You have no password yet" in client.get("/account/").text

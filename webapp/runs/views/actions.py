@@ -14,6 +14,7 @@ from django.views.decorators.http import require_POST
 from webapp.accounts.access import UserRequest
 from webapp.accounts.models import User
 from webapp.core.forms import reported
+from webapp.core.repeats import repeatable
 from webapp.runs.access import Audience
 from webapp.runs.forms import KeysForm, NameForm
 from webapp.runs.models import Run
@@ -51,7 +52,6 @@ ACTIONS: dict[str, tuple[str, Callable[[User, Run, QueryDict], None]]] = {
         "The run is renamed.",
         lambda user, run, data: control.rename_run(user, run, **_cleaned(NameForm(data))),
     ),
-    "delete": ("The run is deleted.", lambda user, run, _: delete_run(user, run)),
     "share": (
         "The run is shared.",
         lambda user, run, data: control.set_shared(user, run, data.get("username", ""), True),
@@ -79,6 +79,7 @@ ACTIONS: dict[str, tuple[str, Callable[[User, Run, QueryDict], None]]] = {
 }
 
 
+@repeatable
 @require_POST
 @sensitive_post_parameters()
 def act(request: UserRequest, run_id: UUID, action: str) -> HttpResponse:
@@ -88,6 +89,12 @@ def act(request: UserRequest, run_id: UUID, action: str) -> HttpResponse:
     success, perform = ACTIONS[action]
     with reported(request, success):
         perform(request.user, run, request.POST)
-    if action == "delete":
-        return redirect(reverse("runs:runs", query={"mine": "on"}))
     return redirect(run)
+
+
+@require_POST
+def delete(request: UserRequest, run_id: UUID) -> HttpResponse:
+    run = get_object_or_404(Audience.of(request).runs(), pk=run_id)
+    with reported(request, "The run is deleted."):
+        delete_run(request.user, run)
+    return redirect(reverse("runs:runs", query={"mine": "on"}))

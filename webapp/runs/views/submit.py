@@ -15,6 +15,7 @@ from webapp.catalog.models import Board
 from webapp.catalog.selectors import open_boards
 from webapp.core.forms import errors_on
 from webapp.core.lookups import uuids_in
+from webapp.core.repeats import repeatable
 from webapp.runs.forms import SubmissionForm
 from webapp.runs.models import Run
 from webapp.runs.selectors import estimate
@@ -44,6 +45,7 @@ def submit(request: UserRequest) -> HttpResponse:
     return render(request, "runs/submit.html", _context(request, board, form) | {"like": earlier})
 
 
+@repeatable
 @role_required(Role.SUBMITTER)
 @require_POST
 def preview(request: UserRequest) -> HttpResponse:
