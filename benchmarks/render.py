@@ -1,11 +1,15 @@
-"""What a rendered replay with its video costs, against MuJoCo's bare rendering of its frames.
+"""What frames cost, against MuJoCo's bare drawing of the same frames in the same pass.
 
     python benchmarks/render.py [TASKPACK...]
 
-Without packs it plays an errand in a bare scene. Both sides are timed in the same pass: the bare
-side is the time inside `mjr_render` and `mjr_readPixels`, and the whole is everything from
-building the world to the finished MP4, ffmpeg included. Mesa is held to one thread, so CPU seconds
-are those of one core. On a GPU, read the wall-clock columns.
+Without packs it plays twelve tasks of `home`. It measures three things:
+
+- key frames, as an episode draws them, from a new world for each task;
+- every frame, through to the finished MP4 with ffmpeg included, for the first two tasks;
+- what the head camera adds to a frame.
+
+*Bare* is the time inside `mjr_render` and `mjr_readPixels`. On a CPU, Mesa is held to one thread and
+the times are CPU time, so they are those of one core. On a GPU they are wall-clock time.
 """
 
 import os
@@ -13,73 +17,113 @@ import resource
 import sys
 import tempfile
 import time
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
+from egobench.assistant.scenarios import SUITES
 from egoworld import FPS, World, check_graphics
-from egoworld.clip import Pixels
+from egoworld.clip import Clip
+from egoworld.head_camera import HeadCamera
 from sim_worker.video import VideoWriter
-from taskpacks import Command, TaskPack, load_taskpack, parse_commands
-
-ERRAND = parse_commands(
-    "[Grab] <can_of_soda> (1), [Put] <can_of_soda> (1) <coffee_table_0> (1), [LookAround], "
-    "[Grab] <apple> (1), [PutInside] <apple> (1) <fridge_0> (1), [Close] <fridge_0> (1), "
-    "[Walk] <bed_0> (1), [Walk] <toilet_0> (1), [Grab] <mug> (1), [Sit] <sofa_0> (1)"
-)
+from taskpacks import TaskPack, load_taskpack
 
 
-@dataclass
-class Cost:
-    cpu: float = 0.0
-    wall: float = 0.0
-
-    @classmethod
-    def now(cls) -> "Cost":
-        children = resource.getrusage(resource.RUSAGE_CHILDREN)
-        return cls(time.process_time() + children.ru_utime + children.ru_stime, time.perf_counter())
-
-    def add_since(self, start: "Cost") -> None:
-        end = Cost.now()
-        self.cpu += end.cpu - start.cpu
-        self.wall += end.wall - start.wall
+def cpu_time() -> float:
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.process_time() + children.ru_utime + children.ru_stime
 
 
-def replay(source: TaskPack | str, commands: Sequence[Command]) -> Cost:
-    cost, start = Cost(), Cost.now()
-    world = World(source, render=False)
-    for command in commands:
-        if not (step := world.step(command)).ok:
-            sys.exit(f"{command} failed: {step.detail}")
-    cost.add_since(start)
-    return cost
+class Stopwatch:
+    """Seconds by name. What is timed within something else counts for itself alone."""
+
+    def __init__(self, clock: Callable[[], float]) -> None:
+        self._clock = clock
+        self.seconds: Counter[str] = Counter()
+
+    @contextmanager
+    def timing(self, name: str) -> Iterator[None]:
+        start, counted = self._clock(), self.seconds.total()
+        yield
+        self.seconds[name] += self._clock() - start - (self.seconds.total() - counted)
+
+    def watch(self, owner: Any, method: str, name: str) -> None:
+        original = getattr(owner, method)
+
+        def timed(*args: Any) -> Any:
+            with self.timing(name):
+                return original(*args)
+
+        setattr(owner, method, timed)
 
 
-def measure(name: str, source: TaskPack | str, commands: Sequence[Command], folder: Path) -> None:
-    unrendered = replay(source, commands)
-    whole, bare, drawn = Cost(), Cost(), 0
-    start = Cost.now()
-    with World(source) as world, VideoWriter(folder / "replay.mp4", fps=FPS) as video:
-        render = world.renderer.render
+def clips_of(world: World, pack: TaskPack) -> list[Clip]:
+    steps = map(world.step, (*pack.story.prologue.actions, *pack.runtime.oracle_commands))
+    return [step.clip for step in steps if step.ok]
 
-        def timed_render() -> Pixels:
-            nonlocal drawn
-            before = Cost.now()
-            pixels = render()
-            bare.add_since(before)
-            drawn += 1
-            return pixels
 
-        world.renderer.render = timed_render
-        for command in commands:
-            for frame in world.step(command).clip.frames():
-                video.add(frame)
-    whole.add_since(start)
+def key_frames(packs: Sequence[TaskPack], watch: Stopwatch) -> None:
+    watch.seconds.clear()
+    steps = frames = 0
+    for pack in packs:
+        with watch.timing("laying out and acting"):
+            clips = clips_of(World(pack), pack)
+        with watch.timing("posing"):
+            frames += len([clip.frame(index) for clip in clips for index in clip.key_frames])
+        steps += len(clips)
+    whole = watch.seconds.total()
     print(
-        f"{name:20}{video.frames:7}{drawn:7}{unrendered.cpu:10.2f}"
-        f"{video.frames / whole.cpu:10.1f}{whole.cpu / bare.cpu:9.2f}"
-        f"{video.frames / whole.wall:10.1f}{whole.wall / bare.wall:9.2f}{drawn / bare.wall:10.1f}"
+        f"Key frames of {len(packs)} worlds: {steps / whole:.1f} steps/s, {frames / whole:.0f} frames/s"
     )
+    for name, seconds in watch.seconds.most_common():
+        print(f"  {name:24}{seconds / whole:5.0%}{seconds / len(packs) * 1000:7.0f} ms a world")
+
+
+def video(packs: Sequence[TaskPack], watch: Stopwatch) -> None:
+    watch.seconds.clear()
+    with tempfile.TemporaryDirectory() as folder, watch.timing("all else"):
+        with VideoWriter(Path(folder) / "replay.mp4", fps=FPS) as writer:
+            for clip in (clip for pack in packs for clip in clips_of(World(pack), pack)):
+                for frame in clip.frames():
+                    writer.add(frame)
+    whole = watch.seconds.total()
+    print(f"Video: {writer.frames / whole:.0f} frames/s, {whole / watch.seconds['bare']:.2f}x bare")
+
+
+def head_camera(pack: TaskPack, clock: Callable[[], float]) -> None:
+    """The same frames with it and without, in turn, once all that they show has been uploaded."""
+    worlds = [World(pack), World(pack)]
+    for world, camera in zip(worlds, (None, HeadCamera.seeded("dim", "benchmark")), strict=True):
+        world.scene = replace(world.scene, camera=camera)
+    from egoworld.render.renderer import Renderer
+
+    views = [
+        [clip.arrangement(index) for clip in clips_of(world, pack) for index in clip.key_frames]
+        for world in worlds
+    ]
+    renderers = [Renderer(each[0], pack, worlds[0].frame_size) for each in views]
+    watch = Stopwatch(clock)
+    for _ in ("warming up", "measuring"):
+        watch.seconds.clear()
+        for pair in zip(*views, strict=True):
+            for name, renderer, view in zip(("plain", "head"), renderers, pair, strict=True):
+                with watch.timing(name):
+                    renderer.draw(view)
+    plain, head = (watch.seconds[name] / len(views[0]) * 1000 for name in ("plain", "head"))
+    print(
+        f"A frame: {plain:.2f} ms, and {head:.2f} ms with the head camera ({head / plain - 1:+.0%})"
+    )
+
+
+def home_packs() -> list[TaskPack]:
+    with tempfile.TemporaryDirectory() as folder:
+        SUITES["home"].write(Path(folder))
+        return [
+            load_taskpack(path) for path in sorted(Path(folder).rglob("*.taskpack.json"))[2::10]
+        ]
 
 
 def main() -> None:
@@ -87,20 +131,23 @@ def main() -> None:
     graphics = check_graphics()
     if not graphics.ok:
         sys.exit(f"{graphics.detail}: {graphics.fix}")
-    print(f"{graphics.renderer}, 512x405; frames in which nothing moves are not drawn again")
-    print(f"{'':34}{'no render':>10}{'CPU time':>19}{'wall clock':>29}")
-    print(
-        f"{'':20}{'frames':>7}{'drawn':>7}{'CPU s':>10}"
-        f"{'frames/s':>10}{'x bare':>9}{'frames/s':>10}{'x bare':>9}{'bare f/s':>10}"
-    )
-    with tempfile.TemporaryDirectory() as folder:
-        for pack in map(load_taskpack, sys.argv[1:]):
-            commands = (*pack.story.prologue.actions, *pack.runtime.oracle_commands)
-            measure(pack.task_id, pack, commands, Path(folder))
-        if len(sys.argv) == 1:
-            measure("an errand in Rs_int", "Rs_int", ERRAND, Path(folder))
+    from egoworld.render.renderer import Renderer
+    from egoworld.render.stage import Stage, shared_stage
+
+    packs = list(map(load_taskpack, sys.argv[1:])) or home_packs()
+    clock = cpu_time if "llvmpipe" in graphics.renderer else time.perf_counter
+    watch = Stopwatch(clock)
+    with watch.timing("stage"), shared_stage():
+        pass
+    print(f"{graphics.renderer}, 512x405; {watch.seconds['stage']:.2f} s once for each process")
+    head_camera(packs[0], clock)
+    watch.watch(Stage, "render", "bare")
+    for owner, method in ((Renderer, "__init__"), (Renderer, "place"), (Stage, "load")):
+        watch.watch(owner, method, "modelling and uploading")
+    key_frames(packs, watch)
+    video(packs[:2], watch)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    print(f"peak memory: {peak / (2**20 if sys.platform == 'darwin' else 2**10):.0f} MB")
+    print(f"Peak memory: {peak / (2**20 if sys.platform == 'darwin' else 2**10):.0f} MB")
 
 
 if __name__ == "__main__":

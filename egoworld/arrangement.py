@@ -118,12 +118,17 @@ class Arrangement:
     def is_shut(self, key: str) -> bool:
         return bool(self.scene.entities[key].fittings.leaves) and abs(self.openness(key)) <= 0.1
 
+    def is_shut_away(self, key: str) -> bool:
+        """Behind a door that cannot be seen through."""
+        return any(
+            self.is_shut(container) and self.scene.entities[container].shape not in _SEE_THROUGH
+            for container in self.enclosures(key)
+        )
+
     def is_hidden(self, key: str) -> bool:
         """Behind a shut door, under a lid or wholly covered."""
-        for container in self.enclosures(key):
-            opaque = self.scene.entities[container].shape not in _SEE_THROUGH
-            if (self.is_shut(container) and opaque) or self.lid_on(container):
-                return True
+        if self.is_shut_away(key) or any(map(self.lid_on, self.enclosures(key))):
+            return True
         entities, placements = self.scene.entities, self.state.placements
         if (parent := placements[key].parent) is None:
             return False

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from egoworld.arrangement import Arrangement
 from egoworld.clip import Pixels
-from egoworld.render.graphics import open_context
+from egoworld.render.graphics import require_graphics
 from taskpacks import TaskPack
 
 if TYPE_CHECKING:
@@ -28,16 +28,14 @@ class Viewer:
         if not self._enabled:
             raise RuntimeError("this world was opened with render=False")
         if self._renderer is None:
-            context = open_context(*self._size)
+            require_graphics()
             from egoworld.render.renderer import Renderer
 
-            self._renderer = Renderer(context, self._first, self._pack, self._size)
+            self._renderer = Renderer(self._first, self._pack, self._size)
         return self._renderer
 
     def draw(self, arrangement: Arrangement) -> Pixels:
         return self.renderer.draw(arrangement)
 
     def close(self) -> None:
-        if self._renderer is not None:
-            self._renderer.close()
-            self._renderer = None
+        self._renderer = None

@@ -13,7 +13,7 @@ from egoworld.actions.reaching import reach_for, set_down, step_back, surveying,
 from egoworld.actions.travel import approach, upright
 from egoworld.floor import Floor
 from egoworld.geometry import Array, Box, Vec, angles, clamp, crossings, rotation, vec, wrap
-from egoworld.motion.grips import holding_grip
+from egoworld.motion.grips import has_handle, holding_grip
 from egoworld.motion.pose import FIELD_OF_VIEW, Hand, Pose, Side
 from egoworld.outcomes import Reason, Refusal
 from egoworld.placing import find_place, is_vacant
@@ -105,7 +105,8 @@ def _examine(actor: Performer, entity: Entity, side: Side) -> None:
     marks = actor.now.marks(entity.key)
     front = tuple(mark for mark in marks if not mark.content.on_back)
     back = tuple(mark for mark in marks if mark.content.on_back)
-    flat = marks[0].face == "top" if marks else entity.size[2] < 0.45 * entity.size[1]
+    flat = entity.size[2] < (0.8 if has_handle(entity) else 0.45) * entity.size[1]
+    flat = marks[0].face == "top" if marks else flat
     pose, close = _presenting(actor, entity, side, front, flat=flat)
     whole = 2 * math.atan(max(entity.size) * 0.72 / _reading_distance(entity))
     whole = clamp(whole, close, FIELD_OF_VIEW)
@@ -137,7 +138,7 @@ def _presenting(
     loaded = bool(actor.state.children(entity.key)) and not marks
     tilt = 0.0 if loaded else pose.pitch + (math.pi / 2 if flat else 0.0)
     pose = replace(pose, pitch=-0.75) if loaded else pose
-    centre, extent = (0.0, 0.0, height / 2), (width, max(depth, height))
+    centre, extent = (0.0, 0.0, height / 2), (width, max(depth, height, 0.1))
     margin = 1.06 if is_page(entity.shape) and marks else 1.45
     if marks:
         written = Box.around(np.vstack([m.frame.apply(written_corners(m)) for m in marks]))
@@ -159,7 +160,8 @@ def _presenting(
     offset = held @ rotation(*twist) @ (centre[0], centre[1], centre[2] - height / 2)
     distance = _reading_distance(entity)
     position = vec(pose.head.apply((0.0, distance, 0.0)) - offset)
-    hand = Hand(position, angles(held), holding_grip(entity), twist)
+    grip = holding_grip(entity, twist, cut=entity.key in actor.state.cut)
+    hand = Hand(position, angles(held), grip, twist)
     half = max(extent[0] / ASPECT, extent[1]) / 2 / distance
     return pose.with_hand(side, hand), max(_NARROWEST, 2 * math.atan(half * margin))
 

@@ -71,7 +71,7 @@ class Performer:
         if held is None:
             return replace(pose, fov=FIELD_OF_VIEW, right=self.towing, left=None)
         twist = POSTURE_ANGLES[self.state.placements[held].posture]
-        hand = carrying(pose, self.scene.entities[held], twist)
+        hand = carrying(pose, self.scene.entities[held], twist, cut=held in self.state.cut)
         return replace(pose, fov=FIELD_OF_VIEW, right=hand, left=None)
 
     def move(

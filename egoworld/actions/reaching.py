@@ -79,11 +79,11 @@ def uncover(actor: Performer, containers: list[str]) -> None:
             actor.primitive = asked
 
 
-def hand_on(pose: Pose, entity: Entity, centre: Frame) -> Hand:
+def hand_on(pose: Pose, entity: Entity, centre: Frame, *, cut: bool = False) -> Hand:
     """The hand that holds a thing whose centre has this frame."""
     local = pose.body.inverse() @ centre
-    size = vec(abs(local.rotation) @ entity.size)
-    return Hand(vec(local.position), (0, 0, 0), taking_grip(entity, size), angles(local.rotation))
+    twist = angles(local.rotation)
+    return Hand(vec(local.position), (0, 0, 0), taking_grip(entity, twist, cut=cut), twist)
 
 
 def reach_for(actor: Performer, entity: Entity) -> None:
@@ -93,7 +93,7 @@ def reach_for(actor: Performer, entity: Entity) -> None:
     centre = actor.now.centre_frame(entity.key, placement)
     pose = get_to(actor, entity.key, vec(centre.position), shelved=is_shelved(actor, placement))
     actor.ease_into(pose)
-    hand = hand_on(actor.pose, entity, centre)
+    hand = hand_on(actor.pose, entity, centre, cut=entity.key in actor.state.cut)
     out = 0.05 if side == "right" else -0.05
     near = replace(hand.shifted(out, -0.05, 0.02), grip=replace(hand.grip, curl=0.08))
     actor.move(0.4, actor.pose.with_hand(side, near))
@@ -132,7 +132,7 @@ def set_down(actor: Performer, placement: Placement) -> None:
     else:
         approach_floor(actor, entity.key, placement)
         actor.ease_into(actor.bent_to(point))
-    hand = hand_on(actor.pose, entity, centre)
+    hand = hand_on(actor.pose, entity, centre, cut=entity.key in actor.state.cut)
     region = placement.region
     above = region.box.size[2] if region and region.kind == "well" else 0.0
     near = hand.shifted(0, -0.16, 0.03) if shelved else hand.shifted(z=0.06 + above * 0.9)

@@ -7,7 +7,7 @@ from egoworld.actions.handling import pick_up
 from egoworld.actions.performer import Performer
 from egoworld.actions.reaching import get_to, is_shelved, uncover
 from egoworld.geometry import Vec, rotation, vec
-from egoworld.motion.grips import holding_grip, taking_grip
+from egoworld.motion.grips import holding_grip, pressing_grip
 from egoworld.motion.pose import Hand
 from egoworld.outcomes import Outcome, Reason, Refusal
 from egoworld.placing import find_place
@@ -113,9 +113,7 @@ def wipe(actor: Performer, command: Command) -> None:
         actor.primitive = None
     actor.require_apart(target)
     x, y, z = _bend_over(actor, target, _clear_patch(actor, tool, target))
-    pressing = Hand(
-        (x, y, z + tool.size[2] / 2), (0, 0, 0), taking_grip(tool, (*tool.size[:2], 0.02))
-    )
+    pressing = Hand((x, y, z + tool.size[2] / 2), (0, 0, 0), pressing_grip(tool))
     sweep = min(0.12, target.size[0] * 0.25)
     _work(actor, [pressing.shifted(sweep * (-1) ** step, 0.01 * step) for step in range(5)], 0.27)
     _finish(actor)

@@ -1,10 +1,16 @@
-"""How a hand takes hold of a thing, by its shape, and where it carries it."""
+"""How a hand takes hold of a thing, by the thing's real outline, and where it carries it."""
 
 import math
+from dataclasses import replace
+from functools import lru_cache
 
-from egoworld.geometry import Vec, clamp, rotation, vec
+import numpy as np
+
+from egoworld.geometry import Array, Box, Vec, clamp, rotation, vec
 from egoworld.motion.pose import Grip, Hand, Pose
+from egoworld.render.looks import outline
 from egoworld.scene.entity import Entity
+from egoworld.scene.fittings import opening
 
 # These lie with their handle to the right.
 _HANDLED = (
@@ -12,9 +18,20 @@ _HANDLED = (
     *("hammer", "wrench", "brush", "flashlight", "scissors", "umbrella", "thermometer"),
 )
 _UPRIGHT = 0.045
+_SPAN = 0.105
+"""The widest thing that the fingers go round."""
+_LEVEL: Vec = (0.0, 0.0, 0.0)
+_ON_EDGE = math.pi / 2
+# Places on the hand, in its own frame.
+_PALM: Vec = (0.0, 0.068, -0.016)
+_KNUCKLES: Vec = (-0.004, 0.094, -0.013)
+_PINCH: Vec = (-0.03, 0.108, -0.022)
+_THUMB_ROOT: Vec = (-0.017, 0.019, -0.006)
+_THUMB_REACH = (0.082, 0.093)
+_THUMB_RADIUS = 0.009
 
-PRESS = Grip((0.035, -0.165, 0.035), (0.12, -0.1, 0.35), curl=0.85, point=1.0)
-PULL = Grip((0.045, -0.105, 0.0), (0.2, 0.0, math.pi / 2), curl=0.6)
+PRESS = Grip((0.035, -0.165, 0.035), (0.12, -0.1, 0.35), 0.85, 1.0, (-0.03, 0.09, -0.045))
+PULL = Grip((0.045, -0.105, 0.0), (0.2, 0.0, _ON_EDGE), curl=0.6, thumb=(-0.04, 0.094, -0.045))
 TYPING = Grip((0.01, -0.13, 0.05), (0.15, -0.05, 0.1), curl=0.33)
 
 
@@ -22,40 +39,115 @@ def has_handle(entity: Entity) -> bool:
     return entity.shape in _HANDLED
 
 
-def _around(size: Vec) -> Grip:
-    """From the side, with the fingers round the back."""
-    width, depth, height = size
-    round_enough = width < 0.14
-    yaw = 0.5 if round_enough else 0.12
-    wrist = rotation(yaw) @ (width / 2 + 0.02, -0.078, clamp(-height * 0.12, -0.04, 0.0))
-    wrist[2] = max(wrist[2], 0.04 - height / 2)
-    curl = clamp(0.8 - max(width, depth) * 3.6, 0.12, 0.68)
-    return Grip(vec(wrist), (yaw, 0.0, math.pi / 2), curl)
+def taking_grip(entity: Entity, twist: Vec = _LEVEL, *, cut: bool = False) -> Grip:
+    """For a thing that rests on something. `twist` is how it is turned before the body."""
+    points = _held_part(entity, twist, cut)
+    tall = np.ptp(points[:, 2]) >= _UPRIGHT
+    if tall and not (has_handle(entity) and abs(twist[2]) < 1):
+        return _around(points, turn=0.45)
+    return pressing_grip(entity, twist, cut=cut)
 
 
-def taking_grip(entity: Entity, size: Vec) -> Grip:
-    """`size` is the thing's as it lies before the body."""
-    width, depth, height = size
-    if height >= _UPRIGHT and not has_handle(entity):
-        return _around(size)
-    x = max(0.0, width / 2 - 0.06)
-    y = -max(0.0, depth / 2 - 0.05) * (not has_handle(entity))
-    return Grip((x + 0.04, y - 0.125, height / 2 + 0.075), (0.25, -0.3, 0.25), curl=0.3)
+def pressing_grip(entity: Entity, twist: Vec = _LEVEL, *, cut: bool = False) -> Grip:
+    """From above, with the fingertips on it."""
+    points = outline(entity, cut=cut) @ rotation(*twist).T
+    whole = Box.around(points)
+    wanted = (max(0.0, whole.x1 - 0.06), min(0.0, whole.y0 + 0.06))
+    apart = np.hypot(*(points[:, :2] - wanted).T)
+    near = Box.around(points[apart < apart.min() + 0.025])
+    x, y, _ = near.centre
+    grip = _placed((0.25, -0.3, 0.25), (-0.012, 0.14, -0.052), (x, y, near.z1), curl=0.42)
+    # What it lies on stops the fingers too.
+    under = Box(x - 0.1, y - 0.1, whole.z0 - 0.05, x + 0.1, y + 0.1, near.z1)
+    return replace(grip, solid=under, thumb=(-0.055, 0.095, -0.04))
 
 
-def holding_grip(entity: Entity) -> Grip:
-    width, depth, height = entity.size
-    if has_handle(entity):
-        lift = height / 2 if entity.shape == "pan" else 0.0
-        return Grip((width / 2 - 0.012, -0.085, 0.024 + lift), (0.5, 0.0, 0.12), curl=0.86)
-    if height >= _UPRIGHT:
-        return _around(entity.size)
-    # Flat things rest on the fingers, with the thumb on top, so that they stay in view.
-    wrist = (max(0.06, width / 2 + 0.026), -max(0.08, depth / 2 + 0.028), -height / 2 - 0.026)
-    return Grip(wrist, (0.75, -0.1, 2.9), curl=0.05)
+@lru_cache(maxsize=256)
+def holding_grip(entity: Entity, twist: Vec = _LEVEL, *, cut: bool = False) -> Grip:
+    points = _held_part(entity, twist, cut)
+    if has_handle(entity) and not any(twist):
+        return _by_the_handle(points)
+    if np.ptp(points[:, 2]) >= _UPRIGHT:
+        return _around(points, turn=1.0)
+    return _pinched(points, printed=bool(entity.marks))
 
 
-def carrying(pose: Pose, entity: Entity, twist: Vec = (0.0, 0.0, 0.0)) -> Hand:
+def _held_part(entity: Entity, twist: Vec, cut: bool) -> Array:
+    points = outline(entity, cut=cut)
+    if entity.shape == "mug" and entity.size[1] <= _SPAN:
+        points = points[points[:, 0] <= opening("mug", entity.size).x1]
+    return points @ rotation(*twist).T
+
+
+def _placed(angles: Vec, on_hand: Vec, on_thing: Vec, curl: float) -> Grip:
+    """The grip in which a place on the hand meets a place on the thing."""
+    return Grip(vec(on_thing - rotation(*angles) @ on_hand), angles, curl)
+
+
+def _with_thumb(grip: Grip, at: Vec, *, sliding: int | None = None) -> Grip:
+    """With the thumb's tip at a place or, along one axis, as near to that as it reaches."""
+    tip, root = np.array(at), grip.frame.apply(_THUMB_ROOT)
+    if sliding is not None:
+        tip[sliding] = root[sliding]
+        least, most = (math.sqrt(max(0.0, r**2 - math.dist(tip, root) ** 2)) for r in _THUMB_REACH)
+        wanted = at[sliding] - root[sliding]
+        tip[sliding] += math.copysign(clamp(abs(wanted), least, most), wanted)
+    return replace(grip, thumb=vec(grip.frame.inverse().apply(tip)))
+
+
+def _around(points: Array, turn: float) -> Grip:
+    """Low on its right, with the fingers round the back and the thumb clear of any print."""
+    whole = Box.around(points)
+    level = whole.z0 + clamp(whole.size[2] * 0.3, 0.02 if turn > 0.5 else 0.04, 0.2)
+    apart = np.abs(points[:, 2] - level)
+    band = points[apart < apart.min() + 0.028]
+    solid = Box.around(band)._replace(z0=whole.z0, z1=whole.z1)
+    (x, y, _), (width, depth, _) = solid.centre, solid.size
+    corners = np.abs(band[:, :2] - (x, y)) / (max(width, 1e-3), max(depth, 1e-3))
+    roundness = 0.15 if corners.sum(axis=1).max() > 0.85 else 1.0
+    side = solid.x1 + _THUMB_RADIUS
+    if max(width, depth) <= _SPAN:
+        outward = np.array([math.cos(turn), math.sin(turn)])
+        reach = float(((band[:, :2] - (x, y)) @ outward).max())
+        palm = vec((*((x, y) + outward * reach), level))
+        grip = _placed((turn, 0.28 * turn, _ON_EDGE), _PALM, palm, curl=0.85)
+        thumb = (side - 0.005, y - depth * 0.3, whole.z1 - 0.005)
+    elif depth <= _SPAN * 0.85:
+        edge = float(band[band[:, 0] > solid.x1 - 0.02, 1].max())
+        corner = (solid.x1 + 0.002, edge, level + 0.01)
+        grip = _placed((0.55 * turn, 0.42 * turn, _ON_EDGE), _KNUCKLES, corner, curl=0.8)
+        thumb = (solid.x1 - 0.002, min(2 * y - edge, y) - _THUMB_RADIUS, whole.z1)
+    else:
+        flank = band[band[:, 0] > solid.x1 - 0.008]
+        along = min(float(flank[:, 1].min()) + 0.04, float(flank[:, 1].mean()))
+        grip = _placed((0.1, 0.3 * turn, _ON_EDGE), _PALM, (solid.x1, along, level), curl=0.6)
+        thumb = (side, along - 0.005, whole.z1)
+    return _with_thumb(replace(grip, solid=solid, roundness=roundness), thumb, sliding=2)
+
+
+def _pinched(points: Array, *, printed: bool) -> Grip:
+    """By its near right edge, between the thumb above and the fingers below."""
+    whole, inward = Box.around(points), np.array([-0.62, 0.78])
+    # A corner keeps the thumb off print, but the corner of a large thing is out of view.
+    wanted = (whole.x1, whole.y0 if printed else max(whole.y0, -0.07))
+    edge = points[np.argmin(np.hypot(*(points[:, :2] - wanted + inward * 0.02).T)), :2]
+    near = Box.around(points[np.hypot(*(points[:, :2] - edge).T) < 0.035])
+    x, y = edge + inward * min(0.0 if printed else 0.012, float(np.ptp(points[:, :2] @ inward)) / 3)
+    grip = _placed((0.62, 0.0, 2.45), _PINCH, (x - 0.008, y + 0.012, near.z0 - 0.002), curl=0.5)
+    solid = whole.grown(0.02)._replace(z0=near.z0, z1=near.z0 + 0.06)
+    return _with_thumb(replace(grip, solid=solid), (x, y, near.z1 + _THUMB_RADIUS * 0.8))
+
+
+def _by_the_handle(points: Array) -> Grip:
+    end = float(points[:, 0].max())
+    handle = Box.around(points[points[:, 0] > end - 0.075])
+    x, y, z = handle.centre
+    grip = _placed((0.45, 0.0, 0.15), (0.0, 0.082, -0.014), (x - 0.004, y, handle.z1), curl=0.92)
+    grip = replace(grip, solid=handle._replace(x0=handle.x0 - 0.04))
+    return _with_thumb(grip, (x - 0.1, handle.y0 - _THUMB_RADIUS * 0.6, z + 0.006), sliding=0)
+
+
+def carrying(pose: Pose, entity: Entity, twist: Vec = _LEVEL, *, cut: bool = False) -> Hand:
     """Low on the right of the view, whichever way the head is tilted."""
     width, depth, height = entity.size
     reach = clamp(0.42 + max(width, depth, height) * 0.45, 0.46, 0.68)
@@ -64,4 +156,4 @@ def carrying(pose: Pose, entity: Entity, twist: Vec = (0.0, 0.0, 0.0)) -> Hand:
     flat = height < _UPRIGHT and "container" not in entity.affordances
     tilt = max(0.0, pose.pitch + 0.75) if flat else 0.0
     yaw = -0.55 if has_handle(entity) else -0.2
-    return Hand(position, (yaw, tilt, 0.0), holding_grip(entity), twist)
+    return Hand(position, (yaw, tilt, 0.0), holding_grip(entity, twist, cut=cut), twist)

@@ -4,7 +4,9 @@ import math
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from egoworld.geometry import Frame, Point, Vec, ahead, clamp, heading, vec, wrap
+import numpy as np
+
+from egoworld.geometry import Array, Box, Frame, Point, Vec, ahead, clamp, heading, vec, wrap
 
 FPS = 12
 FRAME_SIZE = (512, 405)
@@ -13,6 +15,7 @@ FIELD_OF_VIEW = math.radians(66)
 """From the bottom of the frame to its top."""
 WALKING_PITCH = math.radians(-17)
 _ZERO: Vec = (0.0, 0.0, 0.0)
+_NOTHING = Box(*_ZERO, *_ZERO)
 
 Side = Literal["right", "left"]
 
@@ -26,6 +29,11 @@ def _blend_vec(start: Vec, end: Vec, share: float) -> Vec:
     return (x, y, z)
 
 
+def _to_corner(first: Array, second: Array) -> Array:
+    outside = np.hypot(np.maximum(first, 0), np.maximum(second, 0))
+    return np.asarray(outside + np.minimum(np.maximum(first, second), 0))
+
+
 @dataclass(frozen=True)
 class Grip:
     """A right hand about the centre of what it holds. The left is its mirror image."""
@@ -37,13 +45,36 @@ class Grip:
     """From 0, a flat hand, to 1, a fist."""
     point: float = 0.0
     """How far the first finger stays straight."""
+    thumb: Vec = (-0.06, 0.095, -0.028)
+    """Where its tip is, in the hand's frame."""
+    solid: Box = _NOTHING
+    """What stops the fingers."""
+    roundness: float = 0.0
+    """Of the solid's upright edges: 1 makes a cylinder of it."""
+
+    @property
+    def frame(self) -> Frame:
+        return Frame.at(self.wrist, *self.angles)
+
+    def distance(self, points: Array) -> Array:
+        """From the solid. Within it, that is below zero."""
+        half = np.divide(self.solid.size, 2)
+        radius = self.roundness * min(half[:2])
+        beyond = np.abs(points - self.solid.centre) - half + (radius, radius, 0.0)
+        x, y, z = np.moveaxis(beyond, -1, 0)
+        return _to_corner(_to_corner(x, y) - radius, z)
 
     def towards(self, other: "Grip", share: float) -> "Grip":
+        if other == self:
+            return self
         return Grip(
             _blend_vec(self.wrist, other.wrist, share),
             _blend_vec(self.angles, other.angles, share),
             blend(self.curl, other.curl, share),
             blend(self.point, other.point, share),
+            _blend_vec(self.thumb, other.thumb, share),
+            Box(*(blend(a, b, share) for a, b in zip(self.solid, other.solid, strict=True))),
+            blend(self.roundness, other.roundness, share),
         )
 
 

@@ -5,6 +5,7 @@ import os
 import platform
 import sys
 from dataclasses import dataclass
+from functools import cache
 from typing import Protocol
 
 _INSTALL = {
@@ -96,6 +97,21 @@ def open_context(width: int, height: int) -> Context:
             f"cannot draw frames, because OpenGL is not available ({error}). To mend this: {_fix()}"
         ) from error
     return context
+
+
+@cache
+def require_graphics() -> None:
+    """Raises `GraphicsError` unless MuJoCo and PyOpenGL can now be imported and used."""
+    open_context(16, 16).free()
+
+
+def release_context() -> None:
+    """Let go of the current context. EGL allows no other thread to use it until then."""
+    if os.environ.get("MUJOCO_GL") == "egl":
+        from mujoco.egl import EGL
+
+        if display := EGL.eglGetCurrentDisplay():
+            EGL.eglMakeCurrent(display, EGL.EGL_NO_SURFACE, EGL.EGL_NO_SURFACE, EGL.EGL_NO_CONTEXT)
 
 
 def check_graphics() -> GraphicsCheck:

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import replace
+from functools import lru_cache
 from random import Random
 from typing import NamedTuple
 
@@ -10,14 +11,14 @@ import numpy as np
 from egoworld.catalogue import RGB
 from egoworld.catalogue.categories import is_round
 from egoworld.catalogue.colours import darker, from_hex, lighter, mix, muted
-from egoworld.geometry import Box, Frame, vec
+from egoworld.geometry import Array, Box, Frame, vec
 from egoworld.printing.content import Print
 from egoworld.printing.pictures import label_picture
 from egoworld.render import parts
 from egoworld.render.furniture import FURNITURE
 from egoworld.render.furniture.joinery import STEEL
-from egoworld.render.mesh import WHITE, Model, Paint
-from egoworld.render.textures import Pictures
+from egoworld.render.mesh import WHITE, Model, Paint, face_normals
+from egoworld.render.textures import Picture
 from egoworld.render.wear import add_wear
 from egoworld.scene.cast import natural_colour
 from egoworld.scene.entity import Entity, Mark
@@ -27,20 +28,56 @@ _BROWNED = from_hex("#6b3a16")
 _DISC = [(0.0, 0.0), (1.0, 0.0), (1.0, 1.0), (0.9, 1.0)]
 _DOME = [(0.0, 0.0), (0.45, 0.1), (0.8, 0.4), (1.0, 0.9), (1.0, 1.0), (0.9, 1.0)]
 _SLICES_HIGH = 0.036
+_SCATTER = np.random.default_rng(0).dirichlet((0.7, 0.7, 0.7), 900)
 
 
 class Look(NamedTuple):
     rgb: RGB
     cut: bool = False
     cooked: bool = False
+    lived_in: bool = False
 
 
-def model_of(entity: Entity, look: Look, pictures: Pictures, lived_in: bool = False) -> Model:
-    model, rgb, accent = Model(), look.rgb, entity.category.accent
+def without_identity(entity: Entity) -> Entity:
+    """Only what decides how it looks, so that things alike in any two worlds share one model."""
+    varied = entity.stocked or entity.shape in ("plant", "window", "picture")
+    return replace(
+        entity,
+        key=entity.key if varied else "",
+        takes=frozenset(),
+        named_spots=frozenset(),
+        fills_up=False,
+        starts_open=False,
+        behind=None,
+    )
+
+
+def outline(entity: Entity, *, cut: bool = False) -> Array:
+    """Points all over a thing's surface, about its centre."""
+    bare = replace(without_identity(entity), marks=(), wear=None, rgb=WHITE, tint=None, fill=None)
+    return _outline(bare, cut)
+
+
+@lru_cache(maxsize=256)
+def _outline(entity: Entity, cut: bool) -> Array:
+    model = model_of(entity, Look(WHITE, cut))
+    pieces = [piece for part in model.pieces.values() for piece in part if piece.paint.when != "on"]
+    corners = np.concatenate([piece.vertices[piece.faces] for piece in pieces])
+    areas = np.linalg.norm(
+        np.concatenate([face_normals(piece.vertices, piece.faces) for piece in pieces]), axis=1
+    )
+    chosen = np.searchsorted(np.cumsum(areas), np.linspace(0, areas.sum() * 0.999, len(_SCATTER)))
+    scattered = np.einsum("ij,ijk->ik", _SCATTER, corners[chosen])
+    points = np.concatenate([scattered, *(piece.vertices for piece in pieces)])
+    return np.asarray(points - entity.box.centre)
+
+
+def model_of(entity: Entity, look: Look) -> Model:
+    model, rgb, accent = Model(fine=entity.kind == "object"), look.rgb, entity.category.accent
     tinted = rgb not in (entity.category.rgb, natural_colour(entity.category, entity.category.rgb))
-    if lived_in and "edible" not in entity.affordances:
+    if look.lived_in and "edible" not in entity.affordances:
         accent = rgb if accent == entity.category.rgb else muted(accent)
-    branded = lived_in or any(mark.content.style == "packaging" for mark in entity.marks)
+    branded = look.lived_in or any(mark.content.style == "packaging" for mark in entity.marks)
     if look.cooked:
         rgb, accent = mix(rgb, _BROWNED, 0.62), mix(accent, _BROWNED, 0.45)
     portion = entity.category.portion
@@ -77,19 +114,19 @@ def model_of(entity: Entity, look: Look, pictures: Pictures, lived_in: bool = Fa
     if entity.shape == "plant":
         _foliage(model, entity, rgb)
     for mark in entity.marks:
-        _print(model, entity, mark, pictures, rgb, "printed")
+        _print(model, entity, mark, rgb, "printed")
     for tag in entity.tags:
-        _print(model, entity, tag.mark, pictures, rgb, "")
+        _print(model, entity, tag.mark, rgb, "")
     packaged = entity.category.product and entity.shape == entity.category.shape
     if branded and not (look.cut or entity.category.furniture):
         for mark in _unstated_packaging(entity, packaged=bool(packaged)):
-            _print(model, entity, mark, pictures, rgb, "")
+            _print(model, entity, mark, rgb, "")
     elif packaged and entity.category.product and not entity.marks:
         label = decal(Print("package", entity.category.product.upper()), entity.shape, entity.size)
         ink = rgb if tinted or max(rgb) - min(rgb) > 0.3 else accent
-        _print(model, entity, label, pictures, ink, "")
+        _print(model, entity, label, ink, "")
     if entity.wear and not look.cut:
-        add_wear(model, entity, rgb, pictures)
+        add_wear(model, entity, rgb)
     return model
 
 
@@ -168,19 +205,16 @@ def _foliage(model: Model, entity: Entity, rgb: RGB) -> None:
     model.tube([vec(soil), (0.0, 0.0, height * 0.8)], width * 0.014, Paint(darker(rgb, 0.35)))
 
 
-def _print(
-    model: Model, entity: Entity, mark: Mark, pictures: Pictures, ink: RGB, when: str
-) -> None:
+def _print(model: Model, entity: Entity, mark: Mark, ink: RGB, when: str) -> None:
     aspect = mark.aspect
     paper = ink if entity.tint and is_page(entity.shape) else None
     kind = "decal" if mark.content.style == "mold_patch" else "print"
     kind = "artwork" if mark.content.designed else kind
-    name = pictures.add(
-        kind,
-        (mark.content, round(aspect, 3), ink, paper),
+    picture = Picture(
+        object() if mark.content.image else (mark.content, aspect, ink, paper),
         lambda: label_picture(mark.content, aspect, ink, paper),
     )
-    paint = Paint(WHITE, name, when)
+    paint = Paint(WHITE, kind, when, picture)
     xs = np.linspace(-mark.width / 2, mark.width / 2, 9 if mark.radius else 2)
     ys = np.zeros_like(xs)
     if mark.radius:
@@ -217,3 +251,26 @@ def _print(
                 Box(post - 0.006, y + 0.013, foot, post + 0.006, y + 0.025, z),
                 STEEL._replace(when=when),
             )
+
+
+def contact_shadow(model: Model, entity: Entity) -> None:
+    width, depth, height = entity.size
+    margin = min(0.012 + height * 0.14, 0.05) + 0.1 * min(width, depth)
+    area = Box.standing((width, depth, 0.0)).grown(margin)
+    boxy = height < 0.04 < min(width, depth) / 2 or entity.shape in (
+        "box",
+        "carton",
+        "crate",
+        "gift",
+        "case",
+    )
+    round_ = not boxy or entity.shape in ("plate", "pizza", "steak")
+    corners = [(area.x0, area.y0), (area.x1, area.y0), (area.x1, area.y1), (area.x0, area.y1)]
+    model.quad(
+        [(x, y, min(0.0006, height / 3)) for x, y in corners],
+        Paint(
+            WHITE,
+            f"shadow {'faint' if height < 0.025 else 'round' if round_ else 'square'}",
+            "resting",
+        ),
+    )

@@ -4,6 +4,7 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from egoworld.catalogue import RGB
 from egoworld.geometry import Array, Box
+from egoworld.render.textures import Picture
 
 Faces = NDArray[np.int64]
 WHITE: RGB = (1.0, 1.0, 1.0)
@@ -20,6 +22,8 @@ _BOX_SIDES = np.array(
     [(0, 1, 3, 2), (4, 6, 7, 5), (0, 4, 5, 1), (2, 3, 7, 6), (0, 2, 6, 4), (1, 5, 7, 3)]
 )
 _BOX_FACES = np.concatenate([np.array([(0, 1, 2), (0, 2, 3)]) + 4 * side for side in range(6)])
+_NEXT, _LAST = np.array([1, 2, 0]), np.array([2, 0, 1])
+_CURVE = math.radians(14)
 _CREASE = math.radians(50)
 
 
@@ -29,6 +33,8 @@ class Paint(NamedTuple):
     """A plain finish (matte, gloss, metal, glass or glow), or the name of a picture."""
     when: str = ""
     """`on`, `off`, `open`, `shut`, `printed` or `bare`, for a part that shows only then."""
+    picture: Picture | None = None
+    """One made for this thing. The finish then says only how it is lit."""
 
 
 @dataclass
@@ -41,17 +47,32 @@ class Piece:
     uv: Array | None = None
 
     def normals(self) -> Array:
-        a, b, c = (self.vertices[self.faces[:, corner]] for corner in range(3))
-        across = np.cross(b - a, c - a)
-        sums = np.zeros_like(self.vertices)
-        np.add.at(sums, self.faces, across[:, None])
-        lengths = np.linalg.norm(sums, axis=1, keepdims=True)
-        return np.where(lengths > 1e-14, sums / np.maximum(lengths, 1e-14), (0.0, 0.0, 1.0))
+        across = face_normals(self.vertices, self.faces)
+        return vertex_normals(self.faces, across, len(self.vertices))
 
     def mirrored(self) -> "Piece":
         return replace(self, vertices=self.vertices * (-1, 1, 1), faces=self.faces[:, ::-1])
 
 
+def _cross(first: Array, second: Array) -> Array:
+    """Several times quicker than NumPy's, on arrays as small as these."""
+    return first[:, _NEXT] * second[:, _LAST] - first[:, _LAST] * second[:, _NEXT]
+
+
+def face_normals(vertices: Array, faces: Faces) -> Array:
+    """Each is twice as long as its face is large."""
+    corners = vertices[faces]
+    return _cross(corners[:, 1] - corners[:, 0], corners[:, 2] - corners[:, 0])
+
+
+def vertex_normals(faces: Faces, across: Array, count: int) -> Array:
+    each = np.repeat(across, 3, axis=0).T
+    sums = np.column_stack([np.bincount(faces.ravel(), axis, count) for axis in each])
+    lengths = np.sqrt((sums * sums).sum(axis=1, keepdims=True))
+    return np.where(lengths > 1e-14, sums / np.maximum(lengths, 1e-14), (0.0, 0.0, 1.0))
+
+
+@cache
 def _grid_faces(rows: int, columns: int, *, closed: bool) -> Faces:
     index = np.arange(rows * columns).reshape(rows, columns)
     onward = np.roll(index, -1, axis=1)
@@ -69,6 +90,8 @@ class Model:
     pieces: dict[int | None, list[Piece]] = field(default_factory=lambda: defaultdict(list))
     leaf: int | None = None
     """Where new pieces go."""
+    fine: bool = False
+    """Whether it may be seen from close up, and so needs rounder curves."""
 
     def add(
         self,
@@ -79,7 +102,8 @@ class Model:
         uv: Array | None = None,
     ) -> Piece:
         points = np.asarray(vertices, dtype=float).reshape(-1, 3)
-        shades = np.broadcast_to(np.asarray(shade, dtype=float).ravel(), len(points))
+        shades = np.empty(len(points))
+        shades[:] = np.ravel(shade)
         self.pieces[self.leaf].append(piece := Piece(points, faces, paint, shades, uv))
         return piece
 
@@ -117,11 +141,16 @@ class Model:
         """Radius and height pairs, as shares of the box, turned about one of its axes."""
         rows = [profile[0]]
         for before, here, after in zip(profile, profile[1:], profile[2:], strict=False):
-            rows += [here] * (2 if _bend(before, here, after, box.size, axis) > _CREASE else 1)
+            bend = _bend(before, here, after, box.size, axis)
+            if self.fine and _CURVE < bend <= _CREASE:
+                rows += [_towards(here, before), _towards(here, after)]
+            else:
+                rows += [here] * (2 if bend > _CREASE else 1)
         radii, heights = np.array([*rows, profile[-1]]).T
         first, second = (axis + 1) % 3, (axis + 2) % 3
         girth = max(box.size[first], box.size[second]) * radii.max()
         count = 16 if squareness < 1 else 8 if girth < 0.035 else 14 if girth < 0.13 else 20
+        count += 8 * self.fine
         turn = (np.arange(count) + 0.5 * (squareness < 1)) * math.tau / count
         grid = np.empty((len(radii), count, 3))
         for index, wave in ((first, np.cos(turn)), (second, np.sin(turn))):
@@ -147,12 +176,14 @@ class Model:
         points = np.asarray(path, dtype=float)
         widths = np.asarray(radii, dtype=float).ravel()
         widths = np.interp(np.linspace(0, 1, len(points)), np.linspace(0, 1, len(widths)), widths)
-        along = np.gradient(points, axis=0)
+        along = np.concatenate([points[1:], points[-1:]]) - np.concatenate(
+            [points[:1], points[:-1]]
+        )
         along /= np.maximum(np.linalg.norm(along, axis=1, keepdims=True), 1e-12)
-        u = np.cross(along, np.eye(3)[np.argmin(np.abs(along).max(axis=0))])
+        u = _cross(along, np.eye(3)[[np.argmin(np.abs(along).max(axis=0))]])
         u /= np.maximum(np.linalg.norm(u, axis=1, keepdims=True), 1e-12)
         turn = (np.arange(sides) * math.tau / sides)[None, :, None]
-        spokes = np.cos(turn) * u[:, None] + np.sin(turn) * np.cross(along, u)[:, None]
+        spokes = np.cos(turn) * u[:, None] + np.sin(turn) * _cross(along, u)[:, None]
         rings = points[:, None] + widths[:, None, None] * spokes
         caps = [
             np.tile(points[end] + way * along[end] * widths[end] * 0.4, (1, sides, 1))
@@ -174,6 +205,12 @@ class Model:
         ]
         grid = np.array([np.column_stack([ring, np.full(len(ring), z)]) for ring, z in levels])
         return self.surface(grid, paint, np.where(grid[..., 2] > bottom, 1.0, 0.8))
+
+
+def _towards(here: tuple[float, float], other: tuple[float, float]) -> tuple[float, float]:
+    """A short way along the profile, to take the edge off a bend."""
+    share = min(0.25, 0.1 / max(math.dist(here, other), 1e-9))
+    return (here[0] + (other[0] - here[0]) * share, here[1] + (other[1] - here[1]) * share)
 
 
 def _bend(

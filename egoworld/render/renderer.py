@@ -1,295 +1,282 @@
-"""Drawing an arrangement from the wearer's eyes."""
+"""Drawing an arrangement from the wearer's eyes. A thing is modelled when first in view."""
 
 import math
-from dataclasses import dataclass, field, replace
-from itertools import product
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cache, lru_cache, partial
 from random import Random
 from typing import Any
 
-import mujoco
 import numpy as np
-from OpenGL import GL
 
 from egoworld.arrangement import Arrangement
+from egoworld.catalogue import RGB
 from egoworld.clip import Pixels
-from egoworld.geometry import Array, Box, Frame
-from egoworld.render.arms import SKINS, SLEEVES, add_arm
-from egoworld.render.graphics import Context
-from egoworld.render.looks import Look, model_of
+from egoworld.geometry import Array, Frame
+from egoworld.render.arms import SKINS, SLEEVES, posed_arm
+from egoworld.render.batches import Mesh, meshes_of
+from egoworld.render.looks import Look, contact_shadow, model_of, without_identity
 from egoworld.render.mesh import WHITE, Model, Paint
 from egoworld.render.rooms import RoomModel
 from egoworld.render.sensor import OUTDOORS, develop
 from egoworld.render.spills import model_of_spill
-from egoworld.render.stage import Stage
+from egoworld.render.stage import MESH_SLOTS, PICTURE_SLOTS, View, shared_stage
 from egoworld.scene.cast import tint_rgb
 from egoworld.scene.declarations import read_spills
 from egoworld.scene.entity import Entity
 from taskpacks import TaskPack
 
-_SHOWN, _HIDDEN = 0, 5
+_WATER = (0.6, 0.8, 0.93)
+_NOWHERE = (1.0, -1.0, 1.0, -1.0)
 
 
-@dataclass
-class _Prop:
-    """One thing's body, with its joints, and its geoms by look and by condition."""
+@dataclass(frozen=True)
+class _Placed:
+    meshes: list[Mesh]
+    rows: Array
+    """For each: its centre, its radius, and its rotation."""
 
-    entity: Entity
-    body: Any
-    joints: list[Any] = field(default_factory=list)
-    geoms: list[tuple[Any, Look | None, str]] = field(default_factory=list)
+    @classmethod
+    def of(cls, meshes: list[tuple[Mesh, Frame]]) -> "_Placed":
+        rows = np.empty((len(meshes), 13))
+        for row, (mesh, frame) in zip(rows, meshes, strict=True):
+            row[:3] = frame.position + frame.rotation @ mesh.centre
+            row[3], row[4:] = mesh.radius, frame.rotation.ravel()
+        return cls([mesh for mesh, _ in meshes], rows)
 
 
 class Renderer:
-    def __init__(
-        self,
-        context: Context,
-        first: Arrangement,
-        pack: TaskPack | None,
-        frame_size: tuple[int, int],
-    ) -> None:
-        self._context, self._scene, self._size = context, first.scene, frame_size
-        stage, scene = Stage(frame_size), first.scene
+    def __init__(self, first: Arrangement, pack: TaskPack | None, size: tuple[int, int]) -> None:
+        self._scene = scene = first.scene
+        self._size = size
         rng = Random(f"{scene.look_seed}/wearer")
-        skin, sleeve = rng.choice(SKINS), rng.choice(SLEEVES)
-        # Near things come first and walls last, so that the depth test spares the most shading.
-        self._arms = [add_arm(stage, side, skin, sleeve) for side in (1.0, -1.0)]
-        entities = sorted(scene.entities.values(), key=lambda entity: math.prod(entity.size))
-        self._props = {entity.key: self._add_prop(stage, entity, pack) for entity in entities}
-        for name, spill in (read_spills(pack)[0] if pack else {}).items():
-            host = self._props[scene.names[spill.surface]]
-            pieces = model_of_spill(spill, host.entity, stage.pictures).pieces[None]
-            host.geoms += [
-                (geom, None, f"spill {name}") for geom, _ in stage.attach(host.body, pieces)
-            ]
-        self._stream = stage.spec.worldbody.add_body(mocap=True)
-        self._stream_geom = self._stream.add_geom(
-            type=mujoco.mjtGeom.mjGEOM_CAPSULE, size=(0.004, 0.1, 0), contype=0, conaffinity=0
-        )
-        shell = stage.spec.worldbody.add_body()
-        surfaces = [
-            (geom, key)
-            for key, room in scene.plan.rooms.items()
-            for surface in RoomModel(first, room, stage.pictures).surfaces()
-            for geom, _ in stage.attach(shell, surface.pieces[None])
-        ]
-        self._head = stage.spec.worldbody.add_body(mocap=True)
-        self._head.add_camera(xyaxes=(1, 0, 0, 0, 0, 1))
-        self._spec = stage.spec
-        self.model = stage.compile()
-        self.data = mujoco.MjData(self.model)
-        if scene.camera:
-            for material in range(self.model.nmat):
-                if self.model.material(material).name.startswith("view"):
-                    outdoors = self.model.geom_matid == material
-                    self.model.geom_rgba[outdoors, :3] = OUTDOORS[scene.camera.light]
+        self._skin, self._sleeve = rng.choice(SKINS), rng.choice(SLEEVES)
+        self._spills = read_spills(pack)[0] if pack else {}
         self._rooms = list(scene.plan.rooms)
-        self._shown = np.ones(self.model.ngeom, dtype=bool)
-        self._room_of = np.full(self.model.ngeom, -1)
-        for geom, room in surfaces:
-            self._room_of[geom.id] = self._rooms.index(room)
+        # Small things come first and walls last, so that the depth test spares the most shading.
+        self._keys = sorted(scene.entities, key=lambda key: math.prod(scene.entities[key].size))
+        self._index = {key: index for index, key in enumerate(self._keys)}
+        surfaces = [
+            (box, index, make)
+            for index, room in enumerate(scene.plan.rooms.values())
+            for box, make in RoomModel(first, room).surfaces()
+        ]
+        self._surfaces = [partial(_placed_surface, make) for _, _, make in surfaces]
+        # For each thing and then each surface: a sphere around it, its room, and its meshes.
+        self._spheres = np.zeros((len(self._keys) + len(surfaces), 4))
+        self._room_of = np.zeros(len(self._spheres), dtype=int)
+        self._placed: list[_Placed | None] = [None] * len(self._spheres)
+        for index, (box, room, _) in enumerate(surfaces, start=len(self._keys)):
+            self._spheres[index] = (*box.centre, math.hypot(*box.size) / 2)
+            self._room_of[index] = room
+        self._doorways = [(way, way.box.corners()) for way in scene.plan.doorways]
+        self._own_meshes = cache(_meshes)
         self._last: Arrangement | None = None
-        self.view = mujoco.MjvScene(self.model, maxgeom=self.model.ngeom + 8)
-        self.view.flags[:] = 0
-        self.view.flags[mujoco.mjtRndFlag.mjRND_CULL_FACE] = 1
-        self._option, self._camera = mujoco.MjvOption(), mujoco.MjvCamera()
-        self._camera.type, self._camera.fixedcamid = mujoco.mjtCamera.mjCAMERA_FIXED, 0
-        self._viewport = mujoco.MjrRect(0, 0, *frame_size)
-        context.make_current()
-        self._gl = mujoco.MjrContext(self.model, mujoco.mjtFontScale.mjFONTSCALE_50)
-        mujoco.mjr_setBuffer(mujoco.mjtFramebuffer.mjFB_OFFSCREEN, self._gl)
-        # Mipmaps would only blend the palette's colours, and cost a sixth of a frame on a CPU.
-        GL.glBindTexture(GL.GL_TEXTURE_2D, int(self._gl.texture[self.model.texture("palette").id]))
-        GL.glTexParameteri(GL.GL_TEXTURE_2D, GL.GL_TEXTURE_MIN_FILTER, GL.GL_LINEAR)
-
-    def _add_prop(self, stage: Stage, entity: Entity, pack: TaskPack | None) -> _Prop:
-        prop = _Prop(entity, stage.spec.worldbody.add_body(mocap=True))
-        bodies: dict[int | None, Any] = {None: prop.body}
-        for index, leaf in enumerate(entity.fittings.leaves):
-            bodies[index] = prop.body.add_body()
-            kind = (
-                mujoco.mjtJoint.mjJNT_HINGE
-                if leaf.joint == "hinge"
-                else mujoco.mjtJoint.mjJNT_SLIDE
-            )
-            prop.joints.append(bodies[index].add_joint(type=kind, pos=leaf.anchor, axis=leaf.axis))
-        for look in self._looks(entity, pack):
-            for part, pieces in model_of(
-                entity, look, stage.pictures, self._scene.lived_in
-            ).pieces.items():
-                prop.geoms += [
-                    (geom, look, when) for geom, when in stage.attach(bodies[part], pieces)
-                ]
-        if not entity.category.furniture or "pushable" in entity.affordances:
-            pieces = _contact_shadow(entity).pieces[None]
-            prop.geoms += [(geom, None, "resting") for geom, _ in stage.attach(prop.body, pieces)]
-        return prop
-
-    def _looks(self, entity: Entity, pack: TaskPack | None) -> list[Look]:
-        """Every look that the thing could come to have."""
-        names = self._scene.names
-        if entity.key not in names.values():
-            return [Look(entity.rgb)]
-        events = pack.runtime.visual_state_events if pack else ()
-        tints = [tint_rgb(e.tint) for e in events if entity.key in map(names.get, e.targets)]
-        colours = dict.fromkeys([entity.rgb, *filter(None, tints)])
-        cuts, cooks = (
-            (False, True)[: 1 + (can in entity.affordances)] for can in ("cuttable", "cookable")
-        )
-        return [Look(*look) for look in product(colours, cuts, cooks)]
-
-    def close(self) -> None:
-        self._context.make_current()
-        self._gl.free()
-        self._context.free()
 
     def draw(self, now: Arrangement) -> Pixels:
-        self.prepare(now)
-        camera, pixels = self._scene.camera, self.render()
+        with shared_stage() as stage:
+            pixels = stage.draw(self.view(now))
+        camera = self._scene.camera
         return develop(pixels, camera, now.before, now.pose) if camera else pixels
 
-    def render(self) -> Pixels:
-        """MuJoCo's own share of a frame: drawing the prepared view and reading it back."""
-        self._context.make_current()
-        pixels = np.empty((self._size[1], self._size[0], 3), dtype=np.uint8)
-        mujoco.mjr_render(self._viewport, self.view, self._gl)
-        mujoco.mjr_readPixels(pixels, None, self._viewport, self._gl)
-        return np.ascontiguousarray(pixels[::-1])
-
-    def prepare(self, now: Arrangement) -> None:
+    def view(self, now: Arrangement) -> View:
         for key in self._changed(now):
-            self._stage_prop(now, self._props[key])
+            self._locate(now, key)
         self._last = now
-        for arm, hand in zip(self._arms, (now.pose.right, now.pose.left), strict=True):
-            self._shown[[geom.id for geom in arm.geoms]] = hand is not None
-            if hand is not None:
-                for body, frame in zip(arm.bodies, arm.frames(now.pose, hand), strict=True):
-                    self._move(body, frame)
-                self.data.qpos[[joint.id for joint in arm.joints]] = arm.angles(hand.grip)
-        self._stage_stream(now)
-        camera = now.camera
-        self._move(self._head, camera)
-        self.model.cam_fovy[0] = math.degrees(now.pose.fov)
-        mujoco.mj_kinematics(self.model, self.data)
-        mujoco.mj_camlight(self.model, self.data)
-        in_view = self._in_view(camera, now.pose.fov, self.data.geom_xpos, self.model.geom_rbound)
-        drawn = self._shown & in_view & self._rooms_in_view(now, camera)[self._room_of]
-        self.model.geom_group[:] = np.where(drawn, _SHOWN, _HIDDEN)
-        mujoco.mjv_updateScene(
-            self.model,
-            self.data,
-            self._option,
-            None,
-            self._camera,
-            mujoco.mjtCatBit.mjCAT_ALL,
-            self.view,
+        windows = self._windows(now)
+        near = np.flatnonzero(_in_view(now.camera, self._spheres, windows[self._room_of])).tolist()
+        arms = [
+            posed_arm(now.pose, hand, side, self._skin, self._sleeve) if hand else None
+            for side, hand in ((1.0, now.pose.right), (-1.0, now.pose.left))
+        ]
+        passing = [*(pair for arm in arms if arm for pair in arm.meshes), *self._stream(now)]
+        placed = [_Placed.of(passing), *(self._placed[i] or self.place(now, i) for i in near)]
+        rows = np.concatenate([each.rows for each in placed])
+        meshes = [mesh for each in placed for mesh in each.meshes]
+        rooms = np.repeat([-2, *self._room_of[near]], [len(each.meshes) for each in placed])
+        shown = np.flatnonzero(_in_view(now.camera, rows[:, :4], windows[rooms]))
+        if len(shown) > PICTURE_SLOTS:
+            shown = _largest(shown, meshes, rows, now.camera)
+        camera = self._scene.camera
+        return View(
+            size=self._size,
+            camera=now.camera,
+            fov=now.pose.fov,
+            meshes=[meshes[index] for index in shown.tolist()],
+            positions=rows[shown, :3],
+            rotations=rows[shown, 4:],
+            hands=[arm.bones if arm else None for arm in arms],
+            skin=self._skin,
+            outdoors=OUTDOORS[camera.light] if camera else WHITE,
         )
 
     def _changed(self, now: Arrangement) -> list[str]:
         """The things that may differ from the last frame drawn."""
-        last = self._last
+        last, state = self._last, now.state
         if last is None:
-            return list(self._props)
-        keys = list(dict.fromkeys([*self._scene.names.values(), *self._scene.room_doors]))
-        if replace(last.state, pose=now.state.pose) != now.state:
-            return [
-                key
-                for key in self._props
-                if any(link in keys for link, _ in now.state.lineage(key))
-            ]
-        moving = {*now.in_hand, *now.swinging, *last.in_hand, *last.swinging}
-        return (
-            [key for key in keys if any(link in moving for link, _ in now.state.lineage(key))]
-            if moving
-            else []
-        )
+            return self._keys
+        was = last.state
+        changed = {*now.in_hand, *now.swinging, *last.in_hand, *last.swinging}
+        if was.placements is not state.placements:
+            changed |= {
+                k for k, place in state.placements.items() if place is not was.placements[k]
+            }
+        for name in ("running", "cut", "cooked", "absent", "blank"):
+            changed |= getattr(was, name) ^ getattr(state, name)
+        for name in ("openness", "tints"):
+            changed |= {key for key, _ in getattr(was, name).items() ^ getattr(state, name).items()}
+        for name in was.hidden_effects ^ state.hidden_effects:
+            changed |= (
+                {self._scene.names[self._spills[name].surface]} if name in self._spills else set()
+            )
+        found = changed = changed & self._index.keys()
+        while found:
+            found = {k for k, place in state.placements.items() if place.parent in found} - changed
+            changed = changed | found
+        return list(changed)
 
-    def _stage_prop(self, now: Arrangement, prop: _Prop) -> None:
-        key, state, frame = prop.entity.key, now.state, now.frame(prop.entity.key)
-        self._move(prop.body, frame)
-        for joint, leaf in zip(prop.joints, prop.entity.fittings.leaves, strict=True):
-            self.data.qpos[joint.id] = leaf.travel * now.openness(key)
-        look = Look(
-            tint_rgb(state.tints.get(key)) or prop.entity.rgb, key in state.cut, key in state.cooked
-        )
+    def _locate(self, now: Arrangement, key: str) -> None:
+        entity, state, index = self._scene.entities[key], now.state, self._index[key]
+        frame, self._placed[index] = now.frame(key), None
+        self._spheres[index] = (*frame.apply(entity.box.centre), _reach(entity))
+        if state.is_absent(key) or (now.is_shut_away(key) and key not in now.in_hand):
+            self._room_of[index] = -1
+        elif key in self._scene.room_doors or state.root(key) in now.in_hand:
+            self._room_of[index] = -2
+        else:
+            self._room_of[index] = self._rooms.index(self._scene.plan.room_at(*frame.position[:2]))
+
+    def place(self, now: Arrangement, index: int) -> _Placed:
+        """Model a thing or a surface as it is now."""
+        if index >= len(self._keys):
+            placed = self._surfaces[index - len(self._keys)]()
+        else:
+            placed = _Placed.of(list(self._parts(now, self._scene.entities[self._keys[index]])))
+        self._placed[index] = placed
+        return placed
+
+    def _parts(self, now: Arrangement, entity: Entity) -> Iterator[tuple[Mesh, Frame]]:
+        key, state, frame = entity.key, now.state, now.frame(entity.key)
+        rgb = tint_rgb(state.tints.get(key)) or entity.rgb
+        look = Look(rgb, key in state.cut, key in state.cooked, self._scene.lived_in)
         unmet = {
             "off" if key in state.running else "on",
             "shut" if now.openness(key) else "open",
-            *(f"spill {name}" for name in state.hidden_effects),
             "bare" if now.marks(key) else "printed",
-            *(["resting"] if key in now.in_hand or frame.rotation[2, 2] < 0.99 else []),
+            "resting" if key in now.in_hand or frame.rotation[2, 2] < 0.99 else "held",
         }
-        present = not state.is_absent(key)
-        anywhere = key in self._scene.room_doors or state.root(key) in now.in_hand
-        room = -1 if anywhere else self._rooms.index(self._scene.plan.room_at(*frame.position[:2]))
-        for geom, own_look, when in prop.geoms:
-            self._shown[geom.id] = present and own_look in (None, look) and when not in unmet
-            self._room_of[geom.id] = room
-
-    def _stage_stream(self, now: Arrangement) -> None:
-        geom, source = self._stream_geom.id, now.state.held
-        self._shown[geom] = now.pouring is not None
-        if now.pouring is not None and source:
-            entity = self._scene.entities[source]
-            x, y, z = now.frame(source).apply((0.0, 0.0, entity.size[2]))
-            self._move(self._stream, Frame.at((x, y, (z + now.pouring) / 2)))
-            self.model.geom_size[geom, 1] = abs(z - now.pouring) / 2
-            self.model.geom_rgba[geom] = (
-                *(entity.category.rgb if entity.category.product else (0.6, 0.8, 0.93)),
-                1,
+        # A file may change between one world and the next, so a scan is never shared.
+        scanned = any(mark.content.image for mark in entity.marks)
+        made = (self._own_meshes if scanned else _shared_meshes)(without_identity(entity), look)
+        for leaf, meshes in made.items():
+            moved = (
+                frame
+                if leaf is None
+                else frame @ entity.fittings.leaves[leaf].frame(now.openness(key))
             )
+            yield from ((mesh, moved) for mesh in meshes if mesh.when not in unmet)
+        for name, spill in self._spills.items():
+            if self._scene.names[spill.surface] == key and name not in state.hidden_effects:
+                pieces = model_of_spill(spill, entity).pieces[None]
+                yield from ((mesh, frame) for mesh in meshes_of(pieces))
 
-    def _move(self, body: Any, frame: Frame) -> None:
-        index = self.model.body_mocapid[body.id]
-        self.data.mocap_pos[index] = frame.position
-        mujoco.mju_mat2Quat(self.data.mocap_quat[index], frame.rotation.ravel())
+    def _stream(self, now: Arrangement) -> list[tuple[Mesh, Frame]]:
+        if now.pouring is None or not (source := now.state.held):
+            return []
+        entity = self._scene.entities[source]
+        x, y, z = now.frame(source).apply((0.0, 0.0, entity.size[2]))
+        rgb = entity.category.rgb if entity.category.product else _WATER
+        return [(_stream(rgb, round(float(z - now.pouring), 2)), Frame.at((x, y, now.pouring)))]
 
-    def _in_view(self, camera: Frame, fov: float, centres: Array, radii: Array | float) -> Any:
-        """Which of some spheres reach into the camera's view. MuJoCo would draw them all."""
-        x, y, z = ((centres - camera.position) @ camera.rotation).T
-        up = math.tan(fov / 2)
+    def _windows(self, now: Arrangement) -> Array:
+        """The part of the view in which each room can show: left, right, bottom and top slopes.
+
+        Two rows follow the rooms', for what shows anywhere and what shows nowhere.
+        """
+        camera, up = now.camera, math.tan(now.pose.fov / 2)
         across = up * self._size[0] / self._size[1]
-        return (np.abs(x) - y * across < radii * math.hypot(1, across)) & (
-            np.abs(z) - y * up < radii * math.hypot(1, up)
-        )
-
-    def _rooms_in_view(self, now: Arrangement, camera: Frame) -> Any:
-        """By index; the last entry is for things that belong to no room."""
-        plan = self._scene.plan
-        seen = {plan.room_at(*camera.position[:2])}
-        shut = [
-            self.data.mocap_pos[self.model.body_mocapid[self._props[door].body.id]][:2]
-            for door in self._scene.room_doors
-            if not now.openness(door)
-        ]
+        whole = (-across, across, -up, up)
+        doors = (door for door in self._scene.room_doors if not now.openness(door))
+        shut = [self._spheres[self._index[door], :2] for door in doors]
         ways = [
-            way.rooms
-            for way in plan.doorways
+            (way.rooms, _outline(camera, corners, whole))
+            for way, corners in self._doorways
             if not any(way.box.covers(*door) for door in shut)
-            and self._in_view(
-                camera, now.pose.fov, np.add(way.box.centre, [(0, 0, -0.5), (0, 0, 0.5)]), 0.9
-            ).any()
         ]
-        for _ in ways:
-            seen.update(*(rooms for rooms in ways if seen & set(rooms)))
-        return np.array([*(room in seen for room in self._rooms), True])
+        windows = np.array([*[_NOWHERE] * len(self._rooms), whole, _NOWHERE])
+
+        def look_into(room: str, window: tuple[float, ...], passed: frozenset[str]) -> None:
+            row = windows[self._rooms.index(room)]
+            known = window if row[0] > row[1] else row.tolist()
+            row[:] = [
+                widest(a, b) for widest, a, b in zip((min, max) * 2, known, window, strict=True)
+            ]
+            for rooms, outline in ways:
+                seen = tuple(
+                    f(a, b) for f, a, b in zip((max, min) * 2, window, outline, strict=True)
+                )
+                if room in rooms and seen[0] < seen[1] and seen[2] < seen[3]:
+                    for other in set(rooms) - passed - {room}:
+                        look_into(other, seen, passed | {room})
+
+        look_into(self._scene.plan.room_at(*camera.position[:2]), whole, frozenset())
+        return windows
 
 
-def _contact_shadow(entity: Entity) -> Model:
-    width, depth, height = entity.size
-    margin = min(0.012 + height * 0.14, 0.05) + 0.1 * min(width, depth)
-    area = Box.standing((width, depth, 0.0)).grown(margin)
-    boxy = height < 0.04 < min(width, depth) / 2 or entity.shape in (
-        "box",
-        "carton",
-        "crate",
-        "gift",
-        "case",
-    )
-    round_ = not boxy or entity.shape in ("plate", "pizza", "steak")
-    corners = [(area.x0, area.y0), (area.x1, area.y0), (area.x1, area.y1), (area.x0, area.y1)]
+def _outline(camera: Frame, corners: Array, whole: tuple[float, ...]) -> tuple[float, ...]:
+    x, y, z = ((corners - camera.position) @ camera.rotation).T
+    if y.max() < -0.3:
+        return _NOWHERE
+    if y.min() < 0.05:
+        return whole
+    x, z = x / y, z / y
+    return (x.min(), x.max(), z.min(), z.max())
+
+
+def _in_view(camera: Frame, spheres: Array, windows: Array) -> Any:
+    """Which spheres reach into their windows. MuJoCo would draw them all."""
+    local = (spheres[:, :3] - camera.position) @ camera.rotation
+    beyond = (local[:, [0, 0, 2, 2]] - local[:, [1]] * windows) * (-1, 1, -1, 1)
+    within = (beyond < spheres[:, [3]] * np.hypot(1, windows)).all(axis=1)
+    return within & (windows[:, 0] < windows[:, 1]) & (local[:, 1] > -spheres[:, 3])
+
+
+def _largest(shown: Any, meshes: list[Mesh], rows: Array, camera: Frame) -> Any:
+    """As many as the stage has slots for. Those that look smallest are left out."""
+    sizes = rows[shown, 3] / np.linalg.norm(rows[shown, :3] - camera.position, axis=1)
+    kept, pictures = [], set()
+    for index in shown[np.argsort(-sizes)][:MESH_SLOTS].tolist():
+        if meshes[index].picture in pictures or len(pictures) < PICTURE_SLOTS:
+            pictures.add(meshes[index].picture)
+            kept.append(index)
+    return np.sort(kept)
+
+
+def _reach(entity: Entity) -> float:
+    """How far from its middle any part of it may be: an open door, a sign, a tap or steam."""
+    doors = max((max(leaf.box.size[:2]) for leaf in entity.fittings.leaves), default=0.0)
+    signs = (math.dist(mark.centre, entity.box.centre) + mark.width for mark in entity.marks)
+    spare = 0.3 if entity.category.furniture else max(entity.size) * 0.5 + 0.03
+    return max([math.hypot(*entity.size) / 2 + doors + spare, *signs])
+
+
+def _meshes(entity: Entity, look: Look) -> dict[int | None, list[Mesh]]:
+    model = model_of(entity, look)
+    if not entity.category.furniture or "pushable" in entity.affordances:
+        contact_shadow(model, entity)
+    return {leaf: meshes_of(pieces) for leaf, pieces in model.pieces.items()}
+
+
+_shared_meshes = lru_cache(maxsize=1024)(_meshes)
+
+
+def _placed_surface(make: Callable[[], Model]) -> _Placed:
+    origin = Frame.at((0, 0, 0))
+    return _Placed.of([(mesh, origin) for mesh in meshes_of(make().pieces[None])])
+
+
+@lru_cache(maxsize=32)
+def _stream(rgb: RGB, height: float) -> Mesh:
     model = Model()
-    model.quad(
-        [(x, y, min(0.0006, height / 3)) for x, y in corners],
-        Paint(WHITE, f"shadow {'faint' if height < 0.025 else 'round' if round_ else 'square'}"),
-    )
-    return model
+    model.tube([(0, 0, 0), (0, 0, height or 0.01)], 0.004, Paint(rgb, "gloss"))
+    return meshes_of(model.pieces[None])[0]

@@ -4,25 +4,37 @@ Shadow maps cost five times as much as all else on a CPU. Furniture doesn't move
 shadows, the corners' shade and the windows' light are worked out once, into each surface's picture.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
 from random import Random
 
 import numpy as np
-from PIL import Image, ImageDraw, ImageFilter
+from PIL import Image, ImageChops, ImageDraw, ImageFilter
 
 from egoworld.arrangement import Arrangement
-from egoworld.catalogue.colours import from_hex
+from egoworld.catalogue.colours import RGB, from_hex
 from egoworld.geometry import Box, Frame
 from egoworld.render.mesh import WHITE, Model, Paint
-from egoworld.render.textures import Field, Pictures, noise, to_image
+from egoworld.render.textures import Field, Picture, noise, to_image
 from egoworld.scene.floorplan import SIDES, Room, Side, pierced, wall_behind
 
 _FLOOR_PX = 128
+_TILE_PX = 160
 _SHADE_PX = 32
+_HEADROOM = 1.06
+"""How much brighter than its own colour a window can make a surface."""
 _PAINTS = ("#ece6da", "#dfe5dc", "#dce4ea", "#eee2d0", "#e9e7e2")
 _FEATURES = ("#a9bba8", "#9fb4c4", "#d9b99a", "#c9c0b0", "#b8c4c0")
 _WOODS = ("#c9a172", "#b08558", "#d6b78c", "#a07a56")
 _CARPETS = ("#9aa0a6", "#b3a998", "#8794a3")
+_FLOOR_COLOURS = {
+    "planks": _WOODS,
+    "carpet": _CARPETS,
+    "grass": ("#6aa044",),
+    "concrete": ("#b4b2ac",),
+    "quarry": ("#b07a60",),
+}
+_STONES = ("#d8d2c6", "#c4c8c8", "#d9cdb8")
 _RUGS = (
     ("#d9d0be", "#8a5a48"),
     ("#6f8496", "#e6dfd0"),
@@ -54,14 +66,30 @@ def _edges(size: tuple[float, float], reach: float) -> Field:
     return np.asarray(1 - (1 - fades[0]) * (1 - fades[1][:, None]), dtype=np.float32)
 
 
-def _lit(colour: Field, light: Field) -> Image.Image:
-    rows, columns = colour.shape[:2]
-    fine = np.asarray(
-        Image.fromarray(light.astype(np.float32)).resize((columns, rows), Image.Resampling.BILINEAR)
-    )
+def _lit(colour: Image.Image, light: Field) -> Image.Image:
+    """Rows run upwards in both. The colour has been brightened by `_HEADROOM`."""
     # Shade is a little warmer than light, as it is where light has bounced off wood.
     warmth = np.array([0.88, 1.0, 1.12], dtype=np.float32)
-    return to_image((colour * (1 - (1 - fine[..., None]) * warmth))[::-1])
+    coarse = to_image((1 - (1 - light[..., None]) * warmth) / _HEADROOM)
+    lit = ImageChops.multiply(colour, coarse.resize(colour.size, Image.Resampling.BILINEAR))
+    return lit.transpose(Image.Transpose.FLIP_TOP_BOTTOM)
+
+
+def _bright(rgb: Field) -> Image.Image:
+    return to_image(rgb * np.float32(_HEADROOM))
+
+
+def _plain(rgb: RGB, pixels: tuple[int, int]) -> Image.Image:
+    red, green, blue = (min(255, round(channel * _HEADROOM * 255)) for channel in rgb)
+    return Image.new("RGB", pixels, (red, green, blue))
+
+
+def _tiled(tile: Image.Image, pixels: tuple[int, int]) -> Image.Image:
+    whole = Image.new("RGB", pixels)
+    for x in range(0, pixels[0], tile.width):
+        for y in range(0, pixels[1], tile.height):
+            whole.paste(tile, (x, y))
+    return whole
 
 
 def _tiling(
@@ -71,6 +99,7 @@ def _tiling(
     stagger: float,
     spread: float,
     joint: float,
+    repeat: int = 64,
 ) -> Field:
     """The brightness of boards or tiles, each a little different, and of their joints."""
     x, y = (np.arange(round(side * px), dtype=np.float32) / px for side in size)
@@ -79,41 +108,37 @@ def _tiling(
     tones = np.random.default_rng(3).uniform(1 - spread, 1 + spread, (64, 64)).astype(np.float32)
     seam = (along % 1 < 1.1 / px / tile[0]) | (y[:, None] / tile[1] % 1 < 1.1 / px / tile[1])
     return np.asarray(
-        tones[row % 64, along.astype(int) % 64] * np.where(seam, joint, 1), np.float32
+        tones[row % 64, along.astype(int) % repeat] * np.where(seam, joint, 1), np.float32
     )
 
 
-def _flooring(kind: str, size: tuple[float, float], rng: Random) -> Field:
+@lru_cache(maxsize=32)
+def _flooring(kind: str, colour: str) -> Image.Image:
+    """A square that repeats."""
+    size = (2.0, 2.0) if kind == "chequer" else (2.5, 2.5)
     pixels = (round(size[0] * _FLOOR_PX), round(size[1] * _FLOOR_PX))
+    fine = (pixels[0] // 2, pixels[1] // 2)
     if kind == "planks":
-        grain = 1 + 0.03 * noise(1, (pixels[0] // 50, pixels[1] // 2), pixels)
-        level, colour = (
-            _tiling(size, _FLOOR_PX, (1.25, 0.156), 0.37, 0.075, 0.72) * grain,
-            rng.choice(_WOODS),
-        )
+        grain = 1 + 0.03 * noise(1, (pixels[0] // 50, fine[1]), pixels)
+        level = _tiling(size, _FLOOR_PX, (1.25, 0.15625), 0.37, 0.075, 0.72, repeat=2) * grain
     elif kind == "grass":
-        tufts = 0.1 * noise(2, (pixels[0] // 2, pixels[1] // 2), pixels)
-        level, colour = 1 + tufts + 0.05 * noise(3, (14, 14), pixels), "#6aa044"
+        level = 1 + 0.1 * noise(2, fine, pixels) + 0.05 * noise(3, (6, 6), pixels)
     elif kind in ("carpet", "concrete"):
-        level = (
-            1
-            + 0.03 * noise(2, (pixels[0] // 2, pixels[1] // 2), pixels)
-            + 0.012 * noise(3, (9, 9), pixels)
-        )
-        colour = rng.choice(_CARPETS) if kind == "carpet" else "#b4b2ac"
+        level = 1 + 0.03 * noise(2, fine, pixels) + 0.012 * noise(3, (5, 5), pixels)
     else:
-        side, colour = (
-            (0.25, "#b07a60")
-            if kind == "quarry"
-            else (0.5, rng.choice(("#d8d2c6", "#c4c8c8", "#d9cdb8")))
-        )
-        level = _tiling(size, _FLOOR_PX, (side, side), 0, 0.03, 0.74) * (
-            1 + 0.014 * noise(4, (30, 30), pixels)
-        )
+        side = 0.25 if kind == "quarry" else 0.5
+        level = _tiling(size, _FLOOR_PX, (side, side), 0, 0.03, 0.74)
+        level = level * (1 + 0.014 * noise(4, (16, 16), pixels))
         if kind == "chequer":
             x, y = (np.arange(count) // round(side * _FLOOR_PX) for count in pixels)
             level = level * np.where((x + y[:, None]) % 2, 1.06, 0.74)
-    return np.asarray(level[..., None] * from_hex(colour), dtype=np.float32)
+    return _bright(np.asarray(level[..., None] * from_hex(colour), dtype=np.float32))
+
+
+@lru_cache(maxsize=8)
+def _wall_tiles(glaze: str) -> Image.Image:
+    level = _tiling((2.0, 1.5), _TILE_PX, (0.25, 0.125), 0.5, 0.014, 0.88, repeat=8)
+    return _bright(np.asarray(level[..., None] * from_hex(glaze), dtype=np.float32))
 
 
 def _fence_and_sky(size: tuple[float, float]) -> Field:
@@ -127,23 +152,24 @@ def _fence_and_sky(size: tuple[float, float]) -> Field:
     return np.asarray(np.where(height < 1.25, boards, behind), dtype=np.float32)
 
 
-def _lay_rug(floor: Field, rng: Random) -> None:
-    rows, columns = floor.shape[:2]
-    ground, pattern = (from_hex(colour) for colour in rng.choice(_RUGS))
-    rug = floor[int(rows * 0.28) : int(rows * 0.72), int(columns * 0.24) : int(columns * 0.76)]
-    rug[:] = ground
-    depth, width = len(rug), len(rug[0])
+@lru_cache(maxsize=8)
+def _rug(colours: tuple[str, str]) -> Image.Image:
+    ground, pattern = map(from_hex, colours)
+    width, depth = 320, 240
+    rug = np.full((depth, width, 3), ground, dtype=np.float32)
     y, x = np.indices((depth, width))
     edge = np.minimum(np.minimum(x, x.max() - x), np.minimum(y, y.max() - y))
     lattice = ((x + y) % 44 < 2) | ((x - y) % 44 < 2)
     rug[(edge > 10) & (edge < 17)] = pattern
     rug[lattice & (edge > 24)] = np.add(pattern, ground) / 2
-    rug *= 1 + 0.025 * noise(5, (width // 2, depth // 2), (width, depth))[..., None]
+    return _bright(
+        rug * (1 + 0.025 * noise(5, (width // 2, depth // 2), (width, depth))[..., None])
+    )
 
 
 class RoomModel:
-    def __init__(self, now: Arrangement, room: Room, pictures: Pictures) -> None:
-        self._now, self._room, self._pictures = now, room, pictures
+    def __init__(self, now: Arrangement, room: Room) -> None:
+        self._now, self._room = now, room
         self._rng = Random(f"{now.scene.look_seed}/{room.key}/look")
         self._pieces = [
             (entity, now.box(key))
@@ -151,25 +177,44 @@ class RoomModel:
             if now.state.placements[key].relation == "floor"
             and not (entity.portable or "pushable" in entity.affordances or entity.shape == "door")
             and key not in now.state.absent
-            and room.box.covers(*now.box(key).centre[:2])
+            and room.box.covers(*now.state.placements[key].position[:2])
         ]
         self._paint, self._feature = self._rng.choice(_PAINTS), self._rng.choice(_FEATURES)
         self._glaze = self._rng.choice(("#b9d3d6", "#c4d6c8", "#c6d2e0"))
         self._feature_side = self._rng.choice(SIDES)
+        self._flooring = self._rng.choice(room.type.floors)
+        self._floor_colour = self._rng.choice(_FLOOR_COLOURS.get(self._flooring, _STONES))
+        self._rug = self._rng.choice(_RUGS)
 
-    def surfaces(self) -> list[Model]:
-        """Each is a model of its own, so that those out of view cost nothing."""
-        return [self._floor(), self._ceiling(), *map(self._wall, SIDES)]
+    def surfaces(self) -> list[tuple[Box, Callable[[], Model]]]:
+        """Where each lies, and what models it, so that those out of view cost nothing."""
+        room = self._room.box
+        return [
+            (room._replace(z1=room.z0), self._floor),
+            (room._replace(z0=room.z1 - 0.1), self._ceiling),
+            *((wall_behind(room, side), partial(self._wall, side)) for side in SIDES),
+        ]
 
-    def _baked(self, picture: Image.Image) -> Paint:
-        return Paint(WHITE, self._pictures.add("baked", object(), lambda: picture))
+    @staticmethod
+    def _baked(make: Callable[[], Image.Image]) -> Paint:
+        return Paint(WHITE, "baked", picture=Picture(object(), make))
 
     def _floor(self) -> Model:
         room, model = self._room.box, Model()
+        outline = [(room.x0, room.y0), (room.x1, room.y0), (room.x1, room.y1), (room.x0, room.y1)]
+        model.quad([(x, y, 0.0) for x, y in outline], self._baked(self._floor_picture))
+        return model
+
+    def _floor_picture(self) -> Image.Image:
+        room = self._room.box
         size = room.size[:2]
-        colour = _flooring(self._rng.choice(self._room.type.floors), size, self._rng)
+        width, depth = (round(side * _FLOOR_PX) for side in size)
+        colour = _tiled(_flooring(self._flooring, self._floor_colour), (width, depth))
         if self._room.type.rug:
-            _lay_rug(colour, self._rng)
+            rug = _rug(self._rug).resize(
+                (width * 52 // 100, depth * 44 // 100), Image.Resampling.BILINEAR
+            )
+            colour.paste(rug, (width * 24 // 100, depth * 28 // 100))
 
         def rect(box: Box) -> Rect:
             return (box.x0 - room.x0, box.y0 - room.y0, box.x1 - room.x0, box.y1 - room.y0)
@@ -182,32 +227,25 @@ class RoomModel:
         ]
         light = (1 - 0.3 * _blot(size, standing, 0.06)) * (1 - 0.28 * _blot(size, standing, 0.25))
         light *= (0.97 - 0.22 * _edges(size, 0.3)) * (1 + 0.16 * _blot(size, windows, 0.5))
-        corners = [
-            (room.x0, room.y0, 0),
-            (room.x1, room.y0, 0),
-            (room.x1, room.y1, 0),
-            (room.x0, room.y1, 0),
-        ]
-        model.quad(corners, self._baked(_lit(colour, light)))
-        return model
+        return _lit(colour, light)
 
     def _ceiling(self) -> Model:
         room, model = self._room.box, Model()
         outline = [(room.x0, room.y1), (room.x1, room.y1), (room.x1, room.y0), (room.x0, room.y0)]
         corners = [(x, y, room.z1) for x, y in outline]
         if self._room.type.outdoors:
-            model.quad(corners, self._baked(to_image(np.full((8, 8, 3), _SKY, dtype=np.float32))))
+            model.quad(corners, Paint(_SKY, "glow"))
             return model
         light = 0.97 - 0.17 * _edges(room.size[:2], 0.5)
-        colour = np.full((*light.shape, 3), (0.97, 0.965, 0.95), dtype=np.float32)
-        model.quad(corners, self._baked(_lit(colour, light)))
+        colour = _plain((0.97, 0.965, 0.95), (light.shape[1], light.shape[0]))
+        model.quad(corners, self._baked(partial(_lit, colour, light)))
         for share in (0.28, 0.72) if room.size[0] > 4.6 else (0.5,):
             lamp = Box.standing(
                 (0.46, 0.46, 0.08), room.x0 + room.size[0] * share, room.centre[1], room.z1 - 0.08
             )
             model.turned(
                 [(0, 0), (0.7, 0.2), (0.94, 0.7)], lamp, Paint(from_hex("#fffdf0"), "glow")
-            ).shade = np.ones(1)
+            ).shade[:] = 1.0
             model.turned([(0.94, 0.7), (1, 0.7), (1, 1)], lamp, Paint(from_hex("#b9b4a8"), "metal"))
         return model
 
@@ -219,7 +257,7 @@ class RoomModel:
         local = slab.moved(turned.inverse())
         frame = turned @ Frame.at((local.x0, local.y0, 0))
         size = (local.size[0], room.z1)
-        paint = self._baked(self._wall_picture(side, frame.inverse(), size))
+        paint = self._baked(partial(self._wall_picture, side, frame.inverse(), size))
         pieces = [slab]
         for doorway in self._now.scene.plan.doorways:
             pieces = [piece for whole in pieces for piece in pierced(whole, doorway)]
@@ -261,22 +299,20 @@ class RoomModel:
         splashed = [
             box for entity, box in near if kind.splashback and entity.category.siting == "fitted"
         ]
-        px = 160 if kind.tiled_walls or splashed else _SHADE_PX
+        px = _TILE_PX if kind.tiled_walls or splashed else _SHADE_PX
         base = self._feature if side == self._feature_side and not kind.tiled_walls else self._paint
-        colour = np.full((round(size[1] * px), round(size[0] * px), 3), from_hex(base), np.float32)
+        colour = _plain(from_hex(base), (round(size[0] * px), round(size[1] * px)))
         if px > _SHADE_PX:
-            glaze = from_hex(self._glaze if kind.key == "bathroom" else "#f6f6f2")
-            tiles = _tiling(size, px, (0.25, 0.125), 0.5, 0.014, 0.88)[..., None] * glaze
+            glaze = self._glaze if kind.key == "bathroom" else "#f6f6f2"
+            tiles = _tiled(_wall_tiles(glaze), colour.size)
             areas = (
                 [(0.0, size[0], 0.0, 1.5)]
                 if kind.tiled_walls
                 else [(b.x0 - 0.05, b.x1 + 0.05, 0.8, 1.5) for b in splashed]
             )
             for x0, x1, z0, z1 in areas:
-                area = np.s_[
-                    round(z0 * px) : round(z1 * px), max(0, round(x0 * px)) : round(x1 * px)
-                ]
-                colour[area] = tiles[area]
+                area = (max(0, round(x0 * px)), round(z0 * px), round(x1 * px), round(z1 * px))
+                colour.paste(tiles.crop(area), area[:2])
         solid = [
             (b.x0, b.z0 - 0.05, b.x1, b.z1 - 0.02)
             for e, b in near

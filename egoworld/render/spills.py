@@ -7,12 +7,12 @@ from PIL import Image, ImageDraw, ImageFilter
 
 from egoworld.geometry import clamp
 from egoworld.render.mesh import WHITE, Model, Paint
-from egoworld.render.textures import Pictures
+from egoworld.render.textures import Picture
 from egoworld.scene.declarations import Spill
 from egoworld.scene.entity import Entity
 
 
-def model_of_spill(spill: Spill, host: Entity, pictures: Pictures) -> Model:
+def model_of_spill(spill: Spill, host: Entity) -> Model:
     area = host.regions[0].box if host.regions else host.box._replace(z0=host.size[2])
     width, depth = (min(side, room) for side, room in zip(spill.size, area.size, strict=False))
     x = area.centre[0] + clamp(spill.spot[0], -1, 1) * (area.size[0] - width) / 2
@@ -22,7 +22,7 @@ def model_of_spill(spill: Spill, host: Entity, pictures: Pictures) -> Model:
         for i, j in ((-1, -1), (1, -1), (1, 1), (-1, 1))
     ]
     model = Model()
-    model.quad(corners, Paint(WHITE, pictures.add("decal", spill, lambda: _puddle(spill))))
+    model.quad(corners, Paint(WHITE, "decal", picture=Picture(spill, lambda: _puddle(spill))))
     return model
 
 

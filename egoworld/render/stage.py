@@ -1,27 +1,38 @@
-"""Turning models into a MuJoCo model, with as few geoms as can be.
+"""The one MuJoCo model and OpenGL context with which a process draws all of its worlds.
 
-MuJoCo's meshes have no vertex colours, so every plain colour is a cell of one palette texture, dark
-at one end. A vertex's texture coordinates then choose both its colour and its shade, and a whole
-piece of furniture is drawn in one or two calls.
+Compiling a model for each world would cost as much as fifty frames. This model is only empty slots.
+Meshes and pictures are uploaded into them when a frame first needs them, and those unused for
+longest give way, so worlds share what they have in common and hold no graphics of their own.
 """
 
-from collections import defaultdict
-from collections.abc import Sequence
+import atexit
+import math
+import os
+import threading
+from collections import OrderedDict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import Any
 
 import mujoco
 import numpy as np
+from OpenGL import GL
 from PIL import Image
 
 from egoworld.catalogue import RGB
-from egoworld.geometry import Array
-from egoworld.render.mesh import Piece
-from egoworld.render.textures import GRAINS, Pictures
+from egoworld.clip import Pixels
+from egoworld.geometry import Array, Frame
+from egoworld.render import hand
+from egoworld.render.batches import MOST_VERTICES, PLAIN, Mesh, palette
+from egoworld.render.graphics import open_context, release_context
+from egoworld.render.textures import Picture
 
-_CELL = 4
-_CELLS = 1024
-_DARKEST = 0.3
-# Emission, specular and shininess, by a finish's first word.
+MESH_SLOTS = 1536
+PICTURE_SLOTS = 640
+_PICTURE_PIXELS = 16_000_000
+_SHOWN, _HIDDEN = 0, 5
+# Emission, specular and shininess, by finish.
 _LIGHTING = {
     "matte": (0.0, 0.0, 0.1),
     "gloss": (0.0, 0.3, 0.5),
@@ -29,141 +40,267 @@ _LIGHTING = {
     "clear": (0.1, 0.9, 0.6),
     "pane": (0.4, 0.0, 0.1),
     "glow": (1.0, 0.0, 0.1),
+    "skin": (0.0, 0.1, 0.12),
     "baked": (1.0, 0.0, 0.1),
     "view": (1.0, 0.0, 0.1),
     "print": (0.3, 0.0, 0.1),
-    "artwork": (0.1, 0.0, 0.1),
+    "artwork": (0.14, 0.0, 0.1),
 }
-_PLAIN = ("matte", "gloss", "glass", "clear", "pane", "glow")
-_OPACITY = {"glass": 0.5, "clear": 0.33, "pane": 0.18, "shadow": 0.99, "decal": 0.99}
+_TEXTURED = (0.04, 0.0, 0.1)
+
+
+@dataclass(frozen=True)
+class View:
+    """All that one frame shows."""
+
+    size: tuple[int, int]
+    camera: Frame
+    fov: float
+    meshes: Sequence[Mesh]
+    positions: Array
+    """Of each mesh's centre."""
+    rotations: Array
+    hands: Sequence[Sequence[Frame] | None]
+    """The bones of the right and the left, if they show."""
+    skin: RGB
+    outdoors: RGB
+    """What tints the view from a window."""
 
 
 class Stage:
-    def __init__(self, frame_size: tuple[int, int]) -> None:
-        self.pictures = Pictures()
-        self.spec = spec = mujoco.MjSpec()
-        self._colours: dict[RGB, int] = {}
-        self._materials: set[str] = set()
-        self._meshes = 0
-        spec.compiler.degree = False
-        spec.compiler.boundmass = spec.compiler.boundinertia = 0.01
-        spec.compiler.inertiafromgeom = mujoco.mjtInertiaFromGeom.mjINERTIAFROMGEOM_FALSE
-        spec.stat.extent = 10.0
-        visual = spec.visual
-        visual.global_.offwidth, visual.global_.offheight = frame_size
-        visual.map.znear, visual.map.zfar = 0.005, 4.0
-        visual.quality.offsamples, visual.quality.shadowsize = 4, 0
-        visual.quality.numslices, visual.quality.numstacks, visual.quality.numquads = 8, 4, 1
-        visual.headlight.ambient = (0.64, 0.63, 0.61)
-        visual.headlight.diffuse = (0.28, 0.28, 0.275)
-        visual.headlight.specular = (0.1, 0.1, 0.1)
-        for direction, diffuse, specular in (
-            ((0.38, 0.5, -0.78), (0.23, 0.22, 0.2), 0.6),
-            ((-0.62, -0.45, -0.64), (0.1, 0.11, 0.125), 0.35),
-        ):
-            spec.worldbody.add_light(
-                type=mujoco.mjtLightType.mjLIGHT_DIRECTIONAL,
-                dir=direction,
-                diffuse=diffuse,
-                specular=[specular] * 3,
-                castshadow=False,
-            )
+    def __init__(self) -> None:
+        self._context = open_context(16, 16)
+        self._model = model = _empty_model()
+        self._data = mujoco.MjData(model)
+        mujoco.mj_kinematics(model, self._data)
+        mujoco.mj_camlight(model, self._data)
+        self._gl = mujoco.MjrContext(model, mujoco.mjtFontScale.mjFONTSCALE_100)
+        self._size = (0, 0)
+        self._scene = mujoco.MjvScene(model, maxgeom=MESH_SLOTS + 8)
+        self._scene.flags[:] = 0
+        self._scene.flags[mujoco.mjtRndFlag.mjRND_CULL_FACE] = 1
+        self._option, self._camera = mujoco.MjvOption(), mujoco.MjvCamera()
+        self._camera.type, self._camera.fixedcamid = mujoco.mjtCamera.mjCAMERA_FIXED, 0
+        # Every mesh is uploaded from the first one's arrays.
+        for part in ("vert", "normal", "texcoord", "face"):
+            getattr(model, f"mesh_{part}adr")[:] = 0
+        self._meshes: OrderedDict[Mesh, int] = OrderedDict()
+        self._pictures: OrderedDict[Picture, tuple[int, int]] = OrderedDict()
+        """Each one's slot, and its pixels."""
+        self._free_slots, self._pixels = list(range(PICTURE_SLOTS)), 0
+        self._plain = {finish: model.material(finish).id for finish in PLAIN}
+        # Mipmaps would only blend the palette's colours, and cost a sixth of a frame on a CPU.
+        self._upload_image(model.texture("palette").id, palette(), mipmaps=False)
+        self._upload_image(model.texture("skin").id, hand.complexion(), mipmaps=False)
 
-    def attach(self, body: Any, pieces: Sequence[Piece]) -> list[tuple[Any, str]]:
-        """Add pieces to a body. Returns each geom with the condition on which it shows."""
-        batches: dict[tuple[str, RGB, str], list[Piece]] = defaultdict(list)
-        for piece in pieces:
-            rgb, finish, when = piece.paint
-            finish = "gloss" if finish == "metal" else finish
-            batches[finish, (1.0, 1.0, 1.0) if finish in _PLAIN else rgb, when].append(piece)
-        return [
-            (self._geom(body, batch, finish, rgb), when)
-            for (finish, rgb, when), batch in batches.items()
-        ]
+    def close(self) -> None:
+        self._context.make_current()
+        self._gl.free()
+        self._context.free()
 
-    def _geom(self, body: Any, batch: list[Piece], finish: str, rgb: RGB) -> Any:
-        normals = [piece.normals() for piece in batch]
-        offsets = np.cumsum([0, *(len(piece.vertices) for piece in batch)])
-        vertices = np.concatenate([piece.vertices for piece in batch])
-        faces = np.concatenate([p.faces + at for p, at in zip(batch, offsets, strict=False)])
-        a, b, c = (vertices[faces[:, corner]] for corner in range(3))
-        faces = faces[np.linalg.norm(np.cross(b - a, c - a), axis=1) > 1e-12]
-        self._meshes += 1
-        name = f"mesh {self._meshes}"
-        self.spec.add_mesh(
-            name=name,
-            uservert=vertices.ravel().tolist(),
-            usernormal=np.concatenate(normals).ravel().tolist(),
-            usertexcoord=np.concatenate(list(map(self._uv, batch, normals))).ravel().tolist(),
-            userface=faces.ravel().tolist(),
+    def draw(self, view: View) -> Pixels:
+        self._context.make_current()
+        try:
+            self.load(view)
+            self._arrange(view)
+            return self.render(view.size)
+        finally:
+            release_context()
+
+    def render(self, size: tuple[int, int]) -> Pixels:
+        """MuJoCo's own share of a frame: drawing the arranged view and reading it back."""
+        if size != self._size:
+            self._size = size
+            mujoco.mjr_resizeOffscreen(*size, self._gl)
+            mujoco.mjr_setBuffer(mujoco.mjtFramebuffer.mjFB_OFFSCREEN, self._gl)
+        viewport, pixels = mujoco.MjrRect(0, 0, *size), np.empty((*size[::-1], 3), dtype=np.uint8)
+        mujoco.mjr_render(viewport, self._scene, self._gl)
+        mujoco.mjr_readPixels(pixels, None, viewport, self._gl)
+        return np.ascontiguousarray(pixels[::-1])
+
+    def load(self, view: View) -> None:
+        """Upload what the view needs and the stage lacks."""
+        pictures = {mesh.picture: mesh.finish for mesh in view.meshes if mesh.picture}
+        for picture in pictures.keys() & self._pictures.keys():
+            self._pictures.move_to_end(picture)
+        for mesh in self._meshes.keys() & view.meshes:
+            self._meshes.move_to_end(mesh)
+        for picture, finish in pictures.items():
+            if picture not in self._pictures:
+                self._upload_picture(picture, finish, pictures)
+        for mesh in view.meshes:
+            if mesh not in self._meshes:
+                self._upload_mesh(mesh)
+
+    def _arrange(self, view: View) -> None:
+        model, data, meshes, count = self._model, self._data, view.meshes, len(view.meshes)
+        model.geom_group[:count], model.geom_group[count:] = _SHOWN, _HIDDEN
+        if meshes:
+            model.geom_dataid[:count] = [self._meshes[mesh] for mesh in meshes]
+            model.geom_matid[:count] = [
+                self._pictures[mesh.picture][0] if mesh.picture else self._plain[mesh.finish]
+                for mesh in meshes
+            ]
+            outdoors = (*view.outdoors, 1.0)
+            model.geom_rgba[:count] = [outdoors if m.finish == "view" else m.rgba for m in meshes]
+            model.geom_rbound[:count] = [mesh.radius for mesh in meshes]
+            data.geom_xpos[:count] = view.positions
+            data.geom_xmat[:count] = view.rotations.reshape(-1, 9)
+        model.skin_rgba[:, :3] = view.skin
+        for side, bones in enumerate(view.hands):
+            model.skin_group[side] = _SHOWN if bones else _HIDDEN
+            for body, bone in enumerate(bones or (), start=1 + side * hand.BONES):
+                data.xpos[body] = bone.position
+                mujoco.mju_mat2Quat(data.xquat[body], bone.rotation.ravel())
+        # MuJoCo's camera looks along its -z, and ours along y.
+        data.cam_xpos[0] = view.camera.position
+        data.cam_xmat[0] = (view.camera.rotation[:, [0, 2, 1]] * (1, 1, -1)).ravel()
+        model.cam_fovy[0] = math.degrees(view.fov)
+        everything = mujoco.mjtCatBit.mjCAT_ALL
+        mujoco.mjv_updateScene(
+            model, data, self._option, None, self._camera, everything, self._scene
+        )
+
+    def _upload_mesh(self, mesh: Mesh) -> None:
+        model, full = self._model, len(self._meshes) == MESH_SLOTS
+        slot = self._meshes.popitem(last=False)[1] if full else len(self._meshes)
+        vertices, faces = len(mesh.vertices), len(mesh.faces)
+        model.mesh_vert[:vertices], model.mesh_normal[:vertices] = mesh.vertices, mesh.normals
+        model.mesh_texcoord[:vertices] = mesh.uv
+        for indices in (model.mesh_face, model.mesh_facenormal, model.mesh_facetexcoord):
+            indices[:faces] = mesh.faces
+        model.mesh_facenum[slot] = faces
+        mujoco.mjr_uploadMesh(model, self._gl, slot)
+        self._meshes[mesh] = slot
+
+    def _upload_picture(self, picture: Picture, finish: str, in_use: dict[Picture, str]) -> None:
+        while not self._free_slots or self._pixels > _PICTURE_PIXELS:
+            if (oldest := next(iter(self._pictures))) in in_use:
+                break
+            slot, pixels = self._pictures.pop(oldest)
+            self._upload_image(slot, Image.new("RGB", (1, 1)))
+            self._free_slots.append(slot)
+            self._pixels -= pixels
+        image, slot, model = picture.make(), self._free_slots.pop(), self._model
+        self._upload_image(slot, image)
+        lighting = _LIGHTING.get(finish, _TEXTURED)
+        model.mat_emission[slot], model.mat_specular[slot], model.mat_shininess[slot] = lighting
+        self._pictures[picture] = (slot, image.width * image.height)
+        self._pixels += image.width * image.height
+
+    def _upload_image(self, slot: int, image: Image.Image, *, mipmaps: bool = True) -> None:
+        GL.glActiveTexture(GL.GL_TEXTURE0)
+        GL.glBindTexture(flat := GL.GL_TEXTURE_2D, int(self._gl.texture[slot]))
+        bands = GL.GL_RGBA if image.mode == "RGBA" else GL.GL_RGB
+        GL.glTexImage2D(flat, 0, bands, *image.size, 0, bands, GL.GL_UNSIGNED_BYTE, image.tobytes())
+        if mipmaps:
+            GL.glGenerateMipmap(flat)
+        else:
+            GL.glTexParameteri(flat, GL.GL_TEXTURE_MIN_FILTER, GL.GL_LINEAR)
+
+
+def _empty_model() -> Any:
+    spec = mujoco.MjSpec()
+    spec.compiler.inertiafromgeom = mujoco.mjtInertiaFromGeom.mjINERTIAFROMGEOM_FALSE
+    spec.compiler.usethread = False
+    spec.stat.extent = 10.0
+    visual = spec.visual
+    visual.global_.offwidth = visual.global_.offheight = 16
+    visual.map.znear, visual.map.zfar = 0.005, 4.0
+    visual.quality.offsamples, visual.quality.shadowsize = 4, 0
+    visual.quality.numslices, visual.quality.numstacks, visual.quality.numquads = 8, 4, 1
+    visual.headlight.ambient = (0.64, 0.63, 0.61)
+    visual.headlight.diffuse = (0.28, 0.28, 0.275)
+    visual.headlight.specular = (0.1, 0.1, 0.1)
+    for direction, diffuse, specular in (
+        ((0.38, 0.5, -0.78), (0.23, 0.22, 0.2), 0.6),
+        ((-0.62, -0.45, -0.64), (0.1, 0.11, 0.125), 0.35),
+    ):
+        spec.worldbody.add_light(
+            type=mujoco.mjtLightType.mjLIGHT_DIRECTIONAL,
+            dir=direction,
+            diffuse=diffuse,
+            specular=[specular] * 3,
+            castshadow=False,
+        )
+    spec.worldbody.add_camera()
+    _add_material_slots(spec)
+    _add_mesh_slots(spec)
+    for side in (1.0, -1.0):
+        _add_hand(spec, side)
+    return spec.compile()
+
+
+def _add_material_slots(spec: Any) -> None:
+    """A picture's slot is the number of both its texture and its material."""
+    slots = [str(slot) for slot in range(PICTURE_SLOTS)]
+    for name in (*slots, "palette", "skin"):
+        flat = mujoco.mjtTexture.mjTEXTURE_2D
+        spec.add_texture(name=name, type=flat, width=1, height=1, nchannel=3).data = bytes(3)
+    for name in (*slots, *PLAIN, "skin"):
+        emission, specular, shininess = _LIGHTING.get(name, _TEXTURED)
+        material = spec.add_material(
+            name=name, emission=emission, specular=specular, shininess=shininess
+        )
+        material.textures[mujoco.mjtTextureRole.mjTEXROLE_RGB] = (
+            "palette" if name in PLAIN else name
+        )
+
+
+def _add_mesh_slots(spec: Any) -> None:
+    """The slots' own triangles, laid end to end, are the room for the largest mesh."""
+    assert MOST_VERTICES <= 4 * MESH_SLOTS
+    corners = [0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0]
+    for slot in map(str, range(MESH_SLOTS)):
+        spec.add_mesh(
+            name=slot,
+            uservert=corners,
+            usertexcoord=corners[:8],
+            userface=[0, 2, 1, 0, 1, 3, 0, 3, 2, 1, 2, 3],
             inertia=mujoco.mjtMeshInertia.mjMESH_INERTIA_SHELL,
         )
-        self._materials.add(finish)
-        return body.add_geom(
-            type=mujoco.mjtGeom.mjGEOM_MESH,
-            meshname=name,
-            material=finish,
-            rgba=(*rgb, _OPACITY.get(finish.split()[0], 1.0)),
-            contype=0,
-            conaffinity=0,
+        spec.worldbody.add_geom(
+            type=mujoco.mjtGeom.mjGEOM_MESH, meshname=slot, contype=0, conaffinity=0
         )
 
-    def _uv(self, piece: Piece, normals: Array) -> Array:
-        rgb, finish, _ = piece.paint
-        if finish in GRAINS:
-            facing = np.abs(normals).argmax(axis=1)[:, None]
-            x, y, z = piece.vertices.T[..., None]
-            # Grain runs along a top, and up a side.
-            planar = [np.where(facing == 2, x, z), np.where(facing == 2, y, x + y)]
-            return np.asarray(np.hstack(planar) / GRAINS[finish])
-        if finish not in (*_PLAIN, "metal"):
-            assert piece.uv is not None
-            return piece.uv
-        shade = np.broadcast_to(piece.shade, len(normals))
-        if finish == "metal":
-            # Bands of light and dark that follow the surface's turn read as reflections.
-            shade = shade * (0.86 + 0.14 * np.cos(normals[:, 0] * 5 + normals[:, 1] * 2))
-        level = np.clip((shade - _DARKEST) / (1 - _DARKEST), 0, 1)
-        return np.column_stack(
-            [np.full(len(level), (self._cell(rgb) + 0.5) / _CELLS), (1.5 + level) / _CELL]
-        )
 
-    def _cell(self, rgb: RGB) -> int:
-        if rgb not in self._colours and len(self._colours) == _CELLS:
-            return self._colours[
-                min(self._colours, key=lambda known: float(np.abs(np.subtract(known, rgb)).sum()))
-            ]
-        return self._colours.setdefault(rgb, len(self._colours))
+def _add_hand(spec: Any, side: float) -> None:
+    skin, bones = hand.skin(), [hand.mirrored(bone, side) for bone in hand.bind_pose()]
+    names = [spec.worldbody.add_body(name=f"{side} {n}").name for n in range(hand.BONES)]
+    turns = np.zeros((hand.BONES, 4))
+    for turn, bone in zip(turns, bones, strict=True):
+        mujoco.mju_mat2Quat(turn, bone.rotation.ravel())
+    spec.add_skin(
+        name=str(side),
+        material="skin",
+        vert=(skin.vertices * (side, 1, 1)).ravel().tolist(),
+        texcoord=skin.uv.ravel().tolist(),
+        face=skin.faces[:, :: int(side)].ravel().tolist(),
+        bodyname=names,
+        bindpos=np.ravel([bone.position for bone in bones]).tolist(),
+        bindquat=turns.ravel().tolist(),
+        vertid=[np.flatnonzero(weights).tolist() for weights in skin.weights],
+        vertweight=[weights[weights > 0].tolist() for weights in skin.weights],
+    )
 
-    def _palette(self) -> Image.Image:
-        cells = np.zeros((_CELLS, 3))
-        cells[: len(self._colours)] = list(self._colours)
-        rows = np.repeat(cells, _CELL, axis=0) * np.array([_DARKEST, _DARKEST, 1, 1])[:, None, None]
-        return Image.fromarray((rows * 255).round().astype(np.uint8))
 
-    def _texture(self, name: str, picture: Image.Image) -> None:
-        # OpenGL reads rows in multiples of four bytes.
-        if picture.width % 4:
-            picture = picture.resize((picture.width // 4 * 4 + 4, picture.height))
-        texture = self.spec.add_texture(
-            name=name,
-            type=mujoco.mjtTexture.mjTEXTURE_2D,
-            width=picture.width,
-            height=picture.height,
-            nchannel=len(picture.getbands()),
-        )
-        texture.data = picture.tobytes()
+_stages: dict[int, Stage] = {}
+"""By process, since a context does not survive a fork."""
+_turn = threading.Lock()
 
-    def compile(self) -> Any:
-        self._texture("palette", self._palette())
-        for finish in sorted(self._materials):
-            emission, specular, shininess = _LIGHTING.get(finish.split()[0], (0.04, 0.0, 0.1))
-            material = self.spec.add_material(
-                name=finish, emission=emission, specular=specular, shininess=shininess
-            )
-            material.textures[mujoco.mjtTextureRole.mjTEXROLE_RGB] = (
-                "palette" if finish in _PLAIN else finish
-            )
-            if finish not in _PLAIN:
-                self._texture(finish, self.pictures[finish])
-        return self.spec.compile()
+
+@contextmanager
+def shared_stage() -> Iterator[Stage]:
+    """This process's stage, for one thread at a time."""
+    with _turn:
+        if os.getpid() not in _stages:
+            _stages[os.getpid()] = Stage()
+            release_context()
+            atexit.register(_close)
+        yield _stages[os.getpid()]
+
+
+def _close() -> None:
+    with _turn:
+        if stage := _stages.pop(os.getpid(), None):
+            stage.close()

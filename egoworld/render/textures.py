@@ -1,7 +1,8 @@
 """Generated pictures: grains and weaves, views from windows, paintings and soft shadows."""
 
 from collections.abc import Callable, Hashable
-from functools import lru_cache
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache, partial
 from random import Random
 
 import numpy as np
@@ -19,21 +20,24 @@ _ART = (
 )
 
 
-class Pictures:
-    """A scene's pictures by name. A name's first word says how the picture is lit."""
+@dataclass(frozen=True)
+class Picture:
+    """An image that is made only when it is needed. Those of one identity are alike."""
 
-    def __init__(self) -> None:
-        self._names: dict[Hashable, str] = {}
-        self._made: dict[str, Image.Image] = {}
+    identity: Hashable
+    make: Callable[[], Image.Image] = field(compare=False)
 
-    def add(self, kind: str, identity: Hashable, make: Callable[[], Image.Image]) -> str:
-        if identity not in self._names:
-            name = self._names[identity] = f"{kind} #{len(self._names)}"
-            self._made[name] = make()
-        return self._names[identity]
+    @cached_property
+    def _hash(self) -> int:
+        return hash(self.identity)
 
-    def __getitem__(self, name: str) -> Image.Image:
-        return self._made[name] if name in self._made else _stock(name)
+    def __hash__(self) -> int:
+        return self._hash
+
+
+@lru_cache(maxsize=256)
+def stock_picture(name: str) -> Picture:
+    return Picture(name, partial(_stock, name))
 
 
 def noise(seed: int, cells: tuple[int, int], size: tuple[int, int]) -> Field:
@@ -48,7 +52,6 @@ def to_image(rgb: Field) -> Image.Image:
     return Image.fromarray((np.clip(rgb, 0, 1) * 255).astype(np.uint8))
 
 
-@lru_cache(maxsize=64)
 def _stock(name: str) -> Image.Image:
     kind, _, number = name.partition(" ")
     if kind in GRAINS:

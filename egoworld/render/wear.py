@@ -13,8 +13,8 @@ from PIL import Image, ImageDraw, ImageFilter
 
 from egoworld.catalogue import RGB
 from egoworld.geometry import Point, rotation
-from egoworld.render.mesh import WHITE, Model, Paint
-from egoworld.render.textures import Pictures
+from egoworld.render.mesh import WHITE, Model, Paint, face_normals
+from egoworld.render.textures import Picture
 from egoworld.scene.entity import Entity
 from taskpacks.schema.world import Wear
 
@@ -22,7 +22,7 @@ _PX = 256
 _LIFT = 0.0005
 
 
-def add_wear(model: Model, entity: Entity, rgb: RGB, pictures: Pictures) -> None:
+def add_wear(model: Model, entity: Entity, rgb: RGB) -> None:
     assert entity.wear is not None
     wear, (width, depth, height) = entity.wear, entity.size
     flat = height < 0.5 * depth
@@ -38,18 +38,20 @@ def add_wear(model: Model, entity: Entity, rgb: RGB, pictures: Pictures) -> None
     x, y = (((place - middle) / span + 0.5) * _PX).tolist()
     radius = float(np.ptp(seen, axis=0).min() / span) * _PX * (0.3 if flat else 0.33)
     dark = max(rgb) < 0.45
-    name = pictures.add(
-        "decal",
+    picture = Picture(
         (wear, round(x), round(y), round(radius), dark),
         lambda: _picture(wear, (round(x), round(y)), round(radius), dark),
     )
     for piece in pieces:
-        a, b, c = (piece.vertices[piece.faces[:, corner]] for corner in range(3))
-        facing = np.cross(b - a, c - a) @ view[:, 1] < 0
+        across = face_normals(piece.vertices, piece.faces)
+        facing = across @ view[:, 1] < 0
+        if not flat:
+            # It is on the near wall, and so not on the inside of the far one.
+            facing &= piece.vertices[piece.faces, 1].min(axis=1) < depth * 0.1
         if facing.any():
             uv = ((piece.vertices @ view)[:, [0, 2]] * (1, -1) - middle) / span + 0.5
             lifted = piece.vertices + piece.normals() * _LIFT
-            model.add(lifted, piece.faces[facing], Paint(WHITE, name), uv=uv)
+            model.add(lifted, piece.faces[facing], Paint(WHITE, "decal", picture=picture), uv=uv)
 
 
 def _picture(wear: Wear, at: Point, radius: float, dark: bool) -> Image.Image:

@@ -12,7 +12,6 @@ from egoworld import World, check_graphics
 from egoworld.catalogue import categories
 from egoworld.printing.fonts import font
 from egoworld.render.looks import Look, model_of
-from egoworld.render.textures import Pictures
 from egoworld.scene.cast import scenery
 from taskpacks import InputError
 from tests.egoworld.packs import do, flat, item, label, pack, piece
@@ -155,16 +154,9 @@ def test_a_past_frame_is_drawn_the_same_at_any_time(world):
     assert len(list(world.still(3).frames())) == 36
 
 
-def test_leaves_move_on_mujoco_joints(world):
-    do(world, "Open fridge", "Open drawer")
-    world.still().frame(0)
-    model, angles = world.renderer.model, world.renderer.data.qpos
-    assert {2, 3} == set(model.jnt_type[np.abs(angles) > 0.2])
-
-
 def test_every_category_builds_within_its_own_footprint():
     for kind in {kind.shape: kind for kind in categories().values()}.values():
-        pieces = model_of(scenery("it", kind), Look(kind.rgb), Pictures()).pieces.values()
+        pieces = model_of(scenery("it", kind), Look(kind.rgb)).pieces.values()
         always = [piece.vertices for group in pieces for piece in group if piece.paint.when != "on"]
         points = np.concatenate(always)
         assert np.isfinite(points).all(), kind.key
