@@ -8,8 +8,8 @@ Without packs it plays twelve tasks of `home`. It measures three things:
 - every frame, through to the finished MP4 with ffmpeg included, for the first two tasks;
 - what the head camera adds to a frame.
 
-*Bare* is the time inside `mjr_render` and `mjr_readPixels`. On a CPU, Mesa is held to one thread and
-the times are CPU time, so they are those of one core. On a GPU they are wall-clock time.
+*Bare* is the time inside `mjr_render` and `mjr_readPixels`. On a CPU, Mesa is held to one thread
+and the times are CPU time, so they are those of one core. On a GPU they are wall-clock time.
 """
 
 import os
@@ -75,20 +75,21 @@ def key_frames(packs: Sequence[TaskPack], watch: Stopwatch) -> None:
             frames += len([clip.frame(index) for clip in clips for index in clip.key_frames])
         steps += len(clips)
     whole = watch.seconds.total()
-    print(
-        f"Key frames of {len(packs)} worlds: {steps / whole:.1f} steps/s, {frames / whole:.0f} frames/s"
-    )
+    print(f"Key frames: {steps / whole:.1f} steps/s, {frames / whole:.0f} frames/s")
     for name, seconds in watch.seconds.most_common():
         print(f"  {name:24}{seconds / whole:5.0%}{seconds / len(packs) * 1000:7.0f} ms a world")
 
 
 def video(packs: Sequence[TaskPack], watch: Stopwatch) -> None:
     watch.seconds.clear()
-    with tempfile.TemporaryDirectory() as folder, watch.timing("all else"):
-        with VideoWriter(Path(folder) / "replay.mp4", fps=FPS) as writer:
-            for clip in (clip for pack in packs for clip in clips_of(World(pack), pack)):
-                for frame in clip.frames():
-                    writer.add(frame)
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        watch.timing("all else"),
+        VideoWriter(Path(folder) / "replay.mp4", fps=FPS) as writer,
+    ):
+        for clip in (clip for pack in packs for clip in clips_of(World(pack), pack)):
+            for frame in clip.frames():
+                writer.add(frame)
     whole = watch.seconds.total()
     print(f"Video: {writer.frames / whole:.0f} frames/s, {whole / watch.seconds['bare']:.2f}x bare")
 
