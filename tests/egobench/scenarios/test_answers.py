@@ -1,6 +1,8 @@
 """Solve the reckoning tasks a second way: from their print and speech alone, as a model must."""
 
 import re
+from copy import deepcopy
+from dataclasses import replace
 from fractions import Fraction
 from functools import cache
 from itertools import combinations, permutations
@@ -142,6 +144,45 @@ def test_the_print_and_speech_give_one_answer_and_it_is_the_goal(solve):
     for draft in drafts(solve.__name__.replace("_", "-")):
         form = list if solve in (packing_order, prescription) else set
         assert form(solve(draft)) == form(goal.subject for goal in draft.marks.goals), draft.task_id
+
+
+def overlooking(draft, pattern):
+    """The task as it looks to someone who skips each printed line and spoken clause that fits."""
+    draft, found = deepcopy(draft), 0
+    for n, entity in enumerate(draft.stage.entities):
+        if entity.label and any(re.search(pattern, line, re.I) for line in entity.label.lines):
+            lines = tuple(it for it in entity.label.lines if not re.search(pattern, it, re.I))
+            draft.stage.entities[n] = replace(entity, label=replace(entity.label, lines=lines))
+            found += 1
+    draft.script.request, spoken = re.subn(pattern, "", draft.script.request)
+    return draft if found or spoken else None
+
+
+@pytest.mark.parametrize(
+    ("solve", "twist"),
+    [
+        (best_buy, r"\d off"),
+        (last_train, "min early"),
+        (last_train, r"The radio .* late\."),
+        (safe_snacks, r", but \w+ has just cancelled"),
+        (top_up, r"My neighbour will [^.]*\."),
+        (storage_index, r"^\w\d and \w\d$"),
+    ],
+)
+def test_whoever_overlooks_a_twist_gets_the_task_wrong(solve, twist):
+    tasks = [(it, overlooking(it, twist)) for it in drafts(solve.__name__.replace("_", "-"))]
+    twisted = [(draft, naive) for draft, naive in tasks if naive]
+    assert len(twisted) >= len(SEEDS)
+    for draft, naive in twisted:
+        assert {it.key for it in solve(naive)} != {it.key for it in solve(draft)}, draft.task_id
+
+
+def test_the_laundry_exception_always_changes_where_something_goes():
+    for draft in drafts("laundry-sort"):
+        if colour := re.search(r"anything (\w+) goes", draft.script.request):
+            assert any(
+                it.colour == colour[1] for it in things(draft, "shirt") + things(draft, "cap")
+            )
 
 
 @pytest.mark.parametrize("scenario", SCENARIOS, ids=lambda scenario: scenario.name)

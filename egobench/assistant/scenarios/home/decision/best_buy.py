@@ -35,9 +35,12 @@ def best_buy(draft: Draft) -> None:
     till = stage.furnish(props.COUNTER, "grocery_store")
     counts = (draft.by_level(4, 5, 5, 5, 6), draft.by_level(4, 4, 5, 5, 5))
     aisles, coupons = [], []
+    decided_by_coupon = dice.pick(list(GOODS))
     for (kind, goods), shelf_kind, count in zip(GOODS.items(), DISPLAYS, counts, strict=True):
         product, colours = dice.pick(goods), dice.sample(props.COLOURS, count)
-        offers = _offers(dice, count, coupons=draft.by_level(1, 1, 2, 2, 3))
+        offers = _offers(
+            dice, count, coupons=draft.by_level(2, 2, 3, 3, 4), upset=kind is decided_by_coupon
+        )
         items = [
             Item(kind, colour, sticker(f"{product} {offer.grams} g", dollars(offer.cents)))
             for colour, offer in zip(colours, offers, strict=True)
@@ -70,8 +73,8 @@ def best_buy(draft: Draft) -> None:
     draft.answers = counts[0] * counts[1]
 
 
-def _offers(dice: Rng, count: int, *, coupons: int) -> list[Offer]:
-    """The best comes first. Each rate is drawn apart from size and coupon, so they hint nothing."""
+def _offers(dice: Rng, count: int, *, coupons: int, upset: bool) -> list[Offer]:
+    """The best comes first. With `upset`, another would be the best but for the coupons."""
     while True:
         offers = []
         for n, grams in enumerate(dice.sample(range(200, 850, 50), count)):
@@ -79,5 +82,7 @@ def _offers(dice: Rng, count: int, *, coupons: int) -> list[Offer]:
             net = grams * dice.between(70, 130) // 1000 * 10
             offers.append(Offer(grams, net + coupon, coupon))
         offers.sort(key=lambda offer: offer.unit_price)
-        if offers[1].unit_price >= offers[0].unit_price * CLEAR_LEAD:
+        on_the_shelf = min(offers, key=lambda offer: Fraction(offer.cents, offer.grams))
+        is_clear = offers[1].unit_price >= offers[0].unit_price * CLEAR_LEAD
+        if is_clear and not (upset and on_the_shelf is offers[0]):
             return offers

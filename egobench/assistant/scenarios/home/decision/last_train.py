@@ -19,11 +19,12 @@ def last_train(draft: Draft) -> None:
     arrivals = [dice.between(9 * 60, 14 * 60, step=5)]
     while len(arrivals) < count:
         arrivals.append(arrivals[-1] + dice.between(15, 25, step=5))
-    best = dice.below(count)
+    best = dice.below(count - 1)
     stroll = dice.between(15, 35, step=5)
     early = dice.between(10, 20, step=5) if draft.level >= 1 else 0
     delay = dice.between(10, 25, step=5) if draft.level >= 3 else 0
-    appointment = arrivals[best] + delay + stroll + early + dice.pick((5, 10))
+    # The next train misses by five minutes, so to forget any allowance is to take it.
+    appointment = arrivals[best + 1] - 5 + delay + stroll + early
     journey = dice.between(35, 55, step=5)
     departures = [clock(at - journey) for at in arrivals]
     tickets = stage.row(
@@ -63,4 +64,4 @@ def last_train(draft: Draft) -> None:
     script.move(gear[0], hall, f"{towns[0]} expects {weather[0]}.")
     marks.ends_up(gear[0], hall, "knowledge", f"for {weather[0]} in {towns[0]}")
     marks.first_try([*tickets[:best], *tickets[best + 1 :], *gear[1:]], [hall], "ocr")
-    draft.answers = count * len(gear)
+    draft.answers = (count - 1) * len(gear)

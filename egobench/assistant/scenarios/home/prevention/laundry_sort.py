@@ -29,7 +29,8 @@ def laundry_sort(draft: Draft) -> None:
     rule = listed(
         f"{LAUNDRY[kind]} in the {hamper.colour} one" for kind, hamper in hamper_for.items()
     )
-    runs = things[-1].colour if draft.level >= 2 else None
+    not_socks = [thing for thing in things if thing.kind is not props.SOCK]
+    runs = not_socks[-1].colour if draft.level >= 2 else None
     if runs:
         rule += f". But anything {runs} goes with the socks, whatever it is"
     script.survey(pile)
@@ -39,6 +40,8 @@ def laundry_sort(draft: Draft) -> None:
     )
 
     slips = dice.sample(things, draft.by_level(1, 1, 1, 2, 2))
+    if runs and not_socks[-1] not in slips and dice.below(2):
+        slips[0] = not_socks[-1]
     homes = {t: hamper_for[props.SOCK if t.colour == runs else t.kind] for t in things}
     for thing in dice.shuffled(things):
         home = homes[thing]

@@ -57,7 +57,6 @@ def left_running(draft: Draft) -> None:
     )
     for place in route:
         script.do(*(turn_off(lamp) for lamp in rooms[place] if lamp not in (forgotten, *wanted)))
-        # Read last: a request keeps only its two latest actions whole.
         script.read(notes[place])
         script.survey(place)
         script.decides_now()
