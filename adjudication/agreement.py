@@ -1,33 +1,37 @@
-"""How far reviewers can be trusted, from blind first verdicts on closed reviews.
+"""How far reviewers can be trusted, counted from the tallies of closed reviews."""
 
-Later rounds are left out because only hard cases reach them, and gold because only clear ones do.
-"""
+import json
+from collections import Counter, defaultdict
+from collections.abc import Collection, Hashable, Mapping
+from dataclasses import dataclass
+from typing import TypeVar
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from statistics import median
-
-from django.db.models import Prefetch, QuerySet
+import numpy as np
+from django.db.models import Count, Q, QuerySet, Sum
 
 from adjudication.gold import GoldScore
-from adjudication.machine import MachineReading
-from adjudication.models import Assignment, Review, RoundKind
-from adjudication.sheets import Sheet
+from adjudication.models import DisputeTally, ReadingTally, Review, ReviewTally
+from adjudication.models.tallies import Tally
 from rubric import Criterion
 from rubric.statistics import Agreement, Interval, agreement, wilson_interval
 from webapp.accounts.models import User
 from webapp.catalog.models import Board, Task
-from webapp.runs.models import Episode
+
+MOST_DISPUTES = 20
+MOST_EXAMPLES = 12
+
+TallyT = TypeVar("TallyT", bound=Tally)
 
 
-@dataclass
+@dataclass(frozen=True)
 class Dispute:
     task: Task
+    """As its latest disputed episode played it."""
     criterion: Criterion
-    read: int = 0
-    episodes: list[Episode] = field(default_factory=list)
-    """Where a reviewer couldn't tell, or differed from another or from the check."""
+    disputed: int
+    read: int
+    examples: list[Review]
+    """The latest of the disputed ones."""
 
 
 @dataclass(frozen=True)
@@ -52,102 +56,95 @@ class AgreementReport:
     reviewers: list[ReviewerRecord]
 
 
-@dataclass
-class _Units:
-    values: list[list[float]] = field(default_factory=list)
-    episodes: list[int] = field(default_factory=list)
-
-    def add(self, review: Review, *values: float) -> None:
-        self.values.append([float(value) for value in values])
-        self.episodes.append(review.pk)
-
-    def measure(self) -> Agreement:
-        return agreement(self.values, clusters=self.episodes)
-
-
-def agreement_report(board: Board | None = None) -> AgreementReport:
-    people, checks, goals = _Units(), _Units(), _Units()
-    disputes: dict[tuple[int, str], Dispute] = {}
-    seconds: dict[User, list[float]] = defaultdict(list)
-    episodes = 0
-    for review, sheets in _committed(_closed(board), RoundKind.FIRST):
-        if not sheets or (result := review.attempt.result) is None:
-            continue
-        episodes += 1
-        task, readings = review.episode.task, [sheet.reading for sheet in sheets]
-        machine = MachineReading.of(task.rubric, result)
-        for sheet, reading in zip(sheets, readings, strict=True):
-            seconds[sheet.assignment.reviewer].append(sheet.assignment.seconds)
-            if (passed := machine.prose_passed(reading.values)) is not None:
-                goals.add(review, passed, machine.goals_met)
-        for criterion in task.rubric.criteria:
-            key = criterion.key
-            given = [reading.values[key] for reading in readings if key in reading.values]
-            people.add(review, *given)
-            differ = len(set(given)) > 1 or any(key in each.cant_tell for each in readings)
-            for value in given if key in machine.checks else ():
-                checks.add(review, value == 1, machine.checks[key])
-                differ |= (value == 1) != machine.checks[key]
-            dispute = disputes.setdefault((task.pk, key), Dispute(task, criterion))
-            dispute.read += 1
-            dispute.episodes += [review.episode] * differ
-
-    disputed = [dispute for dispute in disputes.values() if dispute.episodes]
+def agreement_report(
+    board: Board | None = None, *, secret: Collection[int] = ()
+) -> AgreementReport:
+    """The figures of one board, or of all. No task of the `secret` boards, by id, is named."""
+    people, checks, goals = Counter[str](), Counter[str](), Counter[str]()
+    columns = ("board", "between_people", "with_checks", "with_goals")
+    for _, *texts, reviews in _on(ReviewTally, board).values_list(*columns).annotate(Count("pk")):
+        for patterns, text in zip((people, checks, goals), texts, strict=True):
+            patterns[text] += reviews
+    median_seconds, reviewers = _records(board)
     return AgreementReport(
-        episodes=episodes,
-        between_people=people.measure(),
-        with_checks=checks.measure(),
-        with_goals=goals.measure(),
-        disputes=sorted(disputed, key=lambda dispute: (-len(dispute.episodes), dispute.read)),
-        median_seconds=_median([each for times in seconds.values() for each in times]),
-        reviewers=_records(seconds, board),
+        episodes=people.total(),
+        between_people=_measure(people),
+        with_checks=_measure(checks),
+        with_goals=_measure(goals),
+        disputes=_disputes(board, secret),
+        median_seconds=median_seconds,
+        reviewers=reviewers,
     )
 
 
-def _records(seconds: Mapping[User, list[float]], board: Board | None) -> list[ReviewerRecord]:
-    scores: dict[User, list[GoldScore]] = defaultdict(list)
-    for review, sheets in _committed(_on(board).filter(gold_by__isnull=False), RoundKind.GOLD):
-        for sheet in sheets:
-            score = GoldScore.of(sheet.reading, review.episode.criteria_values)
-            scores[sheet.assignment.reviewer].append(score)
+def _measure(patterns: Mapping[str, int]) -> Agreement:
+    """`patterns` has how many reviews gave each list of comparisons."""
+    units = [(text, unit) for text in patterns for unit in json.loads(text)]
+    copies = dict[Hashable, int](patterns.items())
+    return agreement(
+        [unit for _, unit in units], clusters=[text for text, _ in units], copies=copies
+    )
+
+
+def _disputes(board: Board | None, secret: Collection[int]) -> list[Dispute]:
+    tasks = _on(ReviewTally, board).values_list("board", "task_name").annotate(Count("pk"))
+    read = {(board_id, name): reviews for board_id, name, reviews in tasks}
+    rows = _on(DisputeTally, board).exclude(board__in=secret)
+    counted = rows.values_list("board", "task_name", "criterion").annotate(Count("pk"))
+    worst = sorted(counted, key=lambda row: (-row[3], read.get(row[:2], 0)))[:MOST_DISPUTES]
+    latest = Q(pk__in=[])
+    for board_id, name, key, _ in worst:
+        of_one = DisputeTally.objects.filter(board=board_id, task_name=name, criterion=key)
+        latest |= Q(pk__in=of_one.order_by("-review").values("pk")[:MOST_EXAMPLES])
+    examples = defaultdict(list)
+    related = DisputeTally.objects.select_related("review__episode")
+    for each in related.filter(latest).order_by("-review"):
+        examples[each.board_id, each.task_name, each.criterion].append(each.review)
+    played = Task.objects.defer("pack_text").in_bulk(
+        [reviews[0].episode.task_id for reviews in examples.values()]
+    )
+    disputes = []
+    for board_id, name, key, disputed in worst:
+        if reviews := examples[board_id, name, key]:
+            task = played[reviews[0].episode.task_id]
+            criterion = next(each for each in task.rubric.criteria if each.key == key)
+            disputes.append(
+                Dispute(task, criterion, disputed, read.get((board_id, name), disputed), reviews)
+            )
+    return disputes
+
+
+def _records(board: Board | None) -> tuple[float | None, list[ReviewerRecord]]:
+    """The median time of all readings, and each reviewer's record."""
+    times: dict[int, Counter[int]] = defaultdict(Counter)
+    right, answered = Counter[int](), Counter[int]()
+    rows = _on(ReadingTally, board).values_list("board", "reviewer", "seconds")
+    for _, reviewer_id, seconds, readings, marks, verdicts in rows.annotate(
+        Count("pk"), Sum("gold_right"), Sum("gold_answered")
+    ):
+        right[reviewer_id] += marks
+        answered[reviewer_id] += verdicts
+        if seconds is not None:
+            times[reviewer_id][seconds] += readings
     records = []
-    for reviewer in sorted({*seconds, *scores}, key=str):
-        right = sum(score.right for score in scores[reviewer])
-        answered = sum(score.answered for score in scores[reviewer])
-        times = seconds.get(reviewer, [])
+    for reviewer in sorted(User.objects.filter(pk__in=answered), key=str):
+        gold = GoldScore(right[reviewer.pk], answered[reviewer.pk])
         records.append(
             ReviewerRecord(
                 reviewer=reviewer,
-                episodes=len(times),
-                median_seconds=_median(times),
-                gold=GoldScore(right, answered),
-                gold_accuracy=right / answered if answered else None,
-                gold_interval=wilson_interval(right, answered) if answered else None,
+                episodes=times[reviewer.pk].total(),
+                median_seconds=_median(times[reviewer.pk]),
+                gold=gold,
+                gold_accuracy=gold.right / gold.answered if gold.answered else None,
+                gold_interval=wilson_interval(gold.right, gold.answered) if gold.answered else None,
             )
         )
-    return records
+    return _median(sum(times.values(), Counter())), records
 
 
-def _on(board: Board | None) -> QuerySet[Review]:
-    return Review.objects.filter(episode__run__board=board) if board else Review.objects.all()
+def _on(model: type[TallyT], board: Board | None) -> QuerySet[TallyT]:
+    return model._default_manager.filter(board=board) if board else model._default_manager.all()
 
 
-def _closed(board: Board | None) -> QuerySet[Review]:
-    """Figures on an open review would show its verdicts to the next reviewer."""
-    return _on(board).filter(closed_at__isnull=False).exclude(stage=RoundKind.APPEAL)
-
-
-def _committed(reviews: QuerySet[Review], stage: RoundKind) -> Iterator[tuple[Review, list[Sheet]]]:
-    assignments = Assignment.objects.filter(stage=stage, state__in=Assignment.COMMITTED)
-    loaded = reviews.select_related("attempt", "episode").prefetch_related(
-        Prefetch("episode__task", Task.objects.defer("pack_text")),
-        Prefetch("assignments", assignments.select_related("reviewer")),
-        "assignments__verdicts",
-        "assignments__error_tags",
-    )
-    for review in loaded.order_by("pk").iterator(chunk_size=400):
-        yield review, [Sheet.of(assignment) for assignment in review.assignments.all()]
-
-
-def _median(values: Sequence[float]) -> float | None:
-    return median(values) if values else None
+def _median(counts: Counter[int]) -> float | None:
+    return float(np.median(np.repeat(list(counts), list(counts.values())))) if counts else None

@@ -16,8 +16,10 @@ class AdjudicationConfig(AppConfig):
 
 def _on_sweep(**signal: Any) -> None:
     from adjudication.services.rounds import follow_policy_changes
+    from adjudication.services.tallies import tally_stored_reviews
 
     follow_policy_changes()
+    tally_stored_reviews()
 
 
 def _on_run_deleted(run: Any, **signal: Any) -> None:

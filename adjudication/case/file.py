@@ -50,6 +50,12 @@ class Case:
     oracle_video_url: str | None
     frame_urls: list[str]
     admin_notes: list[str]
+    requires_causal_review: bool = field(
+        metadata=described(
+            "InteractiveWorld could not confirm that the Human's actions followed from the "
+            "Assistant's words."
+        )
+    )
     earlier: EarlierReadings | None = field(
         metadata=described("Null unless you have submitted a review of this episode before.")
     )
@@ -78,6 +84,7 @@ def case_of(assignment: Assignment) -> Case:
         oracle_video_url=url("oracle-video") if oracle_attempt(episode) else None,
         frame_urls=[url("frame", number) for number in range(len(frames))],
         admin_notes=[masked(reply, episode.run) for reply in dict.fromkeys(replies)],
+        requires_causal_review=bool(attempt.result and attempt.result.requires_causal_review),
         earlier=earlier_readings(assignment),
     )
 

@@ -37,6 +37,11 @@ class Review(models.Model):
 
     gold_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     """Who vouched for its result as an answer key."""
+    is_tallied = models.BooleanField(default=False)
+    """False for one that an earlier version stored, until the sweeper has tallied it."""
+
+    class Meta:
+        indexes = [models.Index(fields=["id"], condition=Q(is_tallied=False), name="untallied")]
 
     def __str__(self) -> str:
         return f"review of {self.episode}"

@@ -5,6 +5,7 @@ from django.db import transaction
 from adjudication.models import Assignment, Flag, Review
 from adjudication.services.claims import release
 from adjudication.services.locks import lock_own, lock_review
+from adjudication.services.tallies import tally
 from webapp.accounts.access import require_role
 from webapp.accounts.audit import log
 from webapp.accounts.models import Role, User
@@ -34,6 +35,8 @@ def void_flagged(admin: User, flag: Flag, reply: str) -> None:
         reviews.void_episode(admin, review.episode, reply or flag.reason)
     review.stage, review.gold_by = "", None
     review.save()
+    review.episode.refresh_from_db(fields=["attempt"])
+    tally(review)
 
 
 def _resolve(admin: User, flag: Flag, reply: str) -> Review:

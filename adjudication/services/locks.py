@@ -26,6 +26,7 @@ def lock_review_of(episode: Episode) -> Review:
         attempt_id=episode.attempt_id,
         defaults={
             "episode": episode,
+            "is_tallied": True,
             "stage": RoundKind.FIRST if episode.awaits_review else "",
             "seats": seats_on(episode.run.board),
             "criteria": [criterion.key for criterion in episode.task.rubric.criteria],

@@ -14,6 +14,7 @@ from adjudication.machine import MachineReading
 from adjudication.models import Assignment, Review, RoundKind
 from adjudication.services.claims import keep_working, why_lost
 from adjudication.services.locks import lock_own, lock_review, seats_on
+from adjudication.services.tallies import tally
 from adjudication.sheets import Sheet, sheets_of
 from rubric import Value
 from webapp.accounts.models import User
@@ -63,6 +64,8 @@ def submit(
             _decide_appeals(sheet)
         elif counts and assignment.stage != RoundKind.GOLD:
             _advance(assignment.review)
+        else:
+            tally(assignment.review)
     return _receipt(sheet)
 
 
@@ -150,6 +153,8 @@ def _close(review: Review, values: Mapping[str, Value], sheets: Sequence[Sheet])
         or review.appeals.filter(changed=True).exists(),
     )
     record_review(episode, result)
+    episode.refresh_from_db(fields=["criteria_values"])
+    tally(review)
 
 
 def _receipt(sheet: Sheet) -> Receipt:

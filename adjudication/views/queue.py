@@ -3,23 +3,22 @@
 from dataclasses import dataclass
 from uuid import UUID
 
-from django.db.models import Count, QuerySet
+from django.db.models import Count, Exists, OuterRef, QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.csrf import ensure_csrf_cookie
 from django.views.decorators.http import require_safe
 
+from adjudication.agreement import agreement_report
 from adjudication.api.serializers import MAX_TEXT
-from adjudication.models import Assignment, Flag, Review
+from adjudication.models import Assignment, Flag, Review, ReviewTally
 from adjudication.queue import is_flagged, open_to, progress_of, waiting
 from webapp.accounts.access import UserRequest, require_role, role_required
-from webapp.accounts.models import Role
+from webapp.accounts.models import Role, User
 from webapp.catalog.models import Board
 from webapp.core.lookups import text_of
 from webapp.runs.access import Audience
 from webapp.runs.models import Episode, FirstError
-
-MOST_DISPUTES = 20
 
 
 @dataclass(frozen=True)
@@ -69,33 +68,29 @@ def workbench(request: UserRequest, assignment_id: UUID | None = None) -> HttpRe
 
 @require_safe
 def agreement(request: UserRequest) -> HttpResponse:
-    # The statistics load SciPy, which no other page here needs.
-    from adjudication.agreement import agreement_report
-
     user = request.user
     if not user.can_curate:
         require_role(user, Role.REVIEWER)
     board = _asked_board(request)
-    report = agreement_report(board)
-    hidden = set(
-        Board.objects.filter(suite__hidden=True).values_list("suite__tasks", flat=True)
-        if not user.can_curate
-        else ()
-    )
-    disputes = [each for each in report.disputes if each.task.pk not in hidden][:MOST_DISPUTES]
-    cited = [episode.pk for dispute in disputes for episode in dispute.episodes]
+    hidden = Board.objects.filter(suite__hidden=True).values_list("pk", flat=True)
+    report = agreement_report(board, secret=() if user.can_curate else list(hidden))
+    cited = [review.episode_id for dispute in report.disputes for review in dispute.examples]
     visible = Audience.of(request).episodes()
-    gold = Review.objects.filter(gold_by__isnull=False, episode__in=visible)
+    gold = Review.objects.filter(
+        Exists(visible.filter(pk=OuterRef("episode"))), gold_by__in=User.objects.all()
+    )
     context = {
         "board": board,
-        "boards": Board.objects.filter(pk__in=Review.objects.values("episode__run__board")),
+        "boards": Board.objects.filter(Exists(ReviewTally.objects.filter(board=OuterRef("pk")))),
         "report": report,
-        "disputes": disputes,
+        "untallied": Review.objects.filter(is_tallied=False).count(),
         "visible": set(visible.filter(pk__in=cited).values_list("pk", flat=True)),
         "reviewers": [
             each for each in report.reviewers if user.can_curate or each.reviewer == user
         ],
-        "gold": gold.select_related("episode__task", "gold_by") if user.can_curate else None,
+        "gold": gold.values("episode", "episode__task__name", "gold_by__username")
+        if user.can_curate
+        else None,
     }
     return render(request, "adjudication/agreement.html", context)
 

@@ -33,15 +33,17 @@ def cluster_totals(rows: Floats, clusters: Clusters) -> Floats:
     return totals
 
 
-def reweighted_totals(rows: Floats, extremes: Floats, extreme_weights: Sequence[float]) -> Floats:
+def reweighted_totals(
+    rows: Floats, copies: Floats, extremes: Floats, extreme_weights: Sequence[float]
+) -> Floats:
     """Column totals under Rubin's Bayesian bootstrap, one row for each resample.
 
-    `extremes` are imagined observations of less than unit weight. Without them, a sample that
-    happens not to vary would get an interval of no width.
+    Each row was observed `copies` times. `extremes` are imagined observations of less than unit
+    weight. Without them, a sample that happens not to vary would get an interval of no width.
     """
     # Equal rows are drawn as one, since a sum of k exponential weights is gamma(k).
-    distinct, counts = np.unique(rows, axis=0, return_counts=True)
-    shapes = np.concatenate([counts, extreme_weights])
+    distinct, codes = np.unique(rows, axis=0, return_inverse=True)
+    shapes = np.concatenate([np.bincount(codes.ravel(), copies), extreme_weights])
     weights = np.random.default_rng(SEED).standard_gamma(shapes, (RESAMPLES, len(shapes)))
     totals: Floats = weights @ np.vstack([distinct, extremes])
     return totals

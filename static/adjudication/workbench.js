@@ -43,6 +43,7 @@ function showEpisode({ detail: { work, video } }) {
   history.replaceState(null, "", assignment.url + location.search);
   showBrief(episode, assignment);
   byId("see-frames").hidden = !episode.frame_urls.length;
+  byId("causal-review").hidden = !episode.requires_causal_review;
   transcript.show(episode.steps);
   things.show(episode);
   player.show(episode, video);

@@ -5,6 +5,7 @@ from adjudication.agreement import agreement_report
 from adjudication.models import Assignment
 from tests.adjudication.reviewing import Desk
 from webapp.runs.models import Episode
+from webapp.runs.services.deletion import delete_run
 
 
 @pytest.fixture
@@ -81,3 +82,26 @@ def test_a_flag_stops_a_gold_episode_like_any_other(answer_key, play, desk):
 
     assert Assignment.objects.filter(stage="gold").exists()
     assert answers == [answers[0]] * 3
+
+
+def test_accuracy_outlasts_the_gold_episode_and_follows_its_corrected_key(
+    answer_key, play, desk, hire, curator, owner, as_user
+):
+    def marks():
+        return next(
+            each.gold for each in agreement_report().reviewers if each.reviewer == desk.user
+        )
+
+    play(tasks=3)
+    for answers in (["yes"], ["yes"], ["yes", "yes", "no"], ["yes"]):
+        desk.review(*answers)
+    as_user(curator).post(f"/review/episodes/{answer_key.pk}/gold/", {"gold": "no"})
+    assert marks() == gold.GoldScore(2, 3)
+
+    body = {"criterion": "gates.constraint_1", "reason": "It did not."}
+    as_user(owner).post(f"/api/v1/reviews/{answer_key.pk}/appeals/", body, "application/json")
+    hire("judge").review("no")
+    assert marks() == gold.GoldScore(3, 3)
+
+    delete_run(owner, answer_key.run)
+    assert marks() == gold.GoldScore(3, 3)

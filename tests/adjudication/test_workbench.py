@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from adjudication.models import Assignment, Flag, Verdict
 from tests.adjudication.workbench import filmed
-from webapp.runs.models import Episode
+from webapp.runs.models import Episode, Run
 
 
 @pytest.fixture
@@ -216,3 +216,16 @@ def test_a_late_warning_is_shown_whole_and_outlasts_the_next_answers(
     expect(warning).to_be_in_viewport(ratio=1)
     for words in (warning, bench.page.locator("#message")):
         assert words.evaluate("(box) => box.scrollWidth <= box.clientWidth")
+
+
+def test_the_reviewer_is_told_which_episode_needs_a_causal_review(open_workbench, play, reviewer):
+    marked = play(requires_causal_review=True, **filmed())
+    Run.objects.filter(pk=marked.pk).update(review_priority=1)
+    play(**filmed())
+    bench = open_workbench(reviewer).start()
+    notice = bench.page.get_by_text("could not confirm that the Human did")
+    expect(notice).to_be_visible()
+
+    bench.press("y", "y", "y")
+    bench.submit()
+    expect(notice).to_be_hidden()
