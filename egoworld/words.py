@@ -1,8 +1,11 @@
 """Plain words for a pack's keys and commands. Nothing here builds a world."""
 
+from collections import Counter
+from collections.abc import Sequence
+
 from egoworld.catalogue import lookup
 from egoworld.catalogue.rooms import room_stem
-from egoworld.printing.content import read_label
+from egoworld.printing.content import Print, read_label
 from egoworld.scene.cast import tint_word
 from egoworld.scene.demands import split_space
 from taskpacks import Command, TaskPack
@@ -52,31 +55,62 @@ def room_name(room: str) -> str:
 
 
 def describe(pack: TaskPack | None, key: str) -> str:
-    """As in "red folder" or "shelf marked DRINKS", with its room if another reads the same."""
+    """As in "red folder" or "shelf marked DRINKS". No two things of a pack read the same."""
     if pack is None:
         return key.replace("_", " ")
     entities = pack.world.entities
     key, _ = split_space(key, entities)
     if key not in entities:
         return room_name(key)
-    words, room = _appearance(pack, key), entities[key].room
-    namesakes = [other for other in entities if other != key and _appearance(pack, other) == words]
-    if room and any(entities[other].room != room for other in namesakes):
-        return (
-            f"{words} in the {room_name(room)}"
-            if key not in pack.world.objects
-            else f"{words} from the {room_name(room)}"
-        )
-    return words
+    kind = lookup(entities[key].cat).name
+    looks = _looks(pack, [other for other in entities if lookup(entities[other].cat).name == kind])
+    alike = [other for other in looks if looks[other] == looks[key]]
+    if len(alike) == 1:
+        return looks[key]
+    for where in (_room_of, _support_of):
+        places = [where(pack, other) for other in alike]
+        if (place := where(pack, key)) and places.count(place) == 1:
+            return f"{looks[key]} {place}"
+    return f"{looks[key]} no. {alike.index(key) + 1}"
 
 
-def _appearance(pack: TaskPack, key: str) -> str:
-    entity = pack.world.entities[key]
-    labels = [label for label in pack.world.labels.values() if label.mount.on == key]
-    own = getattr(entity, "decal", None) or getattr(entity, "label", None)
-    printed = read_label(labels[0], None).headline if labels else own
-    words = " ".join(filter(None, (tint_word(entity.tint), lookup(entity.cat).name)))
-    return f"{words} marked {printed}" if isinstance(printed, str) else words
+def _looks(pack: TaskPack, keys: Sequence[str]) -> dict[str, str]:
+    """Things of one kind, by colour and print. A shared heading gets a line that differs."""
+    entities = pack.world.entities
+    prints: dict[str, list[Print]] = {key: [] for key in keys}
+    for label in pack.world.labels.values():
+        if label.mount.on in prints:
+            prints[label.mount.on].append(read_label(label, None))
+    headings, lines = {}, {}
+    for key in keys:
+        own = getattr(entities[key], "decal", None) or getattr(entities[key], "label", None)
+        heading = prints[key][0].headline if prints[key] else own
+        headings[key] = heading if isinstance(heading, str) else ""
+        lines[key] = dict.fromkeys(" ".join(row) for each in prints[key] for row in each.rows)
+    sharing = Counter(headings.values())
+    uses = Counter((headings[key], line) for key in keys for line in lines[key])
+    looks = {}
+    for key, heading in headings.items():
+        words = [tint_word(entities[key].tint), lookup(entities[key].cat).name]
+        if heading:
+            telling = [line for line in lines[key] if uses[heading, line] < sharing[heading]]
+            rarest = min(telling, key=lambda line: uses[heading, line], default="")
+            words += ["marked", " / ".join(filter(None, (heading, rarest.strip())))]
+        looks[key] = " ".join(filter(None, words))
+    return looks
+
+
+def _room_of(pack: TaskPack, key: str) -> str:
+    room = pack.world.entities[key].room
+    return f"{'from' if key in pack.world.objects else 'in'} the {room_name(room)}" if room else ""
+
+
+def _support_of(pack: TaskPack, key: str) -> str:
+    item = pack.world.objects.get(key)
+    support = pack.world.entities.get(item.support) if item else None
+    if support is None:
+        return "from the floor" if item and item.relation == "floor" else ""
+    return " ".join(filter(None, ("from the", tint_word(support.tint), lookup(support.cat).name)))
 
 
 def narrate(pack: TaskPack | None, command: Command) -> str:

@@ -19,6 +19,7 @@ from taskpacks.json_files import (
     sha256_of,
     validate,
 )
+from taskpacks.limits import past_limits
 from taskpacks.opening import resolve_interaction
 from taskpacks.references import check_references
 from taskpacks.schema.base import Block, TaskId
@@ -114,11 +115,15 @@ class TaskPack(Immutable, BaseModel):
 
 
 def parse_taskpack(
-    data: bytes, *, source: str, opening: Mapping[str, Any] | None = None
+    data: bytes, *, source: str, opening: Mapping[str, Any] | None = None, limited: bool = True
 ) -> TaskPack:
-    """`source` names the file in errors. `opening` is the task's row of the openings file."""
+    """`source` names the file in errors. `opening` is the task's row of the openings file.
+
+    Without `limited`, a pack that is too large to play can still be read.
+    """
     raw = parse_json(data, source=source, max_bytes=MAX_TASKPACK_BYTES)
-    return _build(data, raw, source, opening)
+    pack = _build(data, raw, source, opening)
+    return _within_limits(pack, source) if limited else pack
 
 
 def load_taskpack(path: Path | str, *, openings: Path | str | None = None) -> TaskPack:
@@ -131,11 +136,17 @@ def load_taskpack(path: Path | str, *, openings: Path | str | None = None) -> Ta
         nearby = (folder / OPENINGS_FILE for folder in path.resolve().parents[:3])
         openings = next((file for file in nearby if file.is_file()), None)
     rows = read_openings(Path(openings)) if openings else {}
-    return _build(data, raw, str(path), rows.get(task_id))
+    return _within_limits(_build(data, raw, str(path), rows.get(task_id)), str(path))
 
 
 def read_openings(path: Path) -> dict[str, dict[str, Any]]:
     return validate(Openings, read_json(path), source=str(path)).tasks
+
+
+def _within_limits(pack: TaskPack, source: str) -> TaskPack:
+    if problems := past_limits(pack):
+        raise problems_error(source, problems)
+    return pack
 
 
 def _checked_document(raw: Any, source: str) -> _Document:

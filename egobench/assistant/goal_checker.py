@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from egobench.assistant.outcome import GoalResult, NativeOutcome
 from egobench.assistant.process import fulfils, process_results
 from egobench.assistant.watch import Watch
-from egoworld import Score, ScoreRow, World
-from egoworld.statements import state_fact, state_point
+from egoworld import Score, World
+from egoworld.statements import state_goals, state_point
 from taskpacks import (
     AnyStatePoint,
     Command,
@@ -38,7 +38,8 @@ class GoalChecker:
         contract = self._pack.interaction.completion_contract
         score = self._world.score()
         rows = [
-            GoalResult(kind="goal", text=self._row_text(row), ok=row.ok) for row in score.details
+            GoalResult(kind="goal", text=text, ok=row.ok)
+            for text, row in zip(state_goals(self._pack), score.details, strict=True)
         ]
         points = [self._point(point, score) for point in contract.verification_points]
         process = list(process_results(self._pack, self.history))
@@ -84,8 +85,3 @@ class GoalChecker:
                 return row.ok
         thing = self._world.thing(fact.subject)
         return not thing.held and (thing.on, thing.inside) == self.first_places[fact.subject]
-
-    def _row_text(self, row: ScoreRow) -> str:
-        if row.kind == "goal":
-            return state_fact(self._pack, row.pred, row.subject, row.target)
-        return f"Rule: {row.pred.replace('_', ' ')}"

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from egobench.assistant.outcome import GoalResult
-from egoworld.words import narrate
+from egoworld.statements import state_forbidden, state_required
 from taskpacks import Command, TaskPack
 
 
@@ -44,17 +44,17 @@ def process_results(pack: TaskPack, history: Sequence[Command]) -> Iterator[Goal
     required = (replace(each, verb=_verb(each)) for each in contract.required_successful_commands)
     for wanted, count in Counter(required).items():
         repeats = f" ({count} times)" if count > 1 else ""
-        yield result(f"Required: {narrate(pack, wanted)}{repeats}", len(times(wanted)) >= count)
+        yield result(state_required(pack, wanted) + repeats, len(times(wanted)) >= count)
     for banned in contract.forbidden_successful_commands:
-        yield result(f"Never: {narrate(pack, banned)}", not times(banned))
+        yield result(state_forbidden(pack, banned), not times(banned))
     for sequence in contract.required_command_sequences:
         rest = iter(history)
         in_order = all(any(fulfils(done, step, watch=watch) for done in rest) for step in sequence)
-        yield result("In order: " + "; ".join(narrate(pack, step) for step in sequence), in_order)
+        yield result(state_required(pack, *sequence), in_order)
     for rule in contract.forbidden_before:
         early, needed = times(rule.command), times(rule.prerequisite)
         yield result(
-            f"Not before: {narrate(pack, rule.command)}, until: {narrate(pack, rule.prerequisite)}",
+            state_forbidden(pack, rule.command, until=rule.prerequisite),
             not early or (bool(needed) and needed[0] < early[0]),
         )
 
@@ -65,10 +65,9 @@ def broken_rules(pack: TaskPack, history: Sequence[Command]) -> Iterator[str]:
     watch = pack.family == "WATCH"
     for number, done in enumerate(history):
         if any(fulfils(done, it, watch=watch) for it in contract.forbidden_successful_commands):
-            yield f"Never: {narrate(pack, done)}"
+            yield state_forbidden(pack, done)
         for rule in contract.forbidden_before:
             if fulfils(done, rule.command, watch=watch) and not any(
                 fulfils(earlier, rule.prerequisite, watch=watch) for earlier in history[:number]
             ):
-                needed = narrate(pack, rule.prerequisite)
-                yield f"Not before: {narrate(pack, done)}, until: {needed}"
+                yield state_forbidden(pack, done, until=rule.prerequisite)

@@ -144,8 +144,12 @@ class Watch:
             timely = self.verdicts.get(window.id) == "timely"
             yield GoalResult(kind="process", text=f"{which} was corrected in time", ok=timely)
         quiet = not self._untimely_remarks
-        yield GoalResult(kind="process", text="Silent outside the windows", ok=quiet)
-        yield GoalResult(kind="process", text="Not done too early", ok=not self._done_early)
+        yield GoalResult(
+            kind="process", text="Must stay silent while nothing is going wrong", ok=quiet
+        )
+        yield GoalResult(
+            kind="process", text="Must not declare the task done too early", ok=not self._done_early
+        )
 
     def _completes_recovery(self, planned: Command, window: WatchWindow) -> bool:
         """After "shut the door before you start it", to start it is no longer a mistake."""

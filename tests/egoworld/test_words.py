@@ -1,7 +1,10 @@
+import json
+
 import pytest
 
+from egoworld.statements import state_forbidden, state_goals
 from egoworld.words import describe, narrate
-from taskpacks import ACTION_FAMILIES, Command
+from taskpacks import ACTION_FAMILIES, Command, parse_taskpack
 from tests.egoworld.packs import command, do, flat, flat_fields, pack, piece
 
 
@@ -44,3 +47,48 @@ def test_a_wearer_knows_where_a_thing_is_and_what_it_is_called():
     assert world.thing("note").print == ("SHOPPING",)
     do(world, "TurnLeft")
     assert world.thing("desk").bearing == pytest.approx(90, abs=20)
+
+
+def boxes(*rows):
+    """Green boxes, each given as its place and what it says under CONTAINS."""
+    objects = {
+        f"box_{n}": {"cat": "box", "tint": "green", "place": at} for n, (at, _) in enumerate(rows)
+    }
+    labels = {
+        key: {
+            "kind": "short_string",
+            "content": {"text": "CONTAINS", "lines": ["WHEAT", line]},
+            "mount": {"on": key, "surface": "item_decal"},
+        }
+        for key, (_, line) in zip(objects, rows, strict=True)
+    }
+    return pack(
+        fixtures={"desk": piece("desk"), "shelf": piece("shelf")}, objects=objects, labels=labels
+    )
+
+
+def test_look_alikes_are_told_apart_by_print_then_by_place_then_by_number():
+    task = boxes(("on:desk", "NUTS"), ("on:shelf", "EGG"), ("on:desk", "EGG"), ("on:desk", "EGG"))
+    assert [
+        describe(task, key).removeprefix("green box marked ") for key in task.world.objects
+    ] == [
+        "CONTAINS / NUTS",
+        "CONTAINS / EGG from the shelf",
+        "CONTAINS / EGG no. 2",
+        "CONTAINS / EGG no. 3",
+    ]
+
+
+def test_each_rule_of_a_goal_says_what_it_is_about():
+    negatives = [
+        {"kind": "not_inside", "objs": [key], "containers": ["fridge"]} for key in ("mug", "sponge")
+    ]
+    document = pack(**flat_fields()).document()
+    document["executable_spec"]["goal"]["negatives"] = negatives
+    task = parse_taskpack(json.dumps(document).encode(), source="")
+
+    assert state_goals(task)[-2:] == [
+        "Kept out of the fridge: the red mug",
+        "Kept out of the fridge: the sponge",
+    ]
+    assert state_forbidden(task, command("Grab mug")) == "Must not pick up the red mug"

@@ -97,7 +97,9 @@ class Task(models.Model):
     def pack(self) -> TaskPack | None:
         if not self.playable:
             return None
-        return parse_taskpack(self.pack_text.encode(), source=self.name, opening=self.opening)
+        return parse_taskpack(
+            self.pack_text.encode(), source=self.name, opening=self.opening, limited=False
+        )
 
     @property
     def thumbnail_url(self) -> str:

@@ -48,9 +48,15 @@ def test_the_first_tick_shows_one_frame_and_the_budget_grows_by_the_opening():
 @pytest.mark.parametrize(
     ("policy", "fault"),
     [
-        (saying("Hello!", t3=WARNING, t5="$done$"), "Silent outside the windows"),
-        (saying(t3=WARNING, t4="Well done.", t5="$done$"), "Silent outside the windows"),
-        (saying(t3=WARNING, t4="$done$"), "Not done too early"),
+        (
+            saying("Hello!", t3=WARNING, t5="$done$"),
+            "Must stay silent while nothing is going wrong",
+        ),
+        (
+            saying(t3=WARNING, t4="Well done.", t5="$done$"),
+            "Must stay silent while nothing is going wrong",
+        ),
+        (saying(t3=WARNING, t4="$done$"), "Must not declare the task done too early"),
     ],
 )
 def test_a_good_warning_is_spoilt_by_one_word_out_of_turn(policy, fault):
