@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from uuid import UUID
 
 from django.db.models import F, Q
+from django.db.models.functions import Coalesce
 from django.utils.crypto import salted_hmac
 
 from adjudication.consensus import Reading
@@ -32,7 +33,7 @@ class GoldScore:
 
 
 def gold_due(reviewer: User, upcoming: Episode, besides: Collection[UUID]) -> Review | None:
-    """A gold episode to put before the upcoming one: of its board, and if possible of its task."""
+    """A gold episode to put before the upcoming one: of its board, and if possible of its slot."""
     gold = Review.objects.filter(
         gold_by__isnull=False, stage="", attempt=F("episode__attempt")
     ).filter(~is_flagged(), episode__run__board=upcoming.run.board_id)
@@ -53,7 +54,8 @@ def gold_due(reviewer: User, upcoming: Episode, besides: Collection[UUID]) -> Re
     return (
         gold.exclude(pk__in=reviewer.assignments.values("review"))
         .exclude(Q(gold_by=reviewer) | Q(episode__run__owner=reviewer))
-        .alias(same_task=Q(episode__task=upcoming.task_id))
-        .order_by("-same_task", "attempt_id")
+        .alias(slot=Coalesce("episode__task__slot", "episode__task"))
+        .alias(same_slot=Q(slot=upcoming.task.public_id))
+        .order_by("-same_slot", "attempt_id")
         .first()
     )

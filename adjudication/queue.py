@@ -6,6 +6,7 @@ from datetime import timedelta
 from statistics import median
 
 from django.db.models import Exists, F, Func, IntegerField, OuterRef, Q, QuerySet, Subquery
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from adjudication.models import Appeal, Assignment, Flag, Review, RoundKind
@@ -13,6 +14,7 @@ from webapp.accounts.models import User
 from webapp.catalog.models import Board
 from webapp.core.schema import described
 from webapp.runs.models import Episode
+from webapp.runs.selectors import SLOT
 
 WAIT_FOR_SOMEONE_NEW = timedelta(hours=24)
 """Then a second look or tie-break may return to those who have read the episode."""
@@ -51,9 +53,11 @@ def open_to(reviewer: User, board: Board | None = None) -> QuerySet[Episode]:
 
 
 def in_turn(reviewer: User, episodes: QuerySet[Episode]) -> QuerySet[Episode]:
-    """By priority, then task by task. Within a task the order says nothing of the run."""
+    """By priority, then slot by slot. Within a slot the order says nothing of the run."""
     latest = reviewer.assignments.exclude(stage=RoundKind.GOLD).order_by("-created_at")
-    current_task = latest.values_list("review__episode__task", flat=True).first()
+    current_slot = latest.values_list(
+        Coalesce("review__episode__task__slot", "review__episode__task"), flat=True
+    ).first()
     mine = _this_round().filter(reviewer=reviewer)
     unfinished = _this_round().filter(state=Assignment.State.OPEN)
     return episodes.alias(
@@ -63,16 +67,17 @@ def in_turn(reviewer: User, episodes: QuerySet[Episode]) -> QuerySet[Episode]:
         loaded_by_another=Exists(
             unfinished.filter(seat=None, expires_at__gt=timezone.now()).exclude(reviewer=reviewer)
         ),
-        same_task=Q(task=current_task or 0),
+        slot=SLOT,
+        same_slot=Q(slot=current_slot or 0),
     ).order_by(
         F("skipped_at").asc(nulls_first=True),
         "-held",
         "-begun",
         "loaded_by_another",
         "-run__review_priority",
-        "-same_task",
+        "-same_slot",
         F("attempt__review__round").desc(nulls_last=True),
-        "task_id",
+        "slot",
         "pk",
     )
 

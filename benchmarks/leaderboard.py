@@ -25,10 +25,10 @@ def main() -> None:
 
         from webapp.catalog.models import Suite
         from webapp.catalog.services.boards import open_board
-        from webapp.first_start import load_home
+        from webapp.first_start import load_drawn_suites
         from webapp.leaderboard.ranking import rank_board
 
-        load_home()
+        load_drawn_suites()
         boards = {}
         for runs in (10, 200, 1000):
             boards[runs] = board = open_board(None, Suite.objects.get())

@@ -1,4 +1,4 @@
-"""What a new install starts with: our own suites, and two baselines really playing."""
+"""What each start makes sure of: our own suites, their baselines, and runs of this version."""
 
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -6,25 +6,51 @@ from tempfile import TemporaryDirectory
 from django.db import transaction
 
 from egobench.assistant import scenarios
-from webapp.catalog.models import Board, Suite
+from webapp.catalog.models import Suite
 from webapp.catalog.services.importing import import_suite
 from webapp.runs.services.baselines import start_baselines
+from webapp.runs.services.upgrade import upgrade_runs
+
+FIXED = "One short task of each category, to try an endpoint in minutes."
+DRAWN = "Generated household tasks. Scores here don't compare with the paper's."
 
 
-def load_smoke() -> None:
-    if Suite.objects.filter(name="smoke").exists():
-        return
-    with TemporaryDirectory() as folder, transaction.atomic():
-        scenarios.SMOKE.write(Path(folder))
-        description = "One short task of each category, to try an endpoint in minutes."
-        suite = import_suite(None, Path(folder), title="Smoke", description=description).suite
-        start_baselines(None, Board.objects.get(suite=suite))
+def prepare_boards() -> None:
+    """All that must be done before the first request."""
+    for generator in scenarios.SUITES.values():
+        if suite := _stored(generator):
+            _link(suite, generator)
+        elif generator.fixed:
+            with transaction.atomic():
+                start_baselines(None, _load(generator).boards.get())
+    upgrade_runs()
 
 
-def load_home() -> None:
-    if Suite.objects.filter(name="home").exists():
-        return
+def load_drawn_suites() -> None:
+    """These take a while, so `egoboard up` serves pages meanwhile."""
+    for generator in scenarios.SUITES.values():
+        if not (generator.fixed or _stored(generator)):
+            _load(generator)
+
+
+def _stored(generator: scenarios.Suite) -> Suite | None:
+    return Suite.objects.filter(name=generator.name).order_by("version").first()
+
+
+def _load(generator: scenarios.Suite) -> Suite:
     with TemporaryDirectory() as folder:
-        scenarios.HOME.write(Path(folder))
-        description = "Generated household tasks. Scores here don't compare with the paper's."
-        import_suite(None, Path(folder), title="Home", description=description)
+        generator.write(Path(folder))
+        return import_suite(
+            None,
+            Path(folder),
+            title=generator.title,
+            description=FIXED if generator.fixed else DRAWN,
+            generator="" if generator.fixed else generator.name,
+        ).suite
+
+
+def _link(suite: Suite, generator: scenarios.Suite) -> None:
+    """A stored suite gives draws if this version can fill each of its slots."""
+    slots = set(suite.tasks.values_list("scenario", flat=True))
+    is_drawn = not generator.fixed and slots <= {each.name for each in generator.scenarios}
+    Suite.objects.filter(pk=suite.pk).update(generator=generator.name if is_drawn else "")

@@ -28,14 +28,14 @@ def migrate(data_dir: DataDir = None) -> None:
     open_server(data_dir, create=data_dir is not None)
     warn_of_lost_keys()
     from webapp.core.storage import prepare_storage
-    from webapp.first_start import load_home, load_smoke
+    from webapp.first_start import load_drawn_suites, prepare_boards
     from webapp.runs.services.workers import renew_own_token
 
     if token:
         renew_own_token(token)
     prepare_storage()
-    load_smoke()
-    load_home()
+    prepare_boards()
+    load_drawn_suites()
 
 
 @app.command("sign-in-link")

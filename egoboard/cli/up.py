@@ -62,7 +62,7 @@ def _serve(host: str, listener: socket.socket, slots: int) -> None:
     from django.conf import settings
 
     from webapp.core.storage import prepare_storage
-    from webapp.first_start import load_smoke
+    from webapp.first_start import prepare_boards
     from webapp.runs.services.keys import pause_runs_with_lost_keys
     from webapp.runs.services.workers import renew_own_token
 
@@ -74,7 +74,7 @@ def _serve(host: str, listener: socket.socket, slots: int) -> None:
     warn_of_lost_keys()
     pause_runs_with_lost_keys()
     prepare_storage()
-    load_smoke()
+    prepare_boards()
     fd = listener.fileno()
     children = [
         Child("web server", ["serve", "web", "--fd", str(fd)], pass_fds=[fd]),
@@ -96,7 +96,7 @@ def _welcome(local_url: str) -> None:
     from django.db import connection
 
     from webapp.accounts.services import first_admin, issue_sign_in_link
-    from webapp.first_start import load_home
+    from webapp.first_start import load_drawn_suites
 
     lines = [f"Egoboard is at {settings.PUBLIC_URL}"]
     if not (admin := first_admin()).has_usable_password():
@@ -104,5 +104,5 @@ def _welcome(local_url: str) -> None:
     lines.append(f"Its data is in {settings.DATA_DIR}. Ctrl-C stops it.")
     httpx2.get(f"{local_url}/healthz", timeout=None, trust_env=False)
     typer.echo("\n".join(lines))
-    load_home()
+    load_drawn_suites()
     connection.close()

@@ -17,6 +17,7 @@ from uuid import UUID
 
 from pydantic import Field
 
+from egobench.assistant import PROTOCOL
 from egobench.message import ArtifactName, Message
 from sim_worker.messages.events import Event
 from sim_worker.messages.jobs import Engine, Job, JobKind
@@ -35,6 +36,8 @@ class ClaimRequest(Message):
     worker: str = Field(max_length=100)
     """A name for the operator's page."""
     gpu: str = Field(default="", max_length=100)
+    protocol: int = PROTOCOL
+    """The server gives no job to a worker of another version. Those of 1 leave this out."""
 
 
 class Claim(Message):

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.adjudication.reviewing import Desk, play, review_all
+from tests.support import rankings
 from tests.support.pretend_worker import submit
 from webapp.runs.models import Episode
 
@@ -38,7 +39,7 @@ def test_someone_new_decides_and_the_result_stands_meanwhile(failed, desk, hire,
 
 def test_a_changed_result_reranks_the_board(board, owner, worker, desk, hire, as_user, committed):
     def order():
-        return [each.name for each in board.snapshots.first().standings.filter(measure="rubric")]
+        return [each.name for each in rankings.ranked(board.snapshots.first(), "rubric")]
 
     runs = [submit(owner, board, model=name, is_public=True) for name in ("first", "second")]
     worker.drain(passes=lambda task: False)

@@ -2,6 +2,7 @@ import pytest
 
 from adjudication.models import Flag
 from tests.adjudication.reviewing import review_all
+from tests.support import rankings
 from tests.support.pretend_worker import submit
 from webapp.runs.models import Run
 from webapp.runs.services.baselines import start_baseline
@@ -66,8 +67,7 @@ def test_a_voided_episode_never_counts_as_failed_and_is_replayed_past_the_runs_r
     board, owner, worker, void_next, committed, client
 ):
     def ranked():
-        standings = board.snapshots.first().standings.filter(measure="native")
-        return [each.data["overall"]["pass_rate"] for each in standings]
+        return [row.overall.pass_rate for row in rankings.ranked(board.snapshots.first())]
 
     run = submit(owner, board, is_public=True)
     with committed():

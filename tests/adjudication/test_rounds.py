@@ -5,6 +5,7 @@ from adjudication.models import Review
 from adjudication.queue import WAIT_FOR_SOMEONE_NEW
 from tests.adjudication.reviewing import Desk, review_all
 from tests.support.pretend_worker import submit
+from tests.support.rankings import ranked
 from webapp.runs.signals import swept
 
 
@@ -28,7 +29,7 @@ def test_a_whole_reviewed_run_is_ranked(board, owner, worker, reviewer, committe
     with committed():
         review_all(reviewer)
 
-    [standing] = board.snapshots.first().standings.filter(measure="rubric")
+    [standing] = ranked(board.snapshots.first(), "rubric")
     assert standing.name == "model-a"
 
 

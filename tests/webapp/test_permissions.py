@@ -59,7 +59,7 @@ ACCESS = [
     (ADMIN, "GET", "api:{person,worker-token,log}-list"),
     (ADMIN, "POST", "api:person-{list,roles,deactivate,reactivate} api:worker-token-list"),
     (ADMIN, "POST", "api:person-sign-in-link"),
-    (ADMIN, "POST", "api:run-prioritise api:curated-board-human-key"),
+    (ADMIN, "POST", "api:run-prioritise api:curated-board-{human-key,admissions}"),
     (ADMIN, "DELETE", "api:worker-token-detail"),
     (ANY_CLIENT, "GET", "api-docs api-schema api:{board,run,episode,task}-list review-list"),
     (
@@ -77,7 +77,7 @@ ACCESS = [
     (CURATORS, "POST", "api:curated-task-{list,state,replay} api:suite-list"),
     (CURATORS, "PATCH", "api:curated-board-detail"),
     (ADMIN, "GET", "curation:release operations:{workers,failures,people,log}"),
-    (ADMIN, "POST", "curation:human-key operations:{revoke-token,roles}"),
+    (ADMIN, "POST", "curation:{human-key,admissions} operations:{revoke-token,roles}"),
     (ADMIN, "POST", "operations:{people,deactivate,reactivate,sign-in-link}"),
     (ADMIN, "GET", "api:{worker,queue,attempt}-list review:flags metrics"),
     (REVIEWERS, "GET", "review:{queue,next} assignment-{list,progress}"),

@@ -8,6 +8,7 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
+from egobench.assistant import PROTOCOL
 from rubric import TaskRubric
 from taskpacks import TaskPack, parse_taskpack
 from webapp.accounts.models import User
@@ -32,6 +33,17 @@ class HumanPolicy(models.TextChoices):
     MODEL = "model", "model Human"
 
 
+class Answers(models.TextChoices):
+    """Whether a board's answers can be looked up."""
+
+    DRAWN = "drawn"
+    HIDDEN = "hidden"
+    PUBLIC = "public"
+
+
+ISAAC_PROTOCOL = 1
+"""InteractiveWorld plays those episodes, and its pins fix how, whatever Egoboard's version."""
+
 TASK_FILES = ("pack_text", "opening_text", "rubric_text")
 """Large fields, which lists leave unread."""
 
@@ -49,6 +61,8 @@ class Task(models.Model):
     version = models.PositiveIntegerField()
     state = models.CharField(max_length=10, choices=State, default=State.DRAFT)
     parent = models.ForeignKey("self", models.PROTECT, null=True, related_name="derived")
+    slot = models.ForeignKey("self", models.PROTECT, null=True, related_name="draws")
+    """Of a drawn task, the suite's public task of the same scenario and level."""
     author = models.ForeignKey(User, models.PROTECT, null=True)
     created_at = models.DateTimeField(auto_now_add=True)
 
@@ -102,6 +116,16 @@ class Task(models.Model):
         )
 
     @property
+    def public_id(self) -> int:
+        """The id of the suite's task in this one's slot. Runs pair by it."""
+        return self.slot_id or self.pk
+
+    @property
+    def cluster(self) -> str:
+        """Tasks of one scenario are alike, so statistics count them together."""
+        return self.scenario or self.name
+
+    @property
     def thumbnail_url(self) -> str:
         return default_storage.url(self.thumbnail)
 
@@ -126,6 +150,8 @@ class Suite(models.Model):
     """Only curators see its tasks, and only they and reviewers its episodes."""
     is_release = models.BooleanField(default=False)
     """InteractiveBench itself."""
+    generator = models.CharField(max_length=60, blank=True)
+    """The generated suite whose public draw this is, if each standard run gets its own."""
     missing = models.JSONField(default=list)
     """What a partial import lacked. Importing the rest fills it in."""
     publisher = models.ForeignKey(User, models.PROTECT, null=True)
@@ -197,6 +223,8 @@ class Board(models.Model):
     allow_self_review = models.BooleanField(default=False)
     weekly_quota = models.PositiveIntegerField(default=1200)
     """Episodes per submitter in any seven days."""
+    admitted = models.ManyToManyField(User, related_name="+")
+    """Those whom an admin lets submit, if the suite is hidden."""
 
     class Meta:
         ordering = ["pk"]
@@ -211,6 +239,21 @@ class Board(models.Model):
     def is_official(self) -> bool:
         """Its scores compare with the paper's."""
         return self.suite.is_release and self.engine == Engine.ISAAC
+
+    @property
+    def protocol(self) -> int:
+        """The version that new runs play, and that the board ranks."""
+        return ISAAC_PROTOCOL if self.engine == Engine.ISAAC else PROTOCOL
+
+    @property
+    def answers(self) -> Answers:
+        if self.suite.hidden:
+            return Answers.HIDDEN
+        is_drawn = self.suite.generator and self.engine == Engine.BUILTIN
+        return Answers.DRAWN if is_drawn else Answers.PUBLIC
+
+    def admits(self, user: User) -> bool:
+        return not self.suite.hidden or user.is_admin or self.admitted.filter(pk=user.pk).exists()
 
     @property
     def is_paused(self) -> bool:

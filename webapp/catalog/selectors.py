@@ -46,7 +46,7 @@ def visible_suites(viewer: Viewer) -> QuerySet[Suite]:
 
 
 def visible_tasks(viewer: Viewer) -> QuerySet[Task]:
-    """Drafts and hidden suites are for curators."""
+    """Drafts and hidden suites are for curators. No list holds the runs' own draws."""
     if has_role(viewer, Role.CURATOR):
-        return Task.objects.all()
+        return Task.objects.filter(slot=None)
     return Task.objects.filter(pk__in=Task.objects.filter(suites__hidden=False).values("pk"))

@@ -15,6 +15,7 @@ from webapp.accounts.authentication import IsAdmin, IsCurator
 from webapp.accounts.models import User
 from webapp.catalog.models import Board, HumanPolicy, Suite, Task
 from webapp.catalog.selectors import CATEGORIES, visible_suites
+from webapp.catalog.services.admissions import set_admitted
 from webapp.catalog.services.boards import CHANGEABLE, change_board, open_board, set_human_key
 from webapp.catalog.services.tasks import set_task_state
 from webapp.core.api import validated, validated_query
@@ -187,6 +188,11 @@ class HumanKeySerializer(serializers.Serializer[Any]):
     has_key = serializers.BooleanField(read_only=True)
 
 
+class AdmissionSerializer(serializers.Serializer[Any]):
+    username = serializers.CharField(max_length=150)
+    admitted = serializers.BooleanField(default=True)
+
+
 class CuratedBoardViewSet(viewsets.GenericViewSet[Board]):
     queryset = curated_boards()
     permission_classes = [IsCurator]
@@ -212,6 +218,14 @@ class CuratedBoardViewSet(viewsets.GenericViewSet[Board]):
     def baselines(self, request: Request, slug: str) -> Response:
         """Queue the `oracle-verbal` and `silent` baselines."""
         start_baselines(cast(User, request.user), self.get_object())
+        return Response(status=status.HTTP_204_NO_CONTENT)
+
+    @extend_schema(request=AdmissionSerializer, responses={204: None})
+    @action(detail=True, methods=["post"], permission_classes=[IsAdmin])
+    def admissions(self, request: Request, slug: str) -> Response:
+        """Let one person submit to a hidden board, or stop them. For admins."""
+        fields = validated(AdmissionSerializer, request.data)
+        set_admitted(cast(User, request.user), self.get_object(), **fields)
         return Response(status=status.HTTP_204_NO_CONTENT)
 
     @extend_schema(request=HumanKeySerializer, responses=HumanKeySerializer)

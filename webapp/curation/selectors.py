@@ -10,6 +10,7 @@ from django.db.models.functions import Coalesce
 
 from webapp.catalog.models import TASK_FILES, Board, Task
 from webapp.runs.models import Episode, Run
+from webapp.runs.selectors import SLOT
 
 ENOUGH_RUNS = 3
 FLAGS = {
@@ -25,7 +26,7 @@ def flagged_tasks() -> dict[str, set[int]]:
         Episode.objects.filter(run__control=Run.Control.MODEL, run__departures=[])
         .exclude(attempt=None)
         .alias(result=Coalesce("rubric_pass", "native_pass"))
-        .values("task")
+        .values(slot=SLOT)
         .annotate(
             played=Count("pk"),
             passed=Count("pk", filter=Q(result=True)),
@@ -40,13 +41,15 @@ def flagged_tasks() -> dict[str, set[int]]:
         "disputed": Q(disputes__gte=2) & Q(reviewed__lte=F("disputes") * 4),
     }
     return {
-        flag: {row["task"] for row in results.filter(condition)}
+        flag: {row["slot"] for row in results.filter(condition)}
         for flag, condition in conditions.items()
     }
 
 
 def curated_tasks() -> QuerySet[Task]:
-    return Task.objects.defer(*TASK_FILES).prefetch_related("suites").order_by("-pk")
+    return (
+        Task.objects.filter(slot=None).defer(*TASK_FILES).prefetch_related("suites").order_by("-pk")
+    )
 
 
 def curated_boards() -> QuerySet[Board]:

@@ -13,6 +13,7 @@ urlpatterns = [
     path("new-board/", boards.new_board, name="new-board"),
     path("boards/<slug:slug>/", boards.board, name="board"),
     path("boards/<slug:slug>/listing/", boards.listing, name="listing"),
+    path("boards/<slug:slug>/admissions/", boards.admissions, name="admissions"),
     path("boards/<slug:slug>/human-key/", boards.human_key, name="human-key"),
     path("boards/<slug:slug>/baselines/", boards.baselines, name="baselines"),
     path("release/", boards.release, name="release"),

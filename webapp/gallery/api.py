@@ -9,6 +9,8 @@ from rest_framework import permissions, serializers, viewsets
 from webapp.catalog.models import Task
 from webapp.catalog.selectors import visible_tasks
 from webapp.core.api import FilteredList
+from webapp.core.lookups import numbers_in
+from webapp.runs.access import Audience
 
 
 class CriterionSerializer(serializers.Serializer[Any]):
@@ -46,7 +48,10 @@ class TaskFilter(serializers.Serializer[Any]):
 
 
 class TaskViewSet(FilteredList, viewsets.ReadOnlyModelViewSet[Task]):
-    """The tasks of published suites. Curators also get drafts and hidden ones."""
+    """The tasks of published suites. Curators also get drafts and hidden ones.
+
+    A task that was drawn for a run is in no list, and opens once its episode has a result.
+    """
 
     queryset = Task.objects.none()
     serializer_class = TaskSerializer
@@ -54,4 +59,9 @@ class TaskViewSet(FilteredList, viewsets.ReadOnlyModelViewSet[Task]):
     permission_classes = [permissions.AllowAny]
 
     def get_queryset(self) -> QuerySet[Task]:
+        drawn = Task.objects.filter(pk__in=numbers_in([self.kwargs.get("pk", "")])).exclude(
+            slot=None
+        )
+        if any(map(Audience.of(self.request).can_open, drawn)):
+            return drawn
         return visible_tasks(self.request.user).defer("pack_text").order_by("pk")

@@ -2,19 +2,19 @@
 
 from django.contrib.auth.decorators import login_not_required
 from django.db.models import Q
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_safe
 
-from webapp.catalog.models import TASK_FILES
+from webapp.catalog.models import TASK_FILES, Task
 from webapp.catalog.selectors import CATEGORIES, visible_suites, visible_tasks
 from webapp.core.lookups import numbers_in, page_of, text_of
 from webapp.core.polling import render_polled
 from webapp.gallery.tasks import ask_for_thumbnails
 from webapp.runs.access import Audience
-from webapp.runs.scores import Measure, mark_of
-from webapp.runs.selectors import with_details
+from webapp.runs.scores import Measure, score_of
+from webapp.runs.selectors import in_slot, with_details
 
 
 @login_not_required
@@ -42,15 +42,17 @@ def tasks(request: HttpRequest) -> HttpResponse:
 @login_not_required
 @require_safe
 def task(request: HttpRequest, task_id: int) -> HttpResponse:
-    task = get_object_or_404(visible_tasks(request.user), pk=task_id)
-    episodes = Audience.of(request).episodes().filter(task=task).exclude(attempt=None)
+    task, audience = get_object_or_404(Task, pk=task_id), Audience.of(request)
+    if not audience.can_open(task):
+        return redirect(get_object_or_404(visible_tasks(request.user), pk=task.slot_id))
+    episodes = audience.episodes().filter(in_slot(task)).exclude(attempt=None)
     page = page_of(request, with_details(episodes).order_by("run__board", "-finished_at"))
-    suites = visible_suites(request.user).filter(tasks=task)
+    suites = visible_suites(request.user).filter(tasks=task.public_id)
     context = {
         "task": task,
         "suites": suites,
         "page": page,
-        "rows": [(e, [mark_of(e, measure, request.user) for measure in Measure]) for e in page],
+        "rows": [(e, [score_of(e, measure, request.user) for measure in Measure]) for e in page],
     }
     return render(request, "gallery/task.html", context)
 
@@ -58,7 +60,9 @@ def task(request: HttpRequest, task_id: int) -> HttpResponse:
 @login_not_required
 @require_safe
 def taskpack(request: HttpRequest, task_id: int) -> HttpResponse:
-    task = get_object_or_404(visible_tasks(request.user).exclude(pack_text=""), pk=task_id)
+    task = get_object_or_404(Task.objects.exclude(pack_text=""), pk=task_id)
+    if not Audience.of(request).can_open(task):
+        raise Http404
     disposition = content_disposition_header(True, f"{task.name}.taskpack.json") or ""
     return HttpResponse(
         task.pack_text, "application/json", headers={"Content-Disposition": disposition}

@@ -1,31 +1,21 @@
-"""Runs of one suite, side by side, paired by task."""
+"""Runs of one suite, side by side, paired by slot."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
-from statistics import fmean
 
-from rubric.statistics import Difference, paired_difference
+from rubric.statistics import Difference, paired_difference, unpaired_difference
 from taskpacks import InputError
-from webapp.catalog.models import Task
-from webapp.catalog.selectors import suite_categories
+from webapp.catalog.models import Engine, Task
+from webapp.catalog.selectors import in_category_order
 from webapp.leaderboard.limits import MOST_RUNS
-from webapp.leaderboard.ranking import clusters_of
 from webapp.runs.access import Audience
-from webapp.runs.models import Episode, Job, Run
-from webapp.runs.scores import Marked, Measure, mark_of
-from webapp.runs.selectors import with_details
+from webapp.runs.models import Episode, Run
+from webapp.runs.scores import Measure, ScoredEpisode, summary_for, totals_of
+from webapp.runs.selectors import scored_episodes
+from webapp.runs.summary import Tally, TaskResult, Totals
 
 OVERALL = "Overall"
-FEWEST_BLIND_TASKS = 5
-"""A rate over fewer would tell how an episode went that still awaits its blind review."""
-
-
-@dataclass(frozen=True)
-class Column:
-    episodes: dict[int, Episode]
-    """By task, for the tasks on which the run is settled and scored."""
-    passes: dict[int, bool]
 
 
 @dataclass(frozen=True)
@@ -35,7 +25,7 @@ class Cell:
 
 
 @dataclass(frozen=True)
-class Line:
+class ComparisonRow:
     label: str
     tasks: int
     cells: list[Cell]
@@ -51,76 +41,123 @@ class Order:
 
 @dataclass(frozen=True)
 class Comparison:
-    lines: list[Line]
-    """Overall, then by category, on the tasks that all of the runs share."""
-    differing: list[list[Marked]]
+    lines: list[ComparisonRow]
+    """Overall, then by category."""
+    paired: bool
+    """If not, the lines come from the runs' totals, because their episodes' results are blind."""
+    blind: int
+    """The slots that a blind review keeps from the viewer, whether or not the runs differ there."""
+    differing: dict[str, list[ScoredEpisode]]
+    """By the name of the suite's own task in the slot."""
     withheld: int
-    """Further tasks that differ, whose episodes are hidden or await a blind review."""
+    """Further slots on which they differ, of a hidden suite."""
     orders: list[Order]
     reversals: list[tuple[str, str]]
     """Pairs of models that one condition orders one way, and another the other way."""
 
 
 def compare(runs: Sequence[Run], measure: Measure, audience: Audience) -> Comparison:
+    """Nothing in it depends on a result that the audience can't see, but through a run's totals."""
+    _require_comparable(runs)
+    columns = [
+        {
+            row.episode.task.public_id: row
+            for row in scored_episodes(run, Episode.objects.all(), measure, audience.user)
+        }
+        for run in runs
+    ]
+    shared = [
+        [column[slot] for column in columns]
+        for slot in columns[0]
+        if all(slot in column and _is_settled(column[slot], measure) for column in columns)
+    ]
+    known = [rows for rows in shared if all(row.result for row in rows)]
+    totals = [totals_of(summary_for(audience.user, run), measure) for run in runs]
+    paired = len(known) == len(shared) or any(each.overall.tasks != len(shared) for each in totals)
+    lines = _paired_rows(known) if paired else _unpaired_rows(totals)
+    differing = [rows for rows in known if len({result.passed for result in _results(rows)}) > 1]
+    named = differing if audience.episodes().filter(run__in=runs).exists() else []
+    names = dict(runs[0].board.suite.tasks.values_list("pk", "name"))
+    orders = _orders(runs, lines[0]) if lines else []
+    return Comparison(
+        lines=lines,
+        paired=paired,
+        blind=len(shared) - len(known),
+        differing={_name_of(rows[0].episode.task, names): rows for rows in named},
+        withheld=len(differing) - len(named),
+        orders=orders,
+        reversals=_reversals(orders),
+    )
+
+
+def _require_comparable(runs: Sequence[Run]) -> None:
     if len(runs) > MOST_RUNS:
         raise InputError(f"Compare at most {MOST_RUNS} runs at once.")
     if len({run.board.suite_id for run in runs}) > 1:
         raise InputError("These runs played different suites, so their tasks can't be paired.")
-    columns = [_column(run, measure) for run in runs]
-    shared = [
-        episode.task
-        for task_id, episode in columns[0].episodes.items()
-        if all(task_id in column.passes for column in columns)
-    ]
-    groups = {OVERALL: shared} | {
-        name: [task for task in shared if task.category == name]
-        for name in suite_categories(runs[0].board.suite)
+    if len({run.protocol for run in runs if run.board.engine == Engine.BUILTIN}) > 1:
+        raise InputError("These runs played different protocols, so their scores don't compare.")
+
+
+def _name_of(task: Task, names: Mapping[int, str]) -> str:
+    return names[task.slot_id] if task.slot_id else task.name
+
+
+def _is_settled(row: ScoredEpisode, measure: Measure) -> bool:
+    return row.is_void or getattr(row.episode, f"{measure}_pass") is not None
+
+
+def _results(rows: Sequence[ScoredEpisode]) -> list[TaskResult]:
+    return [result for row in rows if (result := row.result)]
+
+
+def _paired_rows(slots: Sequence[Sequence[ScoredEpisode]]) -> list[ComparisonRow]:
+    results = [_results(rows) for rows in slots]
+    groups = {OVERALL: results} | {
+        name: [slot for slot in results if slot[0].category == name]
+        for name in in_category_order(slot[0].category for slot in results)
     }
-    marked = {
-        task.pk: [_marked(column.episodes[task.pk], measure, audience) for column in columns]
-        for task in shared
+    return [_paired_row(label, group) for label, group in groups.items() if group]
+
+
+def _paired_row(label: str, slots: Sequence[Sequence[TaskResult]]) -> ComparisonRow:
+    columns = list(zip(*slots, strict=True))
+    first, clusters = [r.passed for r in columns[0]], [r.cluster for r in columns[0]]
+    differences = [None] + [
+        paired_difference([r.passed for r in column], first, clusters=clusters)
+        for column in columns[1:]
+    ]
+    cells = [
+        Cell(Tally.of(column).pass_rate or 0, difference)
+        for column, difference in zip(columns, differences, strict=True)
+    ]
+    return ComparisonRow(label, len(slots), cells)
+
+
+def _unpaired_rows(totals: Sequence[Totals]) -> list[ComparisonRow]:
+    groups = {OVERALL: [each.overall for each in totals]} | {
+        name: [each.categories[name] for each in totals]
+        for name in in_category_order(totals[0].categories)
     }
-    blind = {pk for pk, row in marked.items() if any(_is_blind(each) for each in row)}
-    lines = [
-        _line(label, tasks, columns)
-        for label, tasks in groups.items()
-        if len(tasks) >= (FEWEST_BLIND_TASKS if any(task.pk in blind for task in tasks) else 1)
+    return [
+        ComparisonRow(
+            label,
+            first.tasks,
+            [Cell(first.pass_rate or 0, None), *(_against(first, other) for other in others)],
+        )
+        for label, (first, *others) in groups.items()
     ]
-    differing = [pk for pk in marked if len({column.passes[pk] for column in columns}) > 1]
-    is_open = audience.episodes().filter(run__in=runs).exists()
-    named = [marked[pk] for pk in differing if is_open and pk not in blind]
-    orders = _orders(runs, lines[0]) if lines and lines[0].label == OVERALL else []
-    return Comparison(lines, named, len(differing) - len(named), orders, _reversals(orders))
 
 
-def _marked(episode: Episode, measure: Measure, audience: Audience) -> Marked:
-    return Marked(episode, mark_of(episode, measure, audience.user))
+def _against(first: Tally, other: Tally) -> Cell:
+    assert first.pass_interval and other.pass_interval
+    rate, first_rate = other.pass_rate or 0, first.pass_rate or 0
+    return Cell(
+        rate, unpaired_difference(rate, other.pass_interval, first_rate, first.pass_interval)
+    )
 
 
-def _is_blind(marked: Marked) -> bool:
-    return marked.mark is None and marked.episode.attempt_id is not None
-
-
-def _column(run: Run, measure: Measure) -> Column:
-    episodes, passes = {}, {}
-    for episode in with_details(run.episodes.exclude(job__in=run.jobs.discarded())):
-        # As in a ranking, a void episode counts as failed.
-        passed = False if episode.state == Job.State.VOID else getattr(episode, f"{measure}_pass")
-        if passed is not None:
-            episodes[episode.task_id], passes[episode.task_id] = episode, passed
-    return Column(episodes, passes)
-
-
-def _line(label: str, tasks: Sequence[Task], columns: Sequence[Column]) -> Line:
-    first, *others = ([column.passes[task.pk] for task in tasks] for column in columns)
-    cells = [Cell(fmean(first), None)] + [
-        Cell(fmean(other), paired_difference(other, first, clusters=clusters_of(tasks)))
-        for other in others
-    ]
-    return Line(label, len(tasks), cells)
-
-
-def _orders(runs: Sequence[Run], overall: Line) -> list[Order]:
+def _orders(runs: Sequence[Run], overall: ComparisonRow) -> list[Order]:
     by_condition: dict[str, dict[str, float]] = {}
     for run, cell in sorted(zip(runs, overall.cells, strict=True), key=lambda p: -p[1].pass_rate):
         condition = ", ".join([run.board.title, *run.departures])

@@ -6,13 +6,25 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from django.conf import settings
+from django.db.models import QuerySet
 
-from webapp.accounts.access import Viewer
+from webapp.catalog.models import Engine
 from webapp.leaderboard.models import Snapshot
 from webapp.leaderboard.rows import Metrics, Row
+from webapp.leaderboard.selectors import Selection
+from webapp.runs.access import Audience, blind_categories_for
 from webapp.runs.models import Episode, Run
-from webapp.runs.scores import Measure, mark_of
+from webapp.runs.scores import Measure
 
+RUNS_A_BLOCK = 50
+_BEFORE_METRICS = (
+    *("run", "name", "submitter", "source", "is_baseline", "review", "self_reviewed", "rank"),
+    *("best_rank", "worst_rank", "scored_tasks", "scored_pass_rate", "void_attempts"),
+    *("truncated_replies", "tokens", "mean_latency_s"),
+)
+_AFTER_METRICS = ("empty_replies", "questions", "owner_runs", "owner_cancelled_runs")
+_FLAGS = {True: 1, False: 0, None: None}
+_FORMULA = re.compile(r"\s*[=+\-@]")
 _LATEX = {
     "\\": r"\textbackslash{}",
     "~": r"\textasciitilde{}",
@@ -26,29 +38,67 @@ _LATEX = {
 } | {mark: f"\\{mark}" for mark in "&%$#_{}"}
 
 
-def ranking_csv(snapshot: Snapshot, rows: Sequence[Row]) -> Iterator[str]:
-    facts = [name for name in Row.model_fields if name not in ("overall", "categories")]
+def ranking_csv(snapshot: Snapshot, rows: Sequence[Row]) -> str:
     figures = list(Metrics.model_fields)
     prefixes = ["", *(f"{category.lower()}_" for category in snapshot.categories)]
-    yield _csv_line([*facts, *(prefix + name for prefix in prefixes for name in figures)])
-    for row in rows:
-        numbers = (getattr(of, name) for of in (row.overall, *row.categories) for name in figures)
-        yield _csv_line([*(getattr(row, name) for name in facts), *numbers])
+    metrics = (_as_text(prefix + name) for prefix in prefixes for name in figures)
+    lines = (
+        [
+            *(_as_text(getattr(row, name)) for name in _BEFORE_METRICS),
+            *(getattr(of, name) for of in (row.overall, *row.categories) for name in figures),
+            *(getattr(row, name) for name in _AFTER_METRICS),
+            snapshot.protocol,
+        ]
+        for row in rows
+    )
+    return _csv([[*_BEFORE_METRICS, *metrics, *_AFTER_METRICS, "protocol"], *lines])
 
 
-def episodes_csv(episodes: Iterable[Episode], viewer: Viewer) -> Iterator[str]:
+def episodes_csv(runs: QuerySet[Run], audience: Audience) -> Iterator[str]:
+    """In blocks, and from plain values: a large board has 100,000 episodes."""
     scores = [f"{measure}_{part}" for measure in Measure for part in ("pass", "completion")]
-    yield _csv_line(["run", "name", "task", "category", "state", *scores, "actions", "url"])
-    for episode in episodes:
-        run, task = episode.run, episode.task
-        cells: list[object] = [run.pk, run.name, task.name, task.category, episode.state]
-        for measure in Measure:
-            mark = mark_of(episode, measure, viewer)
-            cells += [int(mark.passed), mark.completion] if mark else ["", ""]
-        yield _csv_line([*cells, episode.actions, settings.PUBLIC_URL + episode.get_absolute_url()])
+    yield _csv([["run", "name", "task", "category", "state", *scores, "actions", "url", "slot"]])
+    found = list(runs.only("name", "owner", "blind_categories").order_by("created_at"))
+    for start in range(0, len(found), RUNS_A_BLOCK):
+        yield _csv(_episode_lines(found[start : start + RUNS_A_BLOCK], audience))
 
 
-def latex_table(snapshot: Snapshot, measure: Measure, rows: Sequence[Row]) -> str:
+def _episode_lines(runs: Sequence[Run], audience: Audience) -> Iterator[Sequence[object]]:
+    address = settings.PUBLIC_URL + Episode(pk=runs[0].pk).get_absolute_url()
+    before, _, after = address.partition(str(runs[0].pk))
+    by_id = {
+        run.pk: (str(run.pk), _as_text(run.name), blind_categories_for(audience.user, run))
+        for run in runs
+    }
+    episodes = (
+        audience.episodes()
+        .filter(run__in=by_id)
+        .values_list(
+            *(
+                "pk",
+                "run",
+                "task__name",
+                "task__slot__name",
+                "task__category",
+                "job__state",
+                "actions",
+            ),
+            *("rubric_pass", "rubric_completion", "native_pass", "native_completion"),
+        )
+    )
+    for pk, run_id, task, slot, category, state, actions, *scores in episodes:
+        run, name, blind = by_id[run_id]
+        rubric_pass, rubric_completion, native_pass, native_completion = scores
+        if category in blind:
+            native_pass = native_completion = None
+        yield (
+            *(run, name, _as_text(task), _as_text(category), state),
+            *(_FLAGS[rubric_pass], rubric_completion, _FLAGS[native_pass], native_completion),
+            *(actions, f"{before}{pk}{after}", _as_text(slot or task)),
+        )
+
+
+def latex_table(snapshot: Snapshot, selection: Selection, rows: Sequence[Row]) -> str:
     header = ["Model", "Rank", r"Pass [95\% CI]", "Completion", *map(_latex, snapshot.categories)]
     body = [
         [
@@ -62,8 +112,11 @@ def latex_table(snapshot: Snapshot, measure: Measure, rows: Sequence[Row]) -> st
         ]
         for row in rows
     ]
+    ranked = len(snapshot.placings[selection.measure])
     lines = [
-        f"% {measure.label} score in percent, from {snapshot_url(snapshot)}. Needs booktabs.",
+        f"% {selection.measure.label} score in percent, {_protocol(snapshot)}. Needs booktabs.",
+        *([f"% Filtered to {len(rows)} of {ranked} runs."] if selection.is_filtered else []),
+        f"% {snapshot_url(snapshot, selection)}",
         rf"\begin{{tabular}}{{l{'r' * (len(header) - 1)}}}",
         r"\toprule",
         " & ".join(header) + r" \\",
@@ -75,19 +128,26 @@ def latex_table(snapshot: Snapshot, measure: Measure, rows: Sequence[Row]) -> st
     return "\n".join(lines) + "\n"
 
 
-def citation(snapshot: Snapshot) -> str:
+def citation(snapshot: Snapshot, measure: Measure) -> str:
+    title = f"{_latex(snapshot.facts.title)} leaderboard, {measure} score"
     return (
-        f"@misc{{egoboard-{snapshot.board.slug}-{snapshot.pk},\n"
-        f"  title = {{{{Egoboard}}: {_latex(snapshot.board.title)} leaderboard}},\n"
-        f"  howpublished = {{\\url{{{snapshot_url(snapshot)}}}}},\n"
-        f"  note = {{Snapshot of {snapshot.taken_at:%Y-%m-%d}}},\n"
+        f"@misc{{egoboard-{snapshot.board.slug}-{snapshot.pk}-{measure},\n"
+        f"  title = {{{{Egoboard}}: {title}}},\n"
+        f"  howpublished = {{\\url{{{snapshot_url(snapshot, Selection(measure))}}}}},\n"
+        f"  note = {{Snapshot of {snapshot.taken_at:%Y-%m-%d}, {_protocol(snapshot)}}},\n"
         f"  year = {{{snapshot.taken_at.year}}}\n"
         "}"
     )
 
 
-def snapshot_url(snapshot: Snapshot) -> str:
-    return settings.PUBLIC_URL + snapshot.get_absolute_url()
+def snapshot_url(snapshot: Snapshot, selection: Selection) -> str:
+    return f"{settings.PUBLIC_URL}{snapshot.get_absolute_url()}?{selection.query}"
+
+
+def _protocol(snapshot: Snapshot) -> str:
+    if snapshot.facts.engine == Engine.ISAAC:
+        return f"InteractiveWorld's protocol at {snapshot.facts.pins[:19]}"
+    return f"protocol {snapshot.protocol}"
 
 
 def _interval(figures: Metrics) -> str:
@@ -100,12 +160,12 @@ def _latex(text: str) -> str:
     return " ".join(printable.split()).translate(str.maketrans(_LATEX))
 
 
-def _csv_line(cells: Iterable[object]) -> str:
-    line = io.StringIO()
-    csv.writer(line).writerow(map(_as_text, cells))
-    return line.getvalue()
+def _csv(lines: Iterable[Sequence[object]]) -> str:
+    text = io.StringIO()
+    csv.writer(text).writerows(lines)
+    return text.getvalue()
 
 
 def _as_text(cell: object) -> object:
     """A spreadsheet would run a name such as `=cmd|…` as a formula."""
-    return f"'{cell}" if isinstance(cell, str) and re.match(r"\s*[=+\-@]", cell) else cell
+    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell

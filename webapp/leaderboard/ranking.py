@@ -1,180 +1,161 @@
-"""Building a board's snapshot."""
+"""Building a board's snapshots."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from django.db import transaction
+from django.db.models import Count, Max, Q, QuerySet
 from django.utils import timezone
-from numpy.typing import NDArray
 
-from rubric.statistics import mean_interval, rank_ranges
+from rubric.statistics import RankRange, rank_ranges
 from taskpacks import digest_of
-from webapp.catalog.models import Board, Task
+from webapp.catalog.models import Answers, Board
 from webapp.catalog.selectors import suite_categories, suite_tasks
 from webapp.leaderboard.eligibility import why_unranked
-from webapp.leaderboard.models import PendingRanking, Snapshot, Standing
-from webapp.leaderboard.rows import CategoryMetrics, Metrics, Row
+from webapp.leaderboard.models import Entry, PendingRanking, Snapshot
+from webapp.leaderboard.rows import BoardFacts, CategoryMetrics, Metrics, Placing, RunFigures
 from webapp.runs.models import Episode, Run
-from webapp.runs.scores import Measure, scores_of
+from webapp.runs.scores import Measure, totals_of
+from webapp.runs.selectors import SLOT
+
+Tries = tuple[int | None, int | None]
+"""An owner's finished standard runs, and the cancelled ones."""
 
 
 @dataclass(frozen=True)
-class Results:
-    """Runs by tasks. A void episode is 0 in both."""
-
-    passes: NDArray[np.float64]
-    completions: NDArray[np.float64]
+class Contender:
+    run: Run
+    entry: Entry
+    """Not saved."""
+    tries: Tries
 
 
 def rank_board(board: Board) -> None:
-    """Take a new snapshot, unless no ranked run has changed since the last."""
+    """Take a snapshot for each protocol whose ranking has changed."""
     pending = list(PendingRanking.objects.filter(board=board).values_list("pk", flat=True))
-    # Again after each, for a change that another ranking saw before this one was stored.
-    while _take_snapshot(board):
-        pass
+    for protocol in sorted(set(board.runs.order_by().values_list("protocol", flat=True))):
+        # Again after each, for a change that another ranking saw before this one was stored.
+        while _take_snapshot(board, protocol):
+            pass
     PendingRanking.objects.filter(pk__in=pending).delete()
 
 
-def _take_snapshot(board: Board) -> bool:
-    taken_at = timezone.now()
-    finished = board.runs.filter(is_public=True, state=Run.State.FINISHED)
-    runs = list(finished.select_related("owner").order_by("created_at", "pk"))
-    ranked = {
-        measure: [run for run in runs if not why_unranked(run, measure)] for measure in Measure
-    }
-    digest = digest_of({measure: _inputs(ranked[measure], measure) for measure in Measure})
-    if _is_current(board, digest) or not (any(ranked.values()) or board.snapshots.exists()):
-        return False
-    tasks, categories = list(suite_tasks(board.suite)), suite_categories(board.suite)
-    rows = {measure: _rank(ranked[measure], tasks, categories, measure) for measure in Measure}
-    _store(
-        Snapshot(board=board, taken_at=taken_at, inputs_digest=digest, categories=categories), rows
+def _take_snapshot(board: Board, protocol: int) -> bool:
+    taken_at, categories = timezone.now(), suite_categories(board.suite)
+    runs = board.runs.filter(protocol=protocol)
+    tries = _tries_by_owner(runs)
+    public = list(
+        runs.filter(is_public=True, state=Run.State.FINISHED).order_by("created_at", "pk")
     )
+    contenders = {
+        measure: [
+            Contender(run, _entry(run, measure, categories), tries.get(run.owner_id, (None, None)))
+            for run in public
+            if not why_unranked(run, measure)
+        ]
+        for measure in Measure
+    }
+    digest = digest_of(
+        {
+            measure: [[c.entry.digest, *c.tries] for c in each]
+            for measure, each in contenders.items()
+        }
+    )
+    latest = board.snapshots.filter(protocol=protocol).values_list("inputs_digest", flat=True)
+    if latest.first() == digest or not (any(contenders.values()) or latest.exists()):
+        return False
+    facts = BoardFacts.of(board)
+    if facts.answers == Answers.DRAWN and not all(r.draw_seed for r in public if not r.is_trial):
+        facts.answers = Answers.PUBLIC
+    snapshot = Snapshot(
+        board=board,
+        protocol=protocol,
+        taken_at=taken_at,
+        inputs_digest=digest,
+        categories=categories,
+        facts_data=facts.model_dump(),
+    )
+    _store(snapshot, {measure: _ranked(board, contenders[measure], measure) for measure in Measure})
     return True
 
 
-def clusters_of(tasks: Sequence[Task]) -> list[str]:
-    """Variants of one generated scenario are not independent, so they are resampled together."""
-    return [task.scenario or task.name for task in tasks]
+def _tries_by_owner(runs: QuerySet[Run]) -> dict[int | None, Tries]:
+    """The best of several runs flatters a model, and so does cancelling those that start badly."""
+    counts = (
+        runs.filter(departures=[], owner__isnull=False, summary_data__finished__gt=0)
+        .values_list("owner")
+        .annotate(
+            finished=Count("pk", filter=Q(state=Run.State.FINISHED)),
+            cancelled=Count("pk", filter=Q(state=Run.State.CANCELLED)),
+        )
+    )
+    return {owner: (finished, cancelled) for owner, finished, cancelled in counts.order_by()}
 
 
-def _inputs(runs: Sequence[Run], measure: Measure) -> list[object]:
-    return [
-        [
-            str(run.pk),
-            run.name,
-            scores_of(run, measure).model_dump(),
-            _review_of(run, measure),
-            _is_self_reviewed(run, measure),
-        ]
-        for run in runs
-    ]
+def _entry(run: Run, measure: Measure, categories: Sequence[str]) -> Entry:
+    summary, is_rubric = run.summary, measure == Measure.RUBRIC
+    totals, bases = totals_of(summary, measure), summary.review_bases if is_rubric else ()
+    data: dict[str, Any] = RunFigures(
+        run=run.pk,
+        name=run.name,
+        source=run.source,
+        is_baseline=run.is_baseline,
+        review=" and ".join(Episode.ReviewBasis(basis).label for basis in bases),
+        self_reviewed=is_rubric and summary.self_reviewed,
+        overall=Metrics.of(totals.overall),
+        categories=[
+            CategoryMetrics(category=name, **vars(Metrics.of(totals.categories[name])))
+            for name in categories
+        ],
+        scored_tasks=totals.overall.scored,
+        scored_pass_rate=totals.overall.scored_pass_rate,
+        void_attempts=summary.void_attempts,
+        truncated_replies=summary.truncated_replies,
+        empty_replies=summary.empty_replies,
+        questions=summary.questions,
+        tokens=summary.tokens,
+        mean_latency_s=summary.mean_latency_s,
+    ).model_dump(mode="json")
+    return Entry(run=run, digest=digest_of(data), name=run.name, data=data)
 
 
-def _is_current(board: Board, digest: str) -> bool:
-    return board.snapshots.values_list("inputs_digest", flat=True).first() == digest
+def _ranked(
+    board: Board, contenders: Sequence[Contender], measure: Measure
+) -> list[tuple[Contender, RankRange]]:
+    tasks = list(suite_tasks(board.suite))
+    row_of = {contender.run.pk: row for row, contender in enumerate(contenders)}
+    column_of = {task.pk: column for column, task in enumerate(tasks)}
+    passes = np.zeros((len(contenders), len(tasks)))
+    passed = Episode.objects.filter(run__in=row_of, **{f"{measure}_pass": True})
+    for run_id, slot in passed.order_by().values_list("run", SLOT):
+        passes[row_of[run_id], column_of[slot]] = 1
+    ranks = rank_ranges(passes.tolist(), clusters=[task.cluster for task in tasks])
+    return sorted(
+        zip(contenders, ranks, strict=True),
+        key=lambda pair: (pair[1].rank, -pair[0].entry.data["overall"]["completion"]),
+    )
 
 
 @transaction.atomic
-def _store(snapshot: Snapshot, rows: dict[Measure, list[Row]]) -> None:
-    Board.objects.select_for_update(no_key=True).get(pk=snapshot.board_id)
-    if _is_current(snapshot.board, snapshot.inputs_digest):
+def _store(snapshot: Snapshot, rankings: dict[Measure, list[tuple[Contender, RankRange]]]) -> None:
+    board = Board.objects.select_for_update(no_key=True).get(pk=snapshot.board_id)
+    snapshot.turn = (board.snapshots.aggregate(Max("turn"))["turn__max"] or 0) + 1
+    same = board.snapshots.filter(protocol=snapshot.protocol, inputs_digest=snapshot.inputs_digest)
+    if same.update(turn=snapshot.turn):
         return
+    ids = dict(Entry.objects.filter(run__board=board).values_list("digest", "pk"))
+    entries = (contender.entry for ranking in rankings.values() for contender, _ in ranking)
+    new = Entry.objects.bulk_create(entry for entry in entries if entry.digest not in ids)
+    ids |= {entry.digest: entry.pk for entry in new}
+    snapshot.placings_data = Snapshot.packed(
+        {
+            measure: [
+                Placing(ids[each.entry.digest], rank.rank, rank.best, rank.worst, *each.tries)
+                for each, rank in ranking
+            ]
+            for measure, ranking in rankings.items()
+        }
+    )
     snapshot.save()
-    Standing.objects.bulk_create(
-        Standing(
-            snapshot=snapshot,
-            measure=measure,
-            position=position,
-            run_id=row.run,
-            name=row.name,
-            data=row.model_dump(mode="json"),
-        )
-        for measure in Measure
-        for position, row in enumerate(rows[measure])
-    )
-
-
-def _rank(
-    runs: Sequence[Run], tasks: Sequence[Task], categories: Sequence[str], measure: Measure
-) -> list[Row]:
-    if not runs:
-        return []
-    results = _results(runs, tasks, measure)
-    clusters = np.array(clusters_of(tasks))
-    columns = {name: np.array([task.category == name for task in tasks]) for name in categories}
-    ranks = rank_ranges(results.passes.tolist(), clusters=list(clusters))
-    rows = []
-    for run, passes, completions, rank in zip(
-        runs, results.passes, results.completions, ranks, strict=True
-    ):
-        summary, scored = run.summary, scores_of(run, measure).overall
-        by_category = [
-            CategoryMetrics(
-                category=name, **dict(_figures(passes[mask], completions[mask], clusters[mask]))
-            )
-            for name, mask in columns.items()
-        ]
-        rows.append(
-            Row(
-                run=run.pk,
-                name=run.name,
-                submitter=run.owner.username if run.owner else "",
-                source=run.source,
-                is_baseline=run.is_baseline,
-                review=_review_of(run, measure),
-                self_reviewed=_is_self_reviewed(run, measure),
-                rank=rank.rank,
-                best_rank=rank.best,
-                worst_rank=rank.worst,
-                overall=_figures(passes, completions, clusters),
-                categories=by_category,
-                scored_tasks=scored.scored,
-                scored_pass_rate=scored.pass_rate,
-                void_attempts=summary.void_attempts,
-                truncated_replies=summary.truncated_replies,
-                tokens=summary.tokens,
-                mean_latency_s=summary.mean_latency_s,
-            )
-        )
-    return sorted(rows, key=lambda row: (row.rank, -row.overall.completion))
-
-
-def _results(runs: Sequence[Run], tasks: Sequence[Task], measure: Measure) -> Results:
-    row_of = {run.pk: row for row, run in enumerate(runs)}
-    column_of = {task.pk: column for column, task in enumerate(tasks)}
-    results = Results(*np.zeros((2, len(runs), len(tasks))))
-    scored = Episode.objects.filter(run__in=row_of).exclude(attempt=None)
-    fields = ("run_id", "task_id", f"{measure}_pass", f"{measure}_completion")
-    for run_id, task_id, passed, completion in scored.order_by().values_list(*fields):
-        cell = row_of[run_id], column_of[task_id]
-        results.passes[cell], results.completions[cell] = passed or 0, completion or 0
-    return results
-
-
-def _figures(
-    passes: NDArray[np.float64], completions: NDArray[np.float64], clusters: NDArray[np.str_]
-) -> Metrics:
-    passed, total = int(passes.sum()), len(passes)
-    pass_interval = mean_interval(passes.tolist(), clusters=list(clusters))
-    completion_interval = mean_interval(completions.tolist(), clusters=list(clusters))
-    return Metrics(
-        passed=passed,
-        tasks=total,
-        pass_rate=passed / total,
-        pass_low=pass_interval.low,
-        pass_high=pass_interval.high,
-        completion=float(completions.mean()),
-        completion_low=completion_interval.low,
-        completion_high=completion_interval.high,
-    )
-
-
-def _is_self_reviewed(run: Run, measure: Measure) -> bool:
-    return measure == Measure.RUBRIC and run.summary.self_reviewed
-
-
-def _review_of(run: Run, measure: Measure) -> str:
-    bases = run.summary.review_bases if measure == Measure.RUBRIC else ()
-    return " and ".join(Episode.ReviewBasis(basis).label for basis in bases)

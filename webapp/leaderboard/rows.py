@@ -1,8 +1,12 @@
-"""One run's line of a ranking, as it is stored, served and exported."""
+"""What a snapshot holds, as it is stored, served and exported."""
 
+from typing import NamedTuple
 from uuid import UUID
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
+
+from webapp.catalog.models import Board
+from webapp.runs.summary import Tally
 
 
 class Metrics(BaseModel):
@@ -17,29 +21,105 @@ class Metrics(BaseModel):
     completion_low: float
     completion_high: float
 
+    @classmethod
+    def of(cls, tally: Tally) -> "Metrics":
+        assert tally.pass_interval and tally.completion_interval
+        return cls(
+            passed=tally.passed,
+            tasks=tally.tasks,
+            pass_rate=tally.pass_rate or 0,
+            pass_low=tally.pass_interval.low,
+            pass_high=tally.pass_interval.high,
+            completion=tally.mean_completion or 0,
+            completion_low=tally.completion_interval.low,
+            completion_high=tally.completion_interval.high,
+        )
+
 
 class CategoryMetrics(Metrics):
     category: str
 
 
-class Row(BaseModel):
+class RunFigures(BaseModel):
+    """The part of a row that no other run changes."""
+
     run: UUID
-    name: str
-    """Self-declared."""
-    submitter: str
+    name: str = Field(description="Self-declared.")
     source: str
     is_baseline: bool
     review: str
     self_reviewed: bool
-    rank: int
-    best_rank: int
-    worst_rank: int
     overall: Metrics
     categories: list[CategoryMetrics]
     scored_tasks: int
-    scored_pass_rate: float | None
-    """The release's own figure, which leaves void tasks out."""
+    scored_pass_rate: float | None = Field(
+        description="InteractiveWorld's figure, which leaves void tasks out."
+    )
     void_attempts: int
     truncated_replies: int
+    empty_replies: int | None = None
+    questions: int | None = Field(None, description="How often the wearer asked what was meant.")
     tokens: int
     mean_latency_s: float | None
+
+    @property
+    def void_tasks(self) -> int:
+        return self.overall.tasks - self.scored_tasks
+
+
+class Placing(NamedTuple):
+    """The part of a row that other runs change."""
+
+    entry: int
+    rank: int
+    best_rank: int
+    worst_rank: int
+    owner_runs: int | None
+    owner_cancelled_runs: int | None
+
+
+class Row(RunFigures):
+    rank: int
+    best_rank: int
+    worst_rank: int
+    owner_runs: int | None = Field(
+        description="The standard runs that its owner has finished here, private and deleted too."
+    )
+    owner_cancelled_runs: int | None = Field(description="Those cancelled after a first result.")
+    submitter: str = Field(description="Empty once the run is withdrawn.")
+    is_withdrawn: bool = Field(False, exclude=True)
+
+
+class BoardFacts(BaseModel):
+    """What is said of a board beside its ranking. A snapshot keeps those of its day."""
+
+    title: str
+    description: str
+    tasks: int
+    answers: str
+    engine: str
+    pins: str
+    """The suite's digest, which on Isaac Sim is the protocol's version."""
+    human: str
+    human_is_model: bool
+    seed: int
+    frame_cap: int
+    frame_max_side: int
+    review_policy: str
+
+    @classmethod
+    def of(cls, board: Board) -> "BoardFacts":
+        return cls(
+            title=board.title,
+            description=board.description,
+            tasks=board.suite.tasks.count(),
+            answers=board.answers,
+            engine=board.engine,
+            pins=board.suite.digest,
+            human=board.human_name,
+            human_is_model=bool(board.human_model),
+            seed=board.seed,
+            frame_cap=board.frame_cap,
+            frame_max_side=board.frame_max_side,
+            review_policy=board.review_policy,
+        )

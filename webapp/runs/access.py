@@ -10,6 +10,8 @@ from django.db.models import Q, QuerySet
 
 from webapp.accounts.access import Viewer, has_role
 from webapp.accounts.models import Role
+from webapp.catalog.models import Task
+from webapp.catalog.selectors import visible_tasks
 from webapp.runs.models import Episode, Run
 
 SHARE_LINKS = "share_links"
@@ -49,12 +51,32 @@ class Audience:
             return episodes
         return episodes.filter(run__board__suite__hidden=False)
 
+    def can_open(self, task: Task) -> bool:
+        """A drawn task holds its answer, so it opens only once its episode has a result."""
+        if task.slot_id is None:
+            return visible_tasks(self.user).filter(pk=task.pk).exists()
+        played = Episode.objects if has_role(self.user, Role.CURATOR) else self.episodes()
+        return played.filter(task=task, attempt__isnull=False).exists()
+
 
 def can_manage(viewer: Viewer, run: Run) -> bool:
     """Owner or admin. Only they see the endpoint's address, its errors and its raw replies."""
     return has_role(viewer, Role.ADMIN) or (viewer.is_authenticated and run.owner_id == viewer.pk)
 
 
+def blind_categories_for(viewer: Viewer, run: Run) -> Sequence[str]:
+    """Reviews are blind, so an episode's own native result waits for its category's last review.
+
+    Were it shown after its own, taking it from the category's total would give the others away.
+    """
+    return () if can_manage(viewer, run) else run.blind_categories
+
+
 def can_see_native(viewer: Viewer, episode: Episode) -> bool:
-    """Reviews are blind, so an episode's own native result waits for its review."""
-    return not episode.awaits_review or can_manage(viewer, episode.run)
+    return episode.task.category not in blind_categories_for(viewer, episode.run)
+
+
+def can_see_native_totals(viewer: Viewer, run: Run) -> bool:
+    """A total that moves as each episode ends, or that covers a few, would tell how they went."""
+    is_whole = run.state == Run.State.FINISHED and not run.is_trial
+    return is_whole or run.is_baseline or not blind_categories_for(viewer, run)

@@ -1,23 +1,23 @@
 """Where a run is strong and where it fails."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from statistics import median
 
 from webapp.runs.models import Episode, FirstError
-from webapp.runs.scores import Marked
+from webapp.runs.scores import ScoredEpisode
 from webapp.runs.summary import Tally
 
 LENGTHS = ((4, "1 to 4 steps"), (9, "5 to 9 steps"), (19, "10 to 19 steps"))
 LONGEST = "20 or more steps"
 
 
-@dataclass
+@dataclass(frozen=True)
 class Group:
-    label: str
-    tally: Tally = field(default_factory=Tally)
+    name: str
+    tally: Tally
 
 
 @dataclass(frozen=True)
@@ -53,25 +53,27 @@ FACETS: dict[str, Callable[[Episode], str]] = {
 """The ways to narrow a run's page to the episodes behind a number."""
 
 
-def profile_of(rows: Sequence[Marked]) -> Profile:
+def profile_of(rows: Sequence[ScoredEpisode]) -> Profile:
     by_length = sorted(rows, key=lambda row: row.episode.task.oracle_steps or 0)
     ratios = [
         row.episode.actions / row.episode.task.oracle_steps
         for row in rows
-        if row.mark and row.mark.passed and row.episode.task.oracle_steps
+        if row.score and row.score.passed and row.episode.task.oracle_steps
     ]
     errors = Counter(first_error_of(row.episode) for row in rows if row.episode.first_error)
     return Profile(
-        capabilities=sorted(_grouped(rows, capability_of), key=lambda group: group.label),
+        capabilities=sorted(_grouped(rows, capability_of), key=lambda group: group.name),
         lengths=_grouped(by_length, length_of),
         first_errors=dict(errors.most_common()),
         steps_over_oracle=median(ratios) if ratios else None,
     )
 
 
-def _grouped(rows: Sequence[Marked], label_of: Callable[[Episode], str]) -> list[Group]:
-    groups: dict[str, Group] = {}
+def _grouped(rows: Sequence[ScoredEpisode], label_of: Callable[[Episode], str]) -> list[Group]:
+    groups = defaultdict(list)
     for row in rows:
-        if row.mark and (label := label_of(row.episode)):
-            groups.setdefault(label, Group(label)).tally.add(row.mark.passed, row.mark.completion)
-    return list(groups.values())
+        if (result := row.result) and (label := label_of(row.episode)):
+            groups[label].append(result)
+    if not any(row.score for row in rows):
+        return []
+    return [Group(label, Tally.of(results)) for label, results in groups.items()]

@@ -1,13 +1,13 @@
-"""The two scores of an episode, as a given viewer may see them."""
+"""The two scores of an episode and of a run, as a given viewer may see them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from django.db import models
 
 from webapp.accounts.access import Viewer
-from webapp.runs.access import can_see_native
+from webapp.runs.access import can_see_native, can_see_native_totals
 from webapp.runs.models import Episode, Run
-from webapp.runs.summary import Scores
+from webapp.runs.summary import RunSummary, TaskResult, Totals
 
 
 class Measure(models.TextChoices):
@@ -20,30 +20,46 @@ class Measure(models.TextChoices):
 
 
 @dataclass(frozen=True)
-class Mark:
+class EpisodeScore:
     passed: bool
     completion: float
 
 
 @dataclass(frozen=True)
-class Marked:
+class ScoredEpisode:
     episode: Episode
-    mark: Mark | None
+    score: EpisodeScore | None
+    is_void: bool
+    """And so counts as failed, which one that an admin voided does not."""
+
+    @property
+    def result(self) -> TaskResult | None:
+        task = self.episode.task
+        if self.score:
+            return TaskResult(task.category, task.cluster, self.score.passed, self.score.completion)
+        return TaskResult(task.category, task.cluster, is_void=True) if self.is_void else None
 
 
-def mark_of(episode: Episode, measure: Measure, viewer: Viewer) -> Mark | None:
-    """None while there is no such score, or while the episode awaits its blind review."""
+def score_of(episode: Episode, measure: Measure, viewer: Viewer) -> EpisodeScore | None:
+    """None while there is no such score, or while a blind review keeps it from the viewer."""
     if measure == Measure.RUBRIC:
         passed, completion = episode.rubric_pass, episode.rubric_completion
     elif can_see_native(viewer, episode):
         passed, completion = episode.native_pass, episode.native_completion
     else:
         return None
-    return None if passed is None or completion is None else Mark(passed, completion)
+    return None if passed is None or completion is None else EpisodeScore(passed, completion)
 
 
-def scores_of(run: Run, measure: Measure) -> Scores:
-    return run.summary.rubric if measure == Measure.RUBRIC else run.summary.native
+def summary_for(viewer: Viewer, run: Run) -> RunSummary:
+    """Pages and routes show this, and never `run.summary`'s native totals."""
+    if can_see_native_totals(viewer, run):
+        return run.summary
+    return replace(run.summary, native=Totals(), native_withheld=True)
+
+
+def totals_of(summary: RunSummary, measure: Measure) -> Totals:
+    return summary.rubric if measure == Measure.RUBRIC else summary.native
 
 
 def best_measure(*runs: Run) -> Measure:

@@ -1,14 +1,19 @@
 """Reading runs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from django.db.models import Avg, Q, QuerySet
+from django.db.models.functions import Coalesce
 
-from webapp.catalog.models import TASK_FILES, Board
+from webapp.accounts.access import Viewer
+from webapp.catalog.models import TASK_FILES, Board, Task
 from webapp.catalog.selectors import playable_tasks
-from webapp.runs.access import Audience
+from webapp.core.schema import described
 from webapp.runs.models import Attempt, Episode, Job, Run
-from webapp.runs.scores import Marked, Measure, mark_of
+from webapp.runs.scores import Measure, ScoredEpisode, score_of
+
+SLOT = Coalesce("task__slot", "task")
+"""An episode's `task.public_id`, for queries."""
 
 
 def with_details(episodes: QuerySet[Episode]) -> QuerySet[Episode]:
@@ -17,9 +22,24 @@ def with_details(episodes: QuerySet[Episode]) -> QuerySet[Episode]:
     return related.defer(*(f"task__{field}" for field in TASK_FILES), "run__summary_data")
 
 
-def marked_episodes(run: Run, measure: Measure, audience: Audience) -> list[Marked]:
-    episodes = with_details(audience.episodes().filter(run=run))
-    return [Marked(episode, mark_of(episode, measure, audience.user)) for episode in episodes]
+def in_slot(task: Task) -> Q:
+    """The episodes that played this task, or another draw of its scenario and level."""
+    return Q(task=task.public_id) | Q(task__slot=task.public_id)
+
+
+def scored_episodes(
+    run: Run, episodes: QuerySet[Episode], measure: Measure, viewer: Viewer
+) -> list[ScoredEpisode]:
+    """The run's among `episodes`, each with the score that the viewer may see."""
+    discarded = set(run.jobs.discarded()) if run.summary.discarded else set()
+    return [
+        ScoredEpisode(
+            episode,
+            score_of(episode, measure, viewer),
+            is_void=episode.state == Job.State.VOID and episode.job not in discarded,
+        )
+        for episode in with_details(episodes.filter(run=run))
+    ]
 
 
 def shown_attempt(episode: Episode) -> Attempt | None:
@@ -32,8 +52,7 @@ class Outlook:
     """Where an active run stands in the queue."""
 
     playing: int
-    runs_ahead: int
-    """Runs take turns, so each of these starts one episode before this run's next."""
+    runs_ahead: int = field(metadata=described("Each starts one episode before this run does."))
     seconds_left: float | None
 
 
@@ -71,8 +90,9 @@ class Estimate:
     episodes: int
     calls: int
     images: int
-    seconds: float | None
-    """From this board's recent episodes, one at a time. None before there are any."""
+    seconds: float | None = field(
+        metadata=described("From this board's recent episodes, one at a time, if there are any.")
+    )
 
 
 def estimate(

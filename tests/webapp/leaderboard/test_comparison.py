@@ -3,18 +3,6 @@ import pytest
 from tests.support.pretend_worker import submit
 
 
-@pytest.fixture
-def play(owner, board, worker):
-    names = list(board.suite.tasks.order_by("pk").values_list("name", flat=True))
-
-    def finished_run(model, passes, **changes):
-        run = submit(owner, board, model=model, is_public=True, **changes)
-        worker.drain(lambda task_id: names.index(task_id) in passes)
-        return run
-
-    return finished_run
-
-
 def compare(client, *runs):
     return client.get("/compare/", {"run": [run.pk for run in runs]}).context
 
@@ -27,10 +15,19 @@ def test_two_runs_get_a_paired_difference_and_the_tasks_that_differ(play, owner,
     assert len(context["comparison"].differing) == 4
 
 
-def test_tasks_that_await_review_are_counted_but_not_named(play, client):
-    comparison = compare(client, play("a", {0}), play("b", {1}))["comparison"]
-    assert (comparison.differing, comparison.withheld) == ([], 2)
-    assert [line.label for line in comparison.lines] == ["Overall"]
+def test_runs_that_await_review_are_compared_by_their_totals(play, client):
+    page = client.get("/compare/", {"run": [play("a", {0}).pk, play("b", {1, 2, 3}).pk]})
+    comparison = page.context["comparison"]
+    assert (comparison.paired, comparison.blind, comparison.differing) == (False, 6, {})
+    assert comparison.lines[0].cells[1].against_first.difference == pytest.approx(2 / 6)
+    assert "the totals are compared" in page.text and "won" not in page.text
+
+
+def test_a_difference_is_coloured_when_its_interval_leaves_out_zero(play, owner, as_user):
+    runs = [play("none", 0).pk, play("all", 6).pk, play("one", 1).pk]
+    page = as_user(owner).get("/compare/", {"run": runs})
+    assert page.text.count("difference good") == 1
+    assert page.context["comparison"].lines[0].cells[1].against_first.interval.low > 0
 
 
 def test_a_trial_is_compared_on_the_tasks_that_it_shares(play, board, owner, as_user):
@@ -65,19 +62,6 @@ def test_the_api_gives_the_same_comparison(play, owner, as_user):
         0.374, abs=1e-3
     )
     assert (body["score"], len(body["differing"]), body["withheld"]) == ("native", 4, 0)
-
-
-def test_the_order_of_models_is_never_taken_from_one_category(play, board, client):
-    two = list(board.suite.tasks.order_by("pk").values_list("name", flat=True)[:2])
-    runs = [
-        play(model, passes, tasks=two, memory=memory)
-        for model, passes in (("a", {0}), ("b", {1}))
-        for memory in ("none", "notes")
-    ]
-    # One episode that awaits review hides the overall line, but not the other task's category.
-    runs[0].episodes.filter(task__name=two[1]).update(awaits_review=True)
-    comparison = compare(client, *runs)["comparison"]
-    assert (len(comparison.lines), comparison.orders) == (1, [])
 
 
 def test_a_void_episode_is_shown_beside_the_other_as_void(owner, board, worker, as_user):

@@ -8,6 +8,8 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from egoboard.cli.client.leaderboard import _cells
+from sim_worker import messages
+from tests.support.played import EVENTS
 from tests.support.pretend_worker import submit
 from tests.support.reviews import review
 from webapp.catalog.models import Board
@@ -16,20 +18,6 @@ from webapp.leaderboard.models import PendingRanking
 from webapp.leaderboard.tasks import rank_forgotten_boards
 from webapp.runs.models import Run
 from webapp.runs.services.control import set_public
-
-
-@pytest.fixture
-def play(owner, board, worker, committed):
-    """A public run that passes the first `passes` tasks."""
-    names = list(board.suite.tasks.order_by("pk").values_list("name", flat=True))
-
-    def finished_run(model, passes, **changes):
-        with committed():
-            run = submit(owner, board, **{"model": model, "is_public": True} | changes)
-            worker.drain(lambda task_id: task_id in names[:passes])
-        return run
-
-    return finished_run
 
 
 def ranking(client, score="native", **query):
@@ -72,12 +60,12 @@ def test_the_rubric_ranking_waits_for_every_review_and_follows_an_appeal(play, c
         assert (row["overall"]["passed"], row["self_reviewed"]) == (total, True)
 
 
-def test_a_void_task_counts_against_the_rank_with_the_releases_figure_beside_it(
+def test_a_void_task_counts_as_failed_everywhere_with_interactiveworlds_figure_beside_it(
     owner, board, worker, committed, client
 ):
     doomed = board.suite.tasks.first().name
     with committed():
-        submit(owner, board, is_public=True)
+        run = submit(owner, board, is_public=True)
         while claim := worker.claim():
             if getattr(claim.job, "task_id", None) == doomed:
                 worker.fail(claim, "endpoint")
@@ -86,6 +74,32 @@ def test_a_void_task_counts_against_the_rank_with_the_releases_figure_beside_it(
     (row,) = ranking(client)["results"]
     assert (row["overall"]["pass_rate"], row["scored_pass_rate"]) == (5 / 6, 1)
     assert "100.0 on 5 of 6" in client.get("/").text
+    tally = client.get(f"/api/v1/runs/{run.pk}/").json()["summary"]["native"]["overall"]
+    assert (tally["pass_rate"], tally["scored_pass_rate"]) == (5 / 6, 1)
+    assert tally["pass_interval"]["low"] == row["overall"]["pass_low"]
+    for path in ("/", "/runs/", run.get_absolute_url()):
+        assert "83.3" in client.get(path).text, path
+    assert "leaves them out: 100.0% of 5" in client.get(run.get_absolute_url()).text
+    assert "83.3 [" in download(client, board, "ranking.tex")
+
+
+def test_empty_replies_and_the_wearers_questions_stand_beside_the_score(
+    owner, board, worker, committed, client
+):
+    events = (
+        *EVENTS,
+        messages.ModelCall(role="assistant", reply="<think>Hm.</think>", answer=""),
+        messages.ModelCall(role="assistant", reply="$silent$"),
+        messages.ModelCall(role="human", reply=""),
+        *(messages.HumanSpeech(step=step, text="Which?", clarification=True) for step in (4, 5)),
+    )
+    with committed():
+        run = submit(owner, board, is_public=True)
+        worker.drain(events=events)
+    (row,) = ranking(client)["results"]
+    assert (row["empty_replies"], row["questions"]) == (6, 12)
+    assert all(words in client.get("/").text for words in ("6 empty", "12 questions"))
+    assert "data-questions>12<" in client.get(run.get_absolute_url()).text
 
 
 def test_trials_and_private_runs_are_listed_with_the_reason(play, owner, as_user, client):
@@ -111,6 +125,7 @@ def test_a_snapshot_keeps_its_ranking_when_the_board_moves_on(play, owner, commi
     with committed():
         set_public(owner, first, False)
     assert names(client) == ["second"]
+    cited["results"][0]["submitter"] = ""
     assert ranking(client, snapshot=cited["snapshot"]) == cited
     assert "second" not in client.get(cited["permanent_url"]).text
 
@@ -141,7 +156,7 @@ def test_the_table_sorts_by_a_category_and_filters_by_name(
         worker.drain(lambda task_id: task_id == last.name)
 
     def shown(**query):
-        return [standing.name for standing in client.get("/boards/smoke/", query).context["page"]]
+        return [row.name for row in client.get("/boards/smoke/", query).context["rows"]]
 
     assert shown() == shown(sort="nonsense") == ["overall-best", "specialist"]
     assert shown(sort=last.category) == ["specialist", "overall-best"]
@@ -210,8 +225,8 @@ def test_the_api_lists_snapshots_and_unranked_runs(play, client):
 def test_names_sort_whatever_their_case(play, client):
     for model in ("Zed", "abe"):
         play(model, 1)
-    page = client.get("/boards/smoke/?sort=name").context["page"]
-    assert [standing.name for standing in page] == ["abe", "Zed"]
+    page = client.get("/boards/smoke/?sort=name").context["rows"]
+    assert [row.name for row in page] == ["abe", "Zed"]
 
 
 @pytest.mark.parametrize("control", ["model", "oracle-verbal"])

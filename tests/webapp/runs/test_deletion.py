@@ -10,9 +10,9 @@ from django.utils import timezone
 from adjudication.models import Review
 from tests.adjudication.reviewing import Desk
 from tests.support.pretend_worker import submit
+from tests.support.rankings import ranked
 from tests.support.reviews import review
 from webapp.core.storage import object_names
-from webapp.leaderboard.models import Standing
 from webapp.runs.models import Attempt, Episode, Run, StoredEvent
 from webapp.runs.services.cleanup import clear_abandoned_files, clear_old_frames
 from webapp.runs.services.deletion import delete_run
@@ -52,14 +52,14 @@ def test_a_deleted_run_is_gone_for_everyone_files_and_all(run, owner, admin, as_
 
 def test_snapshots_and_the_quota_go_on_counting_it(run, owner, board, as_user, committed):
     snapshot, left = board.snapshots.first(), quota_left(owner, board)
-    rows = list(Standing.objects.filter(snapshot=snapshot).values_list("data", flat=True))
+    rows = [row.model_dump() | {"submitter": ""} for row in ranked(snapshot)]
     with committed():
         assert as_user(owner).delete(f"/api/v1/runs/{run.pk}/").status_code == 204
 
     assert rows
-    assert [standing.data for standing in snapshot.standings.all()] == rows
+    assert [row.model_dump() for row in ranked(snapshot)] == rows
     assert "model-a" in as_user(None).get(snapshot.get_absolute_url()).text
-    assert not board.snapshots.first().standings.exists()
+    assert not ranked(board.snapshots.first())
     assert quota_left(owner, board) == left < board.weekly_quota
     assert Run.objects.get().summary_data == run.summary_data
 

@@ -1,6 +1,7 @@
 import pytest
 
 from tests.support.pretend_worker import submit
+from tests.support.rankings import ranked
 from webapp.runs.models import Run
 
 
@@ -32,7 +33,7 @@ def test_a_new_name_reaches_the_board_and_leaves_earlier_snapshots(
         worker.drain()
     with committed():
         client.post(f"/runs/{run.pk}/rename/", {"name": " Better "})
-    names = [snapshot.standings.first().name for snapshot in board.snapshots.all()]
+    names = [ranked(snapshot)[0].name for snapshot in board.snapshots.all()]
     assert names == ["Better", "model-a"]
     assert "needs a name" in client.post(f"/runs/{run.pk}/rename/", {"name": " "}, follow=True).text
     renamed = client.post(f"/api/v1/runs/{run.pk}/rename/", {"name": "Best"}, "application/json")

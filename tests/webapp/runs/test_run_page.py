@@ -35,7 +35,7 @@ def test_the_profile_counts_first_errors_and_links_to_their_episodes(owner, boar
         review(episode)
     context = as_user(owner).get(run.get_absolute_url()).context
     assert context["measure"] == "rubric"
-    assert "OCR" in [group.label for group in context["profile"].capabilities]
+    assert "OCR" in [group.name for group in context["profile"].capabilities]
     assert context["profile"].first_errors == {"Timing": 1}
     through_the_api = as_user(owner).get(f"/api/v1/runs/{run.pk}/profile/").json()
     assert through_the_api["first_errors"] == {"Timing": 1}

@@ -53,10 +53,12 @@ def import_suite(
     description: str = "",
     hidden: bool = False,
     name: str = "",
+    generator: str = "",
 ) -> ImportReport:
     """Verify every pin, then create the suite and its boards, or nothing at all.
 
-    `name` is the folder's name in messages.
+    `name` is the folder's name in messages. `generator` names the generated suite whose public
+    draw this is.
     """
     require_role(actor, Role.ADMIN)
     release = read_release(directory, partial=partial, name=name)
@@ -76,6 +78,7 @@ def import_suite(
             is_release=is_release,
             hidden=hidden,
             missing=list(release.missing),
+            generator=generator,
         )
         if is_release:
             _open_release_boards(actor, suite)

@@ -15,7 +15,7 @@ from webapp.catalog.models import Suite, SuiteTask, Task
 
 def create_suite(actor: Actor, title: str, tasks: Sequence[Task], **fields: Any) -> Suite:
     """A suite of the same title becomes its earlier version."""
-    name = _name_for(title)
+    name = fields.get("generator") or _name_for(title)
     latest = Suite.objects.filter(name=name).aggregate(Max("version"))["version__max"]
     suite = Suite.objects.create(
         name=name, version=(latest or 0) + 1, title=title, publisher=actor, **fields

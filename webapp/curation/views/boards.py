@@ -17,6 +17,7 @@ from taskpacks.release import IncompleteRelease
 from webapp.accounts.access import UserRequest, role_required
 from webapp.accounts.audit import history
 from webapp.accounts.models import Role
+from webapp.catalog.services.admissions import set_admitted
 from webapp.catalog.services.boards import change_board, open_board, set_human_key
 from webapp.catalog.services.importing import import_suite
 from webapp.core.disk import spare_bytes
@@ -72,6 +73,15 @@ def listing(request: UserRequest, slug: str) -> HttpResponse:
     )
     with reported(request, "The board is listed again." if listed else "The board is unlisted."):
         change_board(request.user, board, {"is_listed": listed})
+    return redirect("curation:board", slug)
+
+
+@role_required(Role.ADMIN)
+@require_POST
+def admissions(request: UserRequest, slug: str) -> HttpResponse:
+    board, barred = get_object_or_404(curated_boards(), slug=slug), request.POST.get("bar")
+    with reported(request, "They can no longer submit." if barred else "They can now submit."):
+        set_admitted(request.user, board, barred or request.POST.get("username", ""), not barred)
     return redirect("curation:board", slug)
 
 

@@ -1,5 +1,6 @@
 """The routes `comparison/` and `paper/`."""
 
+from dataclasses import dataclass, field
 from typing import Any
 from uuid import UUID
 
@@ -10,10 +11,12 @@ from rest_framework import permissions, serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
+from rest_framework_dataclasses.serializers import DataclassSerializer
 
 from webapp.catalog.selectors import CATEGORIES
 from webapp.core.api import validated_query
-from webapp.leaderboard.comparison import Line, Order, compare
+from webapp.core.schema import described
+from webapp.leaderboard.comparison import ComparisonRow, Order, compare
 from webapp.leaderboard.paper import PAPER_URL, PaperRow, paper_rows
 from webapp.runs.access import Audience
 from webapp.runs.scores import Measure, best_measure
@@ -24,20 +27,24 @@ class ComparisonQuery(serializers.Serializer[Any]):
     score = serializers.ChoiceField(Measure.choices, required=False)
 
 
-class DifferingTask(BaseModel):
-    task_id: str
+@dataclass(frozen=True)
+class DifferingTask:
+    task_id: str = field(metadata=described("Of the suite's own task in the slot."))
     episodes: list[UUID]
     passed: list[bool]
 
 
-class RunComparison(BaseModel):
+@dataclass(frozen=True)
+class RunComparison:
     """Cells and episodes are in the order of `runs`."""
 
     runs: list[UUID]
     score: str
-    lines: list[Line]
+    lines: list[ComparisonRow]
+    paired: bool = field(metadata=described("If not, blind reviews leave only the runs' totals."))
+    blind: int = field(metadata=described("The tasks whose results a blind review keeps from you."))
     differing: list[DifferingTask]
-    withheld: int
+    withheld: int = field(metadata=described("Further tasks that differ, of a hidden suite."))
     orders: list[Order]
     reversals: list[list[str]]
 
@@ -45,9 +52,11 @@ class RunComparison(BaseModel):
 class ComparisonView(APIView):
     permission_classes = [permissions.AllowAny]
 
-    @extend_schema(parameters=[ComparisonQuery], responses=RunComparison)
+    @extend_schema(
+        parameters=[ComparisonQuery], responses=DataclassSerializer(dataclass=RunComparison)
+    )
     def get(self, request: Request) -> Response:
-        """Runs of one suite, paired by task. Each difference is from the first run."""
+        """Runs of one suite, paired by slot. Each difference is from the first run."""
         query, audience = validated_query(ComparisonQuery, request), Audience.of(request)
         runs = audience.runs_in_order(query["run"])
         if len(runs) < len(set(query["run"])):
@@ -56,17 +65,16 @@ class ComparisonView(APIView):
         found = compare(runs, measure, audience)
         differing = [
             DifferingTask(
-                task_id=row[0].episode.task.name,
+                task_id=name,
                 episodes=[each.episode.pk for each in row],
-                passed=[bool(each.mark and each.mark.passed) for each in row],
+                passed=[bool(each.score and each.score.passed) for each in row],
             )
-            for row in found.differing
+            for name, row in found.differing.items()
         ]
-        body = RunComparison.model_validate(
-            vars(found)
-            | {"runs": [run.pk for run in runs], "score": measure, "differing": differing}
+        given = {"runs": [run.pk for run in runs], "score": measure, "differing": differing}
+        return Response(
+            DataclassSerializer(RunComparison(**vars(found) | given), dataclass=RunComparison).data
         )
-        return Response(body.model_dump(mode="json"))
 
 
 class PaperFigures(BaseModel):

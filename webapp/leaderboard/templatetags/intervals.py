@@ -1,10 +1,14 @@
-"""Intervals, drawn and spelled out."""
+"""A row's figures, drawn and spelled out."""
+
+import math
 
 from django import template
+from django.template.defaultfilters import pluralize
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
-from webapp.leaderboard.rows import Metrics
+from webapp.leaderboard.rows import Metrics, Row
+from webapp.runs.models import Run
 
 register = template.Library()
 
@@ -26,3 +30,28 @@ def spelled_out(figures: Metrics) -> str:
         f"Completion {figures.completion:.1%} "
         f"({figures.completion_low:.0%} to {figures.completion_high:.0%})."
     )
+
+
+@register.filter
+def counts(row: Row) -> list[str]:
+    """What stands beside a score and helps to explain it."""
+    found = [_counted(row.void_tasks or None, "void task"), _counted(row.questions, "question")]
+    if row.source == Run.Source.HOSTED and not row.is_baseline:
+        found += [
+            _counted(row.void_attempts, "void attempt"),
+            f"{row.truncated_replies:,} truncated",
+            "" if row.empty_replies is None else f"{row.empty_replies:,} empty",
+            _counted(row.tokens or None, "token"),
+            f"{row.mean_latency_s:.1f} s a call" if row.mean_latency_s else "",
+        ]
+    return list(filter(None, found))
+
+
+def _counted(count: int | None, noun: str) -> str:
+    return "" if count is None else f"{count:,} {noun}{pluralize(count)}"
+
+
+@register.filter
+def p_value(value: float) -> str:
+    """Rounded down, so that a coloured difference never reads 0.050."""
+    return "< 0.001" if value < 0.001 else f"= {math.floor(round(value * 1000, 6)) / 1000:.3f}"

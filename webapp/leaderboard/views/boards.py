@@ -10,31 +10,31 @@ from django.views.decorators.http import require_safe
 
 from webapp.catalog.models import Board
 from webapp.catalog.selectors import CATEGORIES, listed_boards, suite_categories
-from webapp.core.lookups import page_of, text_of
+from webapp.core.lookups import numbers_in, page_of
 from webapp.leaderboard.exports import citation
 from webapp.leaderboard.models import Snapshot
 from webapp.leaderboard.paper import PAPER_URL, paper_rows
-from webapp.leaderboard.selectors import Unranked, sorted_by, standings, unranked_runs
-from webapp.runs.scores import Measure
+from webapp.leaderboard.rows import BoardFacts
+from webapp.leaderboard.selectors import (
+    Unranked,
+    front_board,
+    latest_snapshot,
+    ranked_protocols,
+    rows_of,
+    select,
+    unranked_runs,
+)
+from webapp.leaderboard.views.selection import selection_in
 
 RANKED_A_PAGE = 20
 UNRANKED_A_PAGE = 10
-KINDS: dict[str, dict[str, object]] = {
-    "models": {"data__is_baseline": False},
-    "hosted": {"data__is_baseline": False, "data__source": "hosted"},
-}
 
 
 @login_not_required
 @require_safe
 def home(request: HttpRequest) -> HttpResponse:
-    """Of the boards with a ranking, the official one, or else the largest."""
-    boards = list(listed_boards().filter(is_ranked=True))
-    with_ranking = set(Snapshot.objects.order_by().values_list("board", flat=True).distinct())
-    ranked = [board for board in boards if board.pk in with_ranking]
-    best = max(ranked, key=lambda b: (b.is_official, b.suite.tasks.count()), default=None)
-    if chosen := best or next(iter(boards), None):
-        return _render_board(request, chosen, chosen.snapshots.first(), dated=False)
+    if chosen := front_board():
+        return _render_board(request, chosen)
     return paper(request)
 
 
@@ -43,17 +43,20 @@ def home(request: HttpRequest) -> HttpResponse:
 def board(request: HttpRequest, slug: str, snapshot_id: int | None = None) -> HttpResponse:
     # A snapshot may have been cited, so it outlives its board's listing.
     chosen = get_object_or_404(listed_boards() if snapshot_id is None else Board, slug=slug)
-    if snapshot_id is None:
-        return _render_board(request, chosen, chosen.snapshots.first(), dated=False)
-    snapshot = get_object_or_404(chosen.snapshots, pk=snapshot_id)
-    return _render_board(request, chosen, snapshot, dated=True)
+    cited = None if snapshot_id is None else get_object_or_404(chosen.snapshots, pk=snapshot_id)
+    return _render_board(request, chosen, cited)
 
 
 @login_not_required
 @require_safe
 def history(request: HttpRequest, slug: str) -> HttpResponse:
     chosen = get_object_or_404(listed_boards(), slug=slug)
-    context = {"board": chosen, "page": page_of(request, chosen.snapshots.all())}
+    snapshots = chosen.snapshots.defer("placings_data").order_by("-pk")
+    context = {
+        "board": chosen,
+        "page": page_of(request, snapshots),
+        "latest": latest_snapshot(chosen),
+    }
     return render(request, "leaderboard/history.html", context)
 
 
@@ -70,33 +73,42 @@ def method(request: HttpRequest) -> HttpResponse:
 
 
 def _render_board(
-    request: HttpRequest, board: Board, snapshot: Snapshot | None, *, dated: bool
+    request: HttpRequest, board: Board, cited: Snapshot | None = None
 ) -> HttpResponse:
-    nothing_reviewed = not standings(snapshot, Measure.RUBRIC).exists()
-    default = Measure.NATIVE if nothing_reviewed else Measure.RUBRIC
-    measure = Measure.asked_for(request.GET.get("score"), default=default)
+    protocols = ranked_protocols(board)
+    asked = next((n for n in numbers_in(request.GET.getlist("protocol")) if n in protocols), None)
+    snapshot = cited or latest_snapshot(board, asked)
+    selection = selection_in(request, snapshot)
     categories = snapshot.categories if snapshot else suite_categories(board.suite)
-    words = text_of(request, "q")
-    rows = standings(snapshot, measure).filter(
-        name__icontains=words, **KINDS.get(request.GET.get("show", ""), {})
-    )
+    page = Paginator(select(snapshot, selection), RANKED_A_PAGE).get_page(request.GET.get("page"))
+    protocol = snapshot.protocol if snapshot else board.protocol
+    is_earlier = protocol != board.protocol
     context: dict[str, Any] = {
         "boards": listed_boards(),
         "board": board,
+        "facts": snapshot.facts if snapshot and (cited or is_earlier) else BoardFacts.of(board),
         "snapshot": snapshot,
-        "dated": dated,
-        "measure": measure,
+        "dated": bool(cited),
+        "protocol": protocol,
+        "is_earlier": is_earlier,
+        "protocols": protocols,
+        "selection": selection,
+        "measure": selection.measure,
         "categories": categories,
-        "sort": (sort := request.GET.get("sort", "")),
-        "page": page_of(request, sorted_by(rows, sort, categories), RANKED_A_PAGE),
-        "citation": citation(snapshot) if snapshot else "",
-        "task_count": board.suite.tasks.count(),
+        "page": page,
+        "rows": rows_of(list(page)),
+        "citation": citation(snapshot, selection.measure) if snapshot else "",
     }
-    if not dated:
-        others = unranked_runs(board, snapshot, measure, request.user).filter(name__icontains=words)
-        page = Paginator(others, UNRANKED_A_PAGE).get_page(request.GET.get("unranked"))
-        context["unranked_page"] = page
-        context["unranked"] = [Unranked.of(run, measure, categories) for run in page]
+    if not cited:
+        others = unranked_runs(board, snapshot, selection.measure, request.user)
+        others = others.filter(
+            name__icontains=selection.q, **({"protocol": asked} if asked else {})
+        )
+        runs = Paginator(others, UNRANKED_A_PAGE).get_page(request.GET.get("unranked"))
+        context["unranked_page"] = runs
+        context["unranked"] = [
+            Unranked.of(run, selection.measure, categories, request.user) for run in runs
+        ]
     return render(
         request, "leaderboard/board.html", context | (_paper() if board.is_official else {})
     )

@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.contrib.auth.decorators import login_not_required
+from django.db.models import Q
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
@@ -14,7 +15,7 @@ from webapp.leaderboard.limits import MOST_RUNS
 from webapp.runs.access import Audience
 from webapp.runs.models import Run
 from webapp.runs.recording import placed_steps, video_urls
-from webapp.runs.scores import Measure, best_measure, mark_of
+from webapp.runs.scores import Measure, best_measure, score_of
 from webapp.runs.selectors import shown_attempt
 
 MOST_CANDIDATES = 200
@@ -33,7 +34,11 @@ def runs(request: HttpRequest) -> HttpResponse:
     except InputError as error:
         context["problem"] = error
     if chosen and "problem" not in context:
-        others = audience.runs().filter(board__suite=chosen[0].board.suite)
+        others = (
+            audience.runs()
+            .filter(board__suite=chosen[0].board.suite)
+            .filter(Q(protocol=chosen[0].protocol) | ~Q(board__engine=chosen[0].board.engine))
+        )
         others = others.exclude(pk__in=[run.pk for run in chosen]).exclude(state=Run.State.REJECTED)
         context["candidates"] = others.select_related("board").defer("summary_data")[
             :MOST_CANDIDATES
@@ -52,7 +57,7 @@ def episodes(request: HttpRequest) -> HttpResponse:
             "attempt": (attempt := shown_attempt(episode)),
             "video": video_urls(attempt),
             "steps": placed_steps(attempt) if attempt else [],
-            "marks": [(m.label, mark_of(episode, m, request.user)) for m in Measure],
+            "scores": [(m.label, score_of(episode, m, request.user)) for m in Measure],
         }
         for episode in (found[pk] for pk in asked if pk in found)
     ]

@@ -1,7 +1,6 @@
 """A snapshot as a file."""
 
 from collections.abc import Iterator
-from itertools import islice
 
 from django.contrib.auth.decorators import login_not_required
 from django.http import Http404, HttpRequest, HttpResponseBase, StreamingHttpResponse
@@ -12,38 +11,34 @@ from django.views.decorators.http import require_safe
 from webapp.core.streaming import streamed
 from webapp.leaderboard import exports
 from webapp.leaderboard.models import Snapshot
-from webapp.leaderboard.selectors import standings
+from webapp.leaderboard.selectors import rows_of, run_ids_of, select
+from webapp.leaderboard.views.selection import selection_in
 from webapp.runs.access import Audience
-from webapp.runs.scores import Measure
-from webapp.runs.selectors import with_details
 
 
 @login_not_required
 @require_safe
 def download(request: HttpRequest, slug: str, snapshot_id: int, file: str) -> HttpResponseBase:
     snapshot = get_object_or_404(Snapshot, pk=snapshot_id, board__slug=slug)
-    measure = Measure.asked_for(request.GET.get("score"), default=Measure.RUBRIC)
-    ranked = standings(snapshot, measure)
-    lines: Iterator[str]
+    selection = selection_in(request, snapshot)
+    placings = select(snapshot, selection)
+    blocks: Iterator[str]
     if file == "ranking.csv":
-        lines = exports.ranking_csv(snapshot, [standing.row for standing in ranked])
+        blocks = iter([exports.ranking_csv(snapshot, rows_of(placings))])
     elif file == "ranking.tex":
-        lines = iter([exports.latex_table(snapshot, measure, [each.row for each in ranked])])
+        blocks = iter([exports.latex_table(snapshot, selection, rows_of(placings))])
     elif file == "episodes.csv":
-        episodes = Audience.of(request).episodes().filter(run__in=ranked.values("run"))
-        lines = exports.episodes_csv(with_details(episodes).iterator(), request.user)
+        audience = Audience.of(request)
+        runs = audience.runs().filter(pk__in=run_ids_of(placings))
+        blocks = exports.episodes_csv(runs, audience)
     else:
         raise Http404
     is_csv = file.endswith(".csv")
-    name = f"{slug}-{snapshot.taken_at:%Y-%m-%d}-{measure}-{file}"
+    part = "-filtered" if selection.is_filtered else ""
+    name = f"{slug}-{snapshot.taken_at:%Y-%m-%d}-{selection.measure}{part}-{file}"
     response = StreamingHttpResponse(
-        _in_blocks(lines),
+        blocks,
         content_type=f"text/{'csv' if is_csv else 'plain'}; charset=utf-8",
         headers={"Content-Disposition": content_disposition_header(True, name) or ""},
     )
     return streamed(response, request)
-
-
-def _in_blocks(lines: Iterator[str]) -> Iterator[str]:
-    while block := "".join(islice(lines, 500)):
-        yield block

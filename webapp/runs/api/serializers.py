@@ -1,9 +1,11 @@
 """Runs and episodes as JSON."""
 
+from functools import cached_property
 from typing import Any
 
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
+from rest_framework_dataclasses.serializers import DataclassSerializer
 
 from webapp.accounts.access import has_role
 from webapp.accounts.models import Role
@@ -11,38 +13,20 @@ from webapp.catalog.models import Provider
 from webapp.catalog.selectors import open_boards
 from webapp.runs.access import can_manage
 from webapp.runs.models import Attempt, Episode, Job, Run
+from webapp.runs.profile import Profile
 from webapp.runs.recording import VideoUrls, video_urls
-from webapp.runs.scores import Measure, mark_of
+from webapp.runs.scores import EpisodeScore, Measure, score_of, summary_for
+from webapp.runs.selectors import Estimate, Outlook
 from webapp.runs.services.control import HIGHEST_PRIORITY
+from webapp.runs.summary import RunSummary
 
 
-class TallySerializer(serializers.Serializer[Any]):
-    scored = serializers.IntegerField()
-    passed = serializers.IntegerField()
-    pass_rate = serializers.FloatField(allow_null=True)
-    mean_completion = serializers.FloatField(allow_null=True)
-
-
-class ScoresSerializer(serializers.Serializer[Any]):
-    """Over the scored episodes alone."""
-
-    overall = TallySerializer()
-    categories = serializers.DictField(child=TallySerializer())
-
-
-class SummarySerializer(serializers.Serializer[Any]):
-    episodes = serializers.IntegerField()
-    finished = serializers.IntegerField()
-    void = serializers.IntegerField()
-    cancelled = serializers.IntegerField()
-    native = ScoresSerializer()
-    rubric = ScoresSerializer()
-    void_attempts = serializers.IntegerField()
-    calls = serializers.IntegerField()
-    truncated_replies = serializers.IntegerField()
-    input_tokens = serializers.IntegerField()
-    output_tokens = serializers.IntegerField()
+class SummarySerializer(DataclassSerializer[RunSummary]):
     mean_latency_s = serializers.FloatField(allow_null=True)
+
+    class Meta:
+        dataclass = RunSummary
+        exclude = ("format",)
 
 
 class RunSerializer(serializers.ModelSerializer[Run]):
@@ -56,7 +40,10 @@ class RunSerializer(serializers.ModelSerializer[Run]):
     is_baseline = serializers.BooleanField()
     departures = serializers.ListField(child=serializers.CharField())
     human = serializers.CharField(source="human_name")
-    summary = SummarySerializer()
+    summary = serializers.SerializerMethodField()
+    has_own_draw = serializers.BooleanField(
+        source="draw_seed", help_text="Its tasks were drawn for it alone."
+    )
 
     class Meta:
         model = Run
@@ -65,11 +52,20 @@ class RunSerializer(serializers.ModelSerializer[Run]):
             *("is_trial", "is_baseline", "departures", "provider", "model", "max_tokens"),
             *("reasoning_effort", "send_temperature", "timeout_s", "human", "seed", "max_ticks"),
             *("frame_cap", "memory", "wants_review", "created_at", "ended_at", "summary"),
-            *("concurrency", "warnings", "review_priority"),
+            *("concurrency", "warnings", "review_priority", "protocol", "has_own_draw"),
         )
 
     def get_url(self, run: Run) -> str:
         return str(self.context["request"].build_absolute_uri(run.get_absolute_url()))
+
+    @extend_schema_field(SummarySerializer)
+    def get_summary(self, run: Run) -> object:
+        return self._summaries.to_representation(summary_for(self.context["request"].user, run))
+
+    @cached_property
+    def _summaries(self) -> SummarySerializer:
+        """One for a whole list, since building its fields costs more than filling them."""
+        return SummarySerializer()
 
     def get_problem(self, run: Run) -> str:
         """Why it was rejected or paused. Empty to all but its owner."""
@@ -84,22 +80,14 @@ class RunSerializer(serializers.ModelSerializer[Run]):
         return run.review_priority if has_role(self.context["request"].user, Role.ADMIN) else None
 
 
-class OutlookSerializer(serializers.Serializer[Any]):
-    playing = serializers.IntegerField()
-    runs_ahead = serializers.IntegerField(help_text="Each starts one episode before this run does.")
-    seconds_left = serializers.FloatField(allow_null=True)
+class OutlookSerializer(DataclassSerializer[Outlook]):
+    class Meta:
+        dataclass = Outlook
 
 
-class GroupSerializer(serializers.Serializer[Any]):
-    name = serializers.CharField(source="label")
-    tally = TallySerializer()
-
-
-class ProfileSerializer(serializers.Serializer[Any]):
-    capabilities = GroupSerializer(many=True)
-    lengths = GroupSerializer(many=True)
-    first_errors = serializers.DictField(child=serializers.IntegerField())
-    steps_over_oracle = serializers.FloatField(allow_null=True)
+class ProfileSerializer(DataclassSerializer[Profile]):
+    class Meta:
+        dataclass = Profile
 
 
 class ScoreQuery(serializers.Serializer[Any]):
@@ -134,14 +122,13 @@ class SubmissionSerializer(KeysSerializer, serializers.ModelSerializer[Run]):
         }
 
 
-class EstimateSerializer(serializers.Serializer[Any]):
-    episodes = serializers.IntegerField()
-    calls = serializers.IntegerField(help_text="If every episode used all of its ticks.")
-    images = serializers.IntegerField()
-    seconds = serializers.FloatField(allow_null=True, help_text="From recent runs, on one worker.")
+class EstimateSerializer(DataclassSerializer[Estimate]):
     quota_left = serializers.IntegerField(
         allow_null=True, help_text="Your episodes on this board this week. Null means no limit."
     )
+
+    class Meta:
+        dataclass = Estimate
 
 
 class PrioritySerializer(serializers.Serializer[Any]):
@@ -160,9 +147,9 @@ class ShareLinkSerializer(serializers.Serializer[Any]):
     url = serializers.URLField()
 
 
-class MarkSerializer(serializers.Serializer[Any]):
-    passed = serializers.BooleanField()
-    completion = serializers.FloatField()
+class EpisodeScoreSerializer(DataclassSerializer[EpisodeScore]):
+    class Meta:
+        dataclass = EpisodeScore
 
 
 class AttemptSerializer(serializers.ModelSerializer[Attempt]):
@@ -174,6 +161,10 @@ class AttemptSerializer(serializers.ModelSerializer[Attempt]):
 class EpisodeSerializer(serializers.ModelSerializer[Episode]):
     url = serializers.SerializerMethodField()
     task_id = serializers.CharField(source="task.name")
+    slot = serializers.IntegerField(
+        source="task.public_id", help_text="The suite's own task of this scenario and level."
+    )
+    protocol = serializers.IntegerField(source="run.protocol")
     category = serializers.CharField(source="task.category")
     state = serializers.ChoiceField(Job.State.choices)
     native = serializers.SerializerMethodField()
@@ -188,20 +179,21 @@ class EpisodeSerializer(serializers.ModelSerializer[Episode]):
         fields = (
             *("id", "url", "run", "task", "task_id", "category", "state", "finished_at"),
             *("native", "rubric", "awaits_review", "criteria_values", "first_error", "actions"),
-            *("video_url", "captions_url", "attempts"),
+            *("video_url", "captions_url", "attempts", "slot", "protocol"),
+            *("empty_replies", "questions"),
         )
 
     def get_url(self, episode: Episode) -> str:
         return self._absolute(episode.get_absolute_url())
 
-    @extend_schema_field(MarkSerializer(allow_null=True))
+    @extend_schema_field(EpisodeScoreSerializer(allow_null=True))
     def get_native(self, episode: Episode) -> object:
-        """While the episode awaits its blind review, null to all but its owner."""
-        return self._mark(episode, Measure.NATIVE)
+        """While an episode of its category awaits a blind review, null to all but its owner."""
+        return self._score(episode, Measure.NATIVE)
 
-    @extend_schema_field(MarkSerializer(allow_null=True))
+    @extend_schema_field(EpisodeScoreSerializer(allow_null=True))
     def get_rubric(self, episode: Episode) -> object:
-        return self._mark(episode, Measure.RUBRIC)
+        return self._score(episode, Measure.RUBRIC)
 
     def get_video_url(self, episode: Episode) -> str | None:
         """Needs no token for six hours, unless you lose access to the episode before."""
@@ -217,9 +209,9 @@ class EpisodeSerializer(serializers.ModelSerializer[Episode]):
         is_public = episode.run.is_public and not episode.run.board.suite.hidden
         return video_urls(episode.attempt, None if is_public else self.context["request"].user)
 
-    def _mark(self, episode: Episode, measure: Measure) -> object:
-        mark = mark_of(episode, measure, self.context["request"].user)
-        return MarkSerializer(mark).data if mark else None
+    def _score(self, episode: Episode, measure: Measure) -> object:
+        score = score_of(episode, measure, self.context["request"].user)
+        return EpisodeScoreSerializer(score).data if score else None
 
     def _absolute(self, url: str) -> str:
         return str(self.context["request"].build_absolute_uri(url))

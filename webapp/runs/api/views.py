@@ -35,7 +35,14 @@ from webapp.runs.models import Attempt, Episode, Job, Run
 from webapp.runs.profile import profile_of
 from webapp.runs.recording import placed_steps
 from webapp.runs.scores import Measure
-from webapp.runs.selectors import estimate, marked_episodes, outlook, shown_attempt, with_details
+from webapp.runs.selectors import (
+    SLOT,
+    estimate,
+    outlook,
+    scored_episodes,
+    shown_attempt,
+    with_details,
+)
 from webapp.runs.services import control
 from webapp.runs.services.deletion import delete_run
 from webapp.runs.services.quota import quota_for
@@ -94,7 +101,7 @@ class RunViewSet(FilteredList, viewsets.ReadOnlyModelViewSet[Run]):
     def profile(self, request: Request, pk: str) -> Response:
         """Pass rates by capability and by length, and the first errors."""
         run, measure = self.get_object(), validated_query(ScoreQuery, request)["score"]
-        rows = marked_episodes(run, Measure(measure), Audience.of(request))
+        rows = scored_episodes(run, Audience.of(request).episodes(), Measure(measure), request.user)
         return Response(ProfileSerializer(profile_of(rows)).data)
 
     @extend_schema(request=None)
@@ -184,6 +191,7 @@ class EpisodeFilter(serializers.Serializer[Any]):
     run = serializers.UUIDField(required=False)
     board = serializers.CharField(source="run__board__slug", required=False)
     task_id = serializers.CharField(source="task__name", required=False)
+    slot = serializers.IntegerField(min_value=1, max_value=2**31 - 1, required=False)
     state = serializers.ChoiceField(Job.State.choices, source="job__state", required=False)
 
 
@@ -197,7 +205,7 @@ class EpisodeViewSet(FilteredList, viewsets.ReadOnlyModelViewSet[Episode]):
 
     def get_queryset(self) -> QuerySet[Episode]:
         attempts = Prefetch("job__attempts", Attempt.objects.defer("result_text", "log"))
-        episodes = with_details(Audience.of(self.request).episodes())
+        episodes = with_details(Audience.of(self.request).episodes()).alias(slot=SLOT)
         return episodes.select_related("attempt").prefetch_related(attempts)
 
     @extend_schema(responses=StepSerializer(many=True), filters=False)

@@ -29,6 +29,7 @@ class Episode(models.Model):
     id = models.UUIDField(primary_key=True, default=uuid4)
     run = models.ForeignKey(Run, models.CASCADE, related_name="episodes", db_index=False)
     task = models.ForeignKey(Task, models.PROTECT, related_name="episodes")
+    """In a run with a draw of its own, the slot's public task until a worker first takes it."""
     job = models.OneToOneField(Job, models.CASCADE, related_name="episode")
     attempt = models.OneToOneField(Attempt, models.RESTRICT, null=True, related_name="counted_for")
     """The attempt that counts: the first valid one."""
@@ -52,6 +53,9 @@ class Episode(models.Model):
     actions = models.PositiveIntegerField(default=0)
     calls = models.PositiveIntegerField(default=0)
     truncated_replies = models.PositiveIntegerField(default=0)
+    empty_replies = models.PositiveIntegerField(null=True)
+    questions = models.PositiveIntegerField(null=True)
+    """How often the wearer asked what was meant. InteractiveWorld doesn't mark that."""
     input_tokens = models.PositiveBigIntegerField(default=0)
     output_tokens = models.PositiveBigIntegerField(default=0)
     latency_s = models.FloatField(default=0)

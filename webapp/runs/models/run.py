@@ -1,14 +1,18 @@
 from functools import cached_property
+from typing import Any
 from uuid import uuid4
 
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
+from pydantic import TypeAdapter
 
 from webapp.accounts.models import User
 from webapp.catalog.models import Board, HumanPolicy, Provider
 from webapp.runs.summary import RunSummary
+
+_SUMMARY = TypeAdapter(RunSummary)
 
 
 def _between(low: int, high: int) -> list[MinValueValidator | MaxValueValidator]:
@@ -46,6 +50,10 @@ class Run(models.Model):
     name = models.CharField(max_length=200, blank=True)
     control = models.CharField(max_length=20, choices=Control, default=Control.MODEL)
     source = models.CharField(max_length=20, choices=Source, default=Source.HOSTED)
+    protocol = models.PositiveSmallIntegerField()
+    """Its board's, when it was submitted. Scores of different protocols don't compare."""
+    draw_seed = models.CharField(max_length=64, blank=True)
+    """Secret. Its episodes play the tasks that this gives, and not the suite's public ones."""
     state = models.CharField(max_length=10, choices=State, default=State.CHECKING)
     problem = models.TextField(blank=True)
     """Why it was rejected or paused. It may quote the endpoint, so only the owner sees it."""
@@ -103,6 +111,8 @@ class Run(models.Model):
     idle_since = models.DateTimeField(null=True)
     """When it last moved, put later by the time for which no sweeper was watching."""
     summary_data = models.JSONField(default=dict)
+    blind_categories = models.JSONField(default=list)
+    """Those in which an episode awaits its review, or will."""
 
     class Meta:
         ordering = ["-created_at"]
@@ -111,16 +121,25 @@ class Run(models.Model):
     def __str__(self) -> str:
         return self.name
 
+    def save(self, *args: Any, **kwargs: Any) -> None:
+        self.protocol = self.protocol or self.board.protocol
+        super().save(*args, **kwargs)
+
     def get_absolute_url(self) -> str:
         return reverse("runs:run", args=[self.pk])
 
     @cached_property
     def summary(self) -> RunSummary:
-        return RunSummary.model_validate(self.summary_data)
+        return _SUMMARY.validate_python(self.summary_data)
 
     @property
     def is_trial(self) -> bool:
         return bool(self.departures)
+
+    @property
+    def is_outdated(self) -> bool:
+        """Its board has moved on to a later protocol, so none of it can be played again."""
+        return self.protocol != self.board.protocol
 
     @property
     def is_baseline(self) -> bool:

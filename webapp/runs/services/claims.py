@@ -8,7 +8,9 @@ from django.db import IntegrityError, transaction
 from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
+from egobench.assistant import PROTOCOL
 from sim_worker.messages import Claim, ClaimRequest
+from taskpacks import InputError
 from webapp.catalog.models import Engine
 from webapp.core.secrets import fingerprint, new_token
 from webapp.core.storage import has_room_for_objects
@@ -27,12 +29,14 @@ def due_jobs() -> QuerySet[Job]:
     return (
         Job.objects.filter(state=Job.State.QUEUED, due_at__lte=now)
         .filter(Q(kind=Job.Kind.CHECK) | Q(run__state=Run.State.RUNNING))
+        .filter(Q(engine=Engine.ISAAC) | Q(run__protocol=PROTOCOL))
         .exclude(run__on_operators_human=True, run__board__paused_until__gt=now)
     )
 
 
 def claim_job(token: WorkerToken, request: ClaimRequest) -> Claim | None:
     """The next job for this worker. Checks come first, and runs take turns."""
+    _require_protocol(request)
     worker, _ = Worker.objects.update_or_create(
         token=token,
         name=request.worker,
@@ -49,6 +53,16 @@ def claim_job(token: WorkerToken, request: ClaimRequest) -> Claim | None:
         if claim := _claim_from(run_id, jobs, worker):
             return claim
     return None
+
+
+def _require_protocol(request: ClaimRequest) -> None:
+    # On either engine, since the worker's gateway decides what counts as a reply.
+    played = request.protocol if "protocol" in request.model_fields_set else 1
+    if played != PROTOCOL:
+        raise InputError(
+            f"This worker plays protocol {played}, and the server {PROTOCOL}. "
+            "Install the server's version of Egoboard on the worker."
+        )
 
 
 def lease_expiry() -> datetime:

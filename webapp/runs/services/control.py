@@ -10,6 +10,7 @@ from webapp.accounts.audit import log
 from webapp.accounts.models import Role, User
 from webapp.accounts.services import user_called
 from webapp.core.errors import Refusal
+from webapp.core.rate_limits import allows
 from webapp.core.secrets import encrypt, new_token
 from webapp.runs.access import can_manage
 from webapp.runs.endpoints import clean_key
@@ -21,6 +22,7 @@ from webapp.runs.services.progress import end_run, lock_run, refresh_run
 
 MOST_RETRIES = 2
 HIGHEST_PRIORITY = 100
+CHANGES_A_DAY = 30
 
 
 @transaction.atomic
@@ -54,6 +56,8 @@ def resume_run(actor: User, run: Run, *, api_key: str = "", human_api_key: str =
 def retry_voids(actor: User, run: Run, *, api_key: str = "", human_api_key: str = "") -> None:
     """Queue again what our faults left void. The keys were erased, so they are given anew."""
     run = lock_managed_run(actor, run)
+    if run.is_outdated:
+        raise Refusal(f"This run played protocol {run.protocol}, which has ended. Submit it again.")
     if not can_retry(run):
         raise Refusal(
             f"Only episodes lost by the platform's fault can be retried, {MOST_RETRIES} times a "
@@ -72,7 +76,8 @@ def retry_voids(actor: User, run: Run, *, api_key: str = "", human_api_key: str 
 
 
 def can_retry(run: Run) -> bool:
-    return not run.is_active and run.source == Run.Source.HOSTED and _retriable(run).exists()
+    is_playable = run.source == Run.Source.HOSTED and not run.is_outdated
+    return is_playable and not run.is_active and _retriable(run).exists()
 
 
 def _retriable(run: Run) -> QuerySet[Job]:
@@ -87,6 +92,8 @@ def rename_run(actor: User, run: Run, name: str) -> None:
     run = lock_managed_run(actor, run)
     if run.is_baseline:
         raise Refusal("A baseline is named for what it does.")
+    if run.is_public:
+        _ration_ranking_changes(actor)
     earlier, run.name = run.name, name
     run.save()
     tell_leaderboard(run)
@@ -98,6 +105,8 @@ def set_public(actor: User, run: Run, public: bool) -> None:
     run = lock_managed_run(actor, run)
     if public and run.state == Run.State.REJECTED:
         raise Refusal("A rejected run has nothing to publish.")
+    if public and not run.is_public:
+        _ration_ranking_changes(actor)
     run.is_public = public
     if not public:
         run.share_token = ""
@@ -130,8 +139,8 @@ def set_share_link(actor: User, run: Run, enabled: bool) -> None:
 def request_review(actor: User, run: Run) -> None:
     run = lock_managed_run(actor, run)
     run.wants_review = True
-    run.save()
     run.episodes.filter(attempt__isnull=False, rubric_pass=None).update(awaits_review=True)
+    refresh_run(run)
     log(actor, "asked for a review of", run)
 
 
@@ -148,6 +157,12 @@ def lock_managed_run(actor: User, run: Run) -> Run:
     if (run := lock_run(run.pk)).deleted_at:
         raise Refusal("This run has been deleted.")
     return run
+
+
+def _ration_ranking_changes(actor: User) -> None:
+    """Each may add a snapshot, which is kept for ever. A withdrawal is never refused."""
+    if not (actor.is_admin or allows("rank", actor.pk, times=CHANGES_A_DAY, seconds=24 * 3600)):
+        raise Refusal(f"You can publish or rename public runs {CHANGES_A_DAY} times a day.")
 
 
 def _replace_keys(run: Run, api_key: str, human_api_key: str) -> None:

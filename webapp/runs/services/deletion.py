@@ -5,8 +5,10 @@ from django.utils import timezone
 
 from webapp.accounts.audit import log
 from webapp.accounts.models import User
+from webapp.catalog.models import Task
 from webapp.runs import signals
 from webapp.runs.models import Attempt, Episode, Run, StoredEvent
+from webapp.runs.selectors import SLOT
 from webapp.runs.services.control import cancel_run, lock_managed_run
 from webapp.runs.services.notify import tell_leaderboard
 from webapp.runs.tasks import clear_deleted_runs_files
@@ -31,7 +33,9 @@ def delete_run(actor: User, run: Run) -> None:
 
 def _empty_episodes(run: Run) -> None:
     """Their jobs and attempts stay, because a quota is worked out from them."""
-    for pk, task_id, job_id in run.episodes.values_list("pk", "task", "job"):
-        Episode(pk=pk, run=run, task_id=task_id, job_id=job_id).save(force_update=True)
+    drawn = list(run.episodes.filter(task__slot__isnull=False).values_list("task", flat=True))
+    for pk, slot, job_id in run.episodes.values_list("pk", SLOT, "job"):
+        Episode(pk=pk, run=run, task_id=slot, job_id=job_id).save(force_update=True)
+    Task.objects.filter(pk__in=drawn, derived=None).delete()
     StoredEvent.objects.filter(attempt__job__run=run).delete()
     Attempt.objects.filter(job__run=run).update(result_text="", message="", log="")

@@ -9,6 +9,7 @@ from webapp.catalog.models import HumanPolicy
 from webapp.core.secrets import decrypt
 from webapp.runs.endpoints import addresses_of
 from webapp.runs.models import Job, Run, StoredEvent
+from webapp.runs.services.starting import task_to_play
 
 
 def job_message(job: Job) -> messages.CheckJob | messages.EpisodeJob:
@@ -29,7 +30,7 @@ def job_message(job: Job) -> messages.CheckJob | messages.EpisodeJob:
     }
     if job.kind == Job.Kind.CHECK:
         return messages.CheckJob.model_validate(shared)
-    task = job.episode.task
+    task = task_to_play(run, job.episode)
     return messages.EpisodeJob.model_validate(
         shared
         | {

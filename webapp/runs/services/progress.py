@@ -1,5 +1,8 @@
 """Keeping a run's state and figures true to its episodes."""
 
+from collections.abc import Collection, Iterator
+from dataclasses import asdict
+from typing import Any
 from uuid import UUID
 
 from django.db.models import QuerySet
@@ -7,9 +10,12 @@ from django.utils import timezone
 
 from webapp.runs.models import Attempt, Episode, Job, Run
 from webapp.runs.services.notify import tell_leaderboard, tell_owner
-from webapp.runs.summary import RunSummary
+from webapp.runs.summary import FORMAT, RunSummary, TaskResult, Totals
 
 _SUMMED = ("calls", "truncated_replies", "input_tokens", "output_tokens", "latency_s", "duration_s")
+_SUMMED_IF_COUNTED = ("empty_replies", "questions")
+
+Row = dict[str, Any]
 
 
 def lock_run(run_id: UUID) -> Run:
@@ -19,12 +25,12 @@ def lock_run(run_id: UUID) -> Run:
 
 def refresh_run(run: Run) -> None:
     """Recount a locked run and save it. Once every task is settled, it is finished."""
-    run.summary = _summarise(run)
-    run.summary_data = run.summary.model_dump()
+    recount(run)
     if run.is_active and run.summary.settled == run.summary.episodes:
         end_run(run, Run.State.FINISHED)
     run.save()
-    if run.state == Run.State.FINISHED and run.is_public:
+    # A private or cancelled run is not ranked, but counts among its owner's tries.
+    if not run.is_active and not run.is_trial:
         tell_leaderboard(run)
 
 
@@ -47,38 +53,56 @@ def drop_jobs(jobs: QuerySet[Job], state: Job.State = Job.State.CANCELLED) -> No
     jobs.filter(state__in=Job.UNSETTLED).update(state=state)
 
 
-def _summarise(run: Run) -> RunSummary:
+def recount(run: Run) -> None:
+    """Work the run's figures out from its episodes. The caller saves."""
     rows = list(
         Episode.objects.filter(run=run).values(
-            "job__state",
-            "task__category",
-            "native_pass",
-            "native_completion",
-            "rubric_pass",
-            "rubric_completion",
-            "review_basis",
-            "self_reviewed",
-            *_SUMMED,
+            *("job", "job__state", "task__category", "task__scenario", "task__name"),
+            *("native_pass", "native_completion", "rubric_pass", "rubric_completion"),
+            *("awaits_review", "review_basis", "self_reviewed", *_SUMMED, *_SUMMED_IF_COUNTED),
         )
     )
+    run.summary = _summarise(run, rows)
+    run.summary_data = asdict(run.summary)
+    run.blind_categories = sorted(
+        {
+            row["task__category"]
+            for row in rows
+            if row["awaits_review"] or (run.wants_review and row["job__state"] in Job.UNSETTLED)
+        }
+    )
+
+
+def _summarise(run: Run, rows: list[Row]) -> RunSummary:
     states = [row["job__state"] for row in rows]
-    summary = RunSummary(
+    has_voids = Job.State.VOID in states
+    discarded = set(run.jobs.discarded().values_list("pk", flat=True)) if has_voids else set()
+    counts: Row = {name: sum(row[name] for row in rows) for name in _SUMMED}
+    for name in _SUMMED_IF_COUNTED:
+        counted = [row[name] for row in rows if row[name] is not None]
+        counts[name] = sum(counted) if counted else None
+    return RunSummary(
+        format=FORMAT,
         episodes=len(rows),
         finished=states.count(Job.State.FINISHED),
         void=states.count(Job.State.VOID),
-        discarded=run.jobs.discarded().count() if Job.State.VOID in states else 0,
+        discarded=len(discarded),
         cancelled=states.count(Job.State.CANCELLED),
+        native=Totals.of(list(_results(rows, "native", discarded))),
+        rubric=Totals.of(list(_results(rows, "rubric", discarded))),
         review_bases=sorted({row["review_basis"] for row in rows} - {""}),
         self_reviewed=any(row["self_reviewed"] for row in rows),
         void_attempts=Attempt.objects.filter(
             job__run=run, job__kind=Job.Kind.EPISODE, fault=Attempt.Fault.ENDPOINT
         ).count(),
-        **{field: sum(row[field] for row in rows) for field in _SUMMED},
+        **counts,
     )
+
+
+def _results(rows: list[Row], measure: str, discarded: Collection[int]) -> Iterator[TaskResult]:
     for row in rows:
-        category = row["task__category"]
-        if row["native_pass"] is not None:
-            summary.native.add(category, row["native_pass"], row["native_completion"])
-        if row["rubric_pass"] is not None:
-            summary.rubric.add(category, row["rubric_pass"], row["rubric_completion"])
-    return summary
+        category, cluster = row["task__category"], row["task__scenario"] or row["task__name"]
+        if (passed := row[f"{measure}_pass"]) is not None:
+            yield TaskResult(category, cluster, passed, row[f"{measure}_completion"])
+        elif row["job__state"] == Job.State.VOID and row["job"] not in discarded:
+            yield TaskResult(category, cluster, is_void=True)

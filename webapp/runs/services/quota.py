@@ -19,6 +19,7 @@ def quota_left(owner: User, board: Board) -> int:
     recent = Episode.objects.filter(
         run__owner=owner,
         run__board=board,
+        run__protocol=board.protocol,
         run__source=Run.Source.HOSTED,
         run__created_at__gt=timezone.now() - PERIOD,
     )

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 from django.utils import timezone
 
-from sim_worker.messages import EpisodeResult, Event, HumanAction, ModelCall
+from sim_worker.messages import EpisodeResult, Event, HumanAction, HumanSpeech, ModelCall
+from webapp.catalog.models import Engine
 from webapp.runs.models import Attempt, Episode, Job, StoredEvent
 
 
@@ -32,6 +33,9 @@ def count_attempt(episode: Episode, attempt: Attempt, result: EpisodeResult) -> 
     episode.actions = sum(isinstance(e, HumanAction) and e.tick is not None for e in events)
     episode.calls = len(calls)
     episode.truncated_replies = sum(c.truncated for c in calls if c.purpose == "turn")
+    episode.empty_replies = sum(c.empty for c in calls if c.purpose == "turn")
+    if episode.job.engine == Engine.BUILTIN:
+        episode.questions = sum(isinstance(e, HumanSpeech) and e.clarification for e in events)
     episode.input_tokens = sum(call.input_tokens or 0 for call in calls)
     episode.output_tokens = sum(call.output_tokens or 0 for call in calls)
     episode.latency_s = sum(call.latency_s for call in calls)

@@ -6,9 +6,10 @@ from django.core.exceptions import ValidationError
 
 from webapp.accounts.access import Actor
 from webapp.accounts.audit import log
-from webapp.catalog.models import HumanPolicy, Task
+from webapp.catalog.models import Answers, HumanPolicy, Task
 from webapp.catalog.selectors import playable_tasks, suite_tasks
-from webapp.core.secrets import fingerprint
+from webapp.catalog.services.draws import draw_task
+from webapp.core.secrets import fingerprint, new_token
 from webapp.runs.models import Episode, Job, Run
 from webapp.runs.services.checks import start_or_check
 from webapp.runs.services.isaac_limits import check_caps
@@ -17,6 +18,8 @@ from webapp.runs.services.progress import refresh_run
 
 def start_run(actor: Actor, run: Run, tasks: Sequence[Task]) -> Run:
     check_caps(run, tasks)
+    if run.board.answers == Answers.DRAWN and not run.is_trial:
+        run.draw_seed = new_token()
     run.save()
     add_episodes(run, tasks)
     start_or_check(run)
@@ -51,6 +54,14 @@ def add_episodes(run: Run, tasks: Sequence[Task]) -> list[Episode]:
     return Episode.objects.bulk_create(
         Episode(run=run, task=task, job=job) for task, job in zip(tasks, jobs, strict=True)
     )
+
+
+def task_to_play(run: Run, episode: Episode) -> Task:
+    """Tasks are drawn one by one as they are needed, so a rejected run costs none."""
+    if run.draw_seed and episode.task.slot_id is None:
+        episode.task = draw_task(run.board.suite, episode.task, run.draw_seed)
+        episode.save(update_fields=["task"])
+    return episode.task
 
 
 def use_boards_human(run: Run, *, on_operators_key: bool) -> None:

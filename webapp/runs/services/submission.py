@@ -72,6 +72,9 @@ def plan_run(owner: User, submission: Submission) -> Plan:
     board = submission.board
     if not board.is_open:
         raise ValidationError({"board": "This board takes no submissions."})
+    if not board.admits(owner):
+        message = "This board's tasks are hidden. Ask an admin to approve you as a submitter."
+        raise ValidationError({"board": message})
     run = Run(
         board=board,
         owner=owner,

@@ -13,7 +13,7 @@ from webapp.core.lookups import numbers_in
 from webapp.runs.access import Audience, can_manage
 from webapp.runs.models import Attempt, Episode, Job
 from webapp.runs.recording import artifact_url, placed_steps, stored_video, video_urls
-from webapp.runs.scores import Measure, mark_of
+from webapp.runs.scores import Measure, score_of
 from webapp.runs.selectors import shown_attempt
 
 MAX_CAPTION_BYTES = 4 << 20
@@ -36,8 +36,8 @@ def episode(request: HttpRequest, episode_id: UUID) -> HttpResponse:
         "attempts": episode.job.attempts.defer("result_text"),
         "steps": placed_steps(attempt) if attempt and not live else [],
         "video": video_urls(attempt),
-        "native": mark_of(episode, Measure.NATIVE, request.user),
-        "rubric": mark_of(episode, Measure.RUBRIC, request.user),
+        "native": score_of(episode, Measure.NATIVE, request.user),
+        "rubric": score_of(episode, Measure.RUBRIC, request.user),
         "criteria": [
             (criterion, episode.criteria_values.get(criterion.key))
             for criterion in episode.task.rubric.criteria

@@ -16,8 +16,8 @@ from webapp.runs.access import SHARE_LINKS, Audience, can_manage
 from webapp.runs.forms import KeysForm
 from webapp.runs.models import Run
 from webapp.runs.profile import FACETS, profile_of
-from webapp.runs.scores import Measure, best_measure
-from webapp.runs.selectors import marked_episodes, outlook
+from webapp.runs.scores import Measure, best_measure, summary_for
+from webapp.runs.selectors import outlook, scored_episodes
 from webapp.runs.services.control import can_retry
 from webapp.runs.services.keys import lost_key_problem
 
@@ -35,7 +35,9 @@ def runs(request: HttpRequest) -> HttpResponse:
     if request.GET.get("mine") and request.user.is_authenticated:
         rows = rows.filter(owner=request.user)
     page = page_of(request, rows.select_related("board", "owner"))
-    return render(request, "runs/runs.html", {"page": page, "boards": listed_boards()})
+    shown = [(run, summary_for(request.user, run)) for run in page]
+    context = {"page": page, "rows": shown, "boards": listed_boards()}
+    return render(request, "runs/runs.html", context)
 
 
 @login_not_required
@@ -44,7 +46,7 @@ def run(request: HttpRequest, run_id: UUID) -> HttpResponse:
     audience = Audience.of(request)
     run = get_object_or_404(audience.runs().select_related("board__suite", "owner"), pk=run_id)
     measure = Measure.asked_for(request.GET.get("score"), default=best_measure(run))
-    rows = marked_episodes(run, measure, audience)
+    rows = scored_episodes(run, audience.episodes(), measure, request.user)
     narrowed = {name: value for name in FACETS if (value := request.GET.get(name))}
     shown = [
         row
@@ -54,15 +56,16 @@ def run(request: HttpRequest, run_id: UUID) -> HttpResponse:
     categories = in_category_order(row.episode.task.category for row in rows)
     shown.sort(key=lambda row: categories.index(row.episode.task.category))
     manages = can_manage(request.user, run)
-    summary = run.summary
+    summary = summary_for(request.user, run)
     context = {
         "run": run,
+        "summary": summary,
         "measure": measure,
         "rows": shown,
         "narrowed": narrowed,
         "categories": [
             (name, summary.rubric.categories.get(name), summary.native.categories.get(name))
-            for name in in_category_order(summary.native.categories)
+            for name in in_category_order({*summary.rubric.categories, *summary.native.categories})
         ],
         "profile": profile_of(rows),
         "outlook": outlook(run) if run.is_active else None,
@@ -76,7 +79,7 @@ def run(request: HttpRequest, run_id: UUID) -> HttpResponse:
     depends_on = (
         run.state,
         run.problem,
-        run.summary_data,
+        summary,
         states,
         context["outlook"],
         run.board.is_paused,
