@@ -5,7 +5,7 @@ or speak against the server, the model is asked about facts planted in the reque
 """
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
@@ -27,6 +27,8 @@ _ASK_COLOUR = "What colour is this picture? Answer with one word."
 _ASK_ODD_COLOUR = "One of the pictures is not grey. What colour is it? Answer with one word."
 _TINY = ChatRequest("", (ChatMessage("user", "Answer with the one word: ready."),))
 _KEEP_SYSTEM = "Serve the model with a chat template that has a system role."
+
+_Quantifier = Callable[[Iterable[bool]], bool]
 
 
 @dataclass(frozen=True)
@@ -107,9 +109,9 @@ class DeliveryProof:
         )
 
     def _by_planted_facts(self) -> Delivery:
-        """A model is only blamed for missing what it finds in a short request of the same shape."""
+        """The server is blamed only if the model never misses the facts in a short request."""
         short = _shortened(self.largest)
-        if not self._recalls_words(short):
+        if not self._recalls_words(short, all):
             return Delivery(proven=False)
         has_images = bool(_images(self.largest))
         if has_images and not any(map(self._names_lone_colour, _COLOURS[:2])):
@@ -117,7 +119,7 @@ class DeliveryProof:
                 "The images don't reach the model: it repeats a word that it is told, but cannot "
                 f"name the colour of a plain picture. {SERVE_IMAGES}"
             )
-        sees = self._recalls_colours(short)
+        sees = self._recalls_colours(short, all)
         if not self._recalls_words(self.largest) or (
             sees and not self._recalls_colours(self.largest)
         ):
@@ -127,7 +129,7 @@ class DeliveryProof:
             )
         return Delivery(proven=sees)
 
-    def _recalls_words(self, request: ChatRequest) -> bool:
+    def _recalls_words(self, request: ChatRequest, of_tries: _Quantifier = any) -> bool:
         """From the system prompt, and from the first message, which some servers drop instead."""
 
         def recalls(word: str, *, in_system: bool) -> bool:
@@ -140,9 +142,9 @@ class DeliveryProof:
                 asking = replace(asking, messages=(told, *others))
             return word in self.ask(asking).text.lower()
 
-        return all(any(recalls(word, in_system=at) for word in _WORDS) for at in (True, False))
+        return all(of_tries(recalls(word, in_system=at) for word in _WORDS) for at in (True, False))
 
-    def _recalls_colours(self, request: ChatRequest) -> bool:
+    def _recalls_colours(self, request: ChatRequest, of_tries: _Quantifier = any) -> bool:
         """From the first image and from the last, with other colours, so that no guess passes."""
         count = len(_images(request))
         grey = self.camera.plain("grey")
@@ -153,7 +155,7 @@ class DeliveryProof:
             return self._names(colour, _asking(_with_images(request, images), _ASK_ODD_COLOUR))
 
         trials = ((0, _COLOURS[:2]), (-1, _COLOURS[2:])) if count else ()
-        return all(any(recalls(each, at) for each in colours) for at, colours in trials)
+        return all(of_tries(recalls(each, at) for each in colours) for at, colours in trials)
 
     def _names_lone_colour(self, colour: str) -> bool:
         message = ChatMessage("user", _ASK_COLOUR, (self.camera.plain(colour),))

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from PIL import Image, ImageChops
 
 from egobench.assistant import prompts
+from egobench.assistant.frame_store import JPEG_QUALITY
 from egobench.assistant.humans.model import prompt as human_prompt
 from egobench.chat import ChatMessage, ChatRequest
 from sim_worker.messages import Engine, EpisodeSettings
@@ -20,10 +21,6 @@ LONG_EPISODE_TICKS = 40
 _GRAIN_LEVELS: dict[Engine, int] = {"builtin": 12, "isaac": 8}
 _PADDING = "This sentence stands in for the instructions of a real episode. "
 _QUESTION = "This is a test of the connection. Answer with the one word: ready."
-# Every sentence of any task's prompt, so that a content filter meets them all.
-_ASSISTANT_SYSTEM = "\n\n".join(
-    [prompts.ROLE, *prompts.BRIEFS.values(), prompts.LISTENING, prompts.LISTENING_BLIND]
-)
 
 
 @dataclass(frozen=True)
@@ -41,7 +38,7 @@ class Camera:
         if self.engine == "isaac":
             image.save(file, "PNG", compress_level=1)
         else:
-            image.save(file, "JPEG", quality=90)
+            image.save(file, "JPEG", quality=JPEG_QUALITY)
         return file.getvalue()
 
 
@@ -66,7 +63,7 @@ def largest_assistant_request(settings: EpisodeSettings, engine: Engine) -> Chat
         messages.append(ChatMessage("user", "Here is what I see. What should I do next?", shown))
         messages.append(ChatMessage("assistant", "Carry on, and tell me when you have finished."))
     messages.append(ChatMessage("user", _QUESTION, frames[-1:] if messages else frames))
-    return ChatRequest(_ASSISTANT_SYSTEM, tuple(messages), cache=True)
+    return ChatRequest(_every_instruction(settings.frame_cap), tuple(messages), cache=True)
 
 
 def largest_human_request(
@@ -76,6 +73,13 @@ def largest_human_request(
     frames = _frames(count, human_camera(settings, engine))
     message = ChatMessage("user", _PADDING * 50 + _QUESTION, frames)
     return ChatRequest(human_prompt.SYSTEM, (message,))
+
+
+def _every_instruction(frame_cap: int) -> str:
+    """The parts of all tasks' system prompts, so that a content filter meets each of them."""
+    role = (prompts.ROLE, prompts.MEMORY.format(cap=frame_cap), prompts.FALLIBLE)
+    listening = (prompts.LISTENING, prompts.LISTENING_BLIND)
+    return "\n\n".join([*role, *prompts.BRIEFS.values(), *listening])
 
 
 def neutral_text(like: str) -> str:

@@ -3,8 +3,8 @@ import io
 import pytest
 from PIL import Image
 
+from egobench.assistant import prompts
 from egobench.assistant.humans.model.prompt import SYSTEM
-from egobench.assistant.prompts import BRIEFS
 from sim_worker.gateway import check_endpoints
 from sim_worker.messages import CheckJob, EpisodeSettings
 from tests.sim_worker.gateway.calling import HELLO, KEY, model_at
@@ -220,7 +220,7 @@ def test_a_filter_that_trips_on_any_of_our_prompts_is_named(fake, provider, bloc
     endpoint = fake.endpoint(provider)
     job = CheckJob(assistant=endpoint, human=endpoint, settings=SMALL, addresses=LOOPBACK)
 
-    for prompt, fault in ((BRIEFS["WATCH"], "endpoint"), (SYSTEM, "human")):
+    for prompt, fault in ((prompts.BRIEFS["WATCH"], "endpoint"), (SYSTEM, "human")):
         fake.answers = refusing(lambda call, prompt=prompt: prompt in call.system, block)
         failure = check_endpoints(job)
 
@@ -254,3 +254,12 @@ def test_a_model_served_only_through_responses_works(fake, path, refusal):
     assert result.warnings == ("The model refuses a temperature, so it is sent none.",)
     assert model_at(result.adjusted(endpoint, "assistant")).complete(HELLO).text == "ready"
     assert fake.calls[-1].json["store"] is False
+
+
+def test_the_check_sends_every_part_of_the_assistants_prompt(fake):
+    check(fake)
+
+    parts = [
+        text for name, text in vars(prompts).items() if name.isupper() and isinstance(text, str)
+    ]
+    assert all(text.format(cap=SMALL.frame_cap) in fake.calls[1].system for text in parts)

@@ -110,7 +110,7 @@ def test_without_counts_a_loss_shows_in_a_planted_fact(fake, cut, advice, count)
 
 
 @pytest.mark.parametrize(
-    "count", [lambda call: 2050, *(lambda c, n=n: min(tokens(c), n) for n in (2050, 8192, 9800))]
+    "count", [lambda call: 2050, *(lambda c, n=n: min(tokens(c), n) for n in (2050, 8192, 10_000))]
 )
 def test_a_count_that_stops_at_the_context_length_is_refused(fake, count):
     fake.answers = server(count=count, model=weak)
@@ -119,7 +119,7 @@ def test_a_count_that_stops_at_the_context_length_is_refused(fake, count):
 
 
 def test_a_cut_is_found_in_a_run_without_frames(fake):
-    fake.answers = server(oldest_turns_dropped(1500), model=weak)
+    fake.answers = server(oldest_turns_dropped(1800), model=weak)
 
     assert "OLLAMA_CONTEXT" in check(fake, settings=EpisodeSettings(frame_cap=0)).message
 
@@ -134,6 +134,15 @@ def test_a_model_that_sees_is_not_refused_for_counts_that_leave_images_out(fake)
 
 def test_with_neither_counts_nor_recall_the_check_says_that_it_proved_nothing(fake):
     fake.answers = server(count=lambda call: None, model=weak)
+
+    assert "could not prove" in check(fake).warnings[0]
+
+
+def test_a_model_that_recalls_only_now_and_then_is_not_taken_for_a_cut(fake):
+    def forgetful(call):
+        return attentive(call) if "pumpkin" in call.text and len(call.turns) < 20 else weak(call)
+
+    fake.answers = server(count=lambda call: None, model=forgetful)
 
     assert "could not prove" in check(fake).warnings[0]
 
