@@ -38,6 +38,10 @@ class Clip(Immutable):
         return self.sample(KEY_FRAMES)
 
     @property
+    def highlights(self) -> tuple[int, ...]:
+        return tuple(self._recording.highlights)
+
+    @property
     def telling_frames(self) -> tuple[int, ...]:
         """Those that show print which the last key frame does not, such as a package's front."""
         return tuple(self._recording.readings)

@@ -23,8 +23,9 @@ class FrameRef(Immutable):
 
 
 def key_frames(clip: Clip, best: Worth = Worth.OUTCOME) -> list[FrameRef]:
-    telling = {*clip.key_frames[-1:], *clip.telling_frames}
-    return [FrameRef(clip, i, best if i in telling else Worth.MOVEMENT) for i in clip.key_frames]
+    worth = dict.fromkeys(clip.highlights, Worth.CONTACT)
+    worth |= dict.fromkeys((*clip.key_frames[-1:], *clip.telling_frames), best)
+    return [FrameRef(clip, index, worth.get(index, Worth.MOVEMENT)) for index in clip.key_frames]
 
 
 def frames_of(step: Step) -> list[FrameRef]:

@@ -14,9 +14,11 @@ class Worth(IntEnum):
     """How much a frame tells once its moment has passed."""
 
     MOVEMENT = 0
-    OUTCOME = 1
+    CONTACT = 1
+    """Such as the frame in which the hand touches a thing."""
+    OUTCOME = 2
     """The last frame of an action."""
-    LOOK = 2
+    LOOK = 3
 
 
 _KEPT_SHARES = {Worth.LOOK: 5 / 8, Worth.OUTCOME: 3 / 8}

@@ -67,7 +67,9 @@ def _read_tags(actor: Performer, entity: Entity) -> None:
 def _is_read_in_the_hand(actor: Performer, entity: Entity) -> bool:
     marks = actor.now.marks(entity.key)
     designed = any(mark.content.designed for mark in marks)
-    return bool(marks) and _can_be_lifted(actor, entity, largest=0.5 if designed else 0.36)
+    # In a crowd, only a thing in the hand is plainly the one meant, and shows its wear.
+    is_worth_lifting = bool(marks) or actor.scene.lived_in
+    return is_worth_lifting and _can_be_lifted(actor, entity, largest=0.5 if designed else 0.36)
 
 
 def _can_be_lifted(actor: Performer, entity: Entity, largest: float = 0.36) -> bool:

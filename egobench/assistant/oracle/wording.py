@@ -82,8 +82,3 @@ def _names(thing: Thing, things: Mapping[str, Thing], blind: bool) -> Iterator[s
         for side, order in (("left", row), ("right", row[::-1])):
             if (place := order.index(thing)) < len(ORDINALS):
                 yield f"the {ORDINALS[place]} {thing.name} from the {side}{where}"
-    if holder:
-        row = [it for it in things.values() if (it.on, it.inside) == (thing.on, thing.inside)]
-        row = sorted((it for it in row if not it.absent), key=lambda it: it.across or 0.0)
-        if thing in row[: len(ORDINALS)]:
-            yield f"the {ORDINALS[row.index(thing)]} thing from the left{where}"

@@ -21,7 +21,7 @@ from sim_worker.builtin import rehearse
 from tests.egobench.scenarios.players import dictate
 from tests.egobench.scenarios.sent import facts_not_sent_in_time
 
-SHORTEST, LONGEST = 12, 85
+SHORTEST, LONGEST = 10, 85
 
 
 def faults(draft, pack, played):

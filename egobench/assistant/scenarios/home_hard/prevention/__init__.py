@@ -1,5 +1,8 @@
 """Prevention: watch in silence, and speak at the one moment that stops a mistake."""
 
-from egobench.assistant.scenarios.authoring import Scenario
+from egobench.assistant.scenarios.home_hard.prevention.best_china import best_china
+from egobench.assistant.scenarios.home_hard.prevention.double_dose import double_dose
+from egobench.assistant.scenarios.home_hard.prevention.order_picking import order_picking
+from egobench.assistant.scenarios.home_hard.prevention.raw_and_ready import raw_and_ready
 
-SCENARIOS: tuple[Scenario, ...] = ()
+SCENARIOS = (best_china, double_dose, order_picking, raw_and_ready)

@@ -1,0 +1,117 @@
+from egobench.assistant.scenarios import props
+from egobench.assistant.scenarios.authoring import (
+    WAIT,
+    Draft,
+    Entity,
+    Item,
+    Kind,
+    at,
+    listed,
+    scenario,
+    walk,
+)
+
+# Things that one could take for each other across a room.
+FAMILIES = (
+    [Item(props.MUG, colour) for colour in ("red", "orange", "blue", "white")],
+    [Item(props.CANDLE, colour) for colour in ("white", "yellow", "green", "purple")],
+    [Item(props.BOOK, colour) for colour in ("red", "brown", "green", "blue")],
+    [Item(Kind("vase", "vase"), "teal", shape=shape) for shape in ("tall", "squat")],
+    [Item(Kind("bottle", "bottle"), fill=fill) for fill in (0.2, 0.9)],
+    [Item(props.TOY_CAR, colour) for colour in ("yellow", "black")],
+)
+ORNAMENTS = (
+    "pot_plant",
+    "cactus",
+    "picture_frame",
+    "tissue_box",
+    "clock",
+    "radio",
+    "remote_control",
+    "camera",
+)
+SITES = (
+    (props.COFFEE_TABLE, "living_room"), (props.CONSOLE, "living_room"),
+    (props.DINING_TABLE, "dining_room"), (props.DESK, "bedroom"),
+)  # fmt: skip
+
+
+@scenario("Finding", tests="spatial", hard=("memory", "clutter", "looking"))
+def what_moved(draft: Draft) -> None:
+    """Find what the cleaner has moved among crowded surfaces, and put it all back."""
+    dice, stage, script, marks = draft.dice, draft.stage, draft.script, draft.marks
+    clutter = draft.by_level(0.15, 0.25, 0.35, 0.45, 0.5)
+    sites = dice.sample(SITES, draft.by_level(3, 3, 4, 4, 4))
+    places = [stage.furnish(*site, clutter=clutter, clutter_of=ORNAMENTS) for site in sites]
+    hall = stage.furnish(props.BENCH, "entryway")
+    items = dice.sample(
+        [it for family in FAMILIES for it in family], draft.by_level(9, 11, 14, 16, 17)
+    )
+    before = {item: places[n % len(places)] for n, item in enumerate(items)}
+
+    after: dict[Item, Entity] = {}
+    # Look-alikes that change places leave each surface looking much as it did.
+    for family in dice.shuffled(FAMILIES):
+        apart = [
+            (a, b)
+            for a in family
+            for b in family
+            if a in before and b in before and before[a] is not before[b]
+        ]
+        if apart and len(after) < 2 * draft.by_level(0, 1, 1, 2, 2):
+            a, b = dice.pick(apart)
+            after |= {a: before[b], b: before[a]}
+    swapped = list(after)
+    still = [it for it in items if it not in after]
+    for item in dice.sample(
+        still, draft.by_level(4, 3, 4, 3, 5) - dice.below(2) * bool(draft.level)
+    ):
+        after[item] = dice.pick([it for it in places if it is not before[item]])
+
+    # A moved thing is two entities: one that vanishes, and its double on another surface.
+    old: dict[Item, Entity] = {}
+    new: dict[Item, Entity] = {}
+    for place in places:
+        own = [it for it in items if before[it] is place]
+        arrivals = [it for it in after if after[it] is place]
+        row = stage.row([*own, *arrivals], place)
+        old |= zip(own, row, strict=False)
+        new |= zip(arrivals, row[len(own) :], strict=True)
+
+    script.prelude = "I like my things just so. Have a good look before the cleaner comes."
+    script.withhold(*new.values())
+    for place in places:
+        script.survey(place)
+    script.do(walk(hall), WAIT)
+    script.meanwhile(appear=list(new.values()), vanish=[old[it] for it in after])
+    how_many = (
+        f"She says that she moved {len(after)} things."
+        if not draft.level
+        else "She always moves things."
+    )
+    script.ask(
+        f"She's gone. {how_many} I had things on {listed(places)}. Help me put everything back on "
+        "the piece of furniture that it was on."
+    )
+    for place in places:
+        script.explore(place, *script.things_at(place))
+    found = {place: script.things_at(place) for place in places}
+    for item in dice.shuffled(after):
+        script.move(new[item], before[item], "This one has been moved.")
+        marks.ends_up(new[item], before[item], "memory", f"left on {after[item]} by the cleaner")
+        draft.choice(before[item], [it for it in places if it is not after[item]])
+        draft.choice(new[item], found[after[item]], late=True)
+    for item in dice.sample(after, draft.by_level(0, 0, 1, 1, 2)):
+        others = [it for it in places if it not in (before[item], after[item])]
+        draft.wearer.puts_instead(new[item], before[item], dice.pick(others))
+    marks.keep(
+        "Everything that the cleaner left alone is still on its own piece of furniture.",
+        "objects",
+        *(at(old[it], before[it]) for it in items if it not in after),
+    )
+    if swapped:
+        ignored = [new[it] for it in swapped]
+        draft.twist(
+            "look-alikes changed places",
+            [it for it in script.oracle if it.targets[0] not in ignored],
+        )
