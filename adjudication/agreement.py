@@ -25,9 +25,10 @@ TallyT = TypeVar("TallyT", bound=Tally)
 
 @dataclass(frozen=True)
 class Dispute:
-    task: Task
-    """As its latest disputed episode played it."""
+    task_id: int
+    task_name: str
     criterion: Criterion
+    """As it was worded for the latest episode."""
     disputed: int
     read: int
     examples: list[Review]
@@ -108,9 +109,8 @@ def _disputes(board: Board | None, secret: Collection[int]) -> list[Dispute]:
         if reviews := examples[board_id, name, key]:
             task = played[reviews[0].episode.task_id]
             criterion = next(each for each in task.rubric.criteria if each.key == key)
-            disputes.append(
-                Dispute(task, criterion, disputed, read.get((board_id, name), disputed), reviews)
-            )
+            total = read.get((board_id, name), disputed)
+            disputes.append(Dispute(task.public_id, name, criterion, disputed, total, reviews))
     return disputes
 
 

@@ -130,10 +130,10 @@ def add_reviewed_runs():
     from adjudication.models import Review
     from webapp.accounts.models import User
     from webapp.catalog.models import Board
-    from webapp.first_start import load_home
+    from webapp.first_start import load_drawn_suites
 
-    load_home()
-    add_runs(board := Board.objects.get(), RUNS)
+    load_drawn_suites()
+    add_runs(board := Board.objects.get(slug="home"), RUNS)
     curator = User.objects.create_user("curator", is_curator=True)
     people = [User.objects.create_user(f"reviewer-{number}") for number in range(REVIEWERS)]
     draw, tasks = random.Random(0), board.suite.tasks.in_bulk()

@@ -70,7 +70,9 @@ def compare(
 ) -> tuple[ReviewTally, list[DisputeTally]]:
     """Hold first readings against each other and against the machine's. Nothing is saved."""
     task = review.episode.task
-    place = {"review": review, "board_id": review.episode.run.board_id, "task_name": task.name}
+    # Each run may play a draw of its own, so what they have in common is the slot.
+    name = (task.slot or task).name
+    place = {"review": review, "board_id": review.episode.run.board_id, "task_name": name}
     people, checks, disputes = [], [], []
     for key in (criterion.key for criterion in task.rubric.criteria):
         given = [reading.values[key] for reading in readings if key in reading.values]

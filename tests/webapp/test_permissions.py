@@ -73,7 +73,7 @@ ACCESS = [
     (OWNER, "POST", "api:run-{rename,share,unshare,link,unlink} review-appeals"),
     (CURATORS, "GET", "curation:{tasks,task,upload,edit,boards,board,new-board}"),
     (CURATORS, "POST", "curation:{act,baselines,listing} api:curated-board-{list,baselines}"),
-    (CURATORS, "GET", "api:curated-task-{list,detail,diff} api:suite-list"),
+    (CURATORS, "GET", "api:curated-task-{list,detail,diff,problems} api:suite-list"),
     (CURATORS, "POST", "api:curated-task-{list,state,replay} api:suite-list"),
     (CURATORS, "PATCH", "api:curated-board-detail"),
     (ADMIN, "GET", "curation:release operations:{workers,failures,people,log}"),

@@ -9,6 +9,7 @@ from rest_framework import mixins, serializers, status, viewsets
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
+from rest_framework_dataclasses.serializers import DataclassSerializer
 
 from taskpacks import parse_taskpack
 from webapp.accounts.authentication import IsAdmin, IsCurator
@@ -17,13 +18,16 @@ from webapp.catalog.models import Board, HumanPolicy, Suite, Task
 from webapp.catalog.selectors import CATEGORIES, visible_suites
 from webapp.catalog.services.admissions import set_admitted
 from webapp.catalog.services.boards import CHANGEABLE, change_board, open_board, set_human_key
-from webapp.catalog.services.tasks import set_task_state
 from webapp.core.api import validated, validated_query
-from webapp.curation.drafts import CriterionDraft, Draft, save_draft
+from webapp.curation.approval import OutdatedText, change_state, outdated_texts
+from webapp.curation.criteria import CriterionDraft
+from webapp.curation.drafts import Draft, save_draft
 from webapp.curation.forms import NewBoardForm, checked_board
 from webapp.curation.publishing import publish_suite
 from webapp.curation.replays import latest_replays, replay_oracles
+from webapp.curation.rubric_files import with_rubric
 from webapp.curation.selectors import curated_boards, curated_tasks, differences, flagged_tasks
+from webapp.curation.validation import problems_of
 from webapp.leaderboard.api.boards import BoardSerializer, SuiteSerializer
 from webapp.runs.endpoints import clean_key
 from webapp.runs.services.baselines import start_baselines
@@ -45,6 +49,9 @@ class DraftSerializer(serializers.Serializer[Any]):
     summary = serializers.CharField(max_length=2000, required=False)
     success_criterion = serializers.CharField(max_length=5000, required=False)
     criteria = CriterionDraftSerializer(many=True, required=False)
+    rubric = serializers.CharField(
+        required=False, help_text="The text of the task's entry of `rubric.json`, or of that file."
+    )
     parent = serializers.PrimaryKeyRelatedField(queryset=Task.objects.all(), required=False)  # type: ignore[assignment]
 
 
@@ -83,6 +90,15 @@ class CuratedTaskSerializer(serializers.ModelSerializer[Task]):
 
 class StateSerializer(serializers.Serializer[Any]):
     state = serializers.ChoiceField(Task.State.choices)
+    confirm = serializers.BooleanField(
+        default=False, help_text="The text that `problems/` lists as outdated still holds."
+    )
+
+
+class TaskProblemsSerializer(serializers.Serializer[Any]):
+    errors = serializers.ListField(child=serializers.CharField())  # type: ignore[assignment]
+    warnings = serializers.ListField(child=serializers.CharField())
+    outdated = DataclassSerializer(dataclass=OutdatedText, many=True)
 
 
 class DiffQuery(serializers.Serializer[Any]):
@@ -104,21 +120,34 @@ class CuratedTaskViewSet(viewsets.ReadOnlyModelViewSet[Task]):
 
     @extend_schema(request=DraftSerializer, responses={201: CuratedTaskSerializer})
     def create(self, request: Request) -> Response:
-        """Draft a task or its next version, and queue its oracle's replay."""
+        """Draft a task or its next version, and queue its oracle's replay if it is valid."""
         fields = validated(DraftSerializer, request.data)
         opening = fields["parent"].opening if "parent" in fields else None
         pack = parse_taskpack(fields.pop("taskpack").encode(), source="taskpack", opening=opening)
         criteria = [CriterionDraft(**row) for row in fields.pop("criteria", ())]
-        task = save_draft(cast(User, request.user), Draft(pack=pack, criteria=criteria, **fields))
+        rubric = fields.pop("rubric", "")
+        draft = Draft(pack=pack, criteria=criteria, **fields)
+        if rubric:
+            draft = with_rubric(draft, rubric.encode(), source="rubric")
+        task = save_draft(cast(User, request.user), draft)
         return Response(self.get_serializer(task).data, status.HTTP_201_CREATED)
 
     @extend_schema(request=StateSerializer)
     @action(detail=True, methods=["post"])
     def state(self, request: Request, pk: str) -> Response:
         """Approve or retire the task."""
-        task, state = self.get_object(), validated(StateSerializer, request.data)["state"]
-        set_task_state(cast(User, request.user), task, Task.State(state))
+        task, fields = self.get_object(), validated(StateSerializer, request.data)
+        state = Task.State(fields["state"])
+        change_state(cast(User, request.user), task, state, confirm=fields["confirm"])
         return Response(self.get_serializer(task).data)
+
+    @extend_schema(responses=TaskProblemsSerializer)
+    @action(detail=True)
+    def problems(self, request: Request, pk: str) -> Response:
+        """What `egoboard tasks validate` says, and the text that the pack has left behind."""
+        task = self.get_object()
+        found = {**vars(problems_of(task)), "outdated": outdated_texts(task)}
+        return Response(TaskProblemsSerializer(found).data)
 
     @extend_schema(request=None)
     @action(detail=True, methods=["post"])

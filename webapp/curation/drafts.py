@@ -1,19 +1,24 @@
 """From a curator's files and rows to a draft task."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
-from typing import Any
 
-from django.db import transaction
-
-from egoworld.statements import state_fact, state_point
 from rubric import TaskRubric
 from taskpacks import InputError, TaskPack
 from webapp.accounts.models import User
 from webapp.catalog.models import Task
 from webapp.catalog.services.tasks import draft_task, read_labels
+from webapp.curation.criteria import (
+    CriterionDraft,
+    criteria_of,
+    follow_pack,
+    generated_criteria,
+    generated_success,
+    reads_the_same,
+)
 from webapp.curation.replays import replay_oracles
+from webapp.curation.validation import problems_of
 
 PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
 USUAL_CATEGORY = {
@@ -24,28 +29,6 @@ USUAL_CATEGORY = {
     "WATCH": "Prevention",
     "FIND": "Finding",
 }
-
-
-@dataclass(frozen=True, kw_only=True)
-class CriterionDraft:
-    id: str
-    description: str
-    is_gate: bool = False
-    weight: float | None = None
-    capability: str = ""
-    points: Sequence[str] = ()
-    """The verification points by which the machine checks it."""
-    process: bool = False
-
-    def as_row(self) -> dict[str, Any]:
-        checked = bool(self.points) or self.process
-        optional = {
-            "weight": self.weight,
-            "capability": self.capability,
-            "check": {"points": list(self.points), "process": self.process} if checked else None,
-        }
-        given = {name: value for name, value in optional.items() if value}
-        return {"id": self.id, "description": self.description, **given}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,35 +45,41 @@ class Draft:
     parent: Task | None = None
 
 
-@transaction.atomic
 def save_draft(curator: User, draft: Draft) -> Task:
-    """Store the task's next version, and have a worker replay its oracle."""
-    pack = draft.pack
-    if draft.parent and (unchanged := draft.parent.pack) and unchanged.digest == pack.digest:
-        # An edit of the criteria alone keeps the file, and so its hash.
-        pack = unchanged
-    task = draft_task(curator, _entry(draft, pack), pack, _labels(draft), parent=draft.parent)
-    replay_oracles(curator, [task])
+    """Store the task's next version and, if it is valid, have a worker replay its oracle."""
+    if draft.parent and (old := draft.parent.pack):
+        draft = _following(draft, old, draft.parent.rubric)
+    task = draft_task(curator, _entry(draft), draft.pack, _labels(draft), parent=draft.parent)
+    if not problems_of(task).errors:
+        replay_oracles(curator, [task])
     return task
 
 
-def criteria_of(entry: TaskRubric) -> list[CriterionDraft]:
-    return [
-        CriterionDraft(
-            id=criterion.id,
-            description=criterion.description,
-            is_gate=criterion.section != entry.rules.main.name,
-            weight=criterion.weight,
-            capability=criterion.capability or "",
-            points=criterion.check.points if criterion.check else (),
-            process=bool(criterion.check and criterion.check.process),
-        )
-        for criterion in entry.criteria
-    ]
+def written_summary(text: str, pack: TaskPack) -> str:
+    """Empty if it is only the pack's own."""
+    return "" if reads_the_same(text, pack.story.assistant_goal) else text
 
 
-def _entry(draft: Draft, pack: TaskPack) -> TaskRubric:
-    criteria = draft.criteria or _criteria_from(pack)
+def written_success(text: str, entry: TaskRubric) -> str:
+    """Empty if it is only the entry's criteria, one after another."""
+    return "" if reads_the_same(text, generated_success(criteria_of(entry))) else text
+
+
+def _following(draft: Draft, old: TaskPack, entry: TaskRubric) -> Draft:
+    """The draft, without the text that was generated from its parent's pack."""
+    return replace(
+        draft,
+        # An edit of the criteria alone keeps the file, and so its hash.
+        pack=old if old.digest == draft.pack.digest else draft.pack,
+        criteria=follow_pack(draft.criteria, old, draft.pack),
+        summary=written_summary(draft.summary, old),
+        success_criterion=written_success(draft.success_criterion, entry),
+    )
+
+
+def _entry(draft: Draft) -> TaskRubric:
+    pack = draft.pack
+    criteria = draft.criteria or generated_criteria(pack)
     known = {point.id for point in pack.interaction.completion_contract.verification_points}
     for criterion in criteria:
         if unknown := [point for point in criterion.points if point not in known]:
@@ -107,35 +96,8 @@ def _entry(draft: Draft, pack: TaskPack) -> TaskRubric:
         criteria=[criterion.as_row() for criterion in criteria if not criterion.is_gate],
         gates=[criterion.as_row() for criterion in criteria if criterion.is_gate],
         summary=draft.summary or pack.story.assistant_goal,
-        success_criterion=draft.success_criterion or " ".join(c.description for c in criteria),
+        success_criterion=draft.success_criterion or generated_success(criteria),
     )
-
-
-def _criteria_from(pack: TaskPack) -> list[CriterionDraft]:
-    """A first rubric: a criterion for each verification point, and each goal that has none."""
-    contract = pack.interaction.completion_contract
-    criteria = [
-        CriterionDraft(
-            id=point.id, description=f"{state_point(pack, point).rstrip('.')}.", points=[point.id]
-        )
-        for point in contract.verification_points
-    ]
-    covered = {
-        (point.pred, point.subject)
-        for point in contract.verification_points
-        if point.kind == "world_state"
-    }
-    criteria += [
-        CriterionDraft(
-            id=f"goal_{number}",
-            description=f"{state_fact(pack, goal.pred, goal.subject, goal.target)}.",
-        )
-        for number, goal in enumerate(pack.goal.goals, 1)
-        if (goal.pred, goal.subject) not in covered
-        and not contract.verification_points_define_success
-    ]
-    whole = CriterionDraft(id="goal", description=f"This is achieved: {pack.story.assistant_goal}")
-    return criteria or [whole]
 
 
 def _labels(draft: Draft) -> dict[str, bytes]:

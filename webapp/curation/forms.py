@@ -13,7 +13,8 @@ from webapp.catalog.models import Board, HumanPolicy, Suite, Task
 from webapp.catalog.selectors import CATEGORIES
 from webapp.catalog.services.boards import CHANGEABLE
 from webapp.core.forms import RowsField
-from webapp.curation.drafts import CriterionDraft
+from webapp.curation.criteria import CriterionDraft
+from webapp.curation.drafts import written_success, written_summary
 from webapp.runs.endpoints import clean_url
 from webapp.runs.forms import key_field
 
@@ -40,6 +41,12 @@ def _images() -> ImagesField:
 
 class UploadForm(forms.Form):
     taskpack = forms.FileField(label="TaskPack", widget=forms.FileInput({"accept": ".json"}))
+    rubric = forms.FileField(
+        label="Criteria (optional)",
+        required=False,
+        widget=forms.FileInput({"accept": ".json"}),
+        help_text="The task's entry of rubric.json, or that whole file.",
+    )
     category = forms.ChoiceField(choices=CATEGORY_CHOICES, required=False)
     openings = forms.FileField(
         label="Openings (optional)",
@@ -61,8 +68,18 @@ class UploadForm(forms.Form):
 
 class EditForm(forms.Form):
     category = forms.ChoiceField(choices=CATEGORY_CHOICES, required=False)
-    summary = forms.CharField(max_length=2000, required=False)
-    success_criterion = forms.CharField(max_length=5000, required=False)
+    summary = forms.CharField(
+        label="Task",
+        max_length=2000,
+        required=False,
+        help_text="Left empty, it is the pack's assistant_goal.",
+    )
+    success_criterion = forms.CharField(
+        label="Success",
+        max_length=5000,
+        required=False,
+        help_text="Left empty, it is the criteria, one after another.",
+    )
     taskpack = forms.CharField(
         label="TaskPack",
         widget=forms.Textarea({"rows": 24, "spellcheck": "false"}),
@@ -73,6 +90,14 @@ class EditForm(forms.Form):
     def __init__(self, *args: Any, parent: Task, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.parent = parent
+        if pack := parent.pack:
+            summary, success = parent.summary, parent.rubric.strict_success_criterion
+            self.initial = {
+                "taskpack": parent.pack_text.removeprefix("\ufeff"),
+                "category": parent.category,
+                "summary": written_summary(summary, pack),
+                "success_criterion": written_success(success, parent.rubric),
+            }
 
     def clean_taskpack(self) -> TaskPack:
         # A browser sends a text area's lines with Windows line ends.

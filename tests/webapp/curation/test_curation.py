@@ -6,6 +6,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from tests.support.pretend_worker import submit
 from tests.support.reviews import review
 from tests.support.short_suite import short_pack
+from tests.webapp.curation.editing import as_submitted
 from webapp.accounts.models import LogEntry
 from webapp.catalog.models import Board, Suite, Task
 from webapp.catalog.services.tasks import set_task_state
@@ -37,15 +38,6 @@ def upload(curator, as_user):
 def draft(upload, pack):
     upload(pack)
     return Task.objects.get(name="GUIDE-mine")
-
-
-def as_submitted(page):
-    """The edit form, as a browser would send it back."""
-    criteria = page.context["criteria"]
-    forms = [page.context["form"], criteria.management_form, *criteria]
-    values = {field.html_name: field.value() for form in forms for field in form}
-    kept = {name: value for name, value in values.items() if value not in (None, False)}
-    return kept | {"taskpack": values["taskpack"].replace("\n", "\r\n")}
 
 
 def test_an_upload_is_a_draft_with_checked_criteria_and_a_queued_oracle(

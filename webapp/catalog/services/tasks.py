@@ -1,7 +1,8 @@
 """Task versions: making them from files, and moving them between states."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -78,12 +79,14 @@ def draft_task(
     pinned = Task.objects.filter(name=pack.task_id, frozen=True)
     if pinned.exists() and not pinned.filter(pack_sha256=pack.sha256).exists():
         raise Refusal(
-            f"{pack.task_id} is one of the release's own tasks, and its runner refuses a changed "
-            "file under that id. Give this pack another task_id, in both places."
+            f"{pack.task_id} is one of InteractiveWorld's own tasks, and its runner refuses a "
+            "changed file under that id. Give this pack another task_id, in both places."
         )
     task = new_version(entry, pack, labels)
     task.author = actor
-    task.parent = parent or Task.objects.filter(name=task.name).order_by("version").last()
+    task.parent = (
+        parent or Task.objects.filter(name=task.name, slot=None).order_by("version").last()
+    )
     task.save()
     log(actor, "drafted", task, f"version {task.version}")
     return task
@@ -105,10 +108,17 @@ def _store_label(image: bytes) -> str:
     return name
 
 
-def _unfair_reasons(pack: TaskPack, labels: Mapping[str, bytes]) -> list[str]:
+@contextmanager
+def labels_folder(labels: Mapping[str, bytes]) -> Iterator[Path]:
+    """Label images as files, which is how the simulator takes them."""
     with TemporaryDirectory() as folder:
         for path, image in labels.items():
             file = Path(folder, path)
             file.parent.mkdir(parents=True, exist_ok=True)
             file.write_bytes(image)
-        return [problem.reason for problem in assess(pack, Path(folder)).problems]
+        yield Path(folder)
+
+
+def _unfair_reasons(pack: TaskPack, labels: Mapping[str, bytes]) -> list[str]:
+    with labels_folder(labels) as folder:
+        return [problem.reason for problem in assess(pack, folder).problems]

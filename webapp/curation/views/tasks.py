@@ -8,20 +8,26 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
+from egoworld.words import describe
+from taskpacks.json_files import MAX_JSON_BYTES
 from webapp.accounts.access import UserRequest, role_required
 from webapp.accounts.audit import history
 from webapp.accounts.models import Role
+from webapp.catalog.briefs import brief_of, names_for
 from webapp.catalog.models import Task
 from webapp.catalog.selectors import visible_suites
-from webapp.catalog.services.tasks import set_task_state
 from webapp.core.forms import errors_on, reported
 from webapp.core.lookups import numbers_in, page_of, text_of
 from webapp.core.polling import render_polled
-from webapp.curation.drafts import Draft, criteria_of, save_draft
+from webapp.curation.approval import change_state, outdated_texts
+from webapp.curation.criteria import criteria_of
+from webapp.curation.drafts import Draft, save_draft
 from webapp.curation.forms import CriteriaFormSet, EditForm, PublishForm, UploadForm
 from webapp.curation.publishing import publish_suite
 from webapp.curation.replays import latest_replays, replay_oracles
+from webapp.curation.rubric_files import with_rubric
 from webapp.curation.selectors import FLAGS, curated_tasks, differences, flagged_tasks
+from webapp.curation.validation import problems_of
 
 curators_only = role_required(Role.CURATOR)
 TASKS_A_PAGE = 300
@@ -65,13 +71,24 @@ def tasks(request: UserRequest) -> HttpResponse:
 @curators_only
 @require_safe
 def task(request: UserRequest, task_id: int) -> HttpResponse:
-    task = get_object_or_404(Task, pk=task_id)
+    task = get_object_or_404(Task, slot=None, pk=task_id)
     replay = latest_replays([task]).get(task.pk)
-    versions = Task.objects.filter(Q(name=task.name) | Q(pk=task.parent_id)).exclude(pk=task.pk)
+    versions = Task.objects.filter(Q(name=task.name) | Q(pk=task.parent_id), slot=None).exclude(
+        pk=task.pk
+    )
     against = versions.filter(pk__in=numbers_in(request.GET.getlist("against"))).first()
     against = against or task.parent
+    names = names_for(
+        task,
+        {key: describe(task.pack, key) for key in task.pack.world.entities} if task.pack else {},
+    )
+    is_proven = task.state == Task.State.APPROVED and (task.frozen or (replay and replay.passed))
     context = {
         "task": task,
+        "problems": None if is_proven or not task.playable else problems_of(task),
+        "outdated": outdated_texts(task),
+        "brief": brief_of(task, names),
+        "criteria": [(each, names.gloss(each.description)) for each in task.rubric.criteria],
         "replay": replay,
         "versions": versions.only("name", "version").order_by("-pk"),
         "against": against,
@@ -84,10 +101,10 @@ def task(request: UserRequest, task_id: int) -> HttpResponse:
 @curators_only
 @require_POST
 def act(request: UserRequest, task_id: int) -> HttpResponse:
-    task = get_object_or_404(Task, pk=task_id)
+    task = get_object_or_404(Task, slot=None, pk=task_id)
     if (state := request.POST.get("state")) in Task.State.values:
         with reported(request, f"The task is marked as {state}."):
-            set_task_state(request.user, task, Task.State(state))
+            change_state(request.user, task, Task.State(state), confirm="confirm" in request.POST)
     else:
         with reported(request, "A worker will replay the oracle."):
             replay_oracles(request.user, [task])
@@ -100,22 +117,20 @@ def upload(request: UserRequest) -> HttpResponse:
     if form.is_valid():
         with errors_on(form, "taskpack"):
             fields = {name: form.cleaned_data[name] for name in ("category", "images")}
-            task = save_draft(request.user, Draft(pack=form.read_pack(), **fields))
-            return redirect("curation:task", task.pk)
+            draft = Draft(pack=form.read_pack(), **fields)
+            if file := form.cleaned_data["rubric"]:
+                with errors_on(form, "rubric"):
+                    draft = with_rubric(draft, file.read(MAX_JSON_BYTES + 1), source=file.name)
+            if not form.errors:
+                return redirect("curation:task", save_draft(request.user, draft).pk)
     return render(request, "curation/upload.html", {"form": form})
 
 
 @curators_only
 def edit(request: UserRequest, task_id: int) -> HttpResponse:
-    parent = get_object_or_404(Task, pk=task_id, playable=True)
-    initial = {
-        "taskpack": parent.pack_text.removeprefix("\ufeff"),
-        "category": parent.category,
-        "summary": parent.summary,
-        "success_criterion": parent.rubric.strict_success_criterion,
-    }
+    parent = get_object_or_404(Task, slot=None, pk=task_id, playable=True)
     rows = [asdict(row) | {"points": " ".join(row.points)} for row in criteria_of(parent.rubric)]
-    form = EditForm(request.POST or None, request.FILES or None, initial=initial, parent=parent)
+    form = EditForm(request.POST or None, request.FILES or None, parent=parent)
     criteria = CriteriaFormSet(
         request.POST or None, initial=rows, form_kwargs={"entry": parent.rubric}
     )
