@@ -173,10 +173,13 @@ def test_the_humans_outage_pauses_the_board_at_no_cost(owner, board, worker):
     assert (now(run).summary.finished, now(run).summary.void_attempts) == (6, 0)
 
 
-def test_the_run_keeps_the_token_parameter_that_the_check_found(owner, board, worker):
+def test_the_run_keeps_what_the_check_found(owner, board, worker):
     submit(owner, board)
-    worker.report(worker.claim(), m.CheckResult(token_parameter="max_completion_tokens"))
-    assert worker.claim().job.assistant.token_parameter == "max_completion_tokens"
+    findings = m.Findings(responses_api=True, tokens_per_image=64)
+    found = m.CheckResult(token_parameter="max_completion_tokens", findings=findings)
+    worker.report(worker.claim(), found)
+    endpoint = worker.claim().job.assistant
+    assert (endpoint.token_parameter, endpoint.findings) == ("max_completion_tokens", findings)
 
 
 def test_the_owner_gets_mail_only_if_mail_is_set_up(single, worker, settings):

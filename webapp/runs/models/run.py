@@ -81,6 +81,8 @@ class Run(models.Model):
     timeout_s = models.PositiveIntegerField("time-out", default=180, validators=_between(1, 1800))
     concurrency = models.PositiveSmallIntegerField(default=4, validators=_between(1, 64))
     token_parameter = models.CharField(max_length=30, default="max_tokens")
+    findings = models.JSONField(default=dict, blank=True)
+    """What the latest check learned about the endpoint: a `messages.Findings`."""
 
     # The board's standard settings, unless this is a trial.
     human_policy = models.CharField(max_length=10, choices=HumanPolicy)
@@ -89,6 +91,7 @@ class Run(models.Model):
     human_model = models.CharField(max_length=200, blank=True)
     human_key_encrypted = models.TextField(blank=True)
     human_token_parameter = models.CharField(max_length=30, default="max_tokens")
+    human_findings = models.JSONField(default=dict, blank=True)
     on_operators_human = models.BooleanField(default=False)
     """Its Human is the board's model, on the operator's key."""
     seed = models.PositiveIntegerField(validators=_between(0, 2**31 - 1))

@@ -45,6 +45,8 @@ def check_endpoints(run: Run) -> None:
 def pass_check(run: Run, result: CheckResult) -> None:
     run.token_parameter = result.token_parameter
     run.human_token_parameter = result.human_token_parameter
+    run.findings = result.findings.model_dump()
+    run.human_findings = result.human_findings.model_dump()
     run.warnings = list(result.warnings)
     _go_on(run)
 

@@ -60,6 +60,7 @@ def _assistant(run: Run) -> Endpoint | None:
             "timeout_s": run.timeout_s,
             "max_tokens": run.max_tokens,
             "token_parameter": run.token_parameter,
+            "findings": run.findings,
             "reasoning_effort": run.reasoning_effort,
             "send_temperature": run.send_temperature,
         }
@@ -78,6 +79,7 @@ def _human(run: Run) -> Endpoint | None:
             "model": source.human_model,
             "api_key": decrypt(source.human_key_encrypted),
             "token_parameter": run.human_token_parameter,
+            "findings": run.human_findings,
         }
     )
 
