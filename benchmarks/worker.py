@@ -72,7 +72,9 @@ def write_finished_run(machine: Machine, folder: Path) -> None:
     frames = cycle(largest_assistant_request(settings, "isaac").messages[-1].images)
     pack = machine.packs[0]
     with patch.object(writer, "frame", lambda *_: next(frames)):
-        episode = writer.RunWriter(folder).episode(pack.task_id, pack.sha256)
+        episode = writer.RunWriter(folder, tasks=[(pack.task_id, pack.sha256)]).episode(
+            pack.task_id, pack.sha256
+        )
         for _ in range(TICKS):
             episode.request()
             episode.reply("$interrupt$Pick up the mug.")

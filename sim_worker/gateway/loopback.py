@@ -10,12 +10,13 @@ from dataclasses import dataclass
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler
 from socketserver import ThreadingTCPServer
+from typing import Protocol
 
 import httpx2
 from pydantic import Field
 
 from egobench.chat import ChatModel, ChatReply, ChatRequest, EndpointError
-from sim_worker.gateway.episode import EpisodeModels, Speaker
+from sim_worker.gateway.episode import Speaker
 from sim_worker.gateway.wire import WireReply, WireRequest
 from sim_worker.messages import Message
 
@@ -57,8 +58,16 @@ class LoopbackModel:
         return reply.to_chat()
 
 
+class Models(Protocol):
+    """What is served: `EpisodeModels`, or something that stands before them."""
+
+    assistant: ChatModel | None
+    human: ChatModel | None
+    patience_s: float
+
+
 @contextmanager
-def serve(models: EpisodeModels) -> Iterator[Loopback]:
+def serve(models: Models) -> Iterator[Loopback]:
     with _Server({"/assistant": models.assistant, "/human": models.human}) as server:
         threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
         try:

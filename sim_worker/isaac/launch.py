@@ -1,4 +1,4 @@
-"""One episode as a command line for the release."""
+"""A run's episodes as a command line for InteractiveWorld."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,13 +17,19 @@ RUN_ID = "egoboard"
 class Launch:
     command: list[str]
     environment: dict[str, str]
-    run_dir: Path
 
 
-def prepare_launch(install: Install, context: AttemptContext, gateway: Loopback) -> Launch:
-    """Raises `InputError` for a job that the release could not play as the board defines it."""
-    job, run_dir, scratch = context.job, context.work_dir / "run", context.work_dir / "tmp"
+def check_job(install: Install, job: EpisodeJob) -> None:
+    """Raises `InputError` for a job that InteractiveWorld can't play as the board defines it."""
     _check_cast(job)
+    (_check_frozen if job.frozen else _check_custom)(install, job)
+
+
+def prepare_launch(
+    install: Install, context: AttemptContext, gateway: Loopback, run_dir: Path
+) -> Launch:
+    """For the context's job and those that follow it. Scratch files go beside `run_dir`."""
+    job, scratch = context.job, run_dir.with_name("tmp")
     scratch.mkdir()
     environment = install.environment() | {
         TOKEN_VARIABLE: gateway.token,
@@ -33,13 +39,10 @@ def prepare_launch(install: Install, context: AttemptContext, gateway: Loopback)
     }
     flags: dict[str, object]
     if job.frozen:
-        _check_frozen(install, job)
-        launcher = "interactiveworld.sh"
-        flags = {"task-id": job.task_id, "run-id": RUN_ID, "gpus": install.gpu}
-        flags["assistant-control"] = job.control
+        launcher, tasks = "interactiveworld.sh", [job.task_id, *context.following]
+        flags = {"run-id": RUN_ID, "gpus": install.gpu, "assistant-control": job.control}
     else:
-        _check_custom(install, job)
-        launcher, file = "run_taskpack.sh", context.work_dir / "task.taskpack.json"
+        launcher, tasks, file = "run_taskpack.sh", [], scratch / "task.taskpack.json"
         file.write_bytes(pack := job.taskpack.encode())
         flags = {"taskpack": file, "taskpack-sha256": sha256_of(pack), "tag-prefix": RUN_ID}
         flags |= {"active-gpu": install.gpu, "assistant": job.control}
@@ -48,7 +51,8 @@ def prepare_launch(install: Install, context: AttemptContext, gateway: Loopback)
     flags |= {"output-dir": run_dir, **_episode_flags(job, gateway)}
     # With "=", a model's name that starts with a dash is still a value.
     arguments = [f"--{name}={value}" for name, value in flags.items()]
-    return Launch([str(install.launcher(launcher)), *arguments], environment, run_dir)
+    arguments += [f"--task-id={task}" for task in tasks]
+    return Launch([str(install.launcher(launcher)), *arguments], environment)
 
 
 def _episode_flags(job: EpisodeJob, gateway: Loopback) -> dict[str, object]:
@@ -73,7 +77,7 @@ def _episode_flags(job: EpisodeJob, gateway: Loopback) -> dict[str, object]:
 
 
 def _check_cast(job: EpisodeJob) -> None:
-    # Without an endpoint, the release would call whatever listens on its default port.
+    # Without an endpoint, InteractiveWorld would call whatever listens on its default port.
     if job.control == "model" and not job.assistant:
         raise InputError("The job names no endpoint for the Assistant.")
     if job.control != "oracle-verbal" and not (job.human_policy == "model" and job.human):
@@ -85,13 +89,13 @@ def _check_frozen(install: Install, job: EpisodeJob) -> None:
     if local is None or local.taskpack_sha256 != sha256_of(job.taskpack.encode()):
         raise InputError(
             f"This worker's checkout does not hold the board's version of {job.task_id}. "
-            "Check out the commit of the release that the server imported."
+            "Check out the commit of InteractiveWorld that the server imported."
         )
 
 
 def _check_custom(install: Install, job: EpisodeJob) -> None:
     if job.opening is not None and job.task_id not in install.frozen_tasks():
         raise InputError(
-            f"{job.task_id} keeps its opening in a separate file, and the release reads only its "
-            "own. Put the opening in the TaskPack, under story.interaction."
+            f"{job.task_id} keeps its opening in a separate file, and InteractiveWorld reads only "
+            "its own. Put the opening in the TaskPack, under story.interaction."
         )

@@ -7,6 +7,7 @@ that the attempt is no longer this worker's (expired, superseded or cancelled): 
     POST claim                    ClaimRequest  -> Claim, or 204 when nothing is due
     POST attempts/<id>/events     EventBatch    -> 204; an empty batch is a heartbeat
     PUT  attempts/<id>/frame      a JPEG        -> 204; frames may be dropped
+    POST attempts/<id>/next       NextRequest   -> Claim, or 204: the engine is to be stopped
     POST attempts/<id>/uploads    UploadRequest -> UploadUrls
     POST attempts/<id>/outcome    Report        -> 204
 
@@ -33,6 +34,8 @@ MAX_FRAME_BYTES = 1 << 20
 class ClaimRequest(Message):
     engine: Engine
     kinds: tuple[JobKind, ...] = ("check", "episode")
+    order: tuple[str, ...] = Field(default=(), max_length=1000)
+    """The frozen tasks of which the engine can play several at one start, in its own order."""
     worker: str = Field(max_length=100)
     """A name for the operator's page."""
     gpu: str = Field(default="", max_length=100)
@@ -47,6 +50,17 @@ class Claim(Message):
     """How long the lease lasts without a request."""
     time_limit_s: float
     job: Job
+    following: tuple[str, ...] = ()
+    """The run's tasks to tell a starting engine of. Each must still be claimed in its turn."""
+
+
+class NextRequest(Message):
+    """Sent between an episode's end and its outcome, by a worker whose engine goes on."""
+
+    task_id: str = Field(max_length=200)
+    played: int = Field(ge=1)
+    """How many episodes the engine has played since it started."""
+    order: tuple[str, ...] = Field(default=(), max_length=1000)
 
 
 class EventBatch(Message):

@@ -1,6 +1,7 @@
-"""Reading what the release's runner writes, live or finished, into our events, result and video."""
+"""Reading InteractiveWorld's run files, live or finished, into our events, result and video."""
 
 from sim_worker.release_run.archives import ArchiveLimits, unpack
+from sim_worker.release_run.batch import Batch
 from sim_worker.release_run.directory import (
     RecordedEpisode,
     RunDirectory,
@@ -15,6 +16,7 @@ from sim_worker.release_run.records import Configuration, Evaluation, RoleSettin
 
 __all__ = [
     "ArchiveLimits",
+    "Batch",
     "Configuration",
     "ConvertedEpisode",
     "Ending",

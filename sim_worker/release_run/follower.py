@@ -1,4 +1,4 @@
-"""Follow a run directory while the release plays its one episode."""
+"""Follow a run directory while InteractiveWorld plays one of its episodes."""
 
 import io
 import tarfile
@@ -22,21 +22,22 @@ class Ending:
     events: list[Event]
     """Those that `poll` had not yet returned."""
     outcome: EpisodeResult | Failure | None
-    """None if the release wrote no result row."""
+    """None if InteractiveWorld wrote no result row."""
 
 
 class EpisodeFollower:
-    def __init__(self, run_dir: Path, out_dir: Path, pack: TaskPack | None) -> None:
+    def __init__(self, run_dir: Path, out_dir: Path, pack: TaskPack | None, task_id: str) -> None:
         self._run_dir, self._out_dir, self._pack = run_dir, out_dir, pack
+        self._task_id = task_id
         self._log: EpisodeLog | None = None
         self._events_given = 0
         self._frames_given = 0
 
-    def poll(self) -> list[Event]:
+    def poll(self, *, ended: bool = False) -> list[Event]:
         """The events that are new since the last call."""
         # A file may be half written. If it stays unreadable, `finish` says so.
         with suppress(InputError):
-            self._catch_up(ended=False)
+            self._catch_up(ended=ended)
         return self._new_events()
 
     def new_frames(self) -> list[bytes]:
@@ -51,12 +52,14 @@ class EpisodeFollower:
         self._frames_given += len(jpegs)
         return jpegs
 
-    def finish(self) -> Ending:
-        """Call once the launcher has exited."""
+    def finish(self, moved_to: Path | None = None) -> Ending:
+        """Call once the episode is over, with its own run directory if it has been given one."""
+        if moved_to:
+            self._run_dir, self._log = moved_to, None
         try:
             outcome = self._outcome()
         except (InputError, VideoError) as error:
-            message = f"The release's files could not be read: {error}"
+            message = f"InteractiveWorld's files could not be read: {error}"
             outcome = Failure(fault="platform", message=message[:2000])
         if isinstance(outcome, Failure):
             outcome = outcome.model_copy(update={"log": log_tail(self._run_dir)})
@@ -64,7 +67,7 @@ class EpisodeFollower:
 
     def _outcome(self) -> EpisodeResult | Failure | None:
         self._catch_up(ended=True)
-        episode = next(iter(read_run(self._run_dir).episodes.values()), None)
+        episode = read_run(self._run_dir).episodes.get(self._task_id)
         if episode is None or episode.failure:
             return episode.failure if episode else None
         evaluation = episode.verify()
@@ -76,7 +79,7 @@ class EpisodeFollower:
 
     def _catch_up(self, *, ended: bool) -> None:
         for folder in () if self._log else worker_folders(self._run_dir):
-            if path := next(folder.glob(f"*{_DIALOGUE}"), None):
+            if path := next(folder.glob(f"*_{self._task_id}_*{_DIALOGUE}"), None):
                 files = EpisodeFiles(self._run_dir, folder, path.name.removesuffix(_DIALOGUE))
                 self._out_dir.mkdir(parents=True, exist_ok=True)
                 self._log = EpisodeLog(files, self._out_dir, self._pack)

@@ -5,13 +5,14 @@ import logging
 import tempfile
 import threading
 import traceback
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
 from sim_worker.gateway import check_endpoints
-from sim_worker.messages import CheckJob, Claim, EpisodeJob, Failure, Outcome
-from sim_worker.worker.context import AttemptContext, EngineDriver, play_episode
+from sim_worker.messages import CheckJob, Claim, EpisodeJob, Failure, NextRequest, Outcome
+from sim_worker.worker.context import AttemptContext, EngineDriver, WarmEngine, play_episode
 from sim_worker.worker.outbox import Outbox
 from sim_worker.worker.server import PARTING_S, Lease, LeaseLost, Server, ServerError, TokenRefused
 
@@ -23,8 +24,17 @@ logger = logging.getLogger(__name__)
 
 
 class Attempt:
-    def __init__(self, server: Server, claim: Claim, driver: EngineDriver) -> None:
+    def __init__(
+        self,
+        server: Server,
+        claim: Claim,
+        driver: EngineDriver,
+        hand_on: "Callable[[Attempt, WarmEngine], bool]",
+    ) -> None:
         self.claim = claim
+        self.handed_on = False
+        """Its engine has gone on to another attempt, so it takes up no slot while it finishes."""
+        self._hand_on = hand_on
         self._driver = driver
         self._lease = Lease(server, claim)
         self._stop = threading.Event()
@@ -38,6 +48,13 @@ class Attempt:
         self._interrupted = True
         self._lease.give_up_in(PARTING_S)
         self._stop.set()
+
+    def claim_next(self, engine: WarmEngine) -> Claim | None:
+        """The engine's next task, if the server still has it for us."""
+        request = NextRequest(task_id=engine.next_task, played=engine.played, order=engine.order)
+        with suppress(ServerError):  # reporting this episode will meet the same error
+            return self._lease.claim_next(request)
+        return None
 
     def run(self) -> Outcome | None:
         """What the server was told, or None if it could not be."""
@@ -99,6 +116,8 @@ class Attempt:
                 on_frame=outbox.show_frame,
                 download=self._lease.download,
                 stop=self._stop,
+                following=self.claim.following,
+                hand_on=lambda engine: self._hand_on(self, engine),
             )
             outcome = play_episode(self._driver, context, self.claim.time_limit_s)
             outbox.flush()

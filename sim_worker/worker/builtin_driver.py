@@ -8,7 +8,7 @@ from multiprocessing.connection import Connection
 
 from pydantic import TypeAdapter
 
-from sim_worker.gateway import Loopback
+from sim_worker.gateway import EpisodeModels, Loopback, serve
 from sim_worker.messages import Engine, EpisodeResult, Event, Failure
 from sim_worker.worker.child import EngineRequest, Tag
 from sim_worker.worker.context import AttemptContext
@@ -28,8 +28,16 @@ class BuiltinDriver:
     gpu: int | None = None
     command: tuple[str, ...] = (sys.executable, "-m", "sim_worker.worker.child")
     name: Engine = "builtin"
+    order: tuple[str, ...] = ()
 
-    def play(self, context: AttemptContext, gateway: Loopback) -> EpisodeResult | Failure:
+    def play(self, context: AttemptContext, models: EpisodeModels) -> EpisodeResult | Failure:
+        with serve(models) as gateway:
+            outcome = self._play(context, gateway)
+        if isinstance(outcome, Failure):
+            return outcome.model_copy(update={"log": outcome.log.replace(gateway.token, "[token]")})
+        return outcome
+
+    def _play(self, context: AttemptContext, gateway: Loopback) -> EpisodeResult | Failure:
         request = EngineRequest(
             job=context.job,
             gateway=gateway,

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
-from sim_worker.gateway import EpisodeModels, Loopback, serve
+from sim_worker.gateway import EpisodeModels
 from sim_worker.messages import Engine, EpisodeJob, EpisodeResult, Event, Failure
 
 
@@ -22,6 +22,10 @@ class AttemptContext:
     download: Callable[[str], bytes]
     stop: threading.Event
     """Once it is set, the engine ends its processes and returns a failure."""
+    following: tuple[str, ...] = ()
+    """Tasks of the same run that the engine may be asked for next, in its own order."""
+    hand_on: Callable[["WarmEngine"], bool] = lambda engine: False
+    """Offer the engine to its next task. If this gives True, another attempt now holds it."""
 
     @property
     def out_dir(self) -> Path:
@@ -44,7 +48,23 @@ class EngineDriver(Protocol):
     @property
     def name(self) -> Engine: ...
 
-    def play(self, context: AttemptContext, gateway: Loopback) -> EpisodeResult | Failure: ...
+    @property
+    def order(self) -> tuple[str, ...]:
+        """The tasks of which it can play several at one start, in the order that it would."""
+
+    def play(self, context: AttemptContext, models: EpisodeModels) -> EpisodeResult | Failure: ...
+
+
+class WarmEngine(EngineDriver, Protocol):
+    """An engine that has played an episode, and is still running."""
+
+    played: int
+
+    @property
+    def next_task(self) -> str: ...
+
+    def close(self) -> None:
+        """End its processes. Calling this again does nothing."""
 
 
 def play_episode(
@@ -56,8 +76,7 @@ def play_episode(
     timer = threading.Timer(time_limit_s, context.stop.set)
     timer.start()
     try:
-        with serve(models) as gateway:
-            outcome = driver.play(context, gateway)
+        outcome = driver.play(context, models)
     finally:
         timer.cancel()
         context.stop.set()  # hangs up on any call that the engine left behind
@@ -72,7 +91,7 @@ def play_episode(
     else:
         # Only the gateway can blame an endpoint. To an engine, our own hanging up looks the same.
         failure = outcome.model_copy(update={"fault": "platform"})
-    return failure.model_copy(update={"log": outcome.log.replace(gateway.token, "[token]")})
+    return failure.model_copy(update={"log": outcome.log})
 
 
 def _out_of_time(limit_s: float, assistant_time_s: float) -> Failure:

@@ -18,6 +18,7 @@ from sim_worker.messages import (
     ClaimRequest,
     EventBatch,
     Message,
+    NextRequest,
     Outcome,
     Report,
     UploadRequest,
@@ -57,7 +58,9 @@ class Server:
         self._http.close()
 
     def claim(self, request: ClaimRequest) -> Claim | None:
-        response = self.call("POST", "claim", request)
+        return self.read_claim(self.call("POST", "claim", request))
+
+    def read_claim(self, response: httpx2.Response) -> Claim | None:
         if response.status_code == HTTPStatus.NO_CONTENT:
             return None
         try:
@@ -158,6 +161,9 @@ class Lease:
 
     def download(self, url: str) -> bytes:
         return self._retrying()(self._server.download, url)
+
+    def claim_next(self, request: NextRequest) -> Claim | None:
+        return self._server.read_claim(self._post("next", request))
 
     def report(self, outcome: Outcome) -> None:
         self._post("outcome", Report(outcome=outcome))

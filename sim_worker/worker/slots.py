@@ -6,9 +6,9 @@ import socket
 import threading
 import time
 
-from sim_worker.messages import ClaimRequest, EpisodeResult, Failure, JobKind, Outcome
+from sim_worker.messages import Claim, ClaimRequest, EpisodeResult, Failure, JobKind, Outcome
 from sim_worker.worker.attempt import Attempt
-from sim_worker.worker.context import EngineDriver
+from sim_worker.worker.context import EngineDriver, WarmEngine
 from sim_worker.worker.server import Server, ServerError, TokenRefused
 
 CHECK_SLOTS = 4
@@ -34,6 +34,7 @@ class Slots:
         self._poll_s = poll_s
         self._gpu = gpu[:100]
         self._running: dict[Attempt, threading.Thread] = {}
+        self._starting = threading.Lock()
         self._woken = threading.Event()
         self._stopping = False
         self._trouble = ""
@@ -59,16 +60,21 @@ class Slots:
                 if not self._stopping:
                     self._woken.wait(min(_RECONNECT_S, self._poll_s) if soon else self._poll_s)
         finally:
-            running = self._running.copy()
-            for attempt in running:
-                attempt.interrupt()
-            for thread in running.values():
-                thread.join()
+            self._stopping = True
+            # An episode that ends just now may still start its successor.
+            while running := self._attempts():
+                for attempt in running:
+                    attempt.interrupt()
+                next(iter(running.values())).join(_RECONNECT_S)
 
     def _claim_all(self) -> None:
         while not self._stopping and (kinds := self._kinds_with_room()):
             request = ClaimRequest(
-                engine=self._driver.name, kinds=kinds, worker=worker_name(), gpu=self._gpu
+                engine=self._driver.name,
+                kinds=kinds,
+                worker=worker_name(),
+                gpu=self._gpu,
+                order=self._driver.order,
             )
             try:
                 claim = self._server.claim(request)
@@ -80,22 +86,40 @@ class Slots:
             self._note_trouble("")
             if claim is None:
                 return
-            attempt = Attempt(self._server, claim, self._driver)
-            self._running[attempt] = threading.Thread(target=self._work, args=(attempt,))
-            self._running[attempt].start()
+            self._start(claim)
+
+    def _start(self, claim: Claim, engine: WarmEngine | None = None) -> None:
+        attempt = Attempt(self._server, claim, engine or self._driver, self._hand_on)
+        thread = threading.Thread(target=self._work, args=(attempt, engine))
+        with self._starting:
+            self._running[attempt] = thread
+            thread.start()
+
+    def _hand_on(self, attempt: Attempt, engine: WarmEngine) -> bool:
+        if not (self._stopping or self._is_resting()) and (claim := attempt.claim_next(engine)):
+            self._start(claim, engine)
+            attempt.handed_on = True
+        return attempt.handed_on
+
+    def _attempts(self) -> dict[Attempt, threading.Thread]:
+        with self._starting:
+            return self._running.copy()
 
     def _kinds_with_room(self) -> tuple[JobKind, ...]:
-        busy = [attempt.claim.job.kind for attempt in self._running.copy()]
+        with self._starting:
+            busy = [each.claim.job.kind for each in self._running.copy() if not each.handed_on]
         room = self._room | ({"episode": 0} if self._is_resting() else {})
         return tuple(kind for kind in self._room if busy.count(kind) < room[kind])
 
     def _is_resting(self) -> bool:
         return time.monotonic() < self._rest_until
 
-    def _work(self, attempt: Attempt) -> None:
+    def _work(self, attempt: Attempt, engine: WarmEngine | None) -> None:
         try:
             self._note_outcome(attempt.run())
         finally:
+            if engine and not attempt.handed_on:
+                engine.close()
             del self._running[attempt]
             self.wake()
 

@@ -135,7 +135,7 @@ def test_a_frame_that_is_no_png_is_refused(run, episode, out):
 
 @pytest.mark.parametrize("custom", [False, True])
 def test_a_live_episode_arrives_piece_by_piece(tmp_path, out, custom):
-    follower = EpisodeFollower(tmp_path / "run", out, None)
+    follower = EpisodeFollower(tmp_path / "run", out, None, "ASK-1")
     assert (follower.poll(), follower.new_frames()) == ([], [])
     episode = RunWriter(tmp_path / "run", custom=custom).episode("ASK-1", PIN)
     episode.say("Where does this go?")
@@ -159,12 +159,12 @@ def test_a_live_episode_arrives_piece_by_piece(tmp_path, out, custom):
 
 def test_what_was_in_view_comes_with_the_result_of_a_live_episode(run, episode, out):
     play(episode)
-    grab, _ = EpisodeFollower(run.root, out, None).finish().outcome.amended
+    grab, _ = EpisodeFollower(run.root, out, None, "ASK-1").finish().outcome.amended
     assert (grab.command, grab.visible) == ("[Grab] <mug> (1)", ("table", "mug"))
 
 
 def test_a_half_written_request_is_read_again_later(run, episode, out):
-    follower = EpisodeFollower(run.root, out, None)
+    follower = EpisodeFollower(run.root, out, None, "ASK-1")
     episode.request()
     episode.reply("Hello.")
     request = episode.io / "turn00_request.json"
@@ -176,17 +176,17 @@ def test_a_half_written_request_is_read_again_later(run, episode, out):
 
 
 def test_no_result_row_is_no_outcome(run, episode, out):
-    assert EpisodeFollower(run.root, out, None).finish().outcome is None
+    assert EpisodeFollower(run.root, out, None, "ASK-1").finish().outcome is None
 
 
 def test_a_crash_or_a_bad_digest_is_the_platforms_failure_with_the_log(run, episode, out):
     (run.folder() / "runner.log").write_text("x" * 30_000 + "out of memory")
     episode.crash()
-    crashed = EpisodeFollower(run.root, out, None).finish().outcome
+    crashed = EpisodeFollower(run.root, out, None, "ASK-1").finish().outcome
     assert (crashed.fault, crashed.log[-13:]) == ("platform", "out of memory")
     play(again := run.episode("ASK-1", PIN))
     (again.io / "turn00_response.txt").unlink()
-    assert "do not match" in EpisodeFollower(run.root, out, None).finish().outcome.message
+    assert "do not match" in EpisodeFollower(run.root, out, None, "ASK-1").finish().outcome.message
 
 
 @pytest.mark.parametrize("doubted", [False, True])

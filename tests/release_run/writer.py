@@ -1,4 +1,4 @@
-"""Writes run directories as the release's runner does, file by file and while an episode plays.
+"""Writes run directories as InteractiveWorld's runner does, file by file as an episode plays.
 
 Written from the documented formats, and with a digest of its own, so that it checks the reader.
 """
@@ -53,10 +53,19 @@ def evidence_digest(folder, tag):
     return f"sha256:{hasher.hexdigest()}"
 
 
+def fingerprint(configuration, identity):
+    unbound = {"resume", "dry_run", "adjudication", "video"}
+    settings = {name: configuration[name] for name in configuration.keys() - unbound}
+    plan = {"execution_identity": identity, "configuration": settings}
+    text = json.dumps(plan, sort_keys=True, separators=(",", ":"))
+    return f"sha256:{hashlib.sha256(text.encode()).hexdigest()}"
+
+
 class RunWriter:
     """One run directory. Open the same folder again to resume it.
 
     `custom=True` gives the flat folder of `run_taskpack.sh`, where `run_id` is the tag prefix.
+    `tasks` are the selected ids with their pins. `opening=False` leaves the manifest to another.
     """
 
     def __init__(
@@ -70,13 +79,20 @@ class RunWriter:
         human_model="gemini-3.1-pro-preview",
         custom=False,
         frame_size=(64, 48),
+        tasks=(),
+        opening=True,
         **configuration,
     ):
         self.root, self.run_id, self.gpus, self.custom = root, run_id, gpus, custom
         self.frame_size = frame_size
         role = {"provider": "http-json", "base_url": "http://127.0.0.1:9/v1", "api_key_env": ""}
         role |= {"timeout_s": 180.0, "frame_cap": IMAGE_CAP, "tokens": 0}
+        self.identity = {
+            "tasks": [{"task_id": task, "taskpack_sha256": pin} for task, pin in tasks]
+        }
         self.configuration = {
+            "tasks": {"ids": [task for task, _ in tasks], "categories": []},
+            "resume": False,
             "assistant_control": control,
             "assistant": {**role, "model": assistant_model},
             "human": {**role, "model": human_model},
@@ -85,7 +101,8 @@ class RunWriter:
             **configuration,
         }
         root.mkdir(parents=True, exist_ok=True)
-        self.close("RUNNING")
+        if opening:
+            self.close("RUNNING")
 
     def folder(self, worker=0):
         name = f"workers/gpu_{worker:02d}_{self.gpus[worker]}"
@@ -99,14 +116,14 @@ class RunWriter:
     def close(self, status="COMPLETED"):
         if self.custom:
             return
-        settings = json.dumps(self.configuration, sort_keys=True).encode()
         manifest = {
             "schema_version": "interactiveworld-run-plan/1.0",
             "run_id": self.run_id,
             "status": status,
             "release_root": "/another/machine/InteractiveWorld",
             "configuration": self.configuration,
-            "execution_fingerprint": f"sha256:{hashlib.sha256(settings).hexdigest()}",
+            "execution_identity": self.identity,
+            "execution_fingerprint": fingerprint(self.configuration, self.identity),
         }
         write_json(self.root / "run_manifest.json", manifest)
         (self.root / "evidence/adjudicated").mkdir(parents=True, exist_ok=True)
@@ -193,7 +210,9 @@ class EpisodeWriter:
         else:
             self._log("assistant", "utterance", text.removeprefix("$interrupt$"), mode="interrupt")
 
-    def finish(self, *, success=True, failed_checks=(), goals=None, points=(), counters=None):
+    def finish(
+        self, *, success=True, failed_checks=(), goals=None, points=(), counters=None, tamper=False
+    ):
         """Write the closing files and the result row, and return that row."""
         if goals is None:
             goals = [{"pred": "on", "subject": "mug", "target": "shelf", "ok": success}]
@@ -227,6 +246,8 @@ class EpisodeWriter:
         self._save_evaluations(evaluation)
         digest = {"run_evidence_sha256": evidence_digest(self.folder, self.tag)}
         self._save_evaluations(evaluation | digest)
+        if tamper:
+            (self.io / "added.txt").write_text("after the digest")
         row = bound | digest | {"progress": progress, "counters": counters, "io_capture": index}
         return self._append(row | self._process_metrics())
 

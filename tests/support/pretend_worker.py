@@ -29,6 +29,13 @@ class PretendWorker:
         assert response.status_code in (200, 204), response.content
         return m.Claim.model_validate_json(response.content) if response.content else None
 
+    def claim_next(self, claim, played=1, order=()):
+        request = m.NextRequest(task_id=claim.following[0], played=played, order=order)
+        response = self.send(claim, "next", request)
+        return (
+            m.Claim.model_validate_json(response.content) if response.status_code == 200 else None
+        )
+
     def send(self, claim, route, message, method="POST"):
         return self.client.generic(
             method,

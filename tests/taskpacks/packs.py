@@ -128,6 +128,14 @@ def write_frozen_release(directory, changes=None):
     return directory
 
 
+def write_many_frozen(directory, count):
+    """`count` tasks under InteractiveWorld's own name, ASK-0 upwards."""
+    packs = [pack_of(task_id=f"ASK-{number}") for number in range(count)]
+    rubric = Rubric.build(INTERACTIVEWORLD, map(entry_for, packs))
+    write_release(directory, rubric=pretty_json(rubric.to_json()), packs=packs)
+    return directory
+
+
 def paths_in(value, at=()):
     items = enumerate(value) if isinstance(value, list) else value.items()
     for key, item in items:

@@ -50,7 +50,7 @@ def test_reviewed_episodes_get_a_file_and_all_valid_ones_a_row(
 
 def test_a_hosted_episode_comes_with_its_run_directory(owner, as_user, run, tmp_path, entries):
     hosted = write_run(tmp_path / "hosted", entries[:1])
-    result = EpisodeFollower(hosted, tmp_path / "out", None).finish().outcome
+    result = EpisodeFollower(hosted, tmp_path / "out", None, "ASK-1").finish().outcome
     attempt = episode_of(run, "ASK-1").attempt
     attempt.result_text = result.model_dump_json()
     attempt.save()

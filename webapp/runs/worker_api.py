@@ -33,6 +33,10 @@ def frame(attempt: Attempt, body: bytes) -> None:
     leases.show_frame(attempt, body)
 
 
+def next_task(attempt: Attempt, body: bytes) -> Reply:
+    return claims.claim_next(attempt, messages.NextRequest.model_validate_json(body))
+
+
 def uploads(attempt: Attempt, body: bytes) -> Reply:
     return leases.presign_uploads(attempt, messages.UploadRequest.model_validate_json(body))
 
@@ -80,6 +84,7 @@ urlpatterns = [
     _route("claim", "POST", claim),
     _route("attempts/<uuid:attempt_id>/events", "POST", events),
     _route("attempts/<uuid:attempt_id>/frame", "PUT", frame),
+    _route("attempts/<uuid:attempt_id>/next", "POST", next_task),
     _route("attempts/<uuid:attempt_id>/uploads", "POST", uploads),
     _route("attempts/<uuid:attempt_id>/outcome", "POST", outcome),
 ]

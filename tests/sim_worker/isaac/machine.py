@@ -35,11 +35,11 @@ def answering(call):
 
 
 class Machine:
-    """The checkout holds our own smoke suite, in the release's layout."""
+    """The checkout holds our own smoke suite, in InteractiveWorld's layout."""
 
-    def __init__(self, root):
+    def __init__(self, root, write_suite=SMOKE.write):
         self.root, self.checkout = root, root / "InteractiveWorld"
-        SMOKE.write(self.checkout)
+        write_suite(self.checkout)
         self.packs = [task.pack for task in read_release(self.checkout).tasks]
         (root / "traces").mkdir()
         stand_in = shlex.join([str(Path(__file__).with_name("stand_in.py")), str(self.checkout)])
@@ -87,8 +87,8 @@ class Machine:
     def traces(self, name):
         return [json.loads(path.read_text()) for path in self.root.glob(f"traces/{name}-*.json")]
 
-    def job(self, fake, **fields):
-        pack, endpoint = self.packs[0], fake.endpoint("http-json")
+    def job(self, fake, pack=None, **fields):
+        pack, endpoint = pack or self.packs[0], fake.endpoint("http-json")
         usual = {"task_id": pack.task_id, "taskpack": pack.text, "frozen": True}
         usual |= {"assistant": endpoint, "human": endpoint, "human_policy": "model"}
         return EpisodeJob(engine="isaac", addresses=LOOPBACK, **usual | fields)

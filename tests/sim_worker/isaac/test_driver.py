@@ -99,6 +99,7 @@ def test_the_launcher_gets_the_boards_settings_and_no_secret_or_stray_variable(
         ("--assistant-model", "-lab/vlm 8b"),
     }
     assert float(flags["--assistant-timeout-s"]) > 2 * fake.endpoint().timeout_s
+    assert trace["environment"]["PYTHONUTF8"] == "1"
     gateway_token = trace["environment"].pop(flags["--human-api-key-env"])
     for secret in ("operators-own", KEY, fake.origin, gateway_token):
         assert secret not in json.dumps(trace)

@@ -15,6 +15,7 @@ from sim_worker.messages import (
     Claim,
     ClaimRequest,
     EventBatch,
+    NextRequest,
     Report,
     UploadRequest,
     UploadUrls,
@@ -82,10 +83,9 @@ class FakeServer:
         self._http.shutdown()
         self._http.server_close()
 
-    def add(self, job, *, lease_s=20, time_limit_s=120):
-        claim = Claim(
-            attempt=uuid4(), lease=uuid4().hex, lease_s=lease_s, time_limit_s=time_limit_s, job=job
-        )
+    def add(self, job, *, lease_s=20, time_limit_s=120, following=()):
+        terms = {"lease_s": lease_s, "time_limit_s": time_limit_s, "following": following}
+        claim = Claim(attempt=uuid4(), lease=uuid4().hex, job=job, **terms)
         self.attempts[str(claim.attempt)] = held = Held(claim)
         with self._lock:
             self.due.append(held)
@@ -136,6 +136,10 @@ class FakeServer:
                 return 400, b""
             held.events += batch.events[len(held.events) - batch.first :]
             held.heartbeats += not batch.events
+        elif operation == "next":
+            task_id = NextRequest.model_validate_json(body).task_id
+            if self.due and self.due[0].claim.job.task_id == task_id:
+                return 200, self.due.popleft().claim.model_dump_json(context=WITH_KEYS).encode()
         elif operation == "frame":
             held.frames.append(body)
         elif operation == "uploads":

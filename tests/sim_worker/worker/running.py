@@ -12,8 +12,8 @@ from tests.sim_worker.worker.fake_server import TOKEN, wait_until
 
 
 @contextmanager
-def working(server, driver, *, episodes=1, poll_s=0.05):
-    with closing(Server(server.url, TOKEN)) as client:
+def working(server, driver, *, episodes=1, poll_s=0.05, token=TOKEN):
+    with closing(Server(server.url, token)) as client:
         slots = Slots(client, driver, episodes=episodes, poll_s=poll_s)
         thread = threading.Thread(target=slots.run)
         thread.start()

@@ -2,7 +2,6 @@ import threading
 from contextlib import suppress
 
 from egobench.chat import EndpointError
-from sim_worker.gateway import LoopbackModel
 from sim_worker.messages import EpisodeJob, Failure
 from sim_worker.worker.context import AttemptContext, play_episode
 from tests.sim_worker.gateway.calling import HELLO
@@ -10,10 +9,10 @@ from tests.sim_worker.gateway.fake_endpoint import LOOPBACK, FakeEndpoint, Say
 
 
 class Asking:
-    def play(self, context, gateway):
+    def play(self, context, models):
         with suppress(EndpointError):
-            LoopbackModel(gateway, "assistant").complete(HELLO)
-        return Failure(fault="endpoint", message="Stopped.", log=f"Bearer {gateway.token}")
+            models.assistant.complete(HELLO)
+        return Failure(fault="endpoint", message="Stopped.", log="The end.")
 
 
 def play(folder, stop, answers, time_limit_s):
@@ -38,4 +37,4 @@ def test_stalling_until_the_time_limit_is_the_endpoints_failure(tmp_path):
 
     assert failure.fault == "endpoint"
     assert "waiting for the endpoint" in failure.message
-    assert failure.log == "Bearer [token]"
+    assert failure.log == "The end."

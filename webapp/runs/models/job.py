@@ -107,6 +107,8 @@ class Attempt(models.Model):
     """None for an uploaded episode."""
     follows = models.OneToOneField("self", models.SET_NULL, null=True, related_name="follower")
     """The attempt whose running engine this one took over."""
+    following = models.JSONField(default=list)
+    """The tasks that its engine will ask for next, by name and in order."""
     lease_fingerprint = models.CharField(max_length=64, blank=True)
     lease_expires_at = models.DateTimeField(null=True)
     started_at = models.DateTimeField(default=timezone.now)

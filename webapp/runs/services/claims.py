@@ -1,5 +1,7 @@
 """Handing jobs to workers, each under a lease."""
 
+from collections import Counter
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 from uuid import UUID
 
@@ -9,12 +11,13 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from egobench.assistant import PROTOCOL
-from sim_worker.messages import Claim, ClaimRequest
+from sim_worker.messages import Claim, ClaimRequest, NextRequest
 from taskpacks import InputError
 from webapp.catalog.models import Engine
 from webapp.core.secrets import fingerprint, new_token
 from webapp.core.storage import has_room_for_objects
 from webapp.runs.models import Attempt, Job, Run, Worker, WorkerToken
+from webapp.runs.services import batches
 from webapp.runs.services.jobs import job_message
 from webapp.runs.services.keys import pause_if_keys_lost
 from webapp.runs.services.notify import tell_viewers
@@ -43,16 +46,51 @@ def claim_job(token: WorkerToken, request: ClaimRequest) -> Claim | None:
         engine=request.engine,
         defaults={"gpu": request.gpu, "last_seen_at": timezone.now()},
     )
-    jobs = due_jobs().filter(engine=request.engine, kind__in=request.kinds)
+    jobs = _jobs_for(worker).filter(kind__in=request.kinds)
+    run_ids = list(_turns(jobs).values_list("pk", flat=True))
+    if request.order:
+        # An engine stays with its run for long, so turns alone would not share engines evenly.
+        held = Counter(batches.engines().values_list("job__run", flat=True))
+        run_ids.sort(key=held.__getitem__)
+    for run_id in run_ids:
+        if claim := _claim_from(run_id, jobs, worker, request.order):
+            return claim
+    return None
+
+
+@transaction.atomic
+def claim_next(previous: Attempt, request: NextRequest) -> Claim | None:
+    """The next task for an engine that is still running, unless it is another run's turn."""
+    run, worker = lock_run(previous.job.run_id), previous.worker
+    if worker is None or not batches.engines().filter(pk=previous.pk).exists():
+        return None
+    jobs = _jobs_for(worker).filter(kind=Job.Kind.EPISODE)
+    job = jobs.filter(run=run, episode__task__name=request.task_id).first()
+    if job is None or previous.following[:1] != [request.task_id] or pause_if_keys_lost(run):
+        return None
+    if _is_anothers_turn(run, jobs, request):
+        return None
+    # The previous episode calls no model any more, so its place at the endpoint is free.
+    Job.objects.filter(pk=previous.job_id).update(slot=None)
+    return _lease(run, job, worker, previous.following[1:], follows=previous)
+
+
+def _jobs_for(worker: Worker) -> QuerySet[Job]:
+    jobs = due_jobs().filter(engine=worker.engine)
     if not has_room_for_objects():
         # Its files would be refused, after its owner had paid for its calls.
         jobs = jobs.filter(kind=Job.Kind.CHECK)
-    if not token.all_boards:
-        jobs = jobs.filter(run__board__in=token.boards.all())
-    for run_id in _turns(jobs).values_list("pk", flat=True):
-        if claim := _claim_from(run_id, jobs, worker):
-            return claim
-    return None
+    token = worker.token
+    return jobs if token.all_boards else jobs.filter(run__board__in=token.boards.all())
+
+
+def _is_anothers_turn(run: Run, jobs: QuerySet[Job], request: NextRequest) -> bool:
+    for other in _turns(jobs).exclude(pk=run.pk):
+        if batches.is_owed_an_engine(other, run, request.played):
+            job, _ = _choose(other, jobs, request.order)
+            if job and _free_slots(job, other.concurrency):
+                return True
+    return False
 
 
 def _require_protocol(request: ClaimRequest) -> None:
@@ -84,23 +122,46 @@ def _turns(jobs: QuerySet[Job]) -> QuerySet[Run]:
 
 
 @transaction.atomic
-def _claim_from(run_id: UUID, jobs: QuerySet[Job], worker: Worker) -> Claim | None:
+def _claim_from(
+    run_id: UUID, jobs: QuerySet[Job], worker: Worker, order: Sequence[str]
+) -> Claim | None:
     run = lock_run(run_id)
     if pause_if_keys_lost(run):
         return None
+    job, following = _choose(run, jobs, order)
+    return job and _lease(run, job, worker, following)
+
+
+def _choose(run: Run, jobs: QuerySet[Job], order: Sequence[str]) -> tuple[Job | None, list[str]]:
+    """The run's job for a new engine, and the tasks that are to follow it there."""
+    own = jobs.filter(run=run)
     # A retry is due later than the rest, so it waits until they have had their turn.
-    job = jobs.filter(run=run).order_by("due_at", "pk").first()
-    if job is None or not _take(job, run.concurrency):
+    job = own.order_by("due_at", "pk").first()
+    if not (job and order) or job.kind == Job.Kind.CHECK:
+        return job, []
+    if not (job.episode.task.frozen and job.episode.task.name in order):
+        return job, []
+    if not (batch := batches.next_batch(run, jobs, order)):
+        return None, []
+    return own.filter(episode__task__name=batch[0]).first(), batch[1:]
+
+
+def _lease(
+    run: Run, job: Job, worker: Worker, following: list[str], follows: Attempt | None = None
+) -> Claim | None:
+    if not _take(job, run.concurrency):
         return None
     lease = new_token()
     attempt = Attempt.objects.create(
         job=job,
         number=job.attempts.count() + 1,
         worker=worker,
+        follows=follows,
+        following=following,
         lease_fingerprint=fingerprint(lease),
         lease_expires_at=lease_expiry(),
     )
-    Run.objects.filter(pk=run_id).update(last_claimed_at=timezone.now())
+    Run.objects.filter(pk=run.pk).update(last_claimed_at=timezone.now())
     job.run = run
     if job.kind == Job.Kind.EPISODE:
         tell_viewers(job.episode.pk)
@@ -110,17 +171,21 @@ def _claim_from(run_id: UUID, jobs: QuerySet[Job], worker: Worker) -> Claim | No
         lease_s=settings.LEASE_SECONDS,
         time_limit_s=time_limit(job).total_seconds(),
         job=job_message(job),
+        following=tuple(following),
     )
+
+
+def _free_slots(job: Job, concurrency: int) -> list[int | None]:
+    if not job.lane:
+        return [None]
+    running = Job.objects.filter(lane=job.lane, state=Job.State.RUNNING)
+    taken = set(running.values_list("slot", flat=True))
+    return [slot for slot in range(concurrency) if slot not in taken]
 
 
 def _take(job: Job, concurrency: int) -> bool:
     """One conditional update, which a constraint refuses if the endpoint's slot is taken."""
-    free: list[int | None] = [None]
-    if job.lane:
-        running = Job.objects.filter(lane=job.lane, state=Job.State.RUNNING)
-        taken = set(running.values_list("slot", flat=True))
-        free = [slot for slot in range(concurrency) if slot not in taken]
-    for slot in free:
+    for slot in _free_slots(job, concurrency):
         try:
             with transaction.atomic():
                 queued = Job.objects.filter(pk=job.pk, state=Job.State.QUEUED)
