@@ -3,7 +3,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("runs", "0005_protocols_and_draws"),
+        ("runs", "0006_run_findings"),
     ]
 
     operations = [
