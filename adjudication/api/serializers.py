@@ -87,7 +87,7 @@ class Sheet(Shape):
 
 class Work(Shape):
     sheet = Sheet()
-    case = DataclassSerializer(dataclass=Case)
+    case = DataclassSerializer[Case](dataclass=Case)
 
 
 class Progress(DataclassSerializer[queue.Progress]):

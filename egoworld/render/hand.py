@@ -98,7 +98,7 @@ def _limb(points: Array, start: Vec | Array, end: Vec | Array, radii: tuple[floa
     share = np.clip(offsets @ axis / (axis @ axis), 0, 1)
     offsets -= share[:, None] * axis
     distance: Array = np.sqrt(np.einsum("ij,ij->i", offsets, offsets))
-    return distance - (radii[0] + share * (radii[1] - radii[0]))
+    return np.asarray(distance - (radii[0] + share * (radii[1] - radii[0])))
 
 
 def _melted(first: Array, second: Array, softness: float) -> Array:
@@ -109,7 +109,7 @@ def _melted(first: Array, second: Array, softness: float) -> Array:
 def _distances(points: Array) -> list[Array]:
     """To the flesh on each bone."""
     points = points.astype(np.float32)
-    flattened = points * np.float32((0.72, 1, 1))
+    flattened = points * np.array([0.72, 1, 1], dtype=np.float32)
     forearm = _limb(flattened, (0, 0.002, 0), (0, -0.1, 0), (0.0178, 0.026))
     rods = [
         _limb(points, (finger.root[0] * 0.42, 0.018, 0.001), finger.root, (0.0135, finger.radii[0]))

@@ -244,7 +244,8 @@ def _in_view(camera: Frame, spheres: Array, windows: Array) -> Any:
 def _largest(shown: Any, meshes: list[Mesh], rows: Array, camera: Frame) -> Any:
     """As many as the stage has slots for. Those that look smallest are left out."""
     sizes = rows[shown, 3] / np.linalg.norm(rows[shown, :3] - camera.position, axis=1)
-    kept, pictures = [], set()
+    kept = []
+    pictures: set[object] = set()
     for index in shown[np.argsort(-sizes)][:MESH_SLOTS].tolist():
         if meshes[index].picture in pictures or len(pictures) < PICTURE_SLOTS:
             pictures.add(meshes[index].picture)

@@ -70,7 +70,7 @@ def _lit(colour: Image.Image, light: Field) -> Image.Image:
     """Rows run upwards in both. The colour has been brightened by `_HEADROOM`."""
     # Shade is a little warmer than light, as it is where light has bounced off wood.
     warmth = np.array([0.88, 1.0, 1.12], dtype=np.float32)
-    coarse = to_image((1 - (1 - light[..., None]) * warmth) / _HEADROOM)
+    coarse = to_image(np.asarray((1 - (1 - light[..., None]) * warmth) / _HEADROOM, np.float32))
     lit = ImageChops.multiply(colour, coarse.resize(colour.size, Image.Resampling.BILINEAR))
     return lit.transpose(Image.Transpose.FLIP_TOP_BOTTOM)
 

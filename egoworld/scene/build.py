@@ -87,7 +87,7 @@ def build_task(pack: TaskPack, seed: int, labels_dir: Path | None) -> Setting:
         setting = tagged(setting, printed_on(pack, declared, labels_dir))
     except InputError as error:
         raise InputError(f"{pack.task_id}: {error}") from error
-    camera = world.head_camera and HeadCamera.seeded(world.head_camera.light, look_seed)
+    camera = HeadCamera.seeded(world.head_camera.light, look_seed) if world.head_camera else None
     scene = replace(setting.scene, camera=camera, lived_in=declared.lived_in)
     return replace(setting, scene=scene)
 

@@ -9,9 +9,10 @@ from importlib.resources import files
 from random import Random
 
 import numpy as np
+from numpy.typing import NDArray
 
 from egoworld.catalogue import Category, lookup
-from egoworld.geometry import Array, Box, Vec, clamp, crossings
+from egoworld.geometry import Box, Vec, clamp, crossings
 from egoworld.placing import Spot, local_box, posed_size
 from egoworld.scene.entity import Entity, Region
 from egoworld.scene.furnish import Props, noun
@@ -240,7 +241,7 @@ class Clutterer:
         self._taken.append(box)
         return True
 
-    def _shadow(self, box: Box, region: Region) -> Array:
+    def _shadow(self, box: Box, region: Region) -> NDArray[np.bool_]:
         height = 1.6 - self._piece.category.elevation
         eye = (0.0, -self._piece.size[1] / 2 - 0.85, min(height, region.box.z1 + 0.12))
         return crossings(eye, self._points, np.array([box[:3]]), np.array([box[3:]]))[:, 0]

@@ -39,10 +39,9 @@ class Switchboard:
         with self._changed:
             self._changed.wait_for(lambda: self._closed or episode in self._connected)
             models = self._connected.get(episode)
-        model = models and (models.assistant if speaker == "assistant" else models.human)
-        if model is None:
-            raise EndpointError("This episode is not to be played.")
-        return model
+        if models and (model := models.assistant if speaker == "assistant" else models.human):
+            return model
+        raise EndpointError("This episode is not to be played.")
 
 
 @dataclass(frozen=True)

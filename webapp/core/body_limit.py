@@ -17,7 +17,7 @@ from rest_framework.views import APIView
 
 from webapp.core.disk import spare_bytes
 from webapp.core.outages import DISK_FULL
-from webapp.core.storage import FolderStorage
+from webapp.core.storage import name_signed_for
 
 Receive = Callable[[], Awaitable[dict[str, Any]]]
 Send = Callable[[dict[str, Any]], Awaitable[None]]
@@ -55,7 +55,7 @@ def _raised_limit(scope: dict[str, Any]) -> int:
 
 def _is_upload_token(token: str) -> bool:
     try:
-        return bool(FolderStorage.name_signed_for("PUT", token))
+        return bool(name_signed_for("PUT", token))
     except Http404:
         return False
 

@@ -98,7 +98,7 @@ class StateSerializer(serializers.Serializer[Any]):
 class TaskProblemsSerializer(serializers.Serializer[Any]):
     errors = serializers.ListField(child=serializers.CharField())  # type: ignore[assignment]
     warnings = serializers.ListField(child=serializers.CharField())
-    outdated = DataclassSerializer(dataclass=OutdatedText, many=True)
+    outdated = DataclassSerializer[OutdatedText](dataclass=OutdatedText, many=True)
 
 
 class DiffQuery(serializers.Serializer[Any]):

@@ -166,7 +166,7 @@ class NewBoardForm(BoardChangesForm):
     )
 
     class Meta(BoardChangesForm.Meta):
-        fields = (  # type: ignore[assignment]
+        fields = (
             *("suite", "slug", *_SETTINGS, "engine", "human_policy", "human_provider"),
             *("human_model", "human_base_url", "seed", "frame_cap", "is_ranked"),
         )

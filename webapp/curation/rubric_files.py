@@ -1,5 +1,6 @@
 """Criteria from a file: a task's entry of `rubric.json`, or the whole rubric."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from rubric import Rubric, TaskRubric
@@ -16,7 +17,7 @@ NO_HASH = f"sha256:{'0' * 64}"
 def with_rubric(draft: Draft, data: bytes, *, source: str) -> Draft:
     """The draft, with what it leaves empty taken from the file."""
     pack, entry = draft.pack, _entry_in(data, draft.pack.task_id, source)
-    checks = {
+    checks: dict[str, tuple[str, Sequence[str]]] = {
         "task_id": (entry.task_id, [pack.task_id]),
         "source_family": (entry.source_family, [pack.family]),
         "protocol": (entry.protocol, [PROTOCOL_OF_FAMILY[pack.family].name]),

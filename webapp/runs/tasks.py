@@ -44,7 +44,7 @@ def clear_files() -> None:
 
 @app.task(name="runs.clear_deleted_runs_files")
 def clear_deleted_runs_files(run_id: str) -> None:
-    cleanup.clear_deleted_runs_files(Attempt.objects.filter(job__run=run_id))
+    cleanup.clear_deleted_runs_files(Attempt.objects.filter(job__run_id=run_id))
 
 
 @worker_ready.connect

@@ -132,7 +132,7 @@ def _instructions(episode: Episode, command: Command) -> Iterator[str]:
     return instructions(command, episode.world.things(), blind=episode.body.blind)
 
 
-def _first_that_works(episode: Episode, options: Iterator[tuple[str, list[Command]]]) -> str:
+def _first_that_works(episode: Episode, options: Iterator[tuple[str, Sequence[Command]]]) -> str:
     first = None
     for reply, expected in options:
         first = first or reply

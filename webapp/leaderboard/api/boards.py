@@ -69,7 +69,7 @@ class UnrankedSerializer(serializers.Serializer[Any]):
     run = serializers.UUIDField(source="run.pk")
     name = serializers.CharField(source="run.name")
     reason = serializers.CharField()
-    overall = DataclassSerializer(dataclass=Tally)
+    overall = DataclassSerializer[Tally](dataclass=Tally)
 
 
 class LeaderboardQuery(ScoreQuery):

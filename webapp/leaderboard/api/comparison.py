@@ -71,10 +71,9 @@ class ComparisonView(APIView):
             )
             for name, row in found.differing.items()
         ]
-        given = {"runs": [run.pk for run in runs], "score": measure, "differing": differing}
-        return Response(
-            DataclassSerializer(RunComparison(**vars(found) | given), dataclass=RunComparison).data
-        )
+        fields: dict[str, Any] = vars(found) | {"score": measure, "differing": differing}
+        body = RunComparison(runs=[run.pk for run in runs], **fields)
+        return Response(DataclassSerializer(body).data)
 
 
 class PaperFigures(BaseModel):

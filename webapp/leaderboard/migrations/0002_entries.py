@@ -1,8 +1,10 @@
+from typing import Any
+
 import django.db.models.deletion
 from django.db import migrations, models
 
 
-def _added(name, field):
+def _added(name: str, field: "models.Field[Any, Any]") -> migrations.AddField:
     return migrations.AddField("snapshot", name, field, preserve_default=False)
 
 

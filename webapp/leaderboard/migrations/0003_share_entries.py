@@ -3,17 +3,20 @@
 import hashlib
 import json
 import zlib
+from typing import Any
 
+from django.apps.registry import Apps
 from django.db import migrations
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
 
-def share_entries(apps, schema_editor):
+def share_entries(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     database = schema_editor.connection.alias
     snapshots = apps.get_model("leaderboard", "Snapshot").objects.using(database)
     entries = apps.get_model("leaderboard", "Entry").objects.using(database)
-    ids = {}
+    ids: dict[str, int] = {}
     for snapshot in snapshots.select_related("board__suite").order_by("pk"):
-        placings = {"rubric": [], "native": []}
+        placings: dict[str, list[Any]] = {"rubric": [], "native": []}
         for standing in snapshot.standings.order_by("position"):
             data = standing.data
             ranks = [data.pop(name) for name in ("rank", "best_rank", "worst_rank")]
@@ -31,7 +34,7 @@ def share_entries(apps, schema_editor):
         )
 
 
-def _facts(board):
+def _facts(board: Any) -> dict[str, Any]:
     return {
         "title": board.title,
         "description": board.description,

@@ -1,8 +1,10 @@
 import django.db.models.deletion
+from django.apps.registry import Apps
 from django.db import migrations, models
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
 
-def blame_uploads_on_their_runner(apps, schema_editor):
+def blame_uploads_on_their_runner(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     never_valid = apps.get_model("runs", "Attempt").objects.filter(result_text="")
     uploaded = never_valid.filter(job__run__source="self-reported")
     uploaded.filter(fault__in=["platform", "human"]).update(fault="runner")

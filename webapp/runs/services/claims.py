@@ -129,7 +129,7 @@ def _claim_from(
     if pause_if_keys_lost(run):
         return None
     job, following = _choose(run, jobs, order)
-    return job and _lease(run, job, worker, following)
+    return _lease(run, job, worker, following) if job else None
 
 
 def _choose(run: Run, jobs: QuerySet[Job], order: Sequence[str]) -> tuple[Job | None, list[str]]:

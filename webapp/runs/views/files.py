@@ -16,8 +16,8 @@ from webapp.runs.recording import ArtifactLink
 def artifact(request: HttpRequest, token: str, filename: str) -> HttpResponseBase:
     """The file name is only for whoever saves the file."""
     link = ArtifactLink.read(token)
-    holders = User.objects.filter(pk=link.holder_id, is_active=True)
+    holders = User.objects.filter(pk=link.holder_id or 0, is_active=True)
     for audience in (Audience.of(request), *map(Audience, holders)):
-        if audience.episodes().filter(job__attempts=link.attempt_id).exists():
+        if audience.episodes().filter(job__attempts__pk=link.attempt_id).exists():
             return serve_object(request, Attempt(pk=link.attempt_id).object_name(link.artifact))
     raise Http404

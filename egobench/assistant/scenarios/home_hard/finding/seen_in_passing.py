@@ -91,11 +91,11 @@ def seen_in_passing(draft: Draft) -> None:
     for (words, _, twin), thing in zip(wishes, wanted, strict=False):
         if thing is late:
             draft.wearer.interjects(f"Oh, and I need {words} as well.")
-        cabinet = script.place_of(thing)
-        assert cabinet
-        script.explore(cabinet, thing, why="I saw one of them earlier.")
+        place = script.place_of(thing)
+        assert place
+        script.explore(place, thing, why="I saw one of them earlier.")
         script.move(thing, table)
-        script.guide(f"Close {script.name(cabinet)}.", close(cabinet))
+        script.guide(f"Close {script.name(place)}.", close(place))
         marks.ends_up(thing, table, "memory", words)
         draft.choice(thing, [thing, made[twin]])
         draft.choice(cabinet, cabinets)
