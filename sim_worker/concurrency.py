@@ -1,0 +1,114 @@
+"""How many calls an endpoint gets at once."""
+
+import math
+import threading
+import time
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
+from statistics import median
+
+FIRST_LIMIT, HIGHEST_LIMIT = 4, 64
+FEWEST_SAMPLES = 8
+_STEP = 1.5
+_NO_QUEUE = 1.25
+"""A latency within this factor of the best so far shows that calls are not queueing."""
+
+
+class CapacitySearch:
+    """Climbs toward the limit past which more calls at once only queue at the endpoint.
+
+    A round is one limit's calls. Throughput is the limit over the latency, so latency that follows
+    the limit shows a queue, and latency that ignores it shows room. Comparing neighbouring rounds
+    lets latency drift, as it does while conversations grow.
+    """
+
+    def __init__(self, slowest_s: float = math.inf) -> None:
+        self.limit = FIRST_LIMIT
+        self.round = 0
+        self._slowest_s = slowest_s
+        self._latencies: list[float] = []
+        self._best_s = math.inf
+        self._last: tuple[int, float] | None = None
+        self._growth = 2.0
+
+    def answered(self, latency_s: float) -> None:
+        self._latencies.append(latency_s)
+        if len(self._latencies) < max(self.limit, FEWEST_SAMPLES):
+            return
+        latency_s = max(median(self._latencies), 1e-6)
+        self._best_s = min(self._best_s, latency_s)
+        has_room = latency_s <= self._slowest_s and self._has_room(latency_s)
+        self._last = self.limit, latency_s
+        if has_room:
+            self._start_round(math.ceil(self.limit * self._growth))
+        else:
+            self._growth = _STEP
+            self._start_round(math.floor(self.limit / _STEP))
+
+    def overloaded(self) -> None:
+        """The endpoint refused a call as one too many, or let it time out."""
+        self._growth, self._last = 1.1, None
+        self._start_round(self.limit // 2)
+
+    def _has_room(self, latency_s: float) -> bool:
+        if self._last is None or latency_s <= _NO_QUEUE * self._best_s:
+            return True
+        limit_before, latency_before_s = self._last
+        if limit_before == self.limit:
+            return self.limit == 1
+        return math.log(latency_s / latency_before_s) / math.log(self.limit / limit_before) < 0.5
+
+    def _start_round(self, limit: int) -> None:
+        self.limit = min(max(1, limit), HIGHEST_LIMIT)
+        self.round += 1
+        self._latencies.clear()
+
+
+class ConcurrencyLimit:
+    """Lets threads call in the order in which they came: `fixed` at once, or as many as help.
+
+    While replies take longer than `slowest_s`, a limit that is not fixed falls.
+    """
+
+    def __init__(self, fixed: int | None = None, *, slowest_s: float = math.inf) -> None:
+        self._fixed = fixed
+        self._search = CapacitySearch(slowest_s)
+        self._changed = threading.Condition()
+        self._waiting: deque[object] = deque()
+        self._rounds: dict[int, int] = {}
+        """The round in which each calling thread's call began."""
+
+    @property
+    def limit(self) -> int:
+        return self._fixed or self._search.limit
+
+    @contextmanager
+    def slot(self) -> Iterator[None]:
+        """Hold this for one call."""
+        thread = threading.get_ident()
+        with self._changed:
+            self._waiting.append(thread)
+            self._changed.wait_for(
+                lambda: self._waiting[0] == thread and len(self._rounds) < self.limit
+            )
+            self._waiting.popleft()
+            self._rounds[thread] = self._search.round
+            # A call made below the limit says nothing about the limit.
+            at_limit = bool(self._waiting) or len(self._rounds) == self.limit
+            self._changed.notify_all()
+        started, answered = time.monotonic(), False
+        try:
+            yield
+            answered = True
+        finally:
+            with self._changed:
+                if self._rounds.pop(thread) == self._search.round and answered and at_limit:
+                    self._search.answered(time.monotonic() - started)
+                self._changed.notify_all()
+
+    def overloaded(self) -> None:
+        """Call this inside `slot()`. Refusals that come together lower the limit once."""
+        with self._changed:
+            if self._rounds.get(threading.get_ident()) == self._search.round:
+                self._search.overloaded()

@@ -1,0 +1,19 @@
+"""A few engine processes, each holding many step-wise episodes.
+
+An episode that waits for its model holds no core and no process of its own.
+"""
+
+from sim_worker.engines.playthrough import Playthrough, Setup, Tick
+from sim_worker.engines.pool import EngineCrashed, EnginePool, cores, shared_pool
+from sim_worker.engines.remote import RemotePlaythrough
+
+__all__ = [
+    "EngineCrashed",
+    "EnginePool",
+    "Playthrough",
+    "RemotePlaythrough",
+    "Setup",
+    "Tick",
+    "cores",
+    "shared_pool",
+]

@@ -1,0 +1,62 @@
+"""An engine's process: `python -m sim_worker.engines.host SOCKET`. It ends when that closes."""
+
+import os
+import sys
+import traceback
+from contextlib import suppress
+from copy import deepcopy
+from multiprocessing.connection import Connection
+from typing import Any
+
+from egoworld import GraphicsCheck, GraphicsError, check_graphics
+from sim_worker.engines.playthrough import HumanCall, Playthrough, Setup
+from sim_worker.video import VideoError
+from taskpacks import InputError
+
+
+class Host:
+    """The episodes of one engine, by key."""
+
+    def __init__(self) -> None:
+        self._episodes: dict[int, Playthrough] = {}
+
+    def check_graphics(self) -> GraphicsCheck:
+        return check_graphics()
+
+    def open(self, key: int, setup: Setup) -> None:
+        self._episodes[key] = Playthrough(setup)
+
+    def fork(self, key: int, original: int) -> None:
+        self._episodes[key] = deepcopy(self._episodes[original])
+
+    def release(self, key: int) -> None:
+        if episode := self._episodes.pop(key, None):
+            episode.close()
+
+    def call(self, key: int, method: str, *arguments: object) -> object:
+        return getattr(self._episodes[key], method)(*arguments)
+
+
+def serve(connection: Connection) -> None:
+    host = Host()
+    with suppress(EOFError, ConnectionError):
+        while True:
+            name, arguments = connection.recv()
+            connection.send(_answer(host, name, arguments))
+
+
+def _answer(host: Host, name: str, arguments: tuple[Any, ...]) -> tuple[object, Exception | None]:
+    try:
+        return getattr(host, name)(*arguments), None
+    except (HumanCall, InputError, GraphicsError, VideoError) as error:
+        return None, error
+    except Exception as error:  # Of any class, which may not survive pickling.
+        plain = RuntimeError(f"{type(error).__name__}: {error}")
+        plain.add_note(traceback.format_exc())
+        return None, plain
+
+
+if __name__ == "__main__":
+    serve(Connection(int(sys.argv[1])))
+    # Contexts that are freed while the interpreter shuts down only complain.
+    os._exit(0)
