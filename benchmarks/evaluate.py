@@ -22,7 +22,7 @@ from pathlib import Path
 
 from egobench.assistant import scenarios
 from egobench.assistant.replies import SILENT, Reply
-from egoboard.evaluation import read_suite
+from egoboard.evaluation.tasks import read_suite
 from sim_worker.builtin import rehearse
 from tests.sim_worker.gateway.fake_endpoint import FakeEndpoint
 

@@ -24,10 +24,13 @@ from egoboard.cli import (
     worker,
 )
 from egoboard.cli.output import EXIT_BAD_INPUT, EXIT_FAILED, CommandFailed, print_error
+from egoboard.cli.repeats import NoRepeatedFlags
+from egoboard.errors import MissingExtra, ServerUnreachable
 from taskpacks.errors import InputError
 from webapp.supervisor import stop_with_parent
 
 app = typer.Typer(
+    cls=NoRepeatedFlags,
     help="Closed-loop benchmarks for wearable AI assistants.",
     no_args_is_help=True,
     add_completion=False,
@@ -50,7 +53,7 @@ def main() -> None:
     except InputError as error:
         print_error(str(error))
         sys.exit(EXIT_BAD_INPUT)
-    except CommandFailed as error:
+    except (CommandFailed, MissingExtra, ServerUnreachable) as error:
         print_error(str(error))
         sys.exit(EXIT_FAILED)
     except OSError as error:

@@ -1,8 +1,6 @@
 """`egoboard evaluate`: episodes on this machine, with no server."""
 
-import os
 import signal
-import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -10,15 +8,15 @@ import typer
 
 from egoboard.cli.output import EXIT_FAILED, print_error
 from egoboard.cli.paths import usable_path
+from egoboard.errors import EvaluationFailed
 from taskpacks.errors import InputError
 
 if TYPE_CHECKING:
-    from egoboard.evaluation import Options, Task
+    from egoboard.evaluation.options import Options
 
 app = typer.Typer(no_args_is_help=True)
 
 EXIT_INTERRUPTED = 130
-GENERATED_SUITES = ("smoke", "home")
 PROVIDERS = "openai-compatible (the default), openai, anthropic, gemini or http-json."
 ROLES = ("assistant", "human")
 
@@ -31,12 +29,20 @@ def _flag(panel: str, text: str, *names: str) -> Any:
 def evaluate(
     context: typer.Context,
     output_dir: Annotated[Path, _flag("Output", "Where the report and the episodes go.")],
-    suite: Annotated[str | None, _flag("Tasks", "smoke, home, or a suite's folder.")] = None,
+    suite: Annotated[
+        str | None, _flag("Tasks", "A generated suite, such as smoke or home, or a suite's folder.")
+    ] = None,
     taskpack: Annotated[str | None, _flag("Tasks", "One TaskPack file.")] = None,
     openings: Annotated[str | None, _flag("Tasks", "Its interaction_openings.json.")] = None,
     task_ids: Annotated[list[str] | None, _flag("Tasks", "May be repeated.", "--task-id")] = None,
     categories: Annotated[
         list[str] | None, _flag("Tasks", "May be repeated.", "--category")
+    ] = None,
+    draws: Annotated[
+        int | None, _flag("Tasks", "Pool this many draws of a generated suite. Default 1.")
+    ] = None,
+    agent: Annotated[
+        str | None, _flag("Assistant", "MODULE:FUNCTION, from messages to the reply's text.")
     ] = None,
     assistant_control: Annotated[
         str | None, _flag("Assistant", "model (the default), oracle-verbal or silent.")
@@ -63,7 +69,7 @@ def evaluate(
     human_api_key_env: Annotated[str | None, _flag("Human", "The key's variable.")] = None,
     human_timeout_s: Annotated[float | None, _flag("Human", "Default 360.")] = None,
     human_frame_cap: Annotated[int | None, _flag("Human", "Images in a request.")] = None,
-    human_tokens: Annotated[int | None, _flag("Human", "A reply's cap; 0: 320.")] = None,
+    human_tokens: Annotated[int | None, _flag("Human", "A reply's cap; 0: none.")] = None,
     human_reasoning_effort: Annotated[str | None, _flag("Human", "Such as low.")] = None,
     human_temperature: Annotated[
         bool | None, _flag("Human", "Whether to send a temperature of 0, as is the default.")
@@ -75,39 +81,51 @@ def evaluate(
         bool | None, _flag("Episodes", "Without rendering, models get no images.")
     ] = None,
     jobs: Annotated[
-        int | None, _flag("Episodes", "Episodes at once. Default: one for each core.")
+        int | None,
+        _flag("Episodes", "Model calls at once. Default: as many as the model can take."),
     ] = None,
     video: Annotated[str | None, _flag("Output", "off (the default), failures or all.")] = None,
     io_capture: Annotated[
         str | None, _flag("Output", "auto (the default) keeps the frames that were sent; off.")
+    ] = None,
+    min_pass_rate: Annotated[
+        float | None, _flag("Output", "Exit with 1 below this share, such as 0.6.")
     ] = None,
     resume: Annotated[
         bool, _flag("Output", "Play what is missing or void, with the same flags.", "--resume")
     ] = False,
 ) -> None:
     """Play a suite or a TaskPack on the built-in engine, with no server."""
-    from egoboard.evaluation import Evaluation, EvaluationFailed, stored_options
+    from egoboard.evaluation.agents import import_agent
     from egoboard.evaluation.console import print_summary, run_with_progress
+    from egoboard.evaluation.run import Evaluation, stored_options
 
     if jobs is not None and jobs < 1:
         raise InputError("--jobs: should be 1 or more")
+    if min_pass_rate is not None and not 0 <= min_pass_rate <= 1:
+        raise InputError("--min-pass-rate: should be a share from 0 to 1, such as 0.6")
     output_dir = usable_path(output_dir)
     options = _options(context.params, stored_options(output_dir) if resume else None)
-    evaluation = Evaluation(_tasks(options), options, output_dir, resume=resume)
+    if options.agent and not agent:
+        # A folder may come from anybody, so it never chooses what code runs.
+        raise InputError(f"This run is an agent's. To resume it, add --agent {options.agent}")
+    function = import_agent(agent) if agent else None
+    evaluation = Evaluation(options, output_dir, agent=function, resume=resume, warn=_warn)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        for warning in evaluation.check():
-            _warn(warning)
-        report = run_with_progress(evaluation, jobs or _cores())
+        report = run_with_progress(evaluation, jobs)
     except EvaluationFailed as error:
         print_error(str(error))
         raise typer.Exit(EXIT_FAILED) from None
     except KeyboardInterrupt:
         typer.echo("Stopped. Finished episodes are kept: carry on with --resume.", err=True)
         raise typer.Exit(EXIT_INTERRUPTED) from None
-    print_summary(report)
-    typer.echo(f"Report: {evaluation.report_path}")
+    print_summary(report, evaluation.out_dir)
     if report["status"] == "ERROR":
+        raise typer.Exit(EXIT_FAILED)
+    pass_rate = report["native_taskpack"]["strict_pass_rate"]
+    if min_pass_rate is not None and pass_rate < min_pass_rate:
+        print_error(f"The pass rate, {pass_rate:.4g}, is below --min-pass-rate {min_pass_rate:g}.")
         raise typer.Exit(EXIT_FAILED)
 
 
@@ -115,7 +133,8 @@ def _options(flags: dict[str, Any], earlier: "Options | None") -> "Options":
     """The flags that were given, over those of the run that is being resumed."""
     from pydantic import ValidationError
 
-    from egoboard.evaluation import Options
+    from egobench.assistant.scenarios import SUITES
+    from egoboard.evaluation.options import Options
 
     values = (earlier or Options()).model_dump()
     given = {name: value for name, value in flags.items() if value not in (None, (), [])}
@@ -123,7 +142,7 @@ def _options(flags: dict[str, Any], earlier: "Options | None") -> "Options":
         values |= {"suite": "", "taskpack": "", "openings": "", "task_ids": (), "categories": ()}
     for name, value in given.items():
         role, _, field = name.partition("_")
-        if name in ("suite", "taskpack", "openings") and value not in GENERATED_SUITES:
+        if name in ("taskpack", "openings") or (name == "suite" and value not in SUITES):
             values[name] = str(usable_path(value).resolve())
         elif name in values:
             values[name] = value
@@ -139,28 +158,5 @@ def _options(flags: dict[str, Any], earlier: "Options | None") -> "Options":
     return options
 
 
-def _tasks(options: "Options") -> list["Task"]:
-    from egobench.assistant import scenarios
-    from egoboard.evaluation import read_pack, read_suite
-
-    if options.taskpack:
-        openings = Path(options.openings) if options.openings else None
-        return [read_pack(Path(options.taskpack), openings)]
-    if options.suite not in GENERATED_SUITES:
-        if not Path(options.suite).is_dir():
-            raise InputError(f"--suite: should be smoke, home or a folder, not {options.suite}")
-        return read_suite(Path(options.suite), _warn)
-    with tempfile.TemporaryDirectory() as folder:
-        if options.suite == "smoke":
-            scenarios.SMOKE.write(Path(folder))
-        else:
-            scenarios.HOME.write(Path(folder))
-        return read_suite(Path(folder))
-
-
 def _warn(text: str) -> None:
     typer.echo(f"warning: {text}", err=True)
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -62,6 +62,30 @@ def queue(data_dir: DataDir = None) -> None:
     celery.worker_main(["--quiet", "worker", *options, *quiet])
 
 
+@app.command()
+def openenv(
+    suite: Annotated[
+        str | None, typer.Option(help="A name or a folder.", show_default="home")
+    ] = None,
+    taskpack: Annotated[str | None, typer.Option(help="One TaskPack, in place of a suite.")] = None,
+    frames: Annotated[bool, typer.Option(help="Without them, nothing is drawn.")] = True,
+    sessions: Annotated[int, typer.Option(min=1, help="The most clients at once.")] = 64,
+    host: Annotated[str, typer.Option(help="Whoever reaches it can play.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=1, max=65535)] = 8001,
+) -> None:
+    """The Assistant's environment, for OpenEnv clients. It needs no other process."""
+    import uvicorn
+
+    from egoboard.environment.assistant import AssistantEnv
+    from egoboard.integrations.openenv_server import make_app
+
+    application = make_app(AssistantEnv(suite, taskpack, frames), sessions)
+    # Frames are JPEGs already. A trainer may block for minutes, and then answers no ping.
+    uvicorn.run(
+        application, host=host, port=port, ws_per_message_deflate=False, ws_ping_timeout=None
+    )
+
+
 def _warn_if_reachable() -> None:
     """A web process starts without its database too, and says so on `/readyz`."""
     from django.db import DatabaseError, connection

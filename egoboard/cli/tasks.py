@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
 app = typer.Typer(help="Check TaskPacks, and generate suites.", no_args_is_help=True)
 
+MOST_TASKS = 1000
+
 
 @dataclass(frozen=True)
 class Report:
@@ -29,19 +31,31 @@ class Report:
 @app.command()
 def generate(
     out: Annotated[Path, typer.Option(help="A new or empty folder.")],
+    suite: Annotated[str, typer.Option(help="A generated suite.")] = "home",
     seed: Annotated[
+        int | None, typer.Option(help="Any whole number. Leave it out for the public draw.")
+    ] = None,
+    scenarios: Annotated[
+        list[str] | None, typer.Option("--scenario", help="Only this one. May be repeated.")
+    ] = None,
+    levels: Annotated[
+        list[int] | None, typer.Option("--level", help="Only this one, from 1. May be repeated.")
+    ] = None,
+    count: Annotated[
         int | None,
-        typer.Option(help="Any whole number. Leave it out for the public `home` suite."),
+        typer.Option(min=1, max=MOST_TASKS, help="How many tasks.", show_default="one a slot"),
     ] = None,
 ) -> None:
-    """Write 120 TaskPacks and their rubric, in the release's layout."""
-    from egobench.assistant import scenarios
+    """Write TaskPacks and their rubric, in InteractiveWorld's layout."""
+    from egobench.assistant.scenarios.suites import write_drafts
+    from egoboard.draws import generate_drafts
 
     out = usable_path(out)
     if out.exists() and not (out.is_dir() and not any(out.iterdir())):
         raise InputError(f"{out}: exists already. Give --out a new or empty folder")
-    scenarios.HOME.write(out, seed)
-    typer.echo(f"Wrote the suite to {out}")
+    drafts = generate_drafts(suite, seed, scenarios or (), levels or (), count)
+    write_drafts(out, suite, drafts)
+    typer.echo(f"Wrote {len(drafts)} {'task' if len(drafts) == 1 else 'tasks'} to {out}")
 
 
 @app.command()

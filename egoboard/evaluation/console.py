@@ -1,69 +1,77 @@
 """The progress bar and the closing table."""
 
+from pathlib import Path
+
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 from rich.table import Column, Table
 
-from egoboard.evaluation.records import Record
-from egoboard.evaluation.report import Json
+from egoboard.evaluation.records import PAGE, REPORT, Record
+from egoboard.evaluation.report import Json, unscored
 from egoboard.evaluation.run import Evaluation
+from egoboard.evaluation.wording import HEADINGS, counts, figures
+from egoboard.text import printable
 
-LISTED_VOIDS = 5
+LISTED_VOIDS, LISTED_FAILURES, LISTED_REASONS = 5, 12, 2
 
 
-def run_with_progress(evaluation: Evaluation, jobs: int) -> Json:
+def run_with_progress(evaluation: Evaluation, jobs: int | None, *, log: bool = True) -> Json:
+    """With `log`, a file gets a line for each episode in place of the bar."""
     console = Console(stderr=True)
-    columns = (
-        MofNCompleteColumn(),
-        TimeElapsedColumn(),
-        TextColumn("{task.fields[passed]} passed"),
-    )
-    total, passed = len(evaluation.tasks), evaluation.passed
+    shows_bar = console.is_terminal or console.is_jupyter
+    columns = (MofNCompleteColumn(), TimeElapsedColumn(), TextColumn("{task.fields[note]}"))
+    total = len(evaluation.tasks)
     with Progress(
-        *Progress.get_default_columns(), *columns, console=console, disable=not console.is_terminal
+        *Progress.get_default_columns(),
+        *columns,
+        console=console,
+        disable=not shows_bar,
+        redirect_stdout=False,  # an agent's output stays where it was sent
     ) as progress:
         bar = progress.add_task(
-            "Playing", total=total, completed=total - len(evaluation.pending), passed=passed
+            "Playing", total=total, completed=total - len(evaluation.pending), note=""
         )
 
-        def advance(record: Record) -> None:
-            progress.update(bar, advance=1, passed=evaluation.passed)
-            # A log file gets a line for each episode, in place of a bar.
-            if not console.is_terminal:
-                result = record.result
-                verdict = ("pass" if result.native.strict_success else "fail") if result else "void"
-                console.out(f"{progress.tasks[0].completed:.0f}/{total} {record.task_id} {verdict}")
+        def advance(record: Record, at_once: int) -> None:
+            pace = f", {at_once} calls at once" if record.calls and at_once > 1 else ""
+            progress.update(bar, advance=1, note=f"{evaluation.passed} passed{pace}")
+            if log and not shows_bar:
+                line = (
+                    f"{progress.tasks[0].completed:.0f}/{total} {record.task_id} {record.verdict}"
+                )
+                console.out(f"{line}: {_brief(record.reasons)}" if record.reasons else line)
 
         return evaluation.run(jobs=jobs, on_record=advance)
 
 
-def print_summary(report: Json) -> None:
-    figures = ("Tasks", "Scored", "Strict pass", "Completion")
-    table = Table("Category", *(Column(name, justify="right") for name in figures), box=None)
-    for name, row in report["categories"].items():
-        table.add_row(name, *_cells(row["task_count"], row, "native_"))
-    table.add_row("All", *_cells(report["task_count"], report["native_taskpack"], ""), style="bold")
-    console = Console(markup=False, highlight=False, soft_wrap=True)
-    console.print(table)
+def print_summary(report: Json, out_dir: Path) -> None:
+    console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
+    failed = [it for it in report["tasks"] if it["run_status"] == "COMPLETED"]
+    failed = [task for task in failed if task["why_not_passed"]]
+    for task in failed[:LISTED_FAILURES]:
+        console.print(f"FAIL {task['task_id']}: {_brief(task['why_not_passed'])}")
+    if len(failed) > LISTED_FAILURES:
+        console.print(f"{len(failed) - LISTED_FAILURES} more failed. {PAGE} says why.")
 
-    unscored = [task for task in report["tasks"] if task["run_status"] != "COMPLETED"]
-    unscored.sort(key=lambda task: task["run_status"] != "VOID")
-    for task in unscored[:LISTED_VOIDS]:
-        console.print(f"{task['run_status']} {task['task_id']}: {task['error']}")
-    if unscored:
-        console.print(f"{len(unscored)} not scored. --resume plays them again.")
+    table = Table("Category", *(Column(name, justify="right") for name in HEADINGS), box=None)
+    for name, row in report["categories"].items():
+        table.add_row(printable(name), *figures(row))
+    table.add_row("All", *figures(report), style="bold")
+    console.print(table)
+    console.print(counts(report))
+
+    voids = unscored(report["tasks"])
+    for task in voids[:LISTED_VOIDS]:
+        console.print(printable(f"{task['run_status']} {task['task_id']}: {task['error']}"))
+    if voids:
+        console.print(f"{len(voids)} not scored. --resume plays them again.")
     if unfair := [task["task_id"] for task in report["tasks"] if task["unfair"]]:
         console.print(
             f"Counted, but not fair on this engine: {', '.join(unfair)}. The report says why."
         )
-    if truncated := sum(task["counters"]["truncated_replies"] for task in report["tasks"]):
-        console.print(f"{truncated} replies were cut off by the token cap.")
+    console.print(f"Report: {out_dir / REPORT}\nEpisodes: {out_dir / PAGE}")
 
 
-def _cells(count: int, rates: Json, prefix: str) -> list[str]:
-    shares = (rates[f"{prefix}strict_pass_rate"], rates[f"{prefix}mean_completion_score"])
-    return [
-        str(count),
-        str(rates[f"{prefix}scored_tasks"]),
-        *("-" if share is None else f"{share:.1%}" for share in shares),
-    ]
+def _brief(reasons: list[str]) -> str:
+    more = len(reasons) - LISTED_REASONS
+    return printable("; ".join(reasons[:LISTED_REASONS]) + (f"; and {more} more" * (more > 0)))

@@ -1,4 +1,4 @@
-"""What was asked for on the command line. It names keys' variables, and never holds a key."""
+"""What an evaluation was asked to do. It names keys' variables, and never holds a key."""
 
 import os
 from typing import Any, Literal
@@ -6,11 +6,14 @@ from typing import Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, SecretStr
 
 from egobench.assistant.factory import check_players
+from egobench.assistant.scenarios import SUITES
+from egoboard.evaluation.tasks import MOST_DRAWS
 from sim_worker.gateway import VENDOR_URLS, check_address, normalise_base_url, parse_allowed
 from sim_worker.messages import (
     AddressPolicy,
     AssistantControl,
     Endpoint,
+    EpisodeResult,
     EpisodeSettings,
     HumanPolicy,
     Provider,
@@ -29,6 +32,7 @@ FREE_ON_RESUME = {
     "openings": True,
     "task_ids": True,
     "categories": True,
+    "draws": True,
     "video": True,
     "io_capture": True,
     "assistant": {"api_key_env", "timeout_s", "base_url"},
@@ -52,7 +56,9 @@ class EndpointOptions(BaseModel):
 
     def endpoint(self, role: str) -> Endpoint:
         if not self.model:
-            baselines = ", or --assistant-control for a baseline" if role == "assistant" else ""
+            baselines = (
+                ", --agent, or --assistant-control for a baseline" if role == "assistant" else ""
+            )
             raise InputError(f"Give --{role}-model{baselines}")
         try:
             base_url = normalise_base_url(self.provider, self.base_url)
@@ -91,6 +97,9 @@ class Options(BaseModel):
     openings: str = ""
     task_ids: tuple[str, ...] = ()
     categories: tuple[str, ...] = ()
+    draws: int = Field(default=1, ge=1, le=MOST_DRAWS)
+    agent: str = ""
+    """`MODULE:FUNCTION`, where a Python function plays the Assistant."""
     assistant_control: AssistantControl = "model"
     assistant: EndpointOptions = EndpointOptions()
     human_policy: HumanPolicy | None = None
@@ -115,9 +124,23 @@ class Options(BaseModel):
             frame_max_side=self.frame_max_side,
         )
 
+    @property
+    def assistant_name(self) -> str:
+        return self.agent or self.assistant.model or self.assistant_control
+
+    def films(self, result: EpisodeResult) -> bool:
+        return self.video == "all" or (
+            self.video == "failures" and not result.native.strict_success
+        )
+
     def check(self) -> None:
         if bool(self.suite) == bool(self.taskpack):
-            raise InputError("Give either --suite (smoke, home or a folder) or --taskpack")
+            raise InputError(f"Give either --suite ({', '.join(SUITES)} or a folder) or --taskpack")
+        if self.taskpack and self.draws > 1:
+            raise InputError("--draws goes with a generated --suite")
+        plain_endpoint = EndpointOptions(frame_cap=self.assistant.frame_cap)
+        if self.agent and (self.assistant_control != "model" or self.assistant != plain_endpoint):
+            raise InputError("--agent plays the Assistant: leave out the other --assistant flags")
         if self.openings and not self.taskpack:
             raise InputError("--openings goes with --taskpack. A suite has its own")
         if self.video != "off" and not self.render:
@@ -129,7 +152,7 @@ class Options(BaseModel):
         check_players(self.assistant_control, self.chosen_human)
 
     def scoring_terms(self) -> dict[str, Any]:
-        """What two sittings must share for their episodes to count as one run."""
+        """What two invocations must share for their episodes to count as one run."""
         terms = self.model_dump(exclude=FREE_ON_RESUME)  # type: ignore[arg-type]
         for role in ("assistant", "human"):
             terms |= {f"{role}_{name}": value for name, value in terms.pop(role).items()}

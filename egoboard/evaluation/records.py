@@ -1,31 +1,33 @@
-"""One episode's folder, and the playing that fills it."""
+"""What an evaluation's folder keeps of the run, and of each episode."""
 
-import multiprocessing
-import os
-import shutil
-import signal
-import threading
-import traceback
-from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
-from egobench.assistant.frame_store import FOLDER as FRAMES
-from egobench.assistant.thinning import evenly
-from egobench.chat import ChatModel, ChatReply, ChatRequest
 from egoboard.evaluation.options import Options
-from sim_worker.builtin import play
-from sim_worker.gateway import EpisodeModels
-from sim_worker.messages import EpisodeJob, EpisodeResult, Event, Failure, ModelCall, RecordedReply
+from sim_worker.messages import EpisodeResult, Event, Failure, ModelCall, RecordedReply
+from taskpacks import read_json
+from taskpacks.json_files import validate
 
-RECORD = "episode.json"
+MANIFEST, REPORT, PAGE = "run_manifest.json", "report.json", "report.html"
+RECORD, SYSTEM_PROMPT = "episode.json", "system_prompt.txt"
+
+
+class Manifest(BaseModel):
+    schema_version: Literal["egoboard-evaluation/1"]
+    protocol: int = 1
+    """0.1.0 wrote none."""
+    configuration: Options
+    tasks: dict[str, str]
+    """A digest of each task that has been scheduled here, with its opening."""
 
 
 class Record(BaseModel):
     task_id: str
     outcome: EpisodeResult | Failure
     events: tuple[Event, ...] = ()
+    system_prompt: str = ""
 
     @property
     def result(self) -> EpisodeResult | None:
@@ -37,15 +39,35 @@ class Record(BaseModel):
 
     @property
     def replies(self) -> tuple[RecordedReply, ...]:
-        return tuple(
-            RecordedReply(
-                role=call.role,
-                text=call.reply,
-                finish_reason=call.finish_reason,
-                truncated=call.truncated,
-            )
-            for call in self.calls
-        )
+        return tuple(map(RecordedReply.of, self.calls))
+
+    @property
+    def was_cut_off(self) -> bool:
+        """An endpoint or an agent failed, and the episode itself did not."""
+        return isinstance(self.outcome, Failure) and self.outcome.fault != "platform"
+
+    @property
+    def verdict(self) -> Literal["pass", "fail", "void"]:
+        if self.result is None:
+            return "void"
+        return "pass" if self.result.native.strict_success else "fail"
+
+    @property
+    def reasons(self) -> list[str]:
+        """Why it did not pass, in plain words."""
+        if isinstance(self.outcome, Failure):
+            return [self.outcome.message]
+        return why_failed(self.outcome)
+
+
+def why_failed(result: EpisodeResult) -> list[str]:
+    native = result.native
+    if native.strict_success:
+        return []
+    reasons = [f"Not met: {goal.text}" for goal in result.distinct_goals if not goal.ok]
+    if native.assistant_declared_done:
+        return reasons or ["The Assistant said done too early"]
+    return [*reasons, f"The Assistant had not said done when its {result.ticks} ticks ran out"]
 
 
 def write_whole(path: Path, data: bytes) -> None:
@@ -55,6 +77,15 @@ def write_whole(path: Path, data: bytes) -> None:
     unfinished.replace(path)
 
 
+def read_manifest(out_dir: Path) -> Manifest | None:
+    path = out_dir / MANIFEST
+    return validate(Manifest, read_json(path), source=str(path)) if path.is_file() else None
+
+
+def episode_folder(out_dir: Path, task_id: str) -> Path:
+    return out_dir / "episodes" / task_id
+
+
 def read_record(folder: Path) -> Record | None:
     try:
         return Record.model_validate_json((folder / RECORD).read_bytes())
@@ -62,61 +93,8 @@ def read_record(folder: Path) -> Record | None:
         return None
 
 
-@dataclass(frozen=True)
-class _Capped:
-    model: ChatModel
-    images: int
-
-    def complete(self, request: ChatRequest) -> ChatReply:
-        messages = (
-            replace(message, images=tuple(evenly(message.images, self.images)))
-            for message in request.messages
-        )
-        return self.model.complete(replace(request, messages=tuple(messages)))
-
-
-def follow_the_parent() -> None:
-    """Leave interrupts to it, and end when it does: a pool's orphans would play on, then hang."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_exit_with_the_parent, daemon=True).start()
-
-
-def _exit_with_the_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
-
-
-def play_into(folder: Path, job: EpisodeJob, labels_dir: Path | None, options: Options) -> Record:
-    """Runs in a process of the pool."""
+def write_record(folder: Path, record: Record) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    shutil.rmtree(folder / FRAMES, ignore_errors=True)
-    events: list[Event] = []
-    models = EpisodeModels(job, events.append)
-    try:
-        outcome = play(
-            job,
-            assistant=models.assistant,
-            human=models.human and _Capped(models.human, options.human.frame_cap),
-            labels_dir=labels_dir,
-            out_dir=folder,
-            on_event=events.append,
-            render=options.render,
-            video=options.video != "off",
-        )
-    except Exception as error:  # One task's fault must not cost the other 119.
-        message = f"runtime_complete failed: {type(error).__name__}: {error}"
-        outcome = Failure(
-            fault="platform", message=message[:2000], log=traceback.format_exc()[-20_000:]
-        )
-    if options.io_capture == "off":
-        shutil.rmtree(folder / FRAMES, ignore_errors=True)
-    if isinstance(outcome, EpisodeResult) and outcome.video:
-        unwanted = options.video == "failures" and outcome.native.strict_success
-        if unwanted:
-            for name in (outcome.video.file, outcome.video.captions, outcome.video.poster):
-                (folder / name).unlink()
-            outcome = outcome.model_copy(update={"video": None})
-    record = Record(task_id=job.task_id, outcome=models.failure or outcome, events=tuple(events))
+    if record.system_prompt:
+        write_whole(folder / SYSTEM_PROMPT, record.system_prompt.encode())
     write_whole(folder / RECORD, record.model_dump_json().encode())
-    return record

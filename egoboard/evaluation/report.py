@@ -1,20 +1,29 @@
-"""`report.json`, in the shape that the release's runner gives it."""
+"""`report.json`, in the shape that InteractiveWorld's runner gives it."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from dataclasses import asdict
 from pathlib import Path
 from statistics import fmean
 from typing import Any
 
+from egobench.assistant import PROTOCOL
 from egobench.assistant.validity import CHECKS, Check, failed_check
 from egoboard.evaluation.options import Options
-from egoboard.evaluation.records import RECORD, Record
+from egoboard.evaluation.records import RECORD, SYSTEM_PROMPT, Record
 from egoboard.evaluation.tasks import Task
 from egoworld.fairness import assess
 from rubric import PROTOCOL_OF_FAMILY
+from rubric.statistics import mean_interval
 from sim_worker.messages import AssistantTurn, Failure, HumanSpeech
 
 SCHEMA = "interactiveworld-report/1.0"
+NEEDS_REVIEWERS = "The rubric is judged by people: submit the model to a board"
+ONLY_THE_RUBRIC = (
+    "Every task has its native score. Only the rubric score is pending, as it needs reviewers: "
+    "submit the model to a board for that"
+)
+COUNTED = ("replies", "empty_replies", "truncated_replies", "wearer_questions")
 Json = dict[str, Any]
 
 
@@ -35,6 +44,9 @@ def task_report(task: Task, record: Record, folder: Path, options: Options) -> J
         "error": error,
         "taskpack_sha256": task.pack.sha256,
         "assigned_category": task.category,
+        "scenario": task.scenario,
+        "level": task.level,
+        "draw": task.draw,
         "source_family": task.pack.family,
         "protocol": PROTOCOL_OF_FAMILY[task.pack.family].name,
         "unfair": [str(problem) for problem in assess(task.pack, task.labels_dir).problems],
@@ -63,17 +75,27 @@ def task_report(task: Task, record: Record, folder: Path, options: Options) -> J
             "adjudication_status": "PENDING",
             "strict_pass": None,
             "completion_score": None,
-            "reason": "The rubric is judged by people: submit the model to a board",
+            "reason": NEEDS_REVIEWERS,
         },
         "goals": [goal.model_dump() for goal in result.goals] if result else [],
+        "why_not_passed": record.reasons,
         "counters": {
             "n_ticks": result.ticks if result else None,
             "stop_reason": result.stop_reason if result else None,
+            "replies": sum(isinstance(event, AssistantTurn) for event in record.events),
+            "empty_replies": sum(call.empty for call in calls),
             "truncated_replies": sum(call.truncated for call in calls),
+            "wearer_questions": sum(
+                isinstance(event, HumanSpeech) and event.clarification for event in record.events
+            ),
             "input_tokens": sum(call.input_tokens or 0 for call in calls),
             "output_tokens": sum(call.output_tokens or 0 for call in calls),
         },
-        "artifacts": {"dialogue": str(folder / RECORD), "video": video_path},
+        "artifacts": {
+            "dialogue": str(folder / RECORD),
+            "system_prompt": str(folder / SYSTEM_PROMPT) if record.system_prompt else None,
+            "video": video_path,
+        },
         "video": {
             "mode": options.video,
             "status": "CREATED" if video else "SKIPPED",
@@ -84,7 +106,7 @@ def task_report(task: Task, record: Record, folder: Path, options: Options) -> J
 
 def suite_report(tasks: Sequence[Json], manifest: Path, options: Options) -> Json:
     statuses = Counter(task["run_status"] for task in tasks)
-    categories = sorted({task["assigned_category"] for task in tasks})
+    complete = set(statuses) == {"COMPLETED"}
     videos = Counter(task["video"]["status"] for task in tasks)
     return {
         "schema_version": SCHEMA,
@@ -93,19 +115,27 @@ def suite_report(tasks: Sequence[Json], manifest: Path, options: Options) -> Jso
         # These scores are not Isaac's, and with no frames a model was asked to work blind.
         "engine": "builtin",
         "rendered": options.render,
-        "status": "PENDING" if set(statuses) == {"COMPLETED"} else "ERROR",
+        "protocol": PROTOCOL,
+        "draws": options.draws,
+        "status": "PENDING" if complete else "ERROR",
+        "status_reason": ONLY_THE_RUBRIC if complete else "Some tasks have no score",
         "task_count": len(tasks),
         "run_status_counts": dict(statuses),
-        "native_taskpack": _rates(tasks, "native_taskpack_outcome"),
+        "native_taskpack": _rates(tasks, "native_taskpack_outcome")
+        | {"interval": _interval(tasks)},
+        "counters": {name: sum(task["counters"][name] for task in tasks) for name in COUNTED},
         "release_rubric": _rates(tasks, "release_rubric_outcome")
-        | {"adjudication_status_counts": {"PENDING": len(tasks)}},
-        "categories": {
-            name: _category([task for task in tasks if task["assigned_category"] == name])
-            for name in categories
-        },
+        | {"adjudication_status_counts": {"PENDING": len(tasks)}, "reason": NEEDS_REVIEWERS},
+        "categories": _grouped(tasks, "assigned_category"),
+        "scenarios": _grouped(tasks, "scenario"),
         "video": {"status_counts": dict(videos), "created": videos["CREATED"], "failed": 0},
         "tasks": list(tasks),
     }
+
+
+def unscored(tasks: Sequence[Json]) -> list[Json]:
+    """The void ones first, as they are why any others were not played."""
+    return [task for status in ("VOID", "ERROR") for task in tasks if task["run_status"] == status]
 
 
 def _failed_check(failure: Failure) -> Check:
@@ -118,11 +148,12 @@ def _failed_check(failure: Failure) -> Check:
 
 def _participants(options: Options) -> Json:
     is_model = options.assistant_control == "model"
+    backend = "python" if options.agent else options.assistant.provider
     human_is_model = options.chosen_human == "model"
     return {
         "assistant": {
-            "model": options.assistant.model or options.assistant_control,
-            "backend": options.assistant.provider if is_model else options.assistant_control,
+            "model": options.assistant_name,
+            "backend": backend if is_model else options.assistant_control,
             "control": options.assistant_control,
         },
         "human": {
@@ -164,8 +195,25 @@ def _rates(tasks: Sequence[Json], field: str) -> Json:
     }
 
 
-def _category(tasks: Sequence[Json]) -> Json:
-    row: Json = {"task_count": len(tasks)}
+def _interval(tasks: Sequence[Json], cluster: str = "scenario") -> Json | None:
+    """The pass rate's 95% interval. Tasks of one scenario are alike, and count as a cluster."""
+    scored = [task for task in tasks if task["run_status"] == "COMPLETED"]
+    passes = [task["native_taskpack_outcome"]["strict_success"] for task in scored]
+    clusters = [task[cluster] for task in scored]
+    return asdict(mean_interval(passes, clusters=clusters)) if scored else None
+
+
+def _grouped(tasks: Sequence[Json], field: str) -> Json:
+    # A scenario's own rate is a claim about its tasks, and not about other scenarios.
+    cluster = "task_id" if field == "scenario" else "scenario"
+    return {
+        name: _group([task for task in tasks if task[field] == name], cluster)
+        for name in sorted({task[field] for task in tasks})
+    }
+
+
+def _group(tasks: Sequence[Json], cluster: str) -> Json:
+    row: Json = {"task_count": len(tasks), "native_interval": _interval(tasks, cluster)}
     for prefix, field in (
         ("native", "native_taskpack_outcome"),
         ("release", "release_rubric_outcome"),

@@ -1,54 +1,49 @@
 """An evaluation from start to report, which can be stopped and taken up again."""
 
 import errno
-import multiprocessing
-from collections.abc import Callable, Sequence
-from concurrent.futures import ProcessPoolExecutor, as_completed
-from concurrent.futures.process import BrokenProcessPool
+from collections.abc import Callable
+from contextlib import closing
 from pathlib import Path
-from typing import Literal
 
 from filelock import FileLock, Timeout
-from pydantic import BaseModel
 
+from egobench.assistant import PROTOCOL
+from egoboard.errors import EvaluationFailed
+from egoboard.evaluation.agents import Agent
 from egoboard.evaluation.options import Options, address_policy
+from egoboard.evaluation.page import render_page
+from egoboard.evaluation.playing import Assignment, Player
 from egoboard.evaluation.records import (
+    MANIFEST,
+    PAGE,
+    REPORT,
+    Manifest,
     Record,
-    follow_the_parent,
-    play_into,
+    episode_folder,
+    read_manifest,
     read_record,
+    write_record,
     write_whole,
 )
 from egoboard.evaluation.report import Json, suite_report, task_report
-from egoboard.evaluation.tasks import Task, select
-from egoworld import check_graphics
+from egoboard.evaluation.tasks import Task, Warn, read_pack, select, suite_tasks
+from sim_worker.engines import EnginePool
 from sim_worker.gateway import check_endpoints
 from sim_worker.messages import CheckJob, EpisodeJob, Failure
-from taskpacks import InputError, digest_of, pretty_json, read_json
-from taskpacks.json_files import validate
+from taskpacks import InputError, digest_of, pretty_json
 
-MANIFEST, REPORT = "run_manifest.json", "report.json"
 OUTAGES_IN_A_ROW = 3
 
 
-class EvaluationFailed(Exception):
-    """Nothing could be played. The text says what to fix."""
-
-
-class _Manifest(BaseModel):
-    schema_version: Literal["egoboard-evaluation/1"]
-    configuration: Options
-    tasks: dict[str, str]
-    """A digest of each task that has been scheduled here, with its opening."""
-
-
-def _read_manifest(out_dir: Path) -> _Manifest | None:
-    path = out_dir / MANIFEST
-    return validate(_Manifest, read_json(path), source=str(path)) if path.is_file() else None
-
-
 def stored_options(out_dir: Path) -> Options | None:
-    manifest = _read_manifest(out_dir)
+    """The options of the run in `out_dir`, if there is one. It must be one that can be resumed."""
+    manifest = read_manifest(out_dir)
+    if manifest and manifest.protocol != PROTOCOL:
+        raise InputError(
+            f"{out_dir}: was played under protocol {manifest.protocol}, and this version of "
+            f"Egoboard plays protocol {PROTOCOL}. Their scores don't compare, so the run cannot "
+            "be resumed. It is left as it is: evaluate again in a new folder"
+        )
     return manifest.configuration if manifest else None
 
 
@@ -56,19 +51,23 @@ class Evaluation:
     """Making one checks all the input and changes nothing."""
 
     def __init__(
-        self, tasks: Sequence[Task], options: Options, out_dir: Path, *, resume: bool
+        self, options: Options, out_dir: Path, *, agent: Agent | None, resume: bool, warn: Warn
     ) -> None:
-        self.tasks = select(tasks, options.task_ids, options.categories)
-        self.report_path = out_dir.resolve() / REPORT
-        self._options = options
-        self._out_dir = out_dir.resolve()
-        is_model = options.assistant_control == "model"
-        self._assistant = options.assistant.endpoint("assistant") if is_model else None
+        self.out_dir = out_dir.resolve()
+        self.agent_error: BaseException | None = None
+        """The first exception that the agent raised."""
+        self.stopped_early = False
+        self._options, self._agent, self._warn = options, agent, warn
+        earlier = self._earlier_digests(resume=resume)
+        self.tasks = _tasks(options, warn)
+        has_endpoint = options.assistant_control == "model" and not agent
+        self._assistant = options.assistant.endpoint("assistant") if has_endpoint else None
         self._human = options.human.endpoint("human") if options.chosen_human == "model" else None
-        self._digests = {
-            task.task_id: digest_of([task.pack.digest, task.pack.opening]) for task in self.tasks
-        }
-        self._take_up(_read_manifest(out_dir), resume=resume)
+        self._digests = dict(earlier)
+        for task in self.tasks:
+            digest = digest_of([task.pack.digest, task.pack.opening])
+            if self._digests.setdefault(task.task_id, digest) != digest:
+                raise InputError(f"Can't resume: {task.task_id} has changed since the run began")
         found = (read_record(self._folder(task)) for task in self.tasks)
         self._records = {record.task_id: record for record in found if record}
 
@@ -79,15 +78,35 @@ class Evaluation:
 
     @property
     def passed(self) -> int:
-        results = (record.result for record in self._records.values())
-        return sum(result.native.strict_success for result in results if result)
+        return sum(record.verdict == "pass" for record in self._records.values())
 
-    def check(self) -> tuple[str, ...]:
-        """Find out now what would void every episode. Gives any warnings."""
-        if self.pending and self._options.render and not (graphics := check_graphics()).ok:
+    def run(self, *, jobs: int | None, on_record: Callable[[Record, int], None]) -> Json:
+        """Play what is pending, and report. `on_record` also gets the calls allowed at once."""
+        try:
+            with closing(Player(self._options, self._agent, jobs)) as player:
+                if self.pending:
+                    self._check(player.pool)
+                (self.out_dir / "reports").mkdir(parents=True, exist_ok=True)
+                with FileLock(self.out_dir / ".lock", blocking=False):
+                    self._begin()
+                    self._play(player, on_record)
+                    return self._report()
+        except Timeout:
+            raise InputError(f"{self.out_dir}: another evaluation is running there") from None
+        except OSError as error:
+            refused = isinstance(error, PermissionError) or error.errno == errno.EROFS
+            kind = InputError if refused else EvaluationFailed
+            raise kind(f"{error.filename or self.out_dir}: {error.strerror}") from None
+
+    def _check(self, pool: EnginePool) -> None:
+        """Find out now what would void every episode."""
+        engine = pool.warm_up(len(self.pending))
+        if self._assistant or self._human:
+            self._check_endpoints()
+        if self._options.render and not (graphics := engine.call("check_graphics")).ok:
             raise EvaluationFailed(f"{graphics.detail} {graphics.fix}")
-        if not (self.pending and (self._assistant or self._human)):
-            return ()
+
+    def _check_endpoints(self) -> None:
         settings, human_frame_cap = self._options.settings, self._options.human.frame_cap
         if not self._options.render:
             settings, human_frame_cap = settings.model_copy(update={"frame_cap": 0}), 0
@@ -104,76 +123,56 @@ class Evaluation:
             raise EvaluationFailed(result.message)
         self._assistant = self._assistant and result.adjusted(self._assistant, "assistant")
         self._human = self._human and result.adjusted(self._human, "human")
-        return result.warnings
+        for warning in result.warnings:
+            self._warn(warning)
 
-    def run(self, *, jobs: int, on_record: Callable[[Record], None]) -> Json:
-        try:
-            (self._out_dir / "reports").mkdir(parents=True, exist_ok=True)
-            with FileLock(self._out_dir / ".lock", blocking=False):
-                manifest = _Manifest(
-                    schema_version="egoboard-evaluation/1",
-                    configuration=self._options,
-                    tasks=self._digests,
-                )
-                write_whole(self._out_dir / MANIFEST, pretty_json(manifest.model_dump(mode="json")))
-                self.report_path.unlink(missing_ok=True)
-                if self.pending:
-                    self._play(min(jobs, len(self.pending)), on_record)
-                return self._report()
-        except Timeout:
-            raise InputError(f"{self._out_dir}: another evaluation is running there") from None
-        except OSError as error:
-            refused = isinstance(error, PermissionError) or error.errno == errno.EROFS
-            kind = InputError if refused else EvaluationFailed
-            raise kind(f"{error.filename or self._out_dir}: {error.strerror}") from None
-
-    def _take_up(self, earlier: _Manifest | None, *, resume: bool) -> None:
+    def _earlier_digests(self, *, resume: bool) -> dict[str, str]:
+        earlier = read_manifest(self.out_dir)
         if earlier is None:
-            if self._out_dir.is_file():
-                raise InputError(f"--output-dir {self._out_dir}: is a file")
-            if any((self._out_dir / name).exists() for name in (REPORT, "reports", "episodes")):
-                raise InputError(f"{self._out_dir}: holds other results. Choose another folder")
-            return
+            if self.out_dir.is_file():
+                raise InputError(f"{self.out_dir}: is a file, and the output needs a folder")
+            if any((self.out_dir / n).exists() for n in (REPORT, PAGE, "reports", "episodes")):
+                raise InputError(f"{self.out_dir}: holds other results. Choose another folder")
+            return {}
         if not resume:
-            raise InputError(f"{self._out_dir}: holds a run. Add --resume, or use another folder")
+            raise InputError(
+                f"{self.out_dir}: holds a run. Use another folder, or carry on with --resume "
+                "(in Python, resume=True)"
+            )
+        stored_options(self.out_dir)
         before, now = earlier.configuration.scoring_terms(), self._options.scoring_terms()
         for name in (name for name in now if now[name] != before[name]):
             raise InputError(
-                f"--resume: the run was started with {name} {before[name]!r}, not {now[name]!r}"
+                f"Can't resume: the run was started with {name} {before[name]!r}, not {now[name]!r}"
             )
-        for task_id, digest in self._digests.items():
-            if earlier.tasks.get(task_id, digest) != digest:
-                raise InputError(f"--resume: {task_id} has changed since the run was started")
-        self._digests = earlier.tasks | self._digests
+        return earlier.tasks
 
-    def _play(self, jobs: int, on_record: Callable[[Record], None]) -> None:
-        # A GL context does not survive a fork.
-        context = multiprocessing.get_context("spawn")
-        others = set(context.active_children())
-        pool = ProcessPoolExecutor(jobs, context, follow_the_parent)
-        # The longest first, so that no core is left to finish alone.
+    def _begin(self) -> None:
+        manifest = Manifest(
+            schema_version="egoboard-evaluation/1",
+            protocol=PROTOCOL,
+            configuration=self._options,
+            tasks=self._digests,
+        )
+        write_whole(self.out_dir / MANIFEST, pretty_json(manifest.model_dump(mode="json")))
+        for name in (REPORT, PAGE):
+            (self.out_dir / name).unlink(missing_ok=True)
+
+    def _play(self, player: Player, on_record: Callable[[Record, int], None]) -> None:
+        # The longest first, so that none is left to finish alone.
         queue = sorted(self.pending, key=lambda task: -task.pack.runtime.tick_budget)
         outages = 0
-        try:
-            futures = [
-                pool.submit(
-                    play_into, self._folder(task), self._job(task), task.labels_dir, self._options
-                )
-                for task in queue
-            ]
-            for future in as_completed(futures):
-                record = self._records[future.result().task_id] = future.result()
-                on_record(record)
-                down = isinstance(record.outcome, Failure) and record.outcome.fault != "platform"
-                outages = outages + 1 if down else 0
-                if outages == OUTAGES_IN_A_ROW:
-                    break
-        except BrokenProcessPool:
-            raise EvaluationFailed("An episode's process died. Carry on with --resume") from None
-        finally:
-            for process in set(context.active_children()) - others:
-                process.terminate()
-            pool.shutdown(cancel_futures=True)
+        for record in player.play(
+            [Assignment(it, self._job(it), self._folder(it)) for it in queue]
+        ):
+            write_record(episode_folder(self.out_dir, record.task_id), record)
+            self._records[record.task_id] = record
+            on_record(record, player.limit.limit)
+            outages = outages + 1 if record.was_cut_off else 0
+            if outages == OUTAGES_IN_A_ROW:
+                self.stopped_early = True
+                break
+        self.agent_error = player.agent_error
 
     def _job(self, task: Task) -> EpisodeJob:
         void = self._records.get(task.task_id)
@@ -187,27 +186,31 @@ class Evaluation:
             human=self._human,
             settings=self._options.settings,
             addresses=address_policy(),
-            replay=void.replies if void and _was_cut_off(void) else (),
+            # Replaying a Human's refused replies would only void the episode again, and an agent
+            # that has been mended may now say something else.
+            replay=void.replies if void and void.was_cut_off and not self._agent else (),
         )
 
     def _report(self) -> Json:
-        unplayed = Failure(fault="platform", message="Not played, as the endpoint kept failing")
-        reports = []
+        who = "agent" if self._agent else "endpoint"
+        unplayed = Failure(fault="platform", message=f"Not played, as the {who} kept failing")
+        records, reports = [], []
         for task in self.tasks:
-            record = self._records.get(task.task_id) or Record(
-                task_id=task.task_id, outcome=unplayed
-            )
-            reports.append(task_report(task, record, self._folder(task), self._options))
-            path = self._out_dir / "reports" / f"{task.task_id}.json"
-            write_whole(path, pretty_json(reports[-1]))
-        report = suite_report(reports, self._out_dir / MANIFEST, self._options)
-        write_whole(self.report_path, pretty_json(report))
+            record = self._records.get(task.task_id)
+            records.append(record or Record(task_id=task.task_id, outcome=unplayed))
+            reports.append(task_report(task, records[-1], self._folder(task), self._options))
+            write_whole(self.out_dir / "reports" / f"{task.task_id}.json", pretty_json(reports[-1]))
+        report = suite_report(reports, self.out_dir / MANIFEST, self._options)
+        write_whole(self.out_dir / REPORT, pretty_json(report))
+        write_whole(self.out_dir / PAGE, render_page(report, records, self._options).encode())
         return report
 
     def _folder(self, task: Task) -> Path:
-        return self._out_dir / "episodes" / task.task_id
+        return episode_folder(self.out_dir, task.task_id)
 
 
-def _was_cut_off(void: Record) -> bool:
-    """Replaying a Human's refused replies would only void the episode again."""
-    return isinstance(void.outcome, Failure) and void.outcome.fault != "platform"
+def _tasks(options: Options, warn: Warn) -> list[Task]:
+    if options.suite:
+        return suite_tasks(options.suite, options.task_ids, options.categories, options.draws, warn)
+    task = read_pack(Path(options.taskpack), Path(options.openings) if options.openings else None)
+    return select([task], options.task_ids, options.categories)

@@ -2,9 +2,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from egoboard.cli.client.display import printable
-from egoboard.cli.client.requests import read_requests
 from egoboard.cli.client.submit import comparison_links
+from egoboard.run_requests import read_requests
+from egoboard.text import printable
 from taskpacks import InputError
 
 CONFIG = 'board = "home"\nseed = 1\n\n[[runs]]\nmodel = "a"\n\n[[runs]]\nmodel = "b"\nseed = 3\n'

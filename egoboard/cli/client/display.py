@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
+from egoboard.text import printable
+
 
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     from rich.console import Console
@@ -16,12 +18,3 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
         # Into a pipe, nothing should be cut or wrapped.
         console.width = 1000
     console.print(table)
-
-
-def printable(value: object) -> str:
-    """Names are other people's text, and must not steer the terminal."""
-    return "".join(letter if letter.isprintable() else " " for letter in str(value))
-
-
-def percent(share: float | None) -> str:
-    return "-" if share is None else f"{share:.1%}"

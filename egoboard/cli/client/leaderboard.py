@@ -10,12 +10,13 @@ from egoboard.cli.client.connection import (
     DEFAULT_SERVER,
     DEFAULT_TOKEN_VARIABLE,
     AsJson,
-    Connection,
     Server,
     TokenEnv,
+    connect,
 )
-from egoboard.cli.client.display import percent, print_table
+from egoboard.cli.client.display import print_table
 from egoboard.cli.output import print_json
+from egoboard.text import percent
 
 
 class Score(StrEnum):
@@ -31,7 +32,7 @@ def leaderboard(
     as_json: AsJson = False,
 ) -> None:
     """Show a board's ranking."""
-    connection = Connection(server, token_env)
+    connection = connect(server, token_env)
     if board is None:
         boards = connection.every("boards/")
         if as_json:

@@ -1,6 +1,5 @@
 """`egoboard status`, and watching runs until they end."""
 
-import time
 from collections.abc import Sequence
 from typing import Annotated, Any
 from uuid import UUID
@@ -11,17 +10,16 @@ from egoboard.cli.client.connection import (
     DEFAULT_SERVER,
     DEFAULT_TOKEN_VARIABLE,
     AsJson,
-    Connection,
     Server,
     TokenEnv,
-    Unreachable,
+    connect,
 )
-from egoboard.cli.client.display import percent, print_table, printable
+from egoboard.cli.client.display import print_table
 from egoboard.cli.output import EXIT_FAILED, print_error, print_json
+from egoboard.connection import Connection
+from egoboard.text import percent, printable
 
 Watch = Annotated[bool, typer.Option("--watch", help="Wait until it ends; exit 1 if it fails.")]
-POLL_S = 1.0
-MOST_MISSED_POLLS = 120
 
 
 def status(
@@ -32,7 +30,7 @@ def status(
     as_json: AsJson = False,
 ) -> None:
     """Show a run's progress and scores."""
-    connection = Connection(server, token_env)
+    connection = connect(server, token_env)
     runs = (
         [connection.get(f"runs/{run}/")]
         if run
@@ -45,7 +43,7 @@ def report(
     connection: Connection, runs: Sequence[Any], *, watch: bool, as_json: bool, as_list: bool
 ) -> None:
     if watch:
-        runs = _wait_for(connection, list(runs))
+        runs = _wait_for(connection, runs)
     if as_json:
         print_json(runs if as_list else runs[0])
     else:
@@ -72,29 +70,19 @@ def _cells(run: Any) -> list[str]:
     ]
 
 
-def _wait_for(connection: Connection, runs: list[Any]) -> list[Any]:
-    """A paused run needs its owner, so it ends the wait too."""
+def _wait_for(connection: Connection, runs: Sequence[Any]) -> Sequence[Any]:
     from rich.console import Console
     from rich.markup import escape
     from rich.progress import Progress
 
-    missed = 0
+    latest = runs
     with Progress(console=Console(stderr=True), transient=True) as progress:
         bars = [progress.add_task("", total=run["summary"]["episodes"]) for run in runs]
-        while active := [
-            i for i, run in enumerate(runs) if run["state"] in ("checking", "running")
-        ]:
-            time.sleep(POLL_S)
-            try:
-                for index in active:
-                    run = runs[index] = connection.get(f"runs/{runs[index]['id']}/")
-                    progress.update(
-                        bars[index],
-                        description=escape(printable(f"{run['name']}: {run['state']}")),
-                        completed=run["summary"]["finished"] + run["summary"]["void"],
-                    )
-                missed = 0
-            except Unreachable:
-                if (missed := missed + 1) > MOST_MISSED_POLLS:
-                    raise
-    return runs
+        for latest in connection.follow(runs):
+            for bar, run in zip(bars, latest, strict=True):
+                progress.update(
+                    bar,
+                    description=escape(printable(f"{run['name']}: {run['state']}")),
+                    completed=run["summary"]["finished"] + run["summary"]["void"],
+                )
+    return latest

@@ -11,12 +11,13 @@ from egoboard.cli.client.connection import (
     DEFAULT_SERVER,
     DEFAULT_TOKEN_VARIABLE,
     AsJson,
-    Connection,
     Server,
     TokenEnv,
+    connect,
 )
-from egoboard.cli.client.requests import read_requests
 from egoboard.cli.client.status import Watch, report
+from egoboard.connection import Connection
+from egoboard.run_requests import read_requests
 from taskpacks.errors import InputError
 from webapp.leaderboard.limits import MOST_RUNS
 
@@ -82,7 +83,7 @@ def submit(
         "review_trial": review,
     }
     bodies = [request.body() for request in read_requests(config, flags)]
-    connection = Connection(server, token_env)
+    connection = connect(server, token_env)
     if config:
         _try_all(connection, config, bodies)
     runs = []

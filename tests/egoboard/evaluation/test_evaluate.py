@@ -33,8 +33,8 @@ def taskpack(tmp_path):
 
 @pytest.fixture
 def evaluate(out):
-    def run(*flags):
-        arguments = ["evaluate", "--output-dir", str(out), *map(str, flags)]
+    def run(*flags, folder=out):
+        arguments = ["evaluate", "--output-dir", str(folder), *map(str, flags)]
         return CliRunner().invoke(app, arguments, catch_exceptions=False)
 
     return run
@@ -51,7 +51,7 @@ def model_at(fake):
     )
 
 
-def test_a_suite_is_reported_in_the_releases_shape(evaluate, out):
+def test_a_suite_is_reported_in_interactiveworlds_shape(evaluate, out):
     result = evaluate("--suite", "smoke", *ORACLE, "--no-render")
     report = report_in(out)
     assert (result.exit_code, report["status"], report["task_count"]) == (0, "PENDING", 6)
@@ -151,7 +151,7 @@ def test_an_interrupted_run_stops_at_once_and_says_how_to_go_on(out, taskpack):
     ("flags", "cause"),
     [
         ("", "either --suite"),
-        ("--suite hom", "smoke, home or a folder"),
+        ("--suite hom", "should be smoke, home.* or a folder"),
         ("PACK", "Give --assistant-model"),
         ("PACK --assistant-model m", "--assistant-base-url"),
         ("--suite smoke --assistant-model m --human-policy scripted", "cannot evaluate a model"),
@@ -187,7 +187,7 @@ def test_bad_input_names_its_cause_and_writes_nothing(evaluate, out, taskpack, f
 def test_an_unusable_output_folder_is_bad_input(evaluate, tmp_path, taskpack, folder, cause):
     (tmp_path / "loop").symlink_to("loop")
     with pytest.raises(InputError, match=cause):
-        evaluate(*taskpack, *ORACLE, "--no-render", "--output-dir", tmp_path / folder)
+        evaluate(*taskpack, *ORACLE, "--no-render", folder=tmp_path / folder)
 
 
 @pytest.mark.parametrize(("flags", "images"), [("--no-render", 0), ("--human-frame-cap 1", 1)])

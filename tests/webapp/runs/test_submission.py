@@ -2,8 +2,8 @@ import pytest
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.core.serializers import serialize
 
-from egoboard.cli.client.connection import Connection
 from egoboard.cli.client.submit import submit as submit_command
+from egoboard.connection import Connection
 from taskpacks import InputError
 from tests.support.pretend_worker import KEY, submit
 from webapp.catalog.models import Board

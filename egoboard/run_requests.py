@@ -1,4 +1,4 @@
-"""The runs that `egoboard submit` asks for, from flags or from a file."""
+"""The runs to submit: from flags, a file or a call in Python."""
 
 import os
 import tomllib
@@ -54,6 +54,13 @@ class _Config(BaseModel):
     model_config = ConfigDict(extra="allow")
 
     runs: list[dict[str, Any]]
+
+
+def checked_body(board: str, model: str, settings: Mapping[str, Any]) -> dict[str, Any]:
+    """A server would ignore a misspelt setting, and play the run without it."""
+    given = {"board": board, "model": model, **settings}
+    keys = {name: key for name in ("api_key", "human_api_key") if (key := given.pop(name, None))}
+    return validate(RunRequest, given, source="submit").body() | keys
 
 
 def read_requests(config: Path | None, flags: Mapping[str, Any]) -> list[RunRequest]:

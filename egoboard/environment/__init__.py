@@ -1,0 +1,1 @@
+"""The Gymnasium environment, `egoboard/Assistant-v0`."""

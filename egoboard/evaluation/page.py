@@ -1,0 +1,71 @@
+"""`report.html`: every episode's dialogue beside its frames. It needs no server and no script."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from importlib.resources import files
+
+from jinja2 import Environment, StrictUndefined
+
+from egoboard.evaluation.options import Options
+from egoboard.evaluation.records import Record
+from egoboard.evaluation.report import Json
+from egoboard.evaluation.wording import HEADINGS, counts, figures
+from sim_worker.messages import AssistantTurn, Event, ModelCall, Note
+
+
+@dataclass
+class Exchange:
+    """What the wearer said and did, the frames that showed it, and the Assistant's answer."""
+
+    before: list[Event] = field(default_factory=list)
+    new_frames: list[str] = field(default_factory=list)
+    call: ModelCall | None = None
+    turn: AssistantTurn | None = None
+    ticks: int = 1
+    """How many ticks in a row went just like this."""
+
+    def repeats(self, last: "Exchange") -> bool:
+        if self.before or self.new_frames or last.before or not (self.turn and last.turn):
+            return False
+        same_reply = (self.call and self.call.reply) == (last.call and last.call.reply)
+        return same_reply and (self.turn.mode, self.turn.text) == (last.turn.mode, last.turn.text)
+
+
+def exchanges(record: Record) -> list[Exchange]:
+    done: list[Exchange] = []
+    current, seen = Exchange(), set[str]()
+    for event in record.events:
+        if isinstance(event, AssistantTurn):
+            current.turn = event
+            current.new_frames = [name for name in event.frames if name not in seen]
+            seen.update(event.frames)
+            if done and current.repeats(done[-1]):
+                done[-1].ticks += 1
+            else:
+                done.append(current)
+            current = Exchange()
+        elif isinstance(event, ModelCall):
+            current.call = event if event.role == "assistant" else current.call
+        elif not isinstance(event, Note):
+            current.before.append(event)
+    return [*done, current] if current.before else done
+
+
+def render_page(report: Json, records: Sequence[Record], options: Options) -> str:
+    templates = Environment(
+        autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    source = files(__package__).joinpath("report.html").read_text(encoding="utf-8")
+    episodes = sorted(
+        zip(report["tasks"], records, strict=True),
+        key=lambda pair: (pair[0]["assigned_category"], pair[0]["scenario"]),
+    )
+    return templates.from_string(source).render(
+        report=report,
+        options=options,
+        episodes=episodes,
+        headings=HEADINGS,
+        figures=figures,
+        counts=counts,
+        exchanges=exchanges,
+    )

@@ -1,0 +1,220 @@
+"""Plays many episodes at the model's pace: a thread waits for each, and engines do the work."""
+
+import math
+import shutil
+import threading
+import traceback
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future
+from contextlib import AbstractContextManager, closing, nullcontext, suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from queue import Empty, SimpleQueue
+from typing import TypeVar
+
+from egobench.assistant.frame_store import FOLDER as FRAMES
+from egobench.assistant.thinning import evenly
+from egobench.chat import ChatModel, ChatReply, ChatRequest, EndpointError
+from egoboard.evaluation.agents import Agent, AgentFailed, AgentRunner, is_async
+from egoboard.evaluation.options import Options
+from egoboard.evaluation.records import Record
+from egoboard.evaluation.tasks import Task
+from egoworld import GraphicsError
+from sim_worker.concurrency import ConcurrencyLimit
+from sim_worker.engines import EngineCrashed, EnginePool, RemotePlaythrough, Setup, cores
+from sim_worker.gateway import EpisodeModels
+from sim_worker.messages import EpisodeJob, EpisodeResult, Event, Failure
+from sim_worker.video import VideoError
+from taskpacks import InputError
+
+T = TypeVar("T")
+SPARE_EPISODES = 1.25
+"""Episodes under way for each call at once, so that one is ready while another is being drawn."""
+
+
+@dataclass(frozen=True)
+class Assignment:
+    task: Task
+    job: EpisodeJob
+    folder: Path
+
+
+@dataclass(frozen=True)
+class _Model:
+    answer: Callable[[ChatRequest], ChatReply]
+
+    def complete(self, request: ChatRequest) -> ChatReply:
+        return self.answer(request)
+
+
+def episodes_at_once(calls: int, total: int) -> int:
+    """Equal batches, as a small last one would leave the endpoint idle for a whole episode."""
+    return math.ceil(total / max(1, total // math.ceil(SPARE_EPISODES * calls)))
+
+
+class Player:
+    """`jobs` is the most calls at once. Without it the model's capacity is found."""
+
+    def __init__(self, options: Options, agent: Agent | None, jobs: int | None) -> None:
+        if agent and not is_async(agent):
+            jobs = jobs or 1  # a plain function need not be thread-safe
+        self.agent_error: BaseException | None = None
+        """The first exception that the agent raised."""
+        self._options = options
+        self._jobs = jobs
+        self._agent = AgentRunner(agent) if agent else None
+        timeouts = (options.assistant.timeout_s or 180.0, options.human.timeout_s or 360.0)
+        self.limit = ConcurrencyLimit(jobs, slowest_s=min(timeouts) / 3)
+        self.pool = EnginePool(cores() if agent else min(cores(), jobs or cores()))
+        # An opening is most of an episode's drawing, and must not hold up those under way.
+        self._openings = threading.Semaphore(self.pool.size)
+        self._floor: AbstractContextManager[object] = nullcontext()
+        if jobs == 1:
+            self._floor = threading.Lock()
+        self._inbox: SimpleQueue[Record | BaseException | Callable[[], None]] = SimpleQueue()
+        self._stops: list[threading.Event] = []
+
+    def play(self, assignments: Sequence[Assignment]) -> Iterator[Record]:
+        """Each episode's record, as it ends."""
+        waiting, unfinished = deque(assignments), len(assignments)
+        while unfinished:
+            while waiting and unfinished - len(waiting) < self._at_once(len(assignments)):
+                self._stops.append(stop := threading.Event())
+                arguments = (waiting.popleft(), stop)
+                threading.Thread(target=self._post_record, args=arguments, daemon=True).start()
+            try:
+                message = self._inbox.get(timeout=0.2)
+            except Empty:
+                continue  # the limit may have risen
+            if isinstance(message, BaseException):
+                raise message
+            if isinstance(message, Record):
+                unfinished -= 1
+                yield message
+            else:
+                message()
+
+    def close(self) -> None:
+        """Hang up on all that is under way."""
+        for stop in self._stops:
+            stop.set()
+        self.pool.close()
+        if self._agent:
+            self._agent.close()
+
+    def _at_once(self, total: int) -> int:
+        calls_a_model = self._options.assistant_control == "model" or self._options.human.model
+        if self._jobs == 1 or not calls_a_model:
+            return self.pool.size + 1
+        return episodes_at_once(self.limit.limit, total)
+
+    def _post_record(self, assignment: Assignment, stop: threading.Event) -> None:
+        try:
+            self._inbox.put(self._record(assignment, stop))
+        except BaseException as error:
+            self._inbox.put(error)
+
+    def _record(self, assignment: Assignment, stop: threading.Event) -> Record:
+        task, job, folder = assignment.task, assignment.job, assignment.folder
+        options = self._options
+        shutil.rmtree(folder / FRAMES, ignore_errors=True)
+        folder.mkdir(parents=True, exist_ok=True)
+        events: list[Event] = []
+        prompts: set[str] = set()
+        models = EpisodeModels(job, events.append, stop, on_overload=self.limit.overloaded)
+        assistant = self._limited(models.assistant or self._agent_model(events, stop))
+        human = models.human and _capped(self._limited(models.human), options.human.frame_cap)
+        baseline = None if job.control == "model" else job.control
+        setup = Setup(
+            task.pack, job.settings, baseline, job.human_policy, options.render, task.labels_dir
+        )
+        outcome: EpisodeResult | Failure
+        try:
+            with closing(RemotePlaythrough(setup, self.pool, human)) as episode:
+                with self._openings:
+                    tick = episode.reset()
+                with self._floor:
+                    while tick.outcome is None:
+                        events += tick.events
+                        reply = ""
+                        if tick.request:
+                            prompts.add(tick.request.system)
+                            self._keep(tick.frames, folder)
+                            reply = assistant.complete(tick.request).text
+                        tick = episode.step(reply)
+                events += tick.events
+                outcome = tick.outcome
+                if isinstance(outcome, EpisodeResult) and options.films(outcome):
+                    outcome = outcome.model_copy(update={"video": episode.film(folder)})
+        except OSError:
+            raise  # the disk, which the next episode needs too
+        except Exception as error:  # One task's fault must not cost the other 119.
+            outcome = models.failure or self._failure(error)
+        return Record(
+            task_id=job.task_id,
+            outcome=outcome,
+            events=tuple(events),
+            system_prompt="".join(prompts),
+        )
+
+    def _keep(self, frames: dict[str, bytes], folder: Path) -> None:
+        for name, data in frames.items() if self._options.io_capture != "off" else ():
+            if not (folder / name).exists():
+                (folder / name).parent.mkdir(exist_ok=True)
+                (folder / name).write_bytes(data)
+
+    def _limited(self, model: ChatModel) -> ChatModel:
+        def answer(request: ChatRequest) -> ChatReply:
+            with self.limit.slot():
+                return model.complete(request)
+
+        return _Model(answer)
+
+    def _agent_model(self, events: list[Event], stop: threading.Event) -> ChatModel:
+        def answer(request: ChatRequest) -> ChatReply:
+            assert self._agent
+            if stop.is_set():
+                raise EndpointError("Stopped")
+            ask = partial(self._agent.call, request)
+            reply, call = self._on_callers_thread(ask, stop) if self._jobs == 1 else ask()
+            events.append(call)
+            return reply
+
+        return _Model(answer)
+
+    def _on_callers_thread(self, function: Callable[[], T], stop: threading.Event) -> T:
+        """There a debugger, Ctrl-C and thread-local state such as `torch.no_grad` all work."""
+        future: Future[T] = Future()
+
+        def run() -> None:
+            try:
+                future.set_result(function())
+            except Exception as error:
+                future.set_exception(error)
+
+        self._inbox.put(run)
+        while not stop.is_set():
+            with suppress(TimeoutError):
+                return future.result(timeout=1)
+        raise EndpointError("Stopped")
+
+    def _failure(self, error: Exception) -> Failure:
+        if isinstance(error, AgentFailed):
+            self.agent_error = self.agent_error or error.__cause__
+            return Failure(fault="endpoint", message=str(error), log=error.log[-20_000:])
+        if isinstance(error, InputError | GraphicsError | VideoError | EngineCrashed):
+            return Failure(fault="platform", message=str(error)[:2000])
+        log = "".join(traceback.format_exception(error))[-20_000:]
+        return Failure(
+            fault="platform", message=f"runtime_complete failed: {error}"[:2000], log=log
+        )
+
+
+def _capped(model: ChatModel, images: int) -> ChatModel:
+    def answer(request: ChatRequest) -> ChatReply:
+        messages = (replace(it, images=tuple(evenly(it.images, images))) for it in request.messages)
+        return model.complete(replace(request, messages=tuple(messages)))
+
+    return _Model(answer)

@@ -1,0 +1,1 @@
+"""Adapters for other projects. Each needs the extra of its name."""
