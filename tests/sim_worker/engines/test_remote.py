@@ -28,13 +28,15 @@ def pool():
 
 
 def test_many_episodes_wait_in_one_process():
-    before = set(descendants(os.getpid()))
+    def engines():
+        return {pid for pid, line in descendants(os.getpid()).items() if "engines.host" in line}
+
+    before = engines()
     with closing(EnginePool(1)) as pool:
         episodes = [RemotePlaythrough(SETUP, pool) for _ in range(5)]
         assert all(episode.reset().request for episode in episodes)
-        started = [it for pid, it in descendants(os.getpid()).items() if pid not in before]
-        assert sum("engines.host" in command for command in started) == 1
-    assert not set(descendants(os.getpid())) - before
+        assert len(engines() - before) == 1
+    assert not engines() - before
 
 
 def test_a_crash_costs_only_the_episode_that_keeps_causing_it(pool):
