@@ -4,7 +4,7 @@
 two of twenty reviewers. Their verdicts are drawn at random, and tallied by the server's own code.
 
 `python -m benchmarks.review RELEASE_DIR` times the wait for the next episode in the workbench.
-Chromium reviews an imported run of all the release's tasks, on a real `egoboard up` over loopback.
+Chromium reviews an imported run of all InteractiveWorld's tasks, on `egoboard up` over loopback.
 The wait runs from the key that submits to the next episode's criteria and first video frame.
 """
 

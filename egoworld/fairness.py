@@ -29,7 +29,7 @@ class Fairness:
     problems: tuple[Problem, ...]
     """Each is something that the Assistant may need, and that this engine cannot show."""
     notes: tuple[Problem, ...]
-    """Differences from the release that should not decide the task."""
+    """Differences from InteractiveWorld that should not decide the task."""
 
     @property
     def fair(self) -> bool:
@@ -83,7 +83,8 @@ def _unprinted(pack: TaskPack, labels_dir: Path | None) -> Iterator[Problem]:
             f"{label.image} {label.content.text}".lower().replace("_", " ")
         ):
             yield Problem(
-                field, "it shows a map of the release's scene, and these rooms are laid out anew"
+                field,
+                "it shows a map of InteractiveWorld's scene, and these rooms are laid out anew",
             )
         elif label.renderer in ("pictogram", "silhouette"):
             yield Problem(field, f"its {label.renderer} is shown as a word")

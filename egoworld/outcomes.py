@@ -5,7 +5,7 @@ from enum import StrEnum
 
 
 class Reason(StrEnum):
-    """The release's outcome codes. Those that only its physics can give are never reported here."""
+    """InteractiveWorld's outcome codes. Those that only its physics can give never occur here."""
 
     OK = "OK"
     NO_OBJECT = "NO_OBJECT"

@@ -87,7 +87,7 @@ def find_place(
                 if position := _free_position(sizes[turn], region, others, wanted, piled=piled):
                     return Placement(relation, holder, position, turn[1], region, turn[0])
     if key in owner.takes and regions:
-        # The release's own furniture had room for it, so it goes on top of what is there.
+        # InteractiveWorld's own furniture had room for it, so it goes on top of what is there.
         heap = Region("well", regions[0].box._replace(z1=math.inf))
         size = posed_size(item.size, posture)
         position = _free_position(size, heap, others, spot or (0.0, 0.5), piled=True)

@@ -1,4 +1,4 @@
-"""The release's predicates, read from a state."""
+"""InteractiveWorld's predicates, read from a state."""
 
 from dataclasses import dataclass
 from itertools import permutations

@@ -15,7 +15,7 @@ from taskpacks import (
     TraceOutcome,
 )
 
-# The effects that the release's stories record for each family.
+# The effects that InteractiveWorld's stories record for each family.
 _EFFECTS = {
     "navigate_to": {"at"},
     "pick": {"held", "not_inside"},
@@ -62,7 +62,7 @@ def _followed(waypoints: tuple[str, ...], trace: Sequence[Command]) -> bool:
 
 
 def _halted(outcome: HaltOnAbsent, pack: TaskPack, trace: Sequence[Command]) -> bool:
-    """By the first Confirm the facts were seen and nothing forbidden done, as in the release."""
+    """InteractiveWorld's rule: by the first Confirm, all facts seen and nothing forbidden done."""
     halts = [index for index, command in enumerate(trace) if command.family == "confirm"]
     if not halts:
         return False

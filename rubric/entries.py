@@ -104,7 +104,7 @@ class TaskRubric(Block):
         return validate(cls, value, source=source)
 
     def to_json(self) -> dict[str, Any]:
-        """The entry as the release's rubric holds it."""
+        """The entry as InteractiveWorld's rubric holds it."""
         return self.model_dump(mode="json", exclude_unset=True)
 
     @classmethod

@@ -1,4 +1,4 @@
-"""The release's evidence files: one episode's validity, native outcome and criterion values."""
+"""InteractiveWorld's evidence files: an episode's validity, native outcome and criteria."""
 
 import json
 from collections.abc import Iterable, Mapping
@@ -24,7 +24,7 @@ from taskpacks.json_files import (
 )
 
 SCHEMA_VERSION = "interactiveworld-evidence/1.1"
-# The release passes over these in a folder of evidence.
+# InteractiveWorld passes over these in a folder of evidence.
 _NOT_EVIDENCE = ("aggregate.json", "index.json", "report.json", "summary.json")
 
 
@@ -139,7 +139,7 @@ def prepare_evidence(
     validity: Mapping[str, bool | None],
     native: Mapping[str, object],
 ) -> Evidence:
-    """Pending evidence for an episode. Of `native`, only the release's five fields are kept."""
+    """Pending evidence for an episode. Of `native`, it keeps InteractiveWorld's five fields."""
     outcome = {name: native.get(name) for name in NATIVE_FIELDS}
     return Evidence(
         entry=entry,

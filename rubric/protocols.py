@@ -1,4 +1,4 @@
-"""The release's six scoring protocols: which criteria each has, and how their values add up."""
+"""InteractiveWorld's six scoring protocols: each one's criteria, and how their values add up."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass

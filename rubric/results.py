@@ -1,4 +1,4 @@
-"""The release's status and score for evidence, task by task and in aggregate."""
+"""InteractiveWorld's status and score for evidence, task by task and in aggregate."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -131,7 +131,7 @@ class Aggregate:
 def aggregate(
     results: Sequence[TaskResult], rubric: Rubric, *, allow_partial: bool = False
 ) -> Aggregate:
-    """As in the release, rates are withheld until every task is scored, unless `allow_partial`."""
+    """As in InteractiveWorld, rates wait until every task is scored, unless `allow_partial`."""
     counts = Counter(result.entry.task_id for result in results)
     if repeated := [task_id for task_id, count in counts.items() if count > 1]:
         raise InputError(f"{repeated[0]} has more than one result")

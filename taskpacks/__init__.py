@@ -1,4 +1,4 @@
-"""The TaskPack format: its schema, its command grammar and the release's layout."""
+"""The TaskPack format: its schema, its command grammar and InteractiveWorld's layout."""
 
 from taskpacks.commands import (
     Command,

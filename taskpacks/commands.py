@@ -154,7 +154,7 @@ class Command(Immutable):
 
     def _uniform_indices(self) -> tuple[int, ...]:
         indices = tuple(self.indices) or self._default_indices()
-        # The release writes a space as (0) in one place and as (1) in another.
+        # InteractiveWorld writes a space as (0) in one place and as (1) in another.
         return (*indices[:2], 0) if self.space else indices
 
     def _check_amount(self) -> None:

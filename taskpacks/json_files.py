@@ -91,7 +91,7 @@ def field_name(path: FieldPath) -> str:
 
 
 def canonical_json(value: object) -> bytes:
-    """The form that the release hashes: sorted keys, compact, non-ASCII kept."""
+    """The form that InteractiveWorld hashes: sorted keys, compact, non-ASCII kept."""
     text = json.dumps(
         value, sort_keys=True, separators=(",", ":"), ensure_ascii=False, allow_nan=False
     )

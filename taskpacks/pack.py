@@ -79,7 +79,7 @@ class TaskPack(Immutable, BaseModel):
     opening: dict[str, Any] | None = Field(repr=False)
     """The row of the openings file that it uses, if it has no interaction block of its own."""
     warnings: tuple[str, ...]
-    """Faults that the release's runner also lets pass."""
+    """Faults that InteractiveWorld's runner also lets pass."""
     text: str = Field(repr=False)
     """The file exactly: `text.encode()` gives its bytes."""
     sha256: str
@@ -97,7 +97,7 @@ class TaskPack(Immutable, BaseModel):
 
     @property
     def image_names(self) -> tuple[str, ...]:
-        """The pictures that it shows, as paths under the release's `assets/labels/`."""
+        """The pictures that it shows, as paths under InteractiveWorld's `assets/labels/`."""
         labels = (label.image for label in self.world.labels.values() if label.image)
         return tuple(dict.fromkeys((*labels, *self.runtime.textures)))
 
@@ -127,7 +127,7 @@ def parse_taskpack(
 
 
 def load_taskpack(path: Path | str, *, openings: Path | str | None = None) -> TaskPack:
-    """Read a pack. Without `openings`, look for that file beside it, or where a release has it."""
+    """Read a pack. Without `openings`, look for that file beside it, or where a suite has it."""
     path = Path(path)
     data = read_limited(path, max_bytes=MAX_TASKPACK_BYTES)
     raw = parse_json(data, source=str(path))

@@ -1,7 +1,7 @@
 """Checks across a pack's blocks: every key names something, and every index is in range.
 
 An error is a fault that would stop the task from being played or passed. A warning is one that
-the release's runner lets pass, so a published pack may hold it.
+InteractiveWorld's runner lets pass, so a published pack may hold it.
 """
 
 from collections import Counter

@@ -1,4 +1,4 @@
-"""The release's 36 action families and the verbs that spell them."""
+"""InteractiveWorld's 36 action families and the verbs that spell them."""
 
 from dataclasses import dataclass
 

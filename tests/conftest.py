@@ -12,9 +12,9 @@ settings.load_profile("seeded")
 
 @pytest.fixture(scope="session")
 def release_dir():
-    """A checkout of the InteractiveWorld release, whole or partial."""
+    """A checkout of InteractiveWorld, whole or partial."""
     if not (path := os.environ.get("EGOBOARD_RELEASE_DIR")):
-        pytest.skip("EGOBOARD_RELEASE_DIR names no checkout of the release")
+        pytest.skip("EGOBOARD_RELEASE_DIR names no checkout of InteractiveWorld")
     return Path(path).resolve()
 
 

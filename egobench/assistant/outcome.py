@@ -14,7 +14,7 @@ class NativeOutcome(Message):
     assistant_declared_done: bool
     requires_assistant_done: bool
     completion: float = Field(ge=0, le=1)
-    """The share of goal rows that hold at the end, as the release's runner counts it."""
+    """The share of goal rows that hold at the end, as InteractiveWorld's runner counts it."""
 
     @property
     def strict_success(self) -> bool:

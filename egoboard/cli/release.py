@@ -1,4 +1,4 @@
-"""`egoboard release`: the InteractiveWorld release, and other suites in its layout."""
+"""`egoboard release`: InteractiveWorld's tasks, and other suites in its layout."""
 
 from pathlib import Path
 from typing import Annotated
@@ -7,7 +7,9 @@ import typer
 
 from egoboard.cli.server import DataDir, open_server
 
-app = typer.Typer(help="Load the release, or any suite in its layout.", no_args_is_help=True)
+app = typer.Typer(
+    help="Load InteractiveWorld's tasks, or any suite in its layout.", no_args_is_help=True
+)
 
 
 @app.command("import")

@@ -1,4 +1,4 @@
-"""`egoboard runs`: run directories of the release in, and their evidence out."""
+"""`egoboard runs`: run directories of InteractiveWorld in, and their evidence out."""
 
 from pathlib import Path
 from typing import Annotated
@@ -9,7 +9,9 @@ import typer
 from egoboard.cli.server import DataDir, open_server
 from taskpacks.errors import InputError
 
-app = typer.Typer(help="Import runs of the release, and export evidence.", no_args_is_help=True)
+app = typer.Typer(
+    help="Import runs of InteractiveWorld, and export evidence.", no_args_is_help=True
+)
 
 
 @app.command("import")
@@ -78,7 +80,7 @@ def export_command(
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace earlier files.")] = False,
     data_dir: DataDir = None,
 ) -> None:
-    """Write a run's verdicts as the release's evidence files."""
+    """Write a run's verdicts as InteractiveWorld's evidence files."""
     open_server(data_dir)
     from webapp.runs.models import Run
     from webapp.transfers.services.exporting import export_run, write_export
@@ -90,4 +92,4 @@ def export_command(
     valid = export.reviewed + export.pending
     typer.echo(f"Wrote {folder}: {export.reviewed} of {valid} valid episodes are reviewed.")
     if export.pending:
-        typer.echo("The release's --adjudication takes evidence only once all of them are.")
+        typer.echo("InteractiveWorld's --adjudication takes evidence only once all of them are.")

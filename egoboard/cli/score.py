@@ -1,4 +1,4 @@
-"""`egoboard score`: the release's statuses and scores for evidence files."""
+"""`egoboard score`: InteractiveWorld's statuses and scores for evidence files."""
 
 from pathlib import Path
 from typing import Annotated

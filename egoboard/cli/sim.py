@@ -1,4 +1,4 @@
-"""`egoboard sim`: the built-in simulator, with the release's command line."""
+"""`egoboard sim`: the built-in simulator, with InteractiveWorld's command line."""
 
 import errno
 import tempfile
@@ -199,7 +199,7 @@ def _filming(simulator: "Simulator", path: Path | None, fps: int) -> Iterator[No
 
 
 class _Report:
-    """The release's JSON. Frames go to files as they come, and only their paths into it."""
+    """InteractiveWorld's JSON. Frames go to files as they come, and only their paths into it."""
 
     def __init__(self, frames_dir: Path | None) -> None:
         self._frames_dir = frames_dir

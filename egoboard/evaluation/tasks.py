@@ -87,7 +87,7 @@ def _drawn(
 
 
 def read_suite(directory: Path, warn: Warn = lambda _: None) -> list[Task]:
-    """Every task that can be played, which in a partial release is not all."""
+    """Every task that can be played, which in a partial copy is not all."""
     release = read_release(directory, partial=True)
     tasks = [
         Task.of_pack(task.pack, task.category, release.labels_dir)

@@ -1,4 +1,4 @@
-"""The release's 36 action families: each one's precondition, effect and motion."""
+"""InteractiveWorld's 36 action families: each one's precondition, effect and motion."""
 
 from collections.abc import Callable
 

@@ -83,7 +83,7 @@ def _relation(command: Command, entity: Entity, holder: Entity, space: int | Non
     covers = entity.shape == "lid" and holder.fittings.rim
     if command.family == "place" and not space and (covers or "surface" in holder.affordances):
         return "on"
-    # A plain Put into a container that has no surface ends inside it, as in the release.
+    # A plain Put into a container that has no surface ends inside it, as in InteractiveWorld.
     if "container" in holder.affordances and holder.fittings.spaces:
         return "in"
     wanted = "surface" if command.family == "place" else "container"

@@ -175,7 +175,7 @@ def _dwell(actor: Performer, marks: tuple[Mark, ...]) -> None:
 
 
 def _put_back(actor: Performer, entity: Entity) -> None:
-    """The release's LookAt leaves the hand empty, and its oracles count on that."""
+    """InteractiveWorld's LookAt leaves the hand empty, and its oracles count on that."""
     actor.move(0.4, actor.at_ease(actor.pose))
     source = actor.state.taken_from
     assert source is not None

@@ -1,1 +1,1 @@
-"""The release's Python API, so that programs written for its simulator run on this one."""
+"""InteractiveWorld's Python API, so that programs written for its simulator run on this one."""

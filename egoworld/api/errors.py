@@ -1,4 +1,4 @@
-"""The release's errors, as far as a simulator in the same process can have them."""
+"""InteractiveWorld's errors, as far as a simulator in the same process can have them."""
 
 from taskpacks import InputError
 

@@ -1,4 +1,4 @@
-"""What goes into the simulator and what comes out, under the release's names."""
+"""What goes into the simulator and what comes out, under InteractiveWorld's names."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -23,7 +23,7 @@ class SimulatorConfig:
     observation_profile: Literal["agent", "debug"] = "agent"
     visibility_gating: bool = False
     frame_size: tuple[int, int] = FRAME_SIZE
-    # Accepted so that the release's programs run. This engine has no use for them.
+    # Accepted so that InteractiveWorld's programs run. This engine has no use for them.
     visibility_checks: bool = True
     strict_acceptance: bool = False
     output_dir: object = None

@@ -1,4 +1,4 @@
-"""TaskPacks as the release's API presents them, singly and by catalog."""
+"""TaskPacks as InteractiveWorld's API presents them, singly and by catalog."""
 
 import os
 from collections.abc import Mapping
@@ -27,7 +27,7 @@ class TaskSpec:
         expected_sha256: str | None = None,
         expected_task_id: str | None = None,
     ) -> Self:
-        """Label images are looked for where a release keeps them, relative to the pack."""
+        """Label images are looked for where InteractiveWorld keeps them, relative to the pack."""
         try:
             pack = load_taskpack(path)
         except InputError as error:
@@ -83,7 +83,7 @@ class TaskInfo:
 
 
 class TaskCatalog:
-    """The playable tasks of a release or a suite, given its folder or its manifest."""
+    """The playable tasks of InteractiveWorld or of a suite, given its folder or its manifest."""
 
     def __init__(self, manifest_path: Path | str) -> None:
         path = Path(manifest_path).resolve()
@@ -95,10 +95,10 @@ class TaskCatalog:
 
     @classmethod
     def bundled(cls) -> Self:
-        """The release's tasks cannot be bundled, so this reads the checkout that you name."""
+        """InteractiveWorld's tasks cannot be bundled, so this reads the checkout that you name."""
         if not (folder := os.environ.get(RELEASE_VARIABLE)):
             raise TaskCatalogError(
-                f"set {RELEASE_VARIABLE} to a checkout of the release, or to a generated suite"
+                f"set {RELEASE_VARIABLE} to a checkout of InteractiveWorld, or to a generated suite"
             )
         return cls(folder)
 

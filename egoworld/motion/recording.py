@@ -87,7 +87,7 @@ class Recording:
         return self.stretches[which].arrangement(scene, index - starts[which])
 
     def sample(self, count: int) -> tuple[int, ...]:
-        """Evenly spaced frames that end on the last, as the release picks them.
+        """Evenly spaced frames that end on the last, as InteractiveWorld picks them.
 
         A highlight then takes the place of the frame nearest to it, since after a long walk even
         spacing could miss the very thing that was done.

@@ -1,4 +1,4 @@
-"""What a label says, whichever of the release's renderers it names."""
+"""What a label says, whichever of InteractiveWorld's renderers it names."""
 
 from dataclasses import dataclass
 from pathlib import Path

@@ -66,7 +66,7 @@ class Scene:
         return next((name for name, key in self.names.items() if key == entity), entity)
 
     def resolve(self, key: str) -> str | None:
-        """The release names a scene's furniture as in `sofa_mnfbbh_0`; that is our `sofa_0`."""
+        """InteractiveWorld names furniture as in `sofa_mnfbbh_0`; that is our `sofa_0`."""
         plain = "_".join(found.groups()) if (found := _BEHAVIOR_NAME.fullmatch(key)) else key
         return self.names.get(key) or self.names.get(plain) or self.names.get(f"{key}_0")
 

@@ -206,7 +206,7 @@ def _draft(thing: Declaration, demand: Demand, prints: list[Print]) -> _Draft:
 
 
 def _only_holds_inside(draft: _Draft) -> bool:
-    """Whether a plain Put ends inside it, as with the release's containers that have no surface."""
+    """Whether a plain Put ends inside it, as with InteractiveWorld's surfaceless containers."""
     demand = draft.demand
     if demand.wants_on or "surface" in draft.declared.affordances:
         return False
@@ -220,7 +220,7 @@ def _is_opened(draft: _Draft) -> bool:
 
 
 def _is_used_without_opening(draft: _Draft) -> bool:
-    """Whether our shape has a door or a lid in the way where the release's model has none."""
+    """Whether our shape has a door or a lid in the way where InteractiveWorld's model has none."""
     fittings = fittings_for(draft.shape, draft.size, draft.needs)
     holds = draft.demand.inside or (draft.demand.on and not fittings.top)
     doorless = draft.declared.doorless or draft.declared.kind != "container"
@@ -298,7 +298,7 @@ def _has_rim(draft: _Draft) -> bool:
 
 
 def _mark_pans_beside_the_heat(drafts: Mapping[str, _Draft]) -> None:
-    """The release cooks in a pan that stands close to a hob. Our rooms can't know how close."""
+    """InteractiveWorld cooks in a pan close to a hob. Our rooms can't know how close."""
     heated = {
         key
         for draft in drafts.values()
@@ -313,7 +313,7 @@ def _mark_pans_beside_the_heat(drafts: Mapping[str, _Draft]) -> None:
 
 
 def _model_colours(things: Mapping[str, Declaration]) -> dict[str, RGB]:
-    """Different models of one category look different in the release, so they do here."""
+    """Different models of one category look different in InteractiveWorld, so they do here."""
     models: dict[str, list[str | None]] = defaultdict(list)
     colours = {}
     for key, thing in things.items():

@@ -1,6 +1,6 @@
-"""The `isaac` engine: the operator's own install of the InteractiveWorld release.
+"""The `isaac` engine: the operator's own install of InteractiveWorld.
 
-It is tested against the release's documented contract, and has not been run on Isaac Sim.
+It is tested against InteractiveWorld's documented contract, and has not been run on Isaac Sim.
 """
 
 from sim_worker.isaac.doctor import check_imports, check_install

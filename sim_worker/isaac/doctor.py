@@ -12,14 +12,16 @@ from sim_worker.worker.doctor import Finding
 
 EPISODE_MIB = 4096
 PACKAGES = {"isaacsim": "5.1", "omnigibson": "3.9.0", "smplx": "0.1.28", "torch": ""}
-"""The versions that the release's install guide names. It leaves torch's to OmniGibson."""
+"""The versions that InteractiveWorld's install guide names. It leaves torch's to OmniGibson."""
 
 _LAUNCHERS = ("interactiveworld.sh", "run_taskpack.sh", "run_isaac.sh", "simulator.sh")
 _FONTS = {
     "INTERACTIVEWORLD_FONT_REG": "DejaVuSans.ttf",
     "INTERACTIVEWORLD_FONT_BOLD": "DejaVuSans-Bold.ttf",
 }
-_SOURCE_ENV = "Run the release's launch/prepare_assets.sh, then source the env.sh that it writes."
+_SOURCE_ENV = (
+    "Run InteractiveWorld's launch/prepare_assets.sh, then source the env.sh that it writes."
+)
 _VERSION_MARK = "version:"
 _IMPORT = f"""
 import importlib, importlib.metadata, sys
@@ -27,7 +29,7 @@ importlib.import_module(sys.argv[1])
 found = [each.version for each in importlib.metadata.distributions(name=sys.argv[1])]
 print("\\n{_VERSION_MARK}", *found[:1])
 """
-# As the release's runner calls it. The script itself also refuses a `__pycache__` folder.
+# As InteractiveWorld's runner calls it. The script itself also refuses a `__pycache__` folder.
 _VALIDATE = """
 import sys
 sys.path.insert(0, sys.argv[1])
@@ -57,7 +59,7 @@ def check_install(install: Install, slots: int = 1) -> Iterator[Finding]:
     )
     launchers = _check_launchers(install)
     yield launchers
-    if launchers.ok and install.licence_accepted:  # none of the release's programs runs before
+    if launchers.ok and install.licence_accepted:  # none of InteractiveWorld's programs runs before
         yield _check_checkout(install)
         yield _check_assets(install)
     yield _check_fonts(install)
@@ -71,7 +73,7 @@ def check_imports(install: Install) -> Iterator[Finding]:
     for package, wanted in PACKAGES.items():
         done = _run([str(install.launcher("run_isaac.sh")), "-c", _IMPORT, package], environment)
         named = f"{package} {wanted}".strip()
-        fix = f"Install {named} for ISAAC_PYTHON, as the release's docs/INSTALL.md describes."
+        fix = f"Install {named} for ISAAC_PYTHON, as InteractiveWorld's docs/INSTALL.md describes."
         if done.returncode or _VERSION_MARK not in done.stdout:
             yield Finding(package, False, _last_line(done), fix)
             continue
@@ -97,7 +99,7 @@ def _check_checkout(install: Install) -> Finding:
         "checkout",
         done.returncode == 0,
         _last_line(done) if done.returncode else "as released",
-        "The release refuses any added or changed file. `git status --ignored` there shows them.",
+        "InteractiveWorld refuses added or changed files. `git status --ignored` there shows them.",
     )
 
 
@@ -111,12 +113,12 @@ def _check_assets(install: Install) -> Finding:
     except ValueError:
         return Finding("assets", False, _last_line(done), _SOURCE_ENV)
     bad = [check.environment_variable or check.name for check in report.checks if not check.ok]
-    detail = "the release's own doctor passes" if report.ok else f"wrong: {', '.join(bad)}"
+    detail = "InteractiveWorld's own doctor passes" if report.ok else f"wrong: {', '.join(bad)}"
     return Finding("assets", report.ok, detail, _SOURCE_ENV)
 
 
 def _check_fonts(install: Install) -> Finding:
-    """Without them the release only warns, and draws labels that no model can read."""
+    """Without them InteractiveWorld only warns, and draws labels that no model can read."""
     for variable, name in _FONTS.items():
         if (install.checkout / "simulator/physical_world/fonts" / name).is_file():
             continue

@@ -1,4 +1,4 @@
-"""A checkout of the release, and the environment that its launchers get."""
+"""A checkout of InteractiveWorld, and the environment that its launchers get."""
 
 import os
 import sys
@@ -19,7 +19,7 @@ ASSET_VARIABLES = (
     "INTERACTIVEWORLD_SMPLH_MODEL",
     "INTERACTIVEWORLD_WALK_CLIP",
 )
-# Only those that say where things are. The release reads many more ISAAC_* and INTERACTIVEWORLD_*
+# Only those that locate things. InteractiveWorld reads many more ISAAC_* and INTERACTIVEWORLD_*
 # variables, which change an episode without showing in its record.
 _VARIABLES = (
     *ASSET_VARIABLES,
@@ -37,7 +37,7 @@ ORACLE_FAILS = ("GUIDE-14004", "GUIDE-17001", "NARRATE-87016", "ASK-87022")
 class Install:
     checkout: Path
     gpu: int = 0
-    """A physical index, which is the only kind that the release takes."""
+    """A physical index, which is the only kind that InteractiveWorld takes."""
 
     def launcher(self, name: str) -> Path:
         return self.checkout / "launch" / name
@@ -47,8 +47,8 @@ class Install:
         return os.environ.get(LICENCE_VARIABLE, "").strip().lower() in ("y", "yes", "1")
 
     def environment(self) -> dict[str, str]:
-        """What any of the release's programs runs with."""
-        # Left unset, the release's launcher would accept the licence on the operator's behalf.
+        """What any of InteractiveWorld's programs runs with."""
+        # Left unset, InteractiveWorld's launcher would accept the licence on the operator's behalf.
         if not self.licence_accepted:
             raise InputError(f"NVIDIA's licence has not been accepted ({LICENCE_VARIABLE}).")
         environment = allowed_environment(*_VARIABLES)
@@ -62,7 +62,7 @@ class Install:
         return {task.task_id: task for task in manifest.tasks}
 
     def baseline_job(self, task_id: str | None = None) -> EpisodeJob:
-        """A frozen task with the release's own oracle and scripted Human, so it calls no model."""
+        """A frozen task with InteractiveWorld's oracle and scripted Human, so it calls no model."""
         tasks = self.frozen_tasks()
         task_id = task_id or min(tasks, key=_proves_nothing)
         if task_id not in tasks:

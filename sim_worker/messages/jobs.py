@@ -90,7 +90,7 @@ class EpisodeJob(Message):
     label_urls: dict[str, str] = {}
     """Where to fetch each label image, by its path under `assets/labels/`."""
     frozen: bool = False
-    """One of the release's own tasks, which its runner plays by id."""
+    """One of InteractiveWorld's own tasks, which its runner plays by id."""
     control: AssistantControl = "model"
     assistant: Endpoint | None = None
     human_policy: HumanPolicy = "literal"

@@ -31,7 +31,7 @@ class EpisodeResult(Message):
     kind: Literal["episode"] = "episode"
     native: NativeOutcome
     validity: dict[str, bool]
-    """The release's eight checks."""
+    """InteractiveWorld's eight checks."""
     goals: tuple[GoalResult, ...]
     stop_reason: str
     ticks: int
@@ -39,9 +39,9 @@ class EpisodeResult(Message):
     """Each object key in plain words."""
     video: Video | None = None
     run_evidence_sha256: str = ""
-    """The release's digest of its own files. Empty on the built-in engine."""
+    """InteractiveWorld's digest of its own files. Empty on the built-in engine."""
     raw_archive: ArtifactName | None = None
-    """The release's own run directory, as a tar file. Never public."""
+    """InteractiveWorld's own run directory, as a tar file. Never public."""
     requires_causal_review: bool = False
     """InteractiveWorld could not confirm that the Human did what the Assistant said."""
     amended: tuple[HumanAction, ...] = ()

@@ -1,4 +1,4 @@
-"""The release's dialogue log as our events.
+"""InteractiveWorld's dialogue log as our events.
 
 Only what is known to be public becomes a step: what was said aloud, and the parsed command.
 All else in the log, the Human's raw completions and the progress markers among it, is a `Note`.
@@ -39,7 +39,7 @@ def action_details(evaluation: Evaluation) -> dict[int, ActionDetail]:
         visible = None
         for index, row in enumerate(evaluation.transcript[start:], start):
             if row.human_action in commands and action.human_raw in (None, row.human_raw):
-                # The list is also empty where the release did not look, so that says nothing.
+                # The list is also empty where InteractiveWorld did not look, so that says nothing.
                 visible, start = tuple(row.visible_object_keys_internal or ()) or None, index + 1
                 break
         details[action.tick] = ActionDetail(_failure_code(action), visible)

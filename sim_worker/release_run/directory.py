@@ -125,7 +125,7 @@ def worker_folders(directory: Path) -> list[Path]:
 
 
 def log_tail(directory: Path, *other_logs: Path) -> str:
-    """Long lines are cut: the release prints its whole result row after any traceback."""
+    """Long lines are cut: InteractiveWorld prints its whole result row after any traceback."""
     paths = [*sorted(directory.glob("workers/*/runner.log")), *other_logs]
     tails = []
     for path in paths:
@@ -158,7 +158,7 @@ def _read_rows(files: RunFiles, path: Path) -> Iterator[RecordedEpisode]:
             try:
                 document = parse_json(line, source=source, max_bytes=MAX_FILE_BYTES)
             except InputError:
-                # A job killed in mid-write leaves half a row, which the release passes over too.
+                # A job killed in mid-write leaves half a row, which InteractiveWorld skips too.
                 if line.endswith(b"\n") or len(line) > MAX_FILE_BYTES:
                     raise
                 return

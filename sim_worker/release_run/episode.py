@@ -1,4 +1,4 @@
-"""One episode of the release as the record that both engines end in."""
+"""One episode of InteractiveWorld as the record that both engines end in."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass

@@ -16,7 +16,7 @@ _OPTIONAL = ("fpv.mp4", "tpv.mp4", "replay.json.gz", "io", "frames", "tpv_frames
 
 
 def is_desktop_litter(name: str) -> bool:
-    """Whether a file manager, not the release, made a file or folder of this name."""
+    """Whether a file manager, not InteractiveWorld, made a file or folder of this name."""
     return name in (".DS_Store", "Thumbs.db", "desktop.ini", "__MACOSX") or name.startswith("._")
 
 
@@ -61,7 +61,7 @@ class EpisodeFiles(RunFiles):
         return self.folder / f"{self.tag}_{ending}"
 
     def digest(self) -> str:
-        """The release's `run_evidence_sha256`. It shows consistency, not who made the files."""
+        """InteractiveWorld's `run_evidence_sha256`. It shows consistency, not authorship."""
         paths = [self.path(ending) for ending in _REQUIRED]
         for top in map(self.path, _OPTIONAL):
             paths += [

@@ -1,4 +1,4 @@
-"""Our own video of a release episode: the frames that the model saw, under the public dialogue."""
+"""Our video of an InteractiveWorld episode: the model's frames, under the public dialogue."""
 
 from collections.abc import Sequence
 from itertools import groupby

@@ -1,4 +1,4 @@
-"""The release's layout on disk: reading it with every pin verified, and writing it."""
+"""InteractiveWorld's layout on disk: reading it with every pin verified, and writing it."""
 
 from taskpacks.release.layout import Release, ReleaseTask
 from taskpacks.release.pins import IncompleteRelease

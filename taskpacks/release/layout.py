@@ -1,4 +1,4 @@
-"""Where a release keeps its files, and what reading them gives."""
+"""Where InteractiveWorld keeps its files, and what reading them gives."""
 
 from dataclasses import dataclass, field
 from pathlib import Path

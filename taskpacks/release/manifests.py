@@ -1,4 +1,4 @@
-"""The fields of a release's manifests, and of its rubric, that pin other files."""
+"""The fields of a suite's manifests, and of its rubric, that pin other files."""
 
 from typing import Literal
 

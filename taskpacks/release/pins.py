@@ -1,4 +1,4 @@
-"""Reading a release's files against the hashes that pin them."""
+"""Reading a suite's files against the hashes that pin them."""
 
 import codecs
 from dataclasses import dataclass, field
@@ -27,7 +27,7 @@ class PinnedFiles:
         """A file's bytes, or None if it is absent."""
         path = self.root / name
         if not is_inner_path(name) or not path.resolve().is_relative_to(self.root.resolve()):
-            raise InputError(f"{name}: leads outside the release")
+            raise InputError(f"{name}: leads outside the suite's folder")
         return read_limited(path, max_bytes=MAX_FILE_BYTES, source=name) if path.is_file() else None
 
     def lacks(self, what: str) -> None:

@@ -1,4 +1,4 @@
-"""Read a release, whole or partial."""
+"""Read a suite in InteractiveWorld's layout, whole or partial."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -58,7 +58,7 @@ def read_release(directory: Path | str, *, partial: bool = False, name: str = ""
 
 
 def _find_root(directory: Path, name: str) -> Path:
-    """An unpacked archive usually wraps the release in one folder."""
+    """An unpacked archive usually wraps the suite in one folder."""
     if not directory.is_dir():
         raise InputError(f"{name}: no such folder")
     if (directory / layout.RUBRIC).is_file():
@@ -66,7 +66,7 @@ def _find_root(directory: Path, name: str) -> Path:
     match list(directory.glob(f"*/{layout.RUBRIC}")):
         case [rubric]:
             return rubric.parents[2]
-    raise InputError(f"{name}: not a release: it has no {layout.RUBRIC}")
+    raise InputError(f"{name}: not a suite in InteractiveWorld's layout: it has no {layout.RUBRIC}")
 
 
 def _parse(model: type[ModelT], data: bytes | None, name: str) -> ModelT | None:

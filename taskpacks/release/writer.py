@@ -1,4 +1,4 @@
-"""Write a suite in the release's layout."""
+"""Write a suite in InteractiveWorld's layout."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -62,7 +62,7 @@ def write_release(
         _release_manifest(pins.benchmark_id, version, pinned)
     )
     if outside := [name for name in files if not is_inner_path(name)]:
-        raise InputError(f"{outside[0]}: leads outside the release")
+        raise InputError(f"{outside[0]}: leads outside the suite's folder")
     try:
         for name, data in files.items():
             (directory / name).parent.mkdir(parents=True, exist_ok=True)

@@ -25,7 +25,7 @@ class Block(Immutable, BaseModel):
     def _read_json(cls, value: Any) -> Any:
         if not isinstance(value, dict):
             return value
-        # As in the release, a null field is an absent one.
+        # As in InteractiveWorld, a null field is an absent one.
         return {
             name: _with_tuples(item) if name in cls.model_fields else item
             for name, item in value.items()

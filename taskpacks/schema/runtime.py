@@ -71,7 +71,7 @@ class Preparation(Block):
 
 
 class HumanPolicy(Block):
-    """The release requires this state machine but never runs it."""
+    """InteractiveWorld requires this state machine but never runs it."""
 
     version: Literal["human-policy/1.0"]
 
@@ -91,14 +91,14 @@ class Runtime(Block):
 
     @property
     def textures(self) -> tuple[str, ...]:
-        """The pictures of its surface effects, as paths under the release's `assets/labels/`."""
+        """Its surface effects' pictures, as paths under InteractiveWorld's `assets/labels/`."""
         effects = self.surface_effects.values()
         return tuple(str(effect["texture"]) for effect in effects if effect.get("texture"))
 
     @field_validator("dialogue", mode="before")
     @classmethod
     def _without_blank_lines(cls, rows: Any) -> Any:
-        """The release does not count them, and windows cite lines by number."""
+        """InteractiveWorld does not count them, and windows cite lines by number."""
         if not isinstance(rows, tuple):
             return rows
         return tuple(row for row in rows if not isinstance(row, dict) or row.get("say") != "")

@@ -29,7 +29,7 @@ def _uniform_place(place: str) -> str:
 
 
 class Pick(Block):
-    """Which piece of the release's scene is meant. Things with one `name` are one piece."""
+    """Which piece of InteractiveWorld's scene is meant. Things with one `name` are one piece."""
 
     by: str = ""
     name: str | None = None
@@ -72,7 +72,7 @@ class Door(Block):
 
 class Container(Furniture):
     kind: str = "open_bin"
-    """`front_opening` or `open_bin` in the release's packs."""
+    """`front_opening` or `open_bin` in InteractiveWorld's packs."""
     door: Door = Door()
     role: str = ""
     alt_cats: tuple[str, ...] = ()
@@ -136,7 +136,7 @@ class Label(Block):
 
     @property
     def image(self) -> str | None:
-        """The picture that it shows, as a path under the release's `assets/labels/`."""
+        """The picture that it shows, as a path under InteractiveWorld's `assets/labels/`."""
         source = self.content.args.get("source") if self.renderer == "document_scan" else None
         return str(source) if source else None
 

@@ -1,4 +1,4 @@
-"""All of the release's criteria, in one sitting."""
+"""All of InteractiveWorld's criteria, in one sitting."""
 
 import pytest
 

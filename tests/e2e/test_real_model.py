@@ -1,4 +1,4 @@
-"""One of the release's own tasks through the whole path, with a real vision model. Opt-in:
+"""One of InteractiveWorld's own tasks through the whole path, with a real vision model. Opt-in:
 
     EGOBOARD_RELEASE_DIR=… EGOBOARD_TEST_MODEL_URL=http://127.0.0.1:PORT/v1 \\
     EGOBOARD_TEST_MODEL=NAME pytest -s tests/e2e/test_real_model.py

@@ -1,4 +1,4 @@
-"""A pack's own program ran on the release's furniture, so it must run on ours."""
+"""A pack's own program ran on InteractiveWorld's furniture, so it must run on ours."""
 
 import pytest
 

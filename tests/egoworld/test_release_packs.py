@@ -1,4 +1,4 @@
-"""The release's own packs, where a checkout is at hand."""
+"""InteractiveWorld's own packs, where a checkout is at hand."""
 
 import pytest
 

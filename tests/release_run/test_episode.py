@@ -146,7 +146,7 @@ def test_a_live_episode_arrives_piece_by_piece(tmp_path, out, custom):
     assert (out / turn.frames[0]).read_bytes() == episode.sent[0][0]
     assert [jpeg[:2] for jpeg in follower.new_frames()] == [b"\xff\xd8"]
     episode.act("[Grab] <mug> (1)", result="failed")
-    assert actions(follower.poll()) == [], "the release may yet retry it"
+    assert actions(follower.poll()) == [], "InteractiveWorld may yet retry it"
     episode.finish(success=False)
 
     ending = follower.finish()

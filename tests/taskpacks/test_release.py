@@ -46,7 +46,7 @@ def test_a_wrapping_folder_is_looked_through(root):
 
 
 def test_a_folder_that_is_no_release_says_so(tmp_path):
-    assert "not a release" in refusal(tmp_path)
+    assert "not a suite" in refusal(tmp_path)
     assert "no such folder" in refusal(tmp_path / "gone")
 
 
@@ -105,7 +105,7 @@ def test_a_release_is_identified_by_its_content(root, tmp_path):
 @pytest.mark.parametrize(
     ("field", "value", "message"),
     [
-        ("taskpack_path", "../../../outside.json", "leads outside the release"),
+        ("taskpack_path", "../../../outside.json", "leads outside the suite's folder"),
         ("taskpack_sha256", "sha256:" + "0" * 64, "pin different hashes"),
         ("task_id", "FIND-2", "FIND-2 is listed twice"),
         ("task_id", "ASK-9", "has no entry for ASK-9"),
@@ -121,7 +121,7 @@ def test_the_manifest_must_agree_with_the_rubric(root, field, value, message):
 def test_a_link_out_of_the_release_is_not_followed(root, tmp_path):
     (root / PACK).rename(tmp_path / "elsewhere.json")
     (root / PACK).symlink_to(tmp_path / "elsewhere.json")
-    assert "leads outside the release" in refusal(root)
+    assert "leads outside the suite's folder" in refusal(root)
 
 
 def test_only_pinned_packs_are_written(root, tmp_path):

@@ -8,7 +8,7 @@ from webapp.catalog.services.importing import import_suite
 
 @pytest.fixture
 def isaac_board(db, tmp_path):
-    """Three tasks of our own, on a board like the release's."""
+    """Three tasks of our own, on a board like InteractiveWorld's."""
     suite = import_suite(None, write_small_release(tmp_path / "release")).suite
     return Board.objects.create(
         slug="small-isaac",

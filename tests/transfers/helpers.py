@@ -21,7 +21,7 @@ def review(episode, held):
 
 
 def filled_evidence(run_dir, entry, held):
-    """What someone gets by editing the release's pending file."""
+    """What someone gets by editing InteractiveWorld's pending file."""
     row = read_run(run_dir).episodes[entry.task_id].row
     pending = prepare_evidence(
         entry,

@@ -102,7 +102,7 @@ def test_a_rehearsal_never_passes_for_a_run_of_the_release(owner, as_user, run, 
     isaac_board.engine = "builtin"
     isaac_board.save()
     page = as_user(owner).get(reverse("transfers:export", args=[run.pk]), follow=True)
-    assert "A rehearsal is not a run of the release" in page.text
+    assert "A rehearsal is not a run of InteractiveWorld" in page.text
 
 
 def test_files_filled_by_hand_are_not_overwritten_unasked(run, run_dir):

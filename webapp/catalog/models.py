@@ -75,7 +75,7 @@ class Task(models.Model):
     labels = models.JSONField(default=dict)
     """The stored object of each label image, by its path under `assets/labels/`."""
     frozen = models.BooleanField(default=False)
-    """One of the release's own tasks."""
+    """One of InteractiveWorld's own tasks."""
 
     # Read from those files, for lists and charts.
     category = models.CharField(max_length=40)

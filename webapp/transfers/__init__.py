@@ -1,1 +1,1 @@
-"""Runs of the release in, and their evidence out."""
+"""Runs of InteractiveWorld in, and their evidence out."""

@@ -51,7 +51,7 @@ class UploadViewSet(viewsets.ReadOnlyModelViewSet[Upload]):
 
     @extend_schema(request=NewUploadSerializer, responses={202: UploadSerializer})
     def create(self, request: Request) -> Response:
-        """Send a run of the release. It is imported in the background."""
+        """Send a run of InteractiveWorld. It is imported in the background."""
         owner, fields = cast(User, request.user), validated(NewUploadSerializer, request.data)
         if "board" in fields and fields["board"] not in boards_for(owner):
             raise ValidationError({"board": "This board takes no uploaded runs."})
@@ -65,6 +65,6 @@ class EvidenceView(views.APIView):
 
     @extend_schema(responses={(200, "application/zip"): OpenApiTypes.BINARY})
     def get(self, request: Request, run_id: UUID) -> HttpResponseBase:
-        """The run's evidence files, as the release's runner accepts them."""
+        """The run's evidence files, as InteractiveWorld's runner accepts them."""
         run = get_object_or_404(Audience.of(request).runs(), pk=run_id)
         return evidence_download(request._request, cast(User, request.user), run)

@@ -9,7 +9,7 @@ from webapp.transfers.models import Upload
 
 
 def boards_for(actor: Actor) -> list[Board]:
-    """The boards that take runs of the release from this person, the newest suite first."""
+    """The boards that take runs of InteractiveWorld from this person, the newest suite first."""
     boards = listed_boards().filter(engine=Engine.ISAAC).order_by("-suite_id", "pk")
     if actor is not None and not has_role(actor, Role.CURATOR):
         boards = boards.filter(is_open=True, suite__hidden=False)

@@ -8,7 +8,7 @@ KITCHEN, OFFICE = "kitchen_0", "private_office_0"
 
 
 def commands(text):
-    """ "Grab mug; PutOn mug table" in the release's grammar."""
+    """ "Grab mug; PutOn mug table" in InteractiveWorld's grammar."""
     rows = (row.split() for row in text.split(";") if row.strip())
     return [" ".join([f"[{verb}]", *(f"<{key}> (1)" for key in keys)]) for verb, *keys in rows]
 

@@ -40,7 +40,7 @@ def test_each_fault_of_the_machine_is_named_with_its_fix(machine, monkeypatch, t
 
     assert found.keys() == {"ffmpeg", "checkout", "assets", "fonts", "gpu"}
     assert "notes.txt was added" in found["checkout"]
-    assert "WALK_CLIP Run the release's launch/prepare_assets.sh" in found["assets"]
+    assert "WALK_CLIP Run InteractiveWorld's launch/prepare_assets.sh" in found["assets"]
     assert "9 GB free Each slot needs about 4 GB" in found["gpu"]
     assert machine.traces("started") == []
 

@@ -102,7 +102,7 @@ def test_an_admin_imports_an_archive_in_the_browser(admin, as_user, copy, tmp_pa
 
 @pytest.mark.parametrize(
     ("lost", "advice"),
-    [("*.taskpack.json", "Tolerate missing files"), ("rubric.json", "release.zip: not a release")],
+    [("*.taskpack.json", "Tolerate missing files"), ("rubric.json", "release.zip: not a suite")],
 )
 def test_the_browser_is_told_no_flag_and_no_path_of_the_server(
     admin, as_user, copy, tmp_path, lost, advice

@@ -1,4 +1,4 @@
-"""Importing a suite in the release's layout: InteractiveBench itself, or one of ours."""
+"""Importing a suite in InteractiveWorld's layout: InteractiveBench itself, or one of ours."""
 
 import json
 from dataclasses import dataclass
@@ -164,7 +164,7 @@ def _open_release_boards(actor: Actor, suite: Suite) -> None:
         suffix="rehearsal",
         title="Rehearsal" if suite.version == 1 else f"Rehearsal v{suite.version}",
         description=(
-            "The release's TaskPacks on the built-in engine, for trying an endpoint. "
+            "InteractiveWorld's TaskPacks on the built-in engine, for trying an endpoint. "
             "Its scores are never ranked, and are not InteractiveBench results."
         ),
         is_ranked=False,

@@ -1,4 +1,4 @@
-"""Boards, their baselines, and importing a release."""
+"""Boards, their baselines, and importing a suite."""
 
 import shutil
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""A run's verdicts as the release's evidence files."""
+"""A run's verdicts as InteractiveWorld's evidence files."""
 
 import io
 import shutil
@@ -45,7 +45,7 @@ def export_run(actor: Actor, run: Run) -> Export:
     if actor is not None and board.suite.hidden and not has_role(actor, Role.CURATOR):
         raise PermissionDenied("A hidden suite's evidence would disclose its tasks.")
     if board.suite.is_release and board.engine != Engine.ISAAC:
-        raise Refusal("A rehearsal is not a run of the release, so it has no evidence for it.")
+        raise Refusal("A rehearsal is not a run of InteractiveWorld, so it has no evidence for it.")
 
     export, batch = Export(), []
     for episode in run.episodes.select_related("task", "attempt").defer("task__pack_text"):
@@ -53,7 +53,7 @@ def export_run(actor: Actor, run: Run) -> Export:
             continue
         evidence = prepare_evidence(
             episode.task.rubric,
-            # The built-in engine writes none of the release's files, so its own record stands in.
+            # The built-in engine writes none of InteractiveWorld's files, so its record stands in.
             run_evidence_sha256=result.run_evidence_sha256
             or sha256_of(attempt.result_text.encode()),
             validity=result.validity,

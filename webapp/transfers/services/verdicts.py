@@ -68,7 +68,7 @@ def run_judged_in(files: Mapping[str, bytes], owner: User | None) -> Run:
 
 
 def check_binding(evidence: Evidence, digest: str | None, native: Mapping[str, object]) -> None:
-    """As in the release, whoever judges an episode may change only the criteria."""
+    """As in InteractiveWorld, whoever judges an episode may change only the criteria."""
     if digest is None:
         raise InputError(f"{evidence.source}: the run has no valid episode of {evidence.task_id}")
     agreements = {

@@ -12,7 +12,7 @@ _PLAIN = {
     Act.STAND: "StandUp",
     Act.SQUAT: "Squat",
     Act.CONFIRM: "Confirm",
-    # A stated time is dropped, as the release drops it: it would only lengthen the video.
+    # A stated time is dropped, as InteractiveWorld drops it: it would only lengthen the video.
     Act.WAIT: "Wait",
 }
 _AMOUNTS = {**NUMBERS, "few": 3, "couple": 2, "ninety": 90}

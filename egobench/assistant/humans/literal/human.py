@@ -176,7 +176,7 @@ class LiteralHuman:
         if corrects and scene.held:
             # "Wrong one, take the blue one" does not ask to hold both.
             steps = [replace(it, instead=True) if it.act is Act.TAKE else it for it in steps]
-        # As in the release, a watched wearer adds new advice to the old.
+        # As in InteractiveWorld, a watched wearer adds new advice to the old.
         appends = self._persona.self_directed and self.busy and not corrects
         self._start([*self._agenda.steps, *steps] if appends else steps)
 

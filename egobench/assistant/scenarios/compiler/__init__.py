@@ -1,4 +1,4 @@
-"""From a filled-in draft to the release's formats."""
+"""From a filled-in draft to InteractiveWorld's formats."""
 
 from egobench.assistant.scenarios.compiler.criteria import rubric_entry
 from egobench.assistant.scenarios.compiler.pack import compile_pack
