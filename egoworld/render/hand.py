@@ -94,7 +94,8 @@ def bind_pose() -> tuple[Frame, ...]:
 
 def _limb(points: Array, start: Vec | Array, end: Vec | Array, radii: tuple[float, float]) -> Array:
     """The distance to a tapered rod with round ends."""
-    axis, offsets = np.subtract(end, start, dtype=np.float32), points - np.float32(start)
+    axis = np.subtract(end, start, dtype=np.float32)
+    offsets = points - np.asarray(start, dtype=np.float32)
     share = np.clip(offsets @ axis / (axis @ axis), 0, 1)
     offsets -= share[:, None] * axis
     distance: Array = np.sqrt(np.einsum("ij,ij->i", offsets, offsets))
