@@ -28,7 +28,6 @@ from egobench.assistant.scenarios.authoring.labels import (
     sticker,
     sticky_note,
 )
-from egobench.assistant.scenarios.authoring.rng import Rng
 from egobench.assistant.scenarios.authoring.scenario import LEVELS, Draft, Scenario, scenario
 from egobench.assistant.scenarios.authoring.scene import (
     Entity,
@@ -44,6 +43,7 @@ from egobench.assistant.scenarios.authoring.wording import (
     listed,
     sentence,
 )
+from egobench.rng import Rng
 
 __all__ = [
     "LEVELS",

@@ -6,10 +6,10 @@ from typing import Literal, TypeVar
 
 from egobench.assistant.scenarios.authoring.actions import Act
 from egobench.assistant.scenarios.authoring.criteria import Capability, Criteria
-from egobench.assistant.scenarios.authoring.rng import Rng
 from egobench.assistant.scenarios.authoring.scene import Entity, SceneBuilder
 from egobench.assistant.scenarios.authoring.script import Script
 from egobench.assistant.scenarios.authoring.wearer import Wearer
+from egobench.rng import Rng
 from taskpacks.schema.world import Light
 
 T = TypeVar("T")

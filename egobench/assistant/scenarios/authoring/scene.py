@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from egobench.assistant.scenarios.authoring.labels import Print
-from egobench.assistant.scenarios.authoring.rng import Rng
+from egobench.rng import Rng
 from taskpacks.schema.world import Form as Shape
 from taskpacks.schema.world import Wear
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from egobench.assistant.scenarios.authoring.actions import Act, close, grab, look, open_, put, walk
-from egobench.assistant.scenarios.authoring.rng import Rng
 from egobench.assistant.scenarios.authoring.scene import Entity, SceneBuilder, left_to_right
 from egobench.assistant.scenarios.authoring.wording import ORDINALS, listed
+from egobench.rng import Rng
 
 Phase = Literal["opening", "plan", "oracle"]
 

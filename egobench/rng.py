@@ -26,6 +26,9 @@ class Rng:
         """Both ends included."""
         return low + step * self.below((high - low) // step + 1)
 
+    def uniform(self, low: float, high: float) -> float:
+        return low + (high - low) * self._random.random()
+
     def pick(self, options: Sequence[T]) -> T:
         return options[self.below(len(options))]
 
