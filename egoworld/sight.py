@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from egoworld.arrangement import Arrangement
 from egoworld.geometry import Array, Box, Frame, crossings
 from egoworld.placing import posed_size
-from egoworld.printing.layout import lay_out, smallest_print
+from egoworld.printing.layout import smallest_print
 from egoworld.scene.entity import Mark
-from egoworld.scene.marks import LABEL_BANDS
+from egoworld.scene.marks import LABEL_BANDS, written_corners
 from egoworld.scene.solids import solid_part
 
 _SMALLEST_THING_PX = 4.0
@@ -34,20 +34,6 @@ def mark_frame(arrangement: Arrangement, key: str, mark: Mark) -> Frame:
         leaf = arrangement.scene.entities[key].fittings.leaves[0]
         frame = frame @ leaf.frame(arrangement.openness(key))
     return frame @ mark.frame
-
-
-def written_corners(mark: Mark) -> Array:
-    """In the mark's own frame, around what must be in view to read it."""
-    x, z, unit = mark.width / 2, mark.height / 2, mark.height
-    left, right, bottom, top = -x, x, -z, z
-    if mark.content.designed and (text := lay_out(mark.content, mark.aspect).written):
-        left, top, right, bottom = (
-            -x + text[0] * unit,
-            z - text[1] * unit,
-            -x + text[2] * unit,
-            z - text[3] * unit,
-        )
-    return np.array([(left, 0, bottom), (right, 0, bottom), (right, 0, top), (left, 0, top)])
 
 
 def mark_corners(arrangement: Arrangement, key: str, mark: Mark) -> Array:

@@ -19,8 +19,8 @@ from egoworld.outcomes import Reason, Refusal
 from egoworld.placing import find_place, is_vacant
 from egoworld.printing.layout import smallest_print
 from egoworld.scene.entity import Entity, Mark
-from egoworld.scene.marks import is_page
-from egoworld.sight import mark_corners, written_corners
+from egoworld.scene.marks import is_page, written_corners
+from egoworld.sight import mark_corners
 from taskpacks import Command
 
 _READING_DISTANCE = 0.44
@@ -150,7 +150,8 @@ def _presenting(
         # Nobody holds a thing quite square, and what is near the print shows too.
         rng = Random(f"{actor.scene.look_seed}/{entity.key}/{marks[0].content.on_back}")
         yaw, pitch = (rng.choice((-1, 1)) * rng.uniform(0.07, 0.2) for _ in range(2))
-        askew = rotation(yaw, pitch, rng.uniform(-0.035, 0.035))
+        # Tipping a round thing bends its lines, so that is done less.
+        askew = rotation(yaw, pitch * (0.2 if marks[0].radius else 1.0), rng.uniform(-0.035, 0.035))
         held = rotation(pitch=pose.pitch) @ askew @ rotation(pitch=tilt - pose.pitch)
         font = min(smallest_print(mark.content, mark.aspect) * mark.height for mark in marks)
         extent, margin = (extent[0], max(extent[1], font * _FONT_SIZES_IN_VIEW / 1.24)), 1.24

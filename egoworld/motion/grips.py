@@ -98,8 +98,11 @@ def _with_thumb(grip: Grip, at: Vec, *, sliding: int | None = None) -> Grip:
 def _around(points: Array, turn: float) -> Grip:
     """Low on its right, with the fingers round the back and the thumb clear of any print."""
     whole = Box.around(points)
-    level = whole.z0 + clamp(whole.size[2] * 0.3, 0.02 if turn > 0.5 else 0.04, 0.2)
-    apart = np.abs(points[:, 2] - level)
+    level = whole.z0 + clamp(whole.size[2] * 0.3, 0.04, 0.2)
+    apart = np.abs(points[:, 2] - min(level, whole.centre[2]))
+    if turn > 0.5:
+        # Once it is off the table, a short thing is held by the upper fingers.
+        level = min(level, whole.z1 - 0.075)
     band = points[apart < apart.min() + 0.028]
     solid = Box.around(band)._replace(z0=whole.z0, z1=whole.z1)
     (x, y, _), (width, depth, _) = solid.centre, solid.size
@@ -120,9 +123,19 @@ def _around(points: Array, turn: float) -> Grip:
     else:
         flank = band[band[:, 0] > solid.x1 - 0.008]
         along = min(float(flank[:, 1].min()) + 0.04, float(flank[:, 1].mean()))
+        level += float(flank[:, 2].mean() - band[:, 2].mean())
         grip = _placed((0.1, 0.3 * turn, _ON_EDGE), _PALM, (solid.x1, along, level), curl=0.6)
         thumb = (side, along - 0.005, whole.z1)
-    return _with_thumb(replace(grip, solid=solid, roundness=roundness), thumb, sliding=2)
+    grip = _with_thumb(replace(grip, solid=solid, roundness=roundness), thumb, sliding=2)
+    # Where the thing narrows, the thumb comes in to meet it.
+    gaps = grip.frame.apply(grip.thumb) - points
+    lengths = np.linalg.norm(gaps, axis=1)
+    nearest = int(lengths.argmin())
+    if lengths[nearest] < _THUMB_RADIUS * 1.5:
+        return grip
+    return _with_thumb(
+        grip, vec(points[nearest] + gaps[nearest] / lengths[nearest] * _THUMB_RADIUS)
+    )
 
 
 def _pinched(points: Array, *, printed: bool) -> Grip:
@@ -133,8 +146,8 @@ def _pinched(points: Array, *, printed: bool) -> Grip:
     edge = points[np.argmin(np.hypot(*(points[:, :2] - wanted + inward * 0.02).T)), :2]
     near = Box.around(points[np.hypot(*(points[:, :2] - edge).T) < 0.035])
     x, y = edge + inward * min(0.0 if printed else 0.012, float(np.ptp(points[:, :2] @ inward)) / 3)
-    grip = _placed((0.62, 0.0, 2.45), _PINCH, (x - 0.008, y + 0.012, near.z0 - 0.002), curl=0.5)
-    solid = whole.grown(0.02)._replace(z0=near.z0, z1=near.z0 + 0.06)
+    grip = _placed((0.62, 0.0, 2.45), _PINCH, (x - 0.008, y + 0.012, whole.z0 - 0.004), curl=0.6)
+    solid = whole.grown(0.1)._replace(z0=whole.z0 - 0.002, z1=whole.z0 + 0.06)
     return _with_thumb(replace(grip, solid=solid), (x, y, near.z1 + _THUMB_RADIUS * 0.8))
 
 

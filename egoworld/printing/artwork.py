@@ -40,6 +40,7 @@ def artwork(content: Print, aspect: float, main: RGB, tint: RGB | None) -> Image
         "paper": paper,
         "ink": _INK,
         "faint": darker(paper, 0.3),
+        "rule": darker(paper, 0.16),
         "highlight": from_hex("#f4dd62"),
     }
     picture = Image.new("RGB", size, to_bytes(paper))

@@ -67,6 +67,8 @@ class _Sheet:
     def table(self, rows: tuple[tuple[str, ...], ...], size: float, face: Face) -> bool:
         """The first column wraps, and the others are set to the right. False if they don't fit."""
         em = size * self.scale
+        # A wider space keeps a figure from running into its unit.
+        rows = tuple((row[0], *(cell.replace(" ", "  ") for cell in row[1:])) for row in rows)
         widths = [
             max(text_width(row[column], face) for row in rows if len(row) > column) * em + em * 0.9
             for column in range(1, max(map(len, rows), default=0))
@@ -84,6 +86,8 @@ class _Sheet:
                 for line in _broken(row[0], face, first) or [""]:
                     self.texts.append(Text(line, self.margin, self.y + em * 0.62, em, face, "body"))
                     self.y += em * _LEADING
+                # A line leads the eye across, since the page is never quite level.
+                self.patch("box", (self.margin, self.y, x, self.y + em * 0.05), "rule")
             self.y += em * 0.16
         heads = [text_width(row[0], face) for row in rows if len(row) > 1]
         return min(max(heads, default=0.0), 11.0) <= first

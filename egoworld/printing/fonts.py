@@ -26,8 +26,9 @@ def font(face: Face, size: int) -> ImageFont.FreeTypeFont:
 
 
 def pen_face(character: str) -> Face:
-    """The hand's own figures are easily misread, and it has few letters beyond English."""
-    return "Hand" if character.isascii() and character.isalpha() else "SemiboldIt"
+    """The hand's own figures and f are easily misread, and it has few letters beyond English."""
+    plain = character.isascii() and character.isalpha() and character != "f"
+    return "Hand" if plain else "SemiboldIt"
 
 
 @lru_cache(maxsize=4096)

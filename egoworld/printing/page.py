@@ -7,7 +7,7 @@ from typing import Literal
 from egoworld.printing.fonts import Face, text_width
 
 Role = Literal["title", "body", "aside"]
-Ink = Literal["main", "dark", "second", "paper", "ink", "faint", "highlight"]
+Ink = Literal["main", "dark", "second", "paper", "ink", "faint", "rule", "highlight"]
 Rect = tuple[float, float, float, float]
 
 

@@ -137,7 +137,7 @@ def _nails(skin: RGB) -> list[Mesh]:
     for digit in DIGITS:
         model, length, tip = Model(), digit.lengths[2], digit.radii[3]
         plate = Box(
-            -tip * 0.76, length * 0.36, tip * 0.2, tip * 0.76, length + tip * 0.62, tip * 1.1
+            -tip * 0.76, length * 0.42, tip * 0.2, tip * 0.76, length + tip * 0.62, tip * 1.2
         )
         nail = model.ball(plate, Paint(mix(skin, (0.96, 0.78, 0.76), 0.6), "gloss"), 0.75)
         nail.shade = np.ones(len(nail.vertices))

@@ -80,6 +80,9 @@ def _mesh(batch: list[Piece], finish: str, rgb: RGB, when: str, picture: Picture
     faces = np.concatenate([p.faces + at for p, at in zip(batch, offsets, strict=False)])
     across = face_normals(vertices, faces)
     normals = vertex_normals(faces, across, len(vertices))
+    for piece, at in zip(batch, offsets, strict=False):
+        if piece.smooth is not None:
+            normals[at : at + len(piece.smooth)] = piece.smooth
     if finish in PLAIN:
         uv = _palette_uv(batch, counts, normals)
     elif finish in GRAINS:

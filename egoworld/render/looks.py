@@ -15,6 +15,7 @@ from egoworld.geometry import Array, Box, Frame, vec
 from egoworld.printing.content import Print
 from egoworld.printing.pictures import label_picture
 from egoworld.render import parts
+from egoworld.render.cutting import cut_up
 from egoworld.render.furniture import FURNITURE
 from egoworld.render.furniture.joinery import STEEL
 from egoworld.render.mesh import WHITE, Model, Paint, face_normals
@@ -22,10 +23,10 @@ from egoworld.render.textures import Picture
 from egoworld.render.wear import add_wear
 from egoworld.scene.cast import natural_colour
 from egoworld.scene.entity import Entity, Mark
+from egoworld.scene.fittings import is_round_mouthed, opening
 from egoworld.scene.marks import decal, is_page, on_object
 
 _BROWNED = from_hex("#6b3a16")
-_DISC = [(0.0, 0.0), (1.0, 0.0), (1.0, 1.0), (0.9, 1.0)]
 _DOME = [(0.0, 0.0), (0.45, 0.1), (0.8, 0.4), (1.0, 0.9), (1.0, 1.0), (0.9, 1.0)]
 _SLICES_HIGH = 0.036
 _SCATTER = np.random.default_rng(0).dirichlet((0.7, 0.7, 0.7), 900)
@@ -83,8 +84,9 @@ def model_of(entity: Entity, look: Look) -> Model:
     portion = entity.category.portion
     if tinted and portion != "whole":
         accent = mix(accent, rgb, 0.7)
-    if look.cut or portion == "sliced":
-        _slices(model, entity, rgb, accent)
+    if (look.cut or portion == "sliced") and entity.shape in parts.shapes():
+        wholly = portion == "sliced" or bool(entity.marks)
+        cut_up(model, entity.shape, entity.size, rgb, accent, wholly=wholly)
         entity = replace(entity, marks=tuple(map(_on_the_slices, entity.marks)))
     elif portion == "half" and is_round(entity.category):
         model.turned(_DOME, entity.box, Paint(rgb))
@@ -107,9 +109,7 @@ def model_of(entity: Entity, look: Look) -> Model:
             fill=entity.fill,
         )
         for model.leaf, lid in enumerate(entity.fittings.leaves):
-            model.box(
-                lid.box, Paint(lighter(rgb, 0.08), "wood" if entity.shape == "chest" else "gloss")
-            )
+            _lid(model, entity, lid.box, rgb)
         model.leaf = None
     if entity.shape == "plant":
         _foliage(model, entity, rgb)
@@ -142,6 +142,18 @@ def _unstated_packaging(entity: Entity, *, packaged: bool) -> tuple[Mark, ...]:
     return on_object(sides, entity.shape, entity.size, entity.form, filled=entity.fill is not None)
 
 
+def _lid(model: Model, entity: Entity, box: Box, rgb: RGB) -> None:
+    """Of the shape of the mouth that it shuts."""
+    finish = {"chest": "wood", "backpack": "cloth"}.get(entity.shape, "gloss")
+    paint, mouth = Paint(lighter(rgb, 0.08), finish), opening(entity.shape, entity.size)
+    if entity.shape == "backpack":
+        model.ball(box._replace(y0=box.y0 * 0.84, y1=box.y1 * 0.88, z0=box.z0 - 0.025), paint, 0.3)
+    elif is_round_mouthed(entity.shape) and entity.form != "square":
+        model.turned([(0, 0), (1, 0), (1, 1), (0, 1)], mouth._replace(z0=box.z0, z1=box.z1), paint)
+    else:
+        model.box(box, paint)
+
+
 def _variety(entity: Entity) -> str:
     width, depth, height = entity.size
     if entity.shape == "lid" and math.isclose(width, depth):
@@ -149,23 +161,6 @@ def _variety(entity: Entity) -> str:
     if entity.shape == "lamp" and height > 1:
         return "floor_lamp"
     return "armchair" if entity.shape == "sofa" and width < 1.1 else entity.shape
-
-
-def _slices(model: Model, entity: Entity, skin: RGB, flesh: RGB) -> None:
-    """Fanned out where the whole thing lay, so that the cut faces show."""
-    width, depth, height = entity.size
-    across = min(depth, max(height, depth * 0.7))
-    count = max(3, min(6, round(width / across * 2)))
-    thick = min(0.012, height * 0.6)
-    for index in range(count):
-        x = max(width - across * 0.7, across * 0.6) * (index / (count - 1) - 0.5)
-        frame = Frame.at((x, 0.0, across * 0.14), roll=-0.3)
-        disc = Box.standing((across * 0.9, across, thick))
-        for piece in (
-            model.turned(_DISC, disc, Paint(skin)),
-            model.turned([(0.9, 1), (0, 1)], disc, Paint(flesh)),
-        ):
-            piece.vertices, piece.shade = frame.apply(piece.vertices), np.ones(len(piece.vertices))
 
 
 def _on_the_slices(mark: Mark) -> Mark:

@@ -45,8 +45,12 @@ class Piece:
     shade: Array
     """From 0 to 1 at each vertex: soft shadow, painted on."""
     uv: Array | None = None
+    smooth: Array | None = None
+    """Its normals, where its faces don't give them."""
 
     def normals(self) -> Array:
+        if self.smooth is not None:
+            return self.smooth
         across = face_normals(self.vertices, self.faces)
         return vertex_normals(self.faces, across, len(self.vertices))
 

@@ -72,10 +72,12 @@ def build(
         if fill is not None and part.points == body.points:
             if fill:
                 _form(model, _contents(part, fill), scale, Paint(_contents_colour(main), "gloss"))
-            paint = _CLEAR
-        elif fill is not None and shape == "tumbler":
+            # The wall lies just within the contents, so that it doesn't dull their colour.
+            _form(model, part, scale * (0.97, 0.97, 1), _CLEAR)
             continue
-        elif opaque and paint.finish == "glass":
+        if fill is not None and shape == "tumbler":
+            continue
+        if opaque and paint.finish == "glass":
             paint = paint._replace(finish="gloss")
         piece = _form(model, part, scale, paint)
         if part.mirrored:
@@ -89,7 +91,7 @@ def _contents(vessel: Part, fill: float) -> Part:
     level = 2 + fill * (heights[radii >= 70].max() * 0.96 - 2)
     rows = [(r, max(h, 1.5)) for r, h in zip(radii, heights, strict=True) if h < level]
     rows = [(0, 1.5), *rows, (np.interp(level, heights, radii), level), (0, level)]
-    return replace(vessel, points=tuple(float(v) for r, h in rows for v in (r * 0.95, h)))
+    return replace(vessel, points=tuple(float(v) for r, h in rows for v in (r, h)))
 
 
 def _contents_colour(main: RGB) -> RGB:

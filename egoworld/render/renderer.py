@@ -130,6 +130,9 @@ class Renderer:
                 {self._scene.names[self._spills[name].surface]} if name in self._spills else set()
             )
         found = changed = changed & self._index.keys()
+        # A lid that comes or goes changes what shows beneath it.
+        places = [each.placements[key] for key in changed for each in (was, state)]
+        changed |= {p.parent for p in places if p.parent and p.region and p.region.kind == "rim"}
         while found:
             found = {k for k, place in state.placements.items() if place.parent in found} - changed
             changed = changed | found
@@ -139,7 +142,7 @@ class Renderer:
         entity, state, index = self._scene.entities[key], now.state, self._index[key]
         frame, self._placed[index] = now.frame(key), None
         self._spheres[index] = (*frame.apply(entity.box.centre), _reach(entity))
-        if state.is_absent(key) or (now.is_shut_away(key) and key not in now.in_hand):
+        if state.is_absent(key) or _is_covered(now, key):
             self._room_of[index] = -1
         elif key in self._scene.room_doors or state.root(key) in now.in_hand:
             self._room_of[index] = -2
@@ -221,6 +224,17 @@ class Renderer:
 
         look_into(self._scene.plan.room_at(*camera.position[:2]), whole, frozenset())
         return windows
+
+
+def _is_covered(now: Arrangement, key: str) -> bool:
+    """What is shut in is not drawn, so nothing shows through a door or a lid, however tall."""
+    lids = (
+        now.lid_on(container)
+        for container in now.enclosures(key)
+        if now.scene.entities[container].shape not in ("glass", "beaker", "wineglass")
+    )
+    lidded = any(lid and lid not in now.in_hand for lid in lids)
+    return key not in now.in_hand and (lidded or now.is_shut_away(key))
 
 
 def _outline(camera: Frame, corners: Array, whole: tuple[float, ...]) -> tuple[float, ...]:

@@ -21,7 +21,7 @@ from taskpacks.schema.world import Light
 _LIGHTS: dict[Light, tuple[RGB, float, float]] = {
     "day": ((1.0, 1.0, 1.0), 0.2, 2.2),
     "evening": ((0.9, 0.81, 0.69), 0.3, 3.4),
-    "dim": ((0.55, 0.53, 0.52), 0.38, 4.6),
+    "dim": ((0.62, 0.6, 0.58), 0.38, 4.6),
 }
 OUTDOORS: dict[Light, RGB] = {
     "day": (1.0, 1.0, 1.0),

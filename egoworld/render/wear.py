@@ -1,21 +1,23 @@
 """Chips, cracks, stains, mould and dents.
 
 Each is a picture projected from where a wearer looks onto a second skin over the thing, so it
-follows any shape.
+follows any shape. A chip or a dent also bends the thing itself.
 """
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from random import Random
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFilter
 
 from egoworld.catalogue import RGB
-from egoworld.geometry import Point, rotation
-from egoworld.render.mesh import WHITE, Model, Paint, face_normals
+from egoworld.geometry import Array, Point, rotation
+from egoworld.render.mesh import WHITE, Model, Paint, Piece, face_normals
 from egoworld.render.textures import Picture
 from egoworld.scene.entity import Entity
+from egoworld.scene.marks import written_corners
 from taskpacks.schema.world import Wear
 
 _PX = 256
@@ -24,39 +26,94 @@ _LIFT = 0.0005
 
 def add_wear(model: Model, entity: Entity, rgb: RGB) -> None:
     assert entity.wear is not None
-    wear, (width, depth, height) = entity.wear, entity.size
+    wear, (_, depth, height) = entity.wear, entity.size
     flat = height < 0.5 * depth
     view = rotation(pitch=-1.0 if flat else -0.3)
-    pieces = [piece for piece in model.pieces[None] if piece.paint.when in ("", "printed")]
-    points = np.concatenate([piece.vertices for piece in pieces])
+    points = np.concatenate([piece.vertices for piece in model.pieces[None]])
     seen = (points @ view)[:, [0, 2]] * (1, -1)
     middle, span = (seen.min(axis=0) + seen.max(axis=0)) / 2, np.ptp(seen, axis=0).max() * 1.04
-    edge = points[np.argmax(points / entity.size @ (0.1, -1.0, 0.25 if flat else 2.5))]
-    place = (edge @ view)[[0, 2]] * (1, -1)
-    if wear != "chipped":
-        place = np.subtract(middle, (0.06 * width, 0.0))
-    x, y = (((place - middle) / span + 0.5) * _PX).tolist()
-    radius = float(np.ptp(seen, axis=0).min() / span) * _PX * (0.3 if flat else 0.33)
-    dark = max(rgb) < 0.45
-    picture = Picture(
-        (wear, round(x), round(y), round(radius), dark),
-        lambda: _picture(wear, (round(x), round(y)), round(radius), dark),
-    )
-    for piece in pieces:
-        across = face_normals(piece.vertices, piece.faces)
-        facing = across @ view[:, 1] < 0
+
+    def projected(points: Array) -> Array:
+        return np.asarray((((points @ view)[..., [0, 2]] * (1, -1) - middle) / span + 0.5) * _PX)
+
+    radius = float(np.ptp(seen, axis=0).min()) * 0.3
+    (x, y), spared = projected(np.array([0.0, -depth / 2 * (not flat), height / 2])).tolist(), None
+    if fronts := [mark for mark in entity.marks if not mark.content.on_back]:
+        # It keeps off the print, which must stay as legible as `Sight` says.
+        text = projected(np.vstack([mark.frame.apply(written_corners(mark)) for mark in fronts]))
+        spared = (*text.min(axis=0).round().tolist(), *text.max(axis=0).round().tolist())
+        top, bottom = np.sort(projected(points)[:, 1])[[0, -1]].tolist()
+        low, high = max((top + 20, spared[1]), (spared[3], bottom), key=lambda b: b[1] - b[0])
+        y, radius = (low + high) / 2, min(radius, max(high - low, 40) * 0.6 * span / _PX)
+    if wear in ("chipped", "dented"):
+        radius = min(radius, 0.028 if flat else 0.02) if wear == "chipped" else radius * 1.25
+        site, push = _blow(model, entity, points, radius, flat=flat)
+        model.pieces[None] = [_struck(piece, site, push, radius) for piece in model.pieces[None]]
+        x, y = projected(site + push * 0.6).tolist()
+    look = (wear, (round(x), round(y)), round(radius / span * _PX), max(rgb) < 0.45, spared)
+    paint = Paint(WHITE, "decal", picture=Picture(look, lambda: _picture(*look)))
+    for piece in [piece for piece in model.pieces[None] if piece.paint.when in ("", "printed")]:
+        facing = face_normals(piece.vertices, piece.faces) @ view[:, 1] < 0
         if not flat:
             # It is on the near wall, and so not on the inside of the far one.
             facing &= piece.vertices[piece.faces, 1].min(axis=1) < depth * 0.1
         if facing.any():
-            uv = ((piece.vertices @ view)[:, [0, 2]] * (1, -1) - middle) / span + 0.5
             lifted = piece.vertices + piece.normals() * _LIFT
-            model.add(lifted, piece.faces[facing], Paint(WHITE, "decal", picture=picture), uv=uv)
+            skin = model.add(lifted, piece.faces[facing], paint, uv=projected(piece.vertices) / _PX)
+            skin.smooth = piece.normals()
 
 
-def _picture(wear: Wear, at: Point, radius: float, dark: bool) -> Image.Image:
-    picture = Image.new("RGBA", (_PX, _PX), (70, 60, 50, 0))
-    softness = _MARKS[wear](ImageDraw.Draw(picture), at, radius, dark, Random(wear))
+def _blow(
+    model: Model, entity: Entity, points: Array, radius: float, *, flat: bool
+) -> tuple[Array, Array]:
+    """Where it was struck and how far that went in: at the near rim, or high on the near left."""
+    if entity.wear == "chipped":
+        site = points[np.argmax(points / entity.size @ (0.1, -1.0, 0.25 if flat else 2.5))]
+        return site, np.array([0.0, 0.75, 0.0] if flat else [0.0, 0.0, -0.75]) * radius
+    body = model.pieces[None][0].vertices
+    x, y, _ = body[np.argmax(body[:, :2] @ (-0.75, -0.65))]
+    return np.array([x, y, body[:, 2].max() * 0.78]), np.array([0.34, 0.3, -0.16]) * radius
+
+
+def _struck(piece: Piece, site: Array, push: Array, radius: float) -> Piece:
+    """Its faces there are split until they are small enough to bend."""
+    uv = piece.uv if piece.uv is not None else np.zeros((len(piece.vertices), 2))
+    rows, faces = np.column_stack([piece.vertices, piece.normals(), uv, piece.shade]), piece.faces
+    while len(faces) < 900:
+        corners = rows[faces, :3]
+        longest = np.linalg.norm(corners - np.roll(corners, 1, axis=1), axis=2).max(axis=1)
+        off = np.linalg.norm(site - np.clip(site, corners.min(axis=1), corners.max(axis=1)), axis=1)
+        split = (off < radius) & (longest > radius / 2.5)
+        if not split.any():
+            break
+        # Each is halved across its longest edge.
+        sides = np.linalg.norm(corners - np.roll(corners, -1, axis=1), axis=2)[split]
+        order = (sides.argmax(axis=1)[:, None] + np.arange(3)) % 3
+        a, b, c = np.take_along_axis(faces[split], order, axis=1).T
+        new = len(rows) + np.arange(len(a))
+        rows = np.concatenate([rows, (rows[a] + rows[b]) / 2])
+        halves = [np.column_stack([a, new, c]), np.column_stack([new, b, c])]
+        faces = np.concatenate([faces[~split], *halves])
+    offsets = rows[:, :3] - site
+    distance = np.linalg.norm(offsets, axis=1, keepdims=True) + 1e-9
+    nearness = np.maximum(0, 1 - distance / radius)
+    normals = rows[:, 3:6] - offsets / distance * (nearness > 0) * 0.8
+    normals /= np.maximum(np.linalg.norm(normals, axis=1, keepdims=True), 1e-9)
+    # A label gives a little less, and so stays above what it is stuck to.
+    vertices = rows[:, :3] + nearness * push * (0.8 if piece.paint.picture else 1.0)
+    return replace(
+        piece, vertices=vertices, faces=faces, uv=rows[:, 6:8], shade=rows[:, 8], smooth=normals
+    )
+
+
+def _picture(
+    wear: Wear, at: Point, radius: float, dark: bool, spared: tuple[float, ...] | None
+) -> Image.Image:
+    clear = (70, 60, 50, 0)
+    picture = Image.new("RGBA", (_PX, _PX), clear)
+    softness = _MARKS[wear](draw := ImageDraw.Draw(picture), at, radius, dark, Random(wear))
+    if spared:
+        draw.rectangle(spared, clear)
     return picture.filter(ImageFilter.GaussianBlur(softness))
 
 
@@ -70,9 +127,11 @@ def _blob(at: Point, radius: float, rng: Random, ragged: float, corners: int = 1
 
 
 def _chip(draw: ImageDraw.ImageDraw, at: Point, radius: float, _: bool, rng: Random) -> float:
-    draw.polygon(_blob(at, radius * 0.6, rng, 0.3, 9), (196, 168, 128, 255), (58, 44, 34, 255), 3)
-    draw.polygon(_blob(at, radius * 0.3, rng, 0.35, 7), (132, 104, 76, 255))
-    return 0.5
+    """The bare body shows around the notch."""
+    draw.polygon(
+        _blob(at, radius * 0.72, rng, 0.22, 11), (186, 158, 120, 255), (96, 76, 56, 255), 2
+    )
+    return 0.6
 
 
 def _crack(draw: ImageDraw.ImageDraw, at: Point, radius: float, dark: bool, rng: Random) -> float:
@@ -93,7 +152,7 @@ def _crack(draw: ImageDraw.ImageDraw, at: Point, radius: float, dark: bool, rng:
 
 def _stain(draw: ImageDraw.ImageDraw, at: Point, radius: float, dark: bool, rng: Random) -> float:
     ink = (206, 184, 140) if dark else (92, 52, 24)
-    draw.polygon(_blob(at, radius * 0.75, rng, 0.22), (*ink, 185), (*ink, 235), 3)
+    draw.polygon(_blob(at, radius * 0.7, rng, 0.14, 26), (*ink, 140), (*ink, 200), 3)
     for _ in range(5):
         turn = rng.uniform(0, math.tau)
         drop = (at[0] + radius * math.cos(turn), at[1] + radius * math.sin(turn))
@@ -115,13 +174,11 @@ def _mould(draw: ImageDraw.ImageDraw, at: Point, radius: float, _: bool, rng: Ra
 
 
 def _dent(draw: ImageDraw.ImageDraw, at: Point, radius: float, _: bool, rng: Random) -> float:
-    """Two planes that meet in a crease: the upper in shade, and the lower catching the light."""
+    """The hollow is in shade above, and catches the light below."""
     x, y = at
-    left, right = (x - radius * 1.05, y + radius * 0.22), (x + radius * 1.05, y - radius * 0.25)
-    draw.polygon([left, (x - radius * 0.2, y - radius * 0.75), right], (10, 10, 14, 125))
-    draw.polygon([left, right, (x + radius * 0.2, y + radius * 0.65)], (255, 255, 255, 115))
-    draw.line([left, (x, y + rng.uniform(2, 5)), right], (12, 12, 14, 220), 5)
-    return 2.2
+    draw.polygon(_blob((x, y + radius * 0.2), radius * 0.62, rng, 0.15), (255, 255, 255, 95))
+    draw.polygon(_blob((x, y - radius * 0.15), radius * 0.58, rng, 0.15), (10, 10, 14, 115))
+    return 3.0
 
 
 _MARKS: dict[Wear, Callable[[ImageDraw.ImageDraw, Point, float, bool, Random], float]] = {

@@ -2,6 +2,7 @@
 
 import math
 import tomllib
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
@@ -22,7 +23,7 @@ _GAP = 0.008
 _TURN = math.radians(28)
 _LEAST_APART = 0.045
 """Between the middles of neighbours in the order, so that the order is plain from the front."""
-_MOST_FILLERS = 36
+_MOST_FILLERS = 40
 _MOST_HIDDEN = 0.4
 """How much of a named thing clutter may hide."""
 _SPARE_ROOM: Vec = (0.17, 0.14, 0.2)
@@ -134,7 +135,7 @@ def _in_order(boxes: Sequence[Box], area: Box) -> list[float]:
 
 
 @cache
-def _places() -> list[dict[str, str]]:
+def clutter_places() -> list[dict[str, str]]:
     text = files("egoworld.catalogue").joinpath("clutter.toml").read_text(encoding="utf-8")
     return list(tomllib.loads(text)["places"])
 
@@ -143,7 +144,7 @@ def usual_clutter(piece: Entity, room_type: str, named: Iterable[Entity]) -> lis
     """What such a piece would hold, less all that could be taken for one of the task's things."""
     place = next(
         place
-        for place in _places()
+        for place in clutter_places()
         if piece.shape in place.get("shapes", "").split()
         or room_type in place.get("rooms", "").split()
         or len(place) == 1
@@ -160,6 +161,10 @@ def usual_clutter(piece: Entity, room_type: str, named: Iterable[Entity]) -> lis
     ]
 
 
+def _height(kind: Category) -> float:
+    return kind.size[2]
+
+
 class Clutterer:
     """Fills one piece with things that no command can name."""
 
@@ -171,6 +176,7 @@ class Clutterer:
         # Points on each named thing, and which of them clutter hides from someone at the front.
         self._points = np.array([box[:3] + _GRID * box.size for box in self._taken]).reshape(-1, 3)
         self._hidden = np.zeros(len(self._points), dtype=bool)
+        self._used: Counter[str] = Counter()
         self.added: list[tuple[Entity, Placement]] = []
 
     def fill(self, kinds: Sequence[Category], density: float, expected: Sequence[Vec]) -> None:
@@ -207,14 +213,16 @@ class Clutterer:
         headroom = min(area.size[2] - 0.01, 0.34)
         kinds = [k for k in kinds if k.size[2] < headroom and k.size[1] < area.size[1]]
         # Tall things stand at the back, and each row is filled from the left with uneven gaps.
-        rows = max(1, min(3, int(area.size[1] / 0.15)))
+        rows = max(1, min(4, int(area.size[1] / 0.13)))
         found: list[tuple[Category, Placement]] = []
         for row in range(rows) if kinds else ():
             x = area.x0
             while x < area.x1:
-                choices = rng.choices(kinds, k=2)
-                kind = (max if row == 0 else min)(choices, key=lambda kind: kind.size[2])
-                x += rng.uniform(0.004, 0.02) + rng.expovariate(density / (1.03 - density) / 0.1)
+                choices = rng.choices(
+                    kinds, [0.15 ** min(self._used[kind.key], 20) for kind in kinds], k=2
+                )
+                kind = (max if row == 0 else rng.choice((min, max)))(choices, key=_height)
+                x += rng.uniform(0.004, 0.02) + rng.expovariate(density / (1.03 - density) / 0.06)
                 for _ in range(rng.randint(2, 4) if self._piece.shape == "store_shelf" else 1):
                     yaw = rng.gauss(0, 0.3) * min(1.0, 0.12 / max(kind.size[:2]))
                     size = posed_size(kind.size, "level", yaw)
@@ -227,7 +235,7 @@ class Clutterer:
                         found.append(
                             (kind, Placement(relation, self._piece.key, position, yaw, region))
                         )
-                        x = box.x1 + 0.003
+                        x, self._used[kind.key] = box.x1 + 0.003, self._used[kind.key] + 1
         for kind, place in rng.sample(found, min(most, len(found))):
             self.added.append((self._props.filler(kind), place))
 

@@ -301,10 +301,14 @@ _OPEN_TOPPED = {
 }
 
 
+def is_round_mouthed(shape: str) -> bool:
+    return _OPEN_TOPPED.get(shape, (False,))[0]
+
+
 def opening(shape: str, size: Vec) -> Box:
     """The footprint of an open-topped thing without its handle, which sticks out to the right."""
     width, depth, _ = size
-    if not _OPEN_TOPPED.get(shape, (False,))[0]:
+    if not is_round_mouthed(shape):
         return Box.standing(size)
     across = min(width, depth)
     x = (across - width) / 2 if shape in ("mug", "pan") else 0.0

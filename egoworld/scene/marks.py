@@ -2,10 +2,12 @@
 
 from dataclasses import replace
 
+import numpy as np
 from PIL import Image
 
-from egoworld.geometry import Vec, clamp
+from egoworld.geometry import Array, Vec, clamp
 from egoworld.printing.content import Print
+from egoworld.printing.layout import lay_out
 from egoworld.scene.entity import Fittings, Mark
 from egoworld.scene.fittings import opening
 from taskpacks import InputError
@@ -64,6 +66,20 @@ def _aspect(content: Print) -> float:
             return image.width / image.height
     except (OSError, Image.DecompressionBombError) as error:
         raise InputError(f"{content.image}: cannot be read as a picture: {error}") from error
+
+
+def written_corners(mark: Mark) -> Array:
+    """In the mark's own frame, around what must be in view to read it."""
+    x, z, unit = mark.width / 2, mark.height / 2, mark.height
+    left, right, bottom, top = -x, x, -z, z
+    if mark.content.designed and (text := lay_out(mark.content, mark.aspect).written):
+        left, top, right, bottom = (
+            -x + text[0] * unit,
+            z - text[1] * unit,
+            -x + text[2] * unit,
+            z - text[3] * unit,
+        )
+    return np.array([(left, 0, bottom), (right, 0, bottom), (right, 0, top), (left, 0, top)])
 
 
 def on_object(

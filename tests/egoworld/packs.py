@@ -192,3 +192,54 @@ def crowded_fields(light="day"):
             "on_door": printed("fridge", "sticky_note", "Soup is for Sunday"),
         },
     }
+
+
+def fullest_fields(light="dim"):
+    """Each kind of real-looking print, with as much on it as docs/tasks.md allows."""
+    long = [
+        "Chickpeas, water, tomato, onion, rapeseed oil, cumin, garlic, lemon juice, wheat flour.",
+        "Made in a kitchen that also handles mustard and celery.",
+        "Once opened keep chilled and use within 3 days.",
+        "Protein|7 g",
+        "Best before|28 October",
+    ]
+    goods = "Milk Bread Butter Apples Coffee Rice Pasta Soap Onions Cheese Yogurt Total"
+    bought = [f"{name}|{2 + n * 1.37:.2f}" for n, name in enumerate(goods.split())]
+    rules = [
+        f"Take the {name.lower()} to room {n + 23} before the lunch"
+        for n, name in enumerate(goods.split())
+    ]
+    errands = [
+        "post the brown parcel",
+        "6 eggs and some butter",
+        "phone the vet at 3:45",
+        "water the tomatoes",
+    ]
+    errands += [
+        "return 2 library books",
+        "collect the blue coat",
+        "pay the window cleaner",
+        "feed the cat",
+    ]
+    packages = ("can_of_stew", "pill_bottle", "bottle_of_juice", "carton_of_soup", "bag_of_rice")
+    labels = {cat: printed(cat, "packaging", "Ingredients", long, face="back") for cat in packages}
+    return {
+        "head_camera": {"light": light},
+        "lived_in": True,
+        "fixtures": {"table": piece("breakfast_table")},
+        "objects": {
+            **{
+                cat: item(cat, "on:table") for cat in (*packages, "receipt", "post_it", "clipboard")
+            },
+            "list": item("paper_sheet", "on:table"),
+        },
+        "labels": labels
+        | {
+            "bill": printed("receipt", "receipt", "Market Hall", bought, date="4 April"),
+            "rules": printed("clipboard", "printed_page", "Deliveries", rules),
+            "errands": printed("list", "handwriting", "Saturday", errands),
+            "memo": printed(
+                "post_it", "sticky_note", "Spare key is under the green pot. Back home on Friday"
+            ),
+        },
+    }

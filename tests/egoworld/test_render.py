@@ -1,8 +1,8 @@
 import io
 import os
-import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -14,9 +14,9 @@ from egoworld.printing.fonts import font
 from egoworld.render.looks import Look, model_of
 from egoworld.scene.cast import scenery
 from taskpacks import InputError
+from tests.egoworld.ocr import needs_ocr
 from tests.egoworld.packs import do, flat, item, label, pack, piece
 
-needs_ocr = pytest.mark.skipif(not shutil.which("tesseract"), reason="tesseract is not installed")
 ROWS = [
     "Oat biscuits|12 boxes|Aisle 4",
     "Green tea|7 tins|Aisle 9",
@@ -152,6 +152,33 @@ def test_a_past_frame_is_drawn_the_same_at_any_time(world):
     assert all(map(np.array_equal, first, reversed(again)))
     do(world, "Put phone desk")
     assert len(list(world.still(3).frames())) == 36
+
+
+def test_worlds_drawn_in_turn_and_from_any_thread_keep_their_frames(world, monkeypatch):
+    clip = do(world, "Walk counter").clip
+    alone = clip.frame(-1)
+    # With no room to keep pictures, each world pushes the other's out.
+    monkeypatch.setattr("egoworld.render.stage._PICTURE_PIXELS", 0)
+    other = World("gates_bedroom", frame_size=(200, 150)).still()
+    with ThreadPoolExecutor(2) as threads:
+        frames = list(threads.map(lambda each: each.frame(-1), [other, clip, other, clip]))
+    assert np.array_equal(frames[1], alone)
+    assert np.array_equal(frames[3], alone)
+    assert np.array_equal(frames[0], frames[2])
+    assert frames[0].shape == (150, 200, 3)
+
+
+def test_what_is_left_out_of_a_view_would_not_have_shown(monkeypatch):
+    world = flat(render=True)
+    clips = [do(world, text).clip for text in ("Open fridge", "Walk desk", "Walk counter")]
+    views = [(clip, index) for clip in clips for index in clip.sample(3)]
+    culled = [clip.frame(index) for clip, index in views]
+    monkeypatch.setattr(
+        "egoworld.render.renderer._in_view", lambda _, spheres, __: np.ones(len(spheres), bool)
+    )
+    world.close()
+    for frame, (clip, index) in zip(culled, views, strict=True):
+        assert differing(frame, clip.frame(index)) < 40
 
 
 def test_every_category_builds_within_its_own_footprint():
