@@ -21,6 +21,7 @@ _SMALLEST_DESIGNED_PX = 13.0
 """The same for lighter type and handwriting."""
 _NOISE_PX = {"day": 0.0, "evening": 0.5, "dim": 1.0}
 _FARTHEST = 12.0
+_SURELY_SOLID = 0.55
 _LEAST_SHOWING = 0.2
 """How much of a thing must be clear of its neighbours for it to count as seen."""
 _THROUGHOUT = np.array(
@@ -97,6 +98,10 @@ class Sight:
         # From close up, a large piece can fill the view with its centre and corners all outside it.
         gaze = self._camera.apply((0.0, min(distance, 1.0), 0.0))
         points = np.vstack([box.corners(), centre, (x, y, box.z1), np.clip(gaze, box[:3], box[3:])])
+        entity = self._arrangement.scene.entities[key]
+        if not entity.category.furniture:
+            # The corners of its box may be empty air.
+            points = centre + (points - centre) * _SURELY_SOLID
         points = points[self._in_frame(points)]
         if not len(points):
             return False
@@ -104,7 +109,6 @@ class Sight:
             points += (self._camera.position - points) * 0.15 / max(distance, 0.15)
         if self._behind_walls(points).all() or not self._exposed(key):
             return False
-        entity = self._arrangement.scene.entities[key]
         if not self._arrangement.scene.lived_in or entity.category.furniture:
             return True
         points = self._arrangement.frame(key).apply(_THROUGHOUT * entity.size)

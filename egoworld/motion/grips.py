@@ -18,6 +18,8 @@ _HANDLED = (
     *("hammer", "wrench", "brush", "flashlight", "scissors", "umbrella", "thermometer"),
 )
 _UPRIGHT = 0.045
+_TINY = 0.055
+"""A fist would hide a smaller thing, so it is held between finger and thumb."""
 _SPAN = 0.105
 """The widest thing that the fingers go round."""
 _LEVEL: Vec = (0.0, 0.0, 0.0)
@@ -67,7 +69,8 @@ def holding_grip(entity: Entity, twist: Vec = _LEVEL, *, cut: bool = False) -> G
     points = _held_part(entity, twist, cut)
     if has_handle(entity) and not any(twist):
         return _by_the_handle(points)
-    if np.ptp(points[:, 2]) >= _UPRIGHT:
+    extent = np.ptp(points, axis=0)
+    if extent[2] >= _UPRIGHT and extent.max() > _TINY:
         return _around(points, turn=1.0)
     return _pinched(points, printed=bool(entity.marks))
 
