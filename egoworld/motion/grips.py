@@ -28,6 +28,7 @@ _ON_EDGE = math.pi / 2
 _PALM: Vec = (0.0, 0.068, -0.016)
 _KNUCKLES: Vec = (-0.004, 0.094, -0.013)
 _PINCH: Vec = (-0.03, 0.108, -0.022)
+_FINGERTIP: Vec = (-0.03, 0.128, -0.034)
 _THUMB_ROOT: Vec = (-0.017, 0.019, -0.006)
 _THUMB_REACH = (0.082, 0.093)
 _THUMB_RADIUS = 0.009
@@ -149,7 +150,8 @@ def _pinched(points: Array, *, printed: bool) -> Grip:
     edge = points[np.argmin(np.hypot(*(points[:, :2] - wanted + inward * 0.02).T)), :2]
     near = Box.around(points[np.hypot(*(points[:, :2] - edge).T) < 0.035])
     x, y = edge + inward * min(0.0 if printed else 0.012, float(np.ptp(points[:, :2] @ inward)) / 3)
-    grip = _placed((0.62, 0.0, 2.45), _PINCH, (x - 0.008, y + 0.012, whole.z0 - 0.004), curl=0.6)
+    under = _FINGERTIP if max(whole.size) <= _TINY else _PINCH
+    grip = _placed((0.62, 0.0, 2.45), under, (x - 0.008, y + 0.012, whole.z0 - 0.004), curl=0.6)
     solid = whole.grown(0.1)._replace(z0=whole.z0 - 0.002, z1=whole.z0 + 0.06)
     return _with_thumb(replace(grip, solid=solid), (x, y, near.z1 + _THUMB_RADIUS * 0.8))
 
