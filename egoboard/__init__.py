@@ -11,15 +11,15 @@ import gymnasium
 from egoboard.errors import EvaluationFailed, ServerUnreachable
 
 if TYPE_CHECKING:
-    from egoboard.api import Report, evaluate, read_report
+    from egoboard.api import EvaluationReport, evaluate, read_report
     from egoboard.client import Client
     from taskpacks.errors import InputError
 
 __all__ = [
     "Client",
     "EvaluationFailed",
+    "EvaluationReport",
     "InputError",
-    "Report",
     "ServerUnreachable",
     "evaluate",
     "read_report",
@@ -28,7 +28,7 @@ __all__ = [
 _LOADED_ON_USE = {
     "Client": "egoboard.client",
     "InputError": "taskpacks.errors",
-    "Report": "egoboard.api",
+    "EvaluationReport": "egoboard.api",
     "evaluate": "egoboard.api",
     "read_report": "egoboard.api",
 }

@@ -30,7 +30,7 @@ class Interval(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Report:
+class EvaluationReport:
     """An evaluation's native scores. Void tasks are left out of the rates."""
 
     pass_rate: float | None
@@ -59,7 +59,7 @@ def evaluate(
     render: bool = True,
     jobs: int | None = None,
     resume: bool = False,
-) -> Report:
+) -> EvaluationReport:
     """Play a suite with an agent that runs in this process, and score it.
 
     Args:
@@ -112,7 +112,7 @@ def evaluate(
     return report
 
 
-def read_report(output_dir: AnyPath) -> Report:
+def read_report(output_dir: AnyPath) -> EvaluationReport:
     """Open a finished evaluation.
 
     Args:
@@ -133,9 +133,9 @@ def read_report(output_dir: AnyPath) -> Report:
         raise InputError(f"{path}: is not an evaluation's report") from None
 
 
-def _report(report: dict[str, Any], folder: Path) -> Report:
+def _report(report: dict[str, Any], folder: Path) -> EvaluationReport:
     native = report["native_taskpack"]
-    return Report(
+    return EvaluationReport(
         pass_rate=native["strict_pass_rate"],
         interval=Interval(**native["interval"]) if native.get("interval") else None,
         completion=native["mean_completion_score"],

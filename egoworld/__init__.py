@@ -19,7 +19,7 @@ from egoworld.motion.pose import FPS, FRAME_SIZE
 from egoworld.outcomes import Outcome, Reason
 from egoworld.predicates import Relation
 from egoworld.render.graphics import GraphicsCheck, GraphicsError, check_graphics
-from egoworld.scoring import Score, ScoreRow
+from egoworld.scoring import GoalScore, ScoreRow
 from egoworld.things import Thing
 from egoworld.world import Step, World
 
@@ -28,13 +28,13 @@ __all__ = [
     "FRAME_SIZE",
     "Action",
     "Clip",
+    "GoalScore",
     "GraphicsCheck",
     "GraphicsError",
     "Observation",
     "Outcome",
     "Reason",
     "Relation",
-    "Score",
     "ScoreRow",
     "Simulator",
     "SimulatorConfig",

@@ -24,7 +24,7 @@ class ScoreRow:
 
 
 @dataclass(frozen=True)
-class Score:
+class GoalScore:
     success: bool
     progress: float
     n_done: int
@@ -42,7 +42,7 @@ def goals_met(pack: TaskPack, now: Arrangement) -> frozenset[int]:
 
 def score(
     pack: TaskPack, now: Arrangement, baseline: frozenset[int], trace: Sequence[Command]
-) -> Score:
+) -> GoalScore:
     met = goals_met(pack, now)
     rows = [
         ScoreRow(
@@ -69,11 +69,11 @@ def score(
     return tally(rows)
 
 
-def tally(rows: Sequence[ScoreRow]) -> Score:
+def tally(rows: Sequence[ScoreRow]) -> GoalScore:
     achievements = [row for row in rows if not row.prohibition]
     unbroken = all(row.ok for row in rows if row.prohibition)
     credited = achievements if unbroken else []
-    return Score(
+    return GoalScore(
         success=bool(achievements) and all(row.ok for row in rows),
         progress=sum(row.progress for row in credited) / max(1, len(achievements)),
         n_done=sum(row.ok for row in credited),

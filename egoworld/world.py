@@ -15,7 +15,7 @@ from egoworld.motion.recording import Recording
 from egoworld.outcomes import Outcome, Reason, Refusal
 from egoworld.predicates import Relation
 from egoworld.scene.build import Setting, build_bare, build_task
-from egoworld.scoring import Score
+from egoworld.scoring import GoalScore
 from egoworld.sight import Sight
 from egoworld.start import chosen_pose, starting_pose
 from egoworld.state import Placement, State
@@ -166,7 +166,7 @@ class World:
         self._baseline = scoring.goals_met(self.pack, self._now) if self.pack else frozenset()
         self._scored_from = len(self._history)
 
-    def score(self) -> Score:
+    def score(self) -> GoalScore:
         if self.pack is None:
             return scoring.tally([])
         return scoring.score(

@@ -12,7 +12,7 @@ from rubric.evidence import (
 )
 from rubric.protocols import PROTOCOL_OF_FAMILY, PROTOCOLS
 from rubric.results import Aggregate, Rates, TaskResult, aggregate, score_evidence
-from rubric.scoring import Score, Value, read_check, score_verdicts, unjudged, value_problem
+from rubric.scoring import RubricScore, Value, read_check, score_verdicts, unjudged, value_problem
 
 __all__ = [
     "NATIVE_FIELDS",
@@ -25,7 +25,7 @@ __all__ = [
     "Evidence",
     "Rates",
     "Rubric",
-    "Score",
+    "RubricScore",
     "TaskResult",
     "TaskRubric",
     "Value",

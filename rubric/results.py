@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from rubric.entries import Rubric, TaskRubric
 from rubric.evidence import Evidence
-from rubric.scoring import Score, score_verdicts, unjudged
+from rubric.scoring import RubricScore, score_verdicts, unjudged
 from taskpacks.errors import InputError
 
 Status = Literal["SCORED", "VOID", "UNSCORABLE"]
@@ -19,7 +19,7 @@ class TaskResult:
     evidence: Evidence
     status: Status
     reason: str = ""
-    score: Score | None = None
+    score: RubricScore | None = None
     native_success: bool | None = None
 
     @property
@@ -106,7 +106,7 @@ class Rates:
     mean_completion_rate: float | None
 
     @classmethod
-    def of(cls, scores: Sequence[Score]) -> "Rates":
+    def of(cls, scores: Sequence[RubricScore]) -> "Rates":
         if not scores:
             return cls(0, None, None)
         passes = fmean(score.strict_pass for score in scores)

@@ -11,7 +11,7 @@ Value = bool | float | None
 
 
 @dataclass(frozen=True)
-class Score:
+class RubricScore:
     strict_pass: bool
     completion: float
 
@@ -40,7 +40,7 @@ def check_values(entry: TaskRubric, values: Mapping[str, Value]) -> None:
             raise InputError(f"{entry.task_id}: {key}: {problem}")
 
 
-def score_verdicts(entry: TaskRubric, values: Mapping[str, Value]) -> Score:
+def score_verdicts(entry: TaskRubric, values: Mapping[str, Value]) -> RubricScore:
     """Score a task from its criteria's values, by `Criterion.key`."""
     check_values(entry, values)
     if missing := unjudged(entry, values):
@@ -49,7 +49,7 @@ def score_verdicts(entry: TaskRubric, values: Mapping[str, Value]) -> Score:
     gates_held = all(values[row.key] for row in entry.criteria if row.required and row not in main)
     earned = [float(values[row.key] or 0) for row in main]
     completion = entry.rules.completion(earned, [row.weight or 0 for row in main], gates_held)
-    return Score(
+    return RubricScore(
         strict_pass=gates_held and all(value == 1 for value in earned),
         completion=min(1.0, max(0.0, completion)),
     )

@@ -50,7 +50,7 @@ from taskpacks.schema.goal import (
 )
 from taskpacks.schema.interaction import Interaction, Qualifier, Utterance, WatchWindow
 from taskpacks.schema.runtime import DialogueLine, Runtime, VisualStateEvent
-from taskpacks.schema.story import Evidence, Family, Story
+from taskpacks.schema.story import Family, RequiredEvidence, Story
 from taskpacks.schema.world import Container, Fixture, Item, Label, World
 from taskpacks.verbs import ACTION_FAMILIES, ActionFamily
 
@@ -70,7 +70,6 @@ __all__ = [
     "CountPoint",
     "DetachedThenReattached",
     "DialogueLine",
-    "Evidence",
     "ExactCountInside",
     "Fact",
     "Family",
@@ -87,6 +86,7 @@ __all__ = [
     "NotInside",
     "OrderedRoute",
     "Qualifier",
+    "RequiredEvidence",
     "Runtime",
     "StatePoint",
     "Story",

@@ -29,7 +29,7 @@ _DOOR_FAMILIES = ("open_door", "close_door")
 
 
 @dataclass
-class Findings:
+class ReferenceProblems:
     world: World
     errors: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
@@ -78,8 +78,8 @@ def check_references(
     interaction: Interaction | None,
     *,
     interaction_field: str,
-) -> Findings:
-    found = Findings(world)
+) -> ReferenceProblems:
+    found = ReferenceProblems(world)
     _check_world(found, world)
     for name in ("goals", "negatives", "aggregate_goals", "trace_outcomes"):
         found.rows(f"executable_spec.goal.{name}", getattr(goal, name))
@@ -96,7 +96,7 @@ def check_references(
     return found
 
 
-def _check_world(found: Findings, world: World) -> None:
+def _check_world(found: ReferenceProblems, world: World) -> None:
     at = "executable_spec.world"
     for key, count in Counter([*world.fixtures, *world.containers, *world.objects]).items():
         if count > 1:
@@ -123,7 +123,7 @@ def _rests_on_itself(key: str, world: World) -> bool:
     return key in below
 
 
-def _check_runtime(found: Findings, runtime: Runtime, *, plays_default: bool) -> None:
+def _check_runtime(found: ReferenceProblems, runtime: Runtime, *, plays_default: bool) -> None:
     found.commands("runtime.oracle_commands", runtime.oracle_commands)
     found.commands("runtime.default_commands", runtime.default_commands, fatal=plays_default)
     found.rows("runtime.kinematic_place_slots", runtime.kinematic_place_slots)
@@ -152,7 +152,7 @@ def _check_runtime(found: Findings, runtime: Runtime, *, plays_default: bool) ->
                 found.add(f"{at}.effects", f"runtime.surface_effects has no {effect!r}")
 
 
-def _check_speech(found: Findings, interaction: Interaction, at: str) -> None:
+def _check_speech(found: ReferenceProblems, interaction: Interaction, at: str) -> None:
     found.keys(f"{at}.motor_aliases", interaction.motor_aliases, fatal=False)
     plans = {"utterances": interaction.actions, "watch_utterances": interaction.default_commands}
     for name, plan in plans.items():
@@ -175,7 +175,7 @@ def _words(text: str) -> str:
     return "".join(filter(str.isalnum, text.casefold()))
 
 
-def _check_windows(found: Findings, interaction: Interaction, at: str) -> None:
+def _check_windows(found: ReferenceProblems, interaction: Interaction, at: str) -> None:
     windows = interaction.watch_interventions
     found.distinct(f"{at}.watch_interventions", (window.id for window in windows))
     plan, opening = len(interaction.default_commands), len(interaction.actions)
@@ -195,7 +195,7 @@ def _check_windows(found: Findings, interaction: Interaction, at: str) -> None:
         previous = window.before_action_index
 
 
-def _check_contract(found: Findings, interaction: Interaction, at: str) -> None:
+def _check_contract(found: ReferenceProblems, interaction: Interaction, at: str) -> None:
     contract = interaction.completion_contract
     found.commands(f"{at}.required_successful_commands", contract.required_successful_commands)
     for index, sequence in enumerate(contract.required_command_sequences):

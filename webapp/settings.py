@@ -119,7 +119,7 @@ ROOT_URLCONF = "webapp.urls"
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 TIME_ZONE = "UTC"
 USE_I18N = False
-FORM_RENDERER = "webapp.core.forms.Renderer"
+FORM_RENDERER = "webapp.core.forms.FormRenderer"
 
 TEMPLATES = [
     {

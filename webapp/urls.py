@@ -23,5 +23,5 @@ urlpatterns = [
     path("objects/<str:token>/<str:filename>", views.stored_object, name="object"),
     path("healthz", views.health, name="health"),
     path("readyz", monitoring.readiness, name="readiness"),
-    path("metrics", monitoring.Metrics.as_view(), name="metrics"),
+    path("metrics", monitoring.MetricsView.as_view(), name="metrics"),
 ]

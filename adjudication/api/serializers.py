@@ -127,7 +127,7 @@ class Submit(Shape):
 class Receipt(DataclassSerializer[rounds.Receipt]):
     class Meta:
         dataclass = rounds.Receipt
-        extra_kwargs = {"outcome": {"choices": rounds.Outcome.choices}}
+        extra_kwargs = {"outcome": {"choices": rounds.RoundOutcome.choices}}
 
 
 class Flag(Shape):

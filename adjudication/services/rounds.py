@@ -24,7 +24,7 @@ from webapp.runs.models import Episode
 from webapp.runs.services.reviews import ReviewResult, record_review
 
 
-class Outcome(models.TextChoices):
+class RoundOutcome(models.TextChoices):
     CLOSED = "closed", "The review is closed."
     WAITING = "waiting", "It waits for its second reviewer."
     ESCALATED = "escalated", "It needs another look."
@@ -36,11 +36,11 @@ class Outcome(models.TextChoices):
 class Receipt:
     """What came of a submission."""
 
-    outcome: Outcome
+    outcome: RoundOutcome
     message: str
 
     @classmethod
-    def of(cls, outcome: Outcome, detail: str = "") -> "Receipt":
+    def of(cls, outcome: RoundOutcome, detail: str = "") -> "Receipt":
         return cls(outcome, f"{outcome.label} {detail}".strip())
 
 
@@ -160,10 +160,12 @@ def _close(review: Review, values: Mapping[str, Value], sheets: Sequence[Sheet])
 def _receipt(sheet: Sheet) -> Receipt:
     assignment, review = sheet.assignment, sheet.assignment.review
     if assignment.state == Assignment.State.LATE:
-        return Receipt.of(Outcome.LATE, why_lost(assignment))
+        return Receipt.of(RoundOutcome.LATE, why_lost(assignment))
     if assignment.stage == RoundKind.GOLD:
         score = GoldScore.of(sheet.reading, review.episode.criteria_values)
-        return Receipt.of(Outcome.GOLD, f"You matched {score.right} of {score.answered}.")
+        return Receipt.of(RoundOutcome.GOLD, f"You matched {score.right} of {score.answered}.")
     if review.closed_at:
-        return Receipt.of(Outcome.CLOSED)
-    return Receipt.of(Outcome.WAITING if review.stage == RoundKind.FIRST else Outcome.ESCALATED)
+        return Receipt.of(RoundOutcome.CLOSED)
+    return Receipt.of(
+        RoundOutcome.WAITING if review.stage == RoundKind.FIRST else RoundOutcome.ESCALATED
+    )

@@ -10,12 +10,12 @@ from egobench.message import ArtifactName, Message
 from taskpacks.immutable import Immutable
 
 
-class Step(Immutable, Message):
+class StepEvent(Immutable, Message):
     step: int
     tick: int | None = None
 
 
-class AssistantTurn(Step):
+class AssistantTurn(StepEvent):
     kind: Literal["assistant"] = "assistant"
     mode: Literal["speech", "silence", "done"]
     text: str = ""
@@ -23,14 +23,14 @@ class AssistantTurn(Step):
     """The images of this turn's request, exactly as sent."""
 
 
-class HumanSpeech(Step):
+class HumanSpeech(StepEvent):
     kind: Literal["human"] = "human"
     text: str
     clarification: bool = False
     """The wearer could not act on what was said, and asks what was meant."""
 
 
-class HumanAction(Step):
+class HumanAction(StepEvent):
     kind: Literal["action"] = "action"
     command: str
     text: str

@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 
 from egobench.assistant.frames import FrameRef
-from taskpacks.schema.story import Evidence
+from taskpacks.schema.story import RequiredEvidence
 
 
-def unshown(fact: Evidence, frames: Iterable[FrameRef]) -> set[str]:
+def unshown(fact: RequiredEvidence, frames: Iterable[FrameRef]) -> set[str]:
     """The keys of the things that a fact needs seen, and the labels read, that no frame shows."""
     to_see, to_read = set(fact.seen), set(fact.read)
     # The frames that tell most come first, so that few need be worked out.

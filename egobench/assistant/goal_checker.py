@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from egobench.assistant.outcome import GoalResult, NativeOutcome
 from egobench.assistant.process import fulfils, process_results
 from egobench.assistant.watch import Watch
-from egoworld import Score, World
+from egoworld import GoalScore, World
 from egoworld.statements import state_goals, state_point
 from taskpacks import (
     AnyStatePoint,
@@ -56,7 +56,7 @@ class GoalChecker:
         )
         return GoalReport(native, (*rows, *points, *process))
 
-    def _point(self, point: VerificationPoint, score: Score) -> GoalResult:
+    def _point(self, point: VerificationPoint, score: GoalScore) -> GoalResult:
         if isinstance(point, StatePoint):
             ok = self._holds(point, score) != (point.kind == "world_state_not")
         elif isinstance(point, AnyStatePoint):
@@ -74,7 +74,7 @@ class GoalChecker:
             ok = verdicts.get(point.intervention_id) == "timely"
         return GoalResult(kind="point", id=point.id, text=state_point(self._pack, point), ok=ok)
 
-    def _holds(self, fact: Fact, score: Score) -> bool:
+    def _holds(self, fact: Fact, score: GoalScore) -> bool:
         if fact.pred != "unmoved":
             return self._world.holds(
                 fact.pred, fact.subject, None if fact.is_unary else fact.target

@@ -24,12 +24,12 @@ tasks = typer.Typer(no_args_is_help=True, help="The tasks in $EGOBOARD_RELEASE_D
 app.add_typer(tasks, name="tasks")
 
 
-class Replay(StrEnum):
+class ReplayMode(StrEnum):
     ORACLE = "oracle"
     DEFAULT = "default"
 
 
-class Profile(StrEnum):
+class SimProfile(StrEnum):
     AGENT = "agent"
     DEBUG = "debug"
 
@@ -82,7 +82,7 @@ def run(
         bool, typer.Option("--prepare-task", help="Play the prologue first.")
     ] = False,
     replay: Annotated[
-        Replay | None, typer.Option(help="Play the prologue, then this plan.")
+        ReplayMode | None, typer.Option(help="Play the prologue, then this plan.")
     ] = None,
     seed: int = 0,
     gpu: Annotated[int, typer.Option(min=0, help="Which NVIDIA GPU draws, if any.")] = 0,
@@ -95,7 +95,7 @@ def run(
         Path | None, typer.Option(dir_okay=False, help="Save every frame as an .mp4.")
     ] = None,
     video_fps: Annotated[int, typer.Option(min=1, max=120, help="12 is real time.")] = 12,
-    observation_profile: Profile = Profile.AGENT,
+    observation_profile: SimProfile = SimProfile.AGENT,
     visibility_gating: Annotated[
         bool, typer.Option("--visibility-gating", help="Act only on what is in view.")
     ] = False,
@@ -127,7 +127,7 @@ def run(
         seed=seed,
         render_observations=not no_render,
         frames_per_action=frames_per_action,
-        observation_profile="debug" if observation_profile is Profile.DEBUG else "agent",
+        observation_profile="debug" if observation_profile is SimProfile.DEBUG else "agent",
         visibility_gating=visibility_gating,
     )
     try:
@@ -210,7 +210,7 @@ class _Report:
         self,
         simulator: "Simulator",
         commands: list["Command"],
-        replay: Replay | None,
+        replay: ReplayMode | None,
         *,
         prepare: bool,
     ) -> None:
@@ -229,8 +229,8 @@ class _Report:
             }
         plans = (
             {
-                Replay.ORACLE: pack.runtime.oracle_commands,
-                Replay.DEFAULT: pack.runtime.default_commands,
+                ReplayMode.ORACLE: pack.runtime.oracle_commands,
+                ReplayMode.DEFAULT: pack.runtime.default_commands,
             }
             if pack
             else {}

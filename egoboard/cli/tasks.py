@@ -19,7 +19,7 @@ MOST_TASKS = 1000
 
 
 @dataclass(frozen=True)
-class Report:
+class ValidationReport:
     file: str
     task_id: str | None
     errors: tuple[str, ...]
@@ -98,7 +98,9 @@ def _nearby_labels(pack: Path) -> Path | None:
     return next((folder for folder in folders if folder.is_dir()), None)
 
 
-def _report(path: Path, openings: Path | None, labels_dir: Path | None, seed: int) -> Report:
+def _report(
+    path: Path, openings: Path | None, labels_dir: Path | None, seed: int
+) -> ValidationReport:
     from egobench.assistant.scenarios.validation import check_task
     from egoworld.fairness import assess
     from taskpacks import load_taskpack
@@ -106,7 +108,7 @@ def _report(path: Path, openings: Path | None, labels_dir: Path | None, seed: in
     try:
         pack = load_taskpack(path, openings=openings)
     except InputError as error:
-        return Report(str(path), None, (str(error).removeprefix(f"{path}: "),))
+        return ValidationReport(str(path), None, (str(error).removeprefix(f"{path}: "),))
     found, fairness = check_task(pack, seed=seed, labels_dir=labels_dir), assess(pack, labels_dir)
     errors, warnings = list(found.errors), [*found.warnings, *map(str, fairness.notes)]
     # The goal is only part of passing: the contract and the guidance have to work too.
@@ -118,7 +120,7 @@ def _report(path: Path, openings: Path | None, labels_dir: Path | None, seed: in
         elif unmet := _unmet(pack, "literal", seed):
             warnings.append(f"runtime.dialogue: the literal Human fails on this guidance: {unmet}")
     unfair = tuple(map(str, fairness.problems))
-    return Report(str(path), pack.task_id, tuple(errors), tuple(warnings), unfair)
+    return ValidationReport(str(path), pack.task_id, tuple(errors), tuple(warnings), unfair)
 
 
 def _unmet(pack: "TaskPack", human: Literal["scripted", "literal"], seed: int) -> str | None:
@@ -136,7 +138,7 @@ def _unmet(pack: "TaskPack", human: Literal["scripted", "literal"], seed: int) -
     return unmet or "runtime.tick_budget runs out before the Assistant can declare done"
 
 
-def _print(report: Report) -> None:
+def _print(report: ValidationReport) -> None:
     if report.errors:
         for error in report.errors:
             typer.echo(f"error: {report.file}: {error}", err=True)

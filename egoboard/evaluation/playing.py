@@ -35,7 +35,7 @@ SPARE_EPISODES = 1.25
 
 
 @dataclass(frozen=True)
-class Assignment:
+class ScheduledTask:
     task: Task
     job: EpisodeJob
     folder: Path
@@ -76,7 +76,7 @@ class Player:
         self._inbox: SimpleQueue[Record | BaseException | Callable[[], None]] = SimpleQueue()
         self._stops: list[threading.Event] = []
 
-    def play(self, assignments: Sequence[Assignment]) -> Iterator[Record]:
+    def play(self, assignments: Sequence[ScheduledTask]) -> Iterator[Record]:
         """Each episode's record, as it ends."""
         waiting, unfinished = deque(assignments), len(assignments)
         while unfinished:
@@ -110,13 +110,13 @@ class Player:
             return self.pool.size + 1
         return episodes_at_once(self.limit.limit, total)
 
-    def _post_record(self, assignment: Assignment, stop: threading.Event) -> None:
+    def _post_record(self, assignment: ScheduledTask, stop: threading.Event) -> None:
         try:
             self._inbox.put(self._record(assignment, stop))
         except BaseException as error:
             self._inbox.put(error)
 
-    def _record(self, assignment: Assignment, stop: threading.Event) -> Record:
+    def _record(self, assignment: ScheduledTask, stop: threading.Event) -> Record:
         task, job, folder = assignment.task, assignment.job, assignment.folder
         options = self._options
         shutil.rmtree(folder / FRAMES, ignore_errors=True)

@@ -12,7 +12,7 @@ from egoboard.errors import EvaluationFailed
 from egoboard.evaluation.agents import Agent
 from egoboard.evaluation.options import Options, address_policy
 from egoboard.evaluation.page import render_page
-from egoboard.evaluation.playing import Assignment, Player
+from egoboard.evaluation.playing import Player, ScheduledTask
 from egoboard.evaluation.records import (
     MANIFEST,
     PAGE,
@@ -163,7 +163,7 @@ class Evaluation:
         queue = sorted(self.pending, key=lambda task: -task.pack.runtime.tick_budget)
         outages = 0
         for record in player.play(
-            [Assignment(it, self._job(it), self._folder(it)) for it in queue]
+            [ScheduledTask(it, self._job(it), self._folder(it)) for it in queue]
         ):
             write_record(episode_folder(self.out_dir, record.task_id), record)
             self._records[record.task_id] = record

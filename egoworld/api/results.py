@@ -7,7 +7,7 @@ from egoworld.api.errors import SimulatorConfigError
 from egoworld.motion.pose import FRAME_SIZE
 from egoworld.outcomes import Outcome
 from egoworld.predicates import Relation
-from egoworld.scoring import Score
+from egoworld.scoring import GoalScore
 from taskpacks import ACTION_FAMILIES
 
 MAX_FRAMES_PER_ACTION = 1000
@@ -55,7 +55,7 @@ class Observation:
     action_trace: tuple[Outcome, ...]
     task_completed: bool
     relations: tuple[Relation, ...] | None = None
-    score: Score | None = None
+    score: GoalScore | None = None
 
     @property
     def frame_png(self) -> bytes | None:
@@ -78,7 +78,7 @@ class StepResult:
 class TaskPreparation:
     steps: tuple[StepResult, ...]
     observation: Observation
-    score_baseline: Score
+    score_baseline: GoalScore
 
 
 @dataclass(frozen=True)

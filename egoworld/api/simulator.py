@@ -24,7 +24,7 @@ from egoworld.clip import Clip
 from egoworld.geometry import Point
 from egoworld.outcomes import Outcome, Reason
 from egoworld.scene.demands import split_space
-from egoworld.scoring import Score
+from egoworld.scoring import GoalScore
 from egoworld.world import Step, World
 from taskpacks import Command, InputError, TaskPack, parse_command
 
@@ -187,7 +187,7 @@ class Simulator:
             self._preparation = TaskPreparation(tuple(steps), self.observe(), world.score())
         return self._preparation
 
-    def score(self) -> Score:
+    def score(self) -> GoalScore:
         return self.world.score()
 
     def reward(self) -> float:

@@ -25,7 +25,7 @@ class EngineCrashed(RuntimeError):
         self.during_call = during_call
 
 
-class Engine:
+class EngineProcess:
     """One process, which takes calls in turn from any thread.
 
     It is a new interpreter: OpenGL does not survive a fork, and `multiprocessing` would run the
@@ -94,19 +94,19 @@ class EnginePool:
     def __init__(self, size: int, environment: Mapping[str, str] | None = None) -> None:
         self.size = size
         self._environment = os.environ if environment is None else environment
-        self._engines: list[Engine] = []
+        self._engines: list[EngineProcess] = []
         self._keys = itertools.count()
         self._lock = threading.Lock()
         self._closed = False
 
-    def warm_up(self, episodes: int) -> Engine:
+    def warm_up(self, episodes: int) -> EngineProcess:
         """Start the engines that so many episodes will need, and give one of them."""
         with self._lock:
             while len(self._engines) < min(self.size, episodes):
-                self._engines.append(Engine(self._environment))
+                self._engines.append(EngineProcess(self._environment))
             return self._engines[0]
 
-    def place(self, engine: Engine | None = None) -> tuple[Engine, int]:
+    def place(self, engine: EngineProcess | None = None) -> tuple[EngineProcess, int]:
         """A key for one more episode, on `engine` or else on the one that holds the fewest."""
         with self._lock:
             if self._closed:
@@ -114,7 +114,7 @@ class EnginePool:
             if engine is None:
                 engines = [each for each in self._engines if each.usable]
                 if len(engines) < self.size and all(each.keys for each in engines):
-                    engines.append(Engine(self._environment))
+                    engines.append(EngineProcess(self._environment))
                     self._engines.append(engines[-1])
                 engine = min(engines, key=lambda each: len(each.keys))
             engine.keys.add(key := next(self._keys))

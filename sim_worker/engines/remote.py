@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from egobench.chat import ChatModel
 from sim_worker.engines.playthrough import HumanCall, Setup, Tick
-from sim_worker.engines.pool import Engine, EngineCrashed, EnginePool, shared_pool
+from sim_worker.engines.pool import EngineCrashed, EnginePool, EngineProcess, shared_pool
 from sim_worker.messages import Video
 
 CRASHES_ALLOWED = 1
@@ -25,7 +25,7 @@ class RemotePlaythrough:
     ) -> None:
         self._setup, self._pool, self._human = setup, pool, human
         self._history: list[tuple[object, ...]] = []
-        self._place: tuple[Engine, int] | None = None
+        self._place: tuple[EngineProcess, int] | None = None
         self._crashes = 0
 
     def reset(self) -> Tick:
@@ -85,7 +85,7 @@ class RemotePlaythrough:
                 self.close()  # the engine may have played a step that the history lacks
                 raise
 
-    def _hosted(self) -> tuple[Engine, int]:
+    def _hosted(self) -> tuple[EngineProcess, int]:
         if self._place and self._place[0].usable:
             return self._place
         self.close()
@@ -95,7 +95,7 @@ class RemotePlaythrough:
             engine.call("call", key, *call)
         return engine, key
 
-    def _take_place(self, engine: Engine | None = None) -> tuple[Engine, int]:
+    def _take_place(self, engine: EngineProcess | None = None) -> tuple[EngineProcess, int]:
         self._place = engine, key = (self._pool or shared_pool()).place(engine)
         self._release = weakref.finalize(self, engine.release, key)
         return engine, key

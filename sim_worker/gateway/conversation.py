@@ -26,7 +26,7 @@ class Size:
         return cls(sum(len(text.split()) for text in texts), images)
 
 
-class Conversation:
+class ConversationMonitor:
     """Separates each reply's answer, and watches that the endpoint reads all that it is sent."""
 
     def __init__(self, findings: Findings) -> None:

@@ -16,7 +16,7 @@ from egobench.chat import ChatModel, ChatReply, ChatRequest, EndpointError
 from sim_worker.gateway.addresses import check_address
 from sim_worker.gateway.advice import advise
 from sim_worker.gateway.cleaning import clean_quote, clean_reply, clean_text
-from sim_worker.gateway.conversation import Conversation
+from sim_worker.gateway.conversation import ConversationMonitor
 from sim_worker.gateway.error_replies import models_own_result
 from sim_worker.gateway.faults import Cause, Fault
 from sim_worker.gateway.providers import adapter_for
@@ -77,7 +77,7 @@ class RemoteModel:
     def __init__(self, endpoint: Endpoint, line: CallContext, role: Role = "assistant") -> None:
         self.turn = 0
         """The number that the next call carries."""
-        self.conversation = Conversation(endpoint.findings)
+        self.conversation = ConversationMonitor(endpoint.findings)
         self._endpoint = endpoint
         self._line = line
         self._role = role

@@ -1,6 +1,6 @@
 """What worker and server exchange, defined once."""
 
-from egobench.assistant.events import AssistantTurn, HumanAction, HumanSpeech, Note, Step
+from egobench.assistant.events import AssistantTurn, HumanAction, HumanSpeech, Note, StepEvent
 from egobench.assistant.outcome import GoalResult, NativeOutcome
 from egobench.assistant.settings import AssistantControl, EpisodeSettings, HumanPolicy
 from egobench.message import ArtifactName, Message
@@ -85,7 +85,7 @@ __all__ = [
     "RecordedReply",
     "Report",
     "Span",
-    "Step",
+    "StepEvent",
     "TokenParameter",
     "UploadRequest",
     "UploadUrls",

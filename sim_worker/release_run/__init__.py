@@ -11,17 +11,17 @@ from sim_worker.release_run.directory import (
 )
 from sim_worker.release_run.episode import ConvertedEpisode, convert_episode
 from sim_worker.release_run.files import RunFiles
-from sim_worker.release_run.follower import Ending, EpisodeFollower
-from sim_worker.release_run.records import Configuration, Evaluation, RoleSettings
+from sim_worker.release_run.follower import EpisodeFollower, FinishedEpisode
+from sim_worker.release_run.records import Configuration, EpisodeEvaluation, RoleSettings
 
 __all__ = [
     "ArchiveLimits",
     "Batch",
     "Configuration",
     "ConvertedEpisode",
-    "Ending",
+    "EpisodeEvaluation",
     "EpisodeFollower",
-    "Evaluation",
+    "FinishedEpisode",
     "RecordedEpisode",
     "RoleSettings",
     "RunDirectory",

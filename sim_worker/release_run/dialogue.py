@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from itertools import count
 
 from sim_worker.messages import AssistantTurn, Event, HumanAction, HumanSpeech, Note
-from sim_worker.release_run.frames import FrameStore
-from sim_worker.release_run.records import ActionRow, Evaluation, LogEntry
+from sim_worker.release_run.frames import FrameCopier
+from sim_worker.release_run.records import ActionRow, DialogueEntry, EpisodeEvaluation
 from sim_worker.release_run.wording import command_in_words, read_command
 from taskpacks import TaskPack
 
@@ -31,7 +31,7 @@ class ActionDetail:
     visible: tuple[str, ...] | None = None
 
 
-def action_details(evaluation: Evaluation) -> dict[int, ActionDetail]:
+def action_details(evaluation: EpisodeEvaluation) -> dict[int, ActionDetail]:
     """By tick. The Human's rows are numbered by call, so they are matched up by their content."""
     details, start = {}, 0
     for action in evaluation.human_action_trace:
@@ -69,14 +69,14 @@ def amendments(
 class DialogueReader:
     """Give it the log's entries in order. An action is held back until its outcome is known."""
 
-    def __init__(self, frames: FrameStore, pack: TaskPack | None) -> None:
+    def __init__(self, frames: FrameCopier, pack: TaskPack | None) -> None:
         self._frames = frames
         self._pack = pack
         self._steps = count()
-        self._attempted: LogEntry | None = None
+        self._attempted: DialogueEntry | None = None
         self._held: str | None = None
 
-    def read(self, entry: LogEntry) -> Iterator[Event]:
+    def read(self, entry: DialogueEntry) -> Iterator[Event]:
         channel = entry.detail("channel")
         if entry.kind == "marker":
             yield from self._read_marker(entry)
@@ -98,7 +98,7 @@ class DialogueReader:
             command = str((entry.parse or {}).get("command") or "")
             yield self._action(command, entry.tick, ok=ok, code=code)
 
-    def _read_marker(self, entry: LogEntry) -> Iterator[Event]:
+    def _read_marker(self, entry: DialogueEntry) -> Iterator[Event]:
         if entry.marker == "prologue_step":
             yield self._action(entry.text or "", entry.tick, ok=True)
             return
@@ -109,7 +109,7 @@ class DialogueReader:
             yield from self.settle(code="REJECTED")
         yield from _note(entry, " ".join(filter(None, (entry.marker, entry.text, entry.ref))))
 
-    def _assistant_turn(self, entry: LogEntry) -> AssistantTurn:
+    def _assistant_turn(self, entry: DialogueEntry) -> AssistantTurn:
         frames = () if entry.tick is None else self._frames.add_request(entry.tick)
         turn = AssistantTurn(step=next(self._steps), tick=entry.tick, mode="silence", frames=frames)
         if entry.detail("mode") == "done":
@@ -146,6 +146,6 @@ class DialogueReader:
             self._held = None
 
 
-def _note(entry: LogEntry, text: str | None) -> Iterator[Note]:
+def _note(entry: DialogueEntry, text: str | None) -> Iterator[Note]:
     if text:
         yield Note(tick=entry.tick, text=text[:MAX_NOTE_CHARS])

@@ -10,7 +10,7 @@ from typing import Any
 from sim_worker.messages import Failure
 from sim_worker.release_run.blame import failure_of
 from sim_worker.release_run.files import MAX_FILE_BYTES, EpisodeFiles, RunFiles, is_desktop_litter
-from sim_worker.release_run.records import Evaluation, HumanRow, ResultRow, RunManifest
+from sim_worker.release_run.records import EpisodeEvaluation, HumanRow, ResultRow, RunManifest
 from taskpacks.errors import InputError
 from taskpacks.json_files import parse_json, validate
 
@@ -52,7 +52,7 @@ class RecordedEpisode:
         except InputError:  # a resumed run keeps the row, and replaces its files
             return []
 
-    def verify(self) -> Evaluation:
+    def verify(self) -> EpisodeEvaluation:
         """Check the files against the row and its digest, and return the evaluation."""
         files = self.files
         if files.digest() != self.row.run_evidence_sha256:
@@ -63,7 +63,7 @@ class RecordedEpisode:
             )
         for path in (files.path("eval.json"), files.path("taskpack_eval.json")):
             document = files.json(path)
-            evaluation = validate(Evaluation, document, source=files.name(path))
+            evaluation = validate(EpisodeEvaluation, document, source=files.name(path))
             differing = [name for name in _BOUND_FIELDS if document.get(name) != self.bound[name]]
             differing += ["progress"] * (evaluation.task_goal.progress != self.row.progress)
             if differing:

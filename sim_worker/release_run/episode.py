@@ -10,8 +10,8 @@ from sim_worker.messages import EpisodeResult, Event, GoalResult, HumanAction, N
 from sim_worker.release_run.dialogue import DialogueReader, action_details, amendments
 from sim_worker.release_run.directory import RecordedEpisode
 from sim_worker.release_run.files import EpisodeFiles
-from sim_worker.release_run.frames import FrameStore
-from sim_worker.release_run.records import DialogueLog, Evaluation
+from sim_worker.release_run.frames import FrameCopier
+from sim_worker.release_run.records import DialogueLog, EpisodeEvaluation
 from sim_worker.release_run.slideshow import make_video
 from sim_worker.release_run.wording import goal_results, read_command
 from taskpacks import TaskPack
@@ -29,7 +29,7 @@ class EpisodeLog:
 
     def __init__(self, files: EpisodeFiles, out_dir: Path, pack: TaskPack | None) -> None:
         self.files, self._out_dir, self._pack = files, out_dir, pack
-        self.frames = FrameStore(files, out_dir)
+        self.frames = FrameCopier(files, out_dir)
         self.events: list[Event] = []
         self._reader = DialogueReader(self.frames, pack)
         self._entries_read = 0
@@ -42,7 +42,7 @@ class EpisodeLog:
         if ended:
             self.events.extend(self._reader.settle())
 
-    def result(self, episode: RecordedEpisode, evaluation: Evaluation) -> EpisodeResult:
+    def result(self, episode: RecordedEpisode, evaluation: EpisodeEvaluation) -> EpisodeResult:
         """Write the video, and sum the episode up."""
         row = episode.row
         native = validate(
@@ -80,7 +80,7 @@ class EpisodeLog:
 
 
 def convert_episode(
-    episode: RecordedEpisode, evaluation: Evaluation, out_dir: Path, pack: TaskPack | None
+    episode: RecordedEpisode, evaluation: EpisodeEvaluation, out_dir: Path, pack: TaskPack | None
 ) -> ConvertedEpisode:
     """Write a valid episode's frames and video under `out_dir`. `verify` gives the evaluation."""
     out_dir.mkdir(parents=True, exist_ok=True)

@@ -18,7 +18,7 @@ _DIALOGUE = "_dialogue.json"
 
 
 @dataclass(frozen=True)
-class Ending:
+class FinishedEpisode:
     events: list[Event]
     """Those that `poll` had not yet returned."""
     outcome: EpisodeResult | Failure | None
@@ -52,7 +52,7 @@ class EpisodeFollower:
         self._frames_given += len(jpegs)
         return jpegs
 
-    def finish(self, moved_to: Path | None = None) -> Ending:
+    def finish(self, moved_to: Path | None = None) -> FinishedEpisode:
         """Call once the episode is over, with its own run directory if it has been given one."""
         if moved_to:
             self._run_dir, self._log = moved_to, None
@@ -63,7 +63,7 @@ class EpisodeFollower:
             outcome = Failure(fault="platform", message=message[:2000])
         if isinstance(outcome, Failure):
             outcome = outcome.model_copy(update={"log": log_tail(self._run_dir)})
-        return Ending(self._new_events(), outcome)
+        return FinishedEpisode(self._new_events(), outcome)
 
     def _outcome(self) -> EpisodeResult | Failure | None:
         self._catch_up(ended=True)

@@ -9,7 +9,7 @@ from pathlib import Path
 from PIL import Image
 
 from sim_worker.release_run.files import EpisodeFiles
-from sim_worker.release_run.records import CaptureIndex, ImageRecord, Provenance, Request
+from sim_worker.release_run.records import CaptureIndex, FrameProvenance, ImageRecord, Request
 from taskpacks.errors import InputError
 
 MAX_FRAME_SIDE = 4096
@@ -22,10 +22,10 @@ class Sighting:
 
     name: str
     tick: int
-    provenance: Provenance
+    provenance: FrameProvenance
 
 
-class FrameStore:
+class FrameCopier:
     """Copies each distinct frame once into `out_dir`, named by its hash alone."""
 
     def __init__(self, files: EpisodeFiles, out_dir: Path) -> None:

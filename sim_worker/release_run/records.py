@@ -132,14 +132,14 @@ class Counters(_Record):
     requires_causal_review: bool = False
 
 
-class Evaluation(_Record):
+class EpisodeEvaluation(_Record):
     task_goal: TaskGoal
     counters: Counters = Counters()
     human_action_trace: list[ActionRow] = []
     transcript: list[HumanRow] = []
 
 
-class LogEntry(_Record):
+class DialogueEntry(_Record):
     tick: Count | None = None
     speaker: str = ""
     kind: str = ""
@@ -154,10 +154,10 @@ class LogEntry(_Record):
 
 
 class DialogueLog(_Record):
-    events: list[LogEntry]
+    events: list[DialogueEntry]
 
 
-class Provenance(_Record):
+class FrameProvenance(_Record):
     interval: int | None = None
     source: str = ""
 
@@ -165,7 +165,7 @@ class Provenance(_Record):
 class ImageRecord(_Record):
     file: FileName | None = None
     global_index: int | None = None
-    provenance: Provenance = Provenance()
+    provenance: FrameProvenance = FrameProvenance()
 
 
 class Request(_Record):

@@ -5,7 +5,7 @@ from itertools import groupby
 from pathlib import Path
 
 from sim_worker.messages import AssistantTurn, Event, HumanAction, HumanSpeech, Video
-from sim_worker.release_run.frames import FrameStore, Sighting
+from sim_worker.release_run.frames import FrameCopier, Sighting
 from sim_worker.video import Recorder
 
 FPS = 4
@@ -13,7 +13,7 @@ PAUSE_AFTER_ACTION_S = 0.5
 MAX_DURATION_S = 4 * 3600
 
 
-def make_video(events: Sequence[Event], frames: FrameStore, out_dir: Path) -> Video | None:
+def make_video(events: Sequence[Event], frames: FrameCopier, out_dir: Path) -> Video | None:
     """None if the run captured no frames."""
     if not frames.sightings:
         return None

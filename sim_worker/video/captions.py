@@ -15,7 +15,7 @@ SHORTEST_S = 1.0
 
 
 @dataclass(frozen=True)
-class Cue:
+class Caption:
     start_s: float
     end_s: float
     speaker: str
@@ -26,18 +26,18 @@ def reading_time_s(text: str) -> float:
     return max(SHORTEST_S, sum(map(len, _pieces(text))) / CHARACTERS_PER_SECOND)
 
 
-def spread(speaker: str, text: str, start_s: float, end_s: float) -> list[Cue]:
+def spread(speaker: str, text: str, start_s: float, end_s: float) -> list[Caption]:
     """One speech as cues short enough to read, each shown in proportion to its length."""
     pieces = _pieces(text)
     total = sum(map(len, pieces))
-    cues: list[Cue] = []
+    cues: list[Caption] = []
     for piece in pieces:
         began = cues[-1].end_s if cues else start_s
-        cues.append(Cue(began, began + (end_s - start_s) * len(piece) / total, speaker, piece))
+        cues.append(Caption(began, began + (end_s - start_s) * len(piece) / total, speaker, piece))
     return cues
 
 
-def to_webvtt(cues: Iterable[Cue]) -> str:
+def to_webvtt(cues: Iterable[Caption]) -> str:
     blocks = ["WEBVTT"]
     for cue in sorted(cues, key=lambda cue: cue.start_s):
         # Escaping `>` also disarms a `-->` in the text.

@@ -7,7 +7,7 @@ from typing import Self
 from PIL import Image
 
 from sim_worker.messages import Span, Video
-from sim_worker.video.captions import Cue, reading_time_s, spread, to_webvtt
+from sim_worker.video.captions import Caption, reading_time_s, spread, to_webvtt
 from sim_worker.video.writer import Frame, VideoWriter, as_image
 
 VIDEO, CAPTIONS, POSTER = "video.mp4", "captions.vtt", "poster.jpg"
@@ -25,7 +25,7 @@ class Recorder:
         self._frames = 0
         self._latest: Image.Image | None = None
         self._poster: Image.Image | None = None
-        self._cues: list[Cue] = []
+        self._cues: list[Caption] = []
         self._spans: list[Span] = []
 
     @property

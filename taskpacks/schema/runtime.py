@@ -70,7 +70,7 @@ class Preparation(Block):
     mode: Literal["prologue", "continuous_watch"] = "prologue"
 
 
-class HumanPolicy(Block):
+class HumanStateMachine(Block):
     """InteractiveWorld requires this state machine but never runs it."""
 
     version: Literal["human-policy/1.0"]
@@ -79,7 +79,7 @@ class HumanPolicy(Block):
 class Runtime(Block):
     contract_version: Literal["compiled-runtime-contract/1.8"]
     tick_budget: PositiveInt
-    human_policy: HumanPolicy
+    human_policy: HumanStateMachine
     oracle_commands: tuple[Command, ...] = ()
     default_commands: tuple[Command, ...] = ()
     dialogue: tuple[DialogueLine, ...] = ()

@@ -13,7 +13,7 @@ class Prologue(Block):
     say: str
 
 
-class Evidence(Block):
+class RequiredEvidence(Block):
     """A fact that the Assistant can only know from what it saw or heard."""
 
     id: str
@@ -43,7 +43,7 @@ class Story(Block):
     assistant_goal: Text
     prologue: Prologue
     source_contract: SourceContract
-    evidence: tuple[Evidence, ...] = ()
+    evidence: tuple[RequiredEvidence, ...] = ()
     assessment_contract: AssessmentContract = AssessmentContract()
     beats: tuple[dict[str, Any], ...] = ()
     """The authored timeline, as written. No runner plays it."""

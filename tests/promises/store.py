@@ -39,7 +39,7 @@ def fill(scratch):
     from webapp.accounts.services import create_api_token
     from webapp.catalog.services.boards import change_board, open_board, set_human_key
     from webapp.catalog.services.importing import import_suite
-    from webapp.curation.drafts import Draft, save_draft
+    from webapp.curation.drafts import TaskEdit, save_draft
     from webapp.runs.services.control import set_share_link, set_shared
     from webapp.transfers.models import Upload
     from webapp.transfers.services.uploads import process_upload, queue_upload
@@ -72,7 +72,7 @@ def fill(scratch):
     Desk(second).review("yes")
     set_gold(admin, passing.episodes.first(), True)
 
-    save_draft(admin, Draft(pack=short_pack()))
+    save_draft(admin, TaskEdit(pack=short_pack()))
     PretendWorker().drain(**filmed())
 
     suite = import_suite(None, write_small_release(scratch / "release")).suite

@@ -1,6 +1,6 @@
 import pytest
 
-from rubric import Score, read_check, score_verdicts
+from rubric import RubricScore, read_check, score_verdicts
 from taskpacks import InputError
 from tests.rubric.entries import entry, values
 
@@ -28,7 +28,7 @@ from tests.rubric.entries import entry, values
 )
 def test_each_protocol_scores_as_the_release_defines_it(family, given, strict_pass, completion):
     task = entry(family)
-    assert score_verdicts(task, values(task, *given)) == Score(strict_pass, completion)
+    assert score_verdicts(task, values(task, *given)) == RubricScore(strict_pass, completion)
 
 
 @pytest.mark.parametrize(
@@ -69,4 +69,4 @@ def test_a_graded_check_gives_a_value_that_can_be_scored():
     row = {"id": "a", "description": "A.", "check": {"process": True}}
     task = entry("GUIDE", criteria=[row], gates=[])
     value = read_check(task.criteria[0], {}, True)
-    assert score_verdicts(task, {"groups.a": value}) == Score(True, 1)
+    assert score_verdicts(task, {"groups.a": value}) == RubricScore(True, 1)

@@ -16,7 +16,7 @@ from webapp.core.lookups import numbers_in
 from webapp.core.secrets import seal, unseal
 
 
-class Renderer(TemplatesSetting):
+class FormRenderer(TemplatesSetting):
     form_template_name = "forms/form.html"
     field_template_name = "forms/field.html"
 

@@ -21,7 +21,7 @@ from webapp.catalog.services.boards import CHANGEABLE, change_board, open_board,
 from webapp.core.api import validated, validated_query
 from webapp.curation.approval import OutdatedText, change_state, outdated_texts
 from webapp.curation.criteria import CriterionDraft
-from webapp.curation.drafts import Draft, save_draft
+from webapp.curation.drafts import TaskEdit, save_draft
 from webapp.curation.forms import NewBoardForm, checked_board
 from webapp.curation.publishing import publish_suite
 from webapp.curation.replays import latest_replays, replay_oracles
@@ -126,7 +126,7 @@ class CuratedTaskViewSet(viewsets.ReadOnlyModelViewSet[Task]):
         pack = parse_taskpack(fields.pop("taskpack").encode(), source="taskpack", opening=opening)
         criteria = [CriterionDraft(**row) for row in fields.pop("criteria", ())]
         rubric = fields.pop("rubric", "")
-        draft = Draft(pack=pack, criteria=criteria, **fields)
+        draft = TaskEdit(pack=pack, criteria=criteria, **fields)
         if rubric:
             draft = with_rubric(draft, rubric.encode(), source="rubric")
         task = save_draft(cast(User, request.user), draft)

@@ -32,7 +32,7 @@ USUAL_CATEGORY = {
 
 
 @dataclass(frozen=True, kw_only=True)
-class Draft:
+class TaskEdit:
     """What is left empty is taken from the pack."""
 
     pack: TaskPack
@@ -45,7 +45,7 @@ class Draft:
     parent: Task | None = None
 
 
-def save_draft(curator: User, draft: Draft) -> Task:
+def save_draft(curator: User, draft: TaskEdit) -> Task:
     """Store the task's next version and, if it is valid, have a worker replay its oracle."""
     if draft.parent and (old := draft.parent.pack):
         draft = _following(draft, old, draft.parent.rubric)
@@ -65,7 +65,7 @@ def written_success(text: str, entry: TaskRubric) -> str:
     return "" if reads_the_same(text, generated_success(criteria_of(entry))) else text
 
 
-def _following(draft: Draft, old: TaskPack, entry: TaskRubric) -> Draft:
+def _following(draft: TaskEdit, old: TaskPack, entry: TaskRubric) -> TaskEdit:
     """The draft, without the text that was generated from its parent's pack."""
     return replace(
         draft,
@@ -77,7 +77,7 @@ def _following(draft: Draft, old: TaskPack, entry: TaskRubric) -> Draft:
     )
 
 
-def _entry(draft: Draft) -> TaskRubric:
+def _entry(draft: TaskEdit) -> TaskRubric:
     pack = draft.pack
     criteria = draft.criteria or generated_criteria(pack)
     known = {point.id for point in pack.interaction.completion_contract.verification_points}
@@ -100,7 +100,7 @@ def _entry(draft: Draft) -> TaskRubric:
     )
 
 
-def _labels(draft: Draft) -> dict[str, bytes]:
+def _labels(draft: TaskEdit) -> dict[str, bytes]:
     inherited = read_labels(draft.parent) if draft.parent else {}
     cited = {PurePosixPath(path).name: path for path in draft.pack.image_names}
     labels = {path: inherited[path] for path in draft.pack.image_names if path in inherited}

@@ -9,12 +9,12 @@ from taskpacks import InputError, parse_json
 from taskpacks.json_files import validate
 from webapp.catalog.selectors import CATEGORIES
 from webapp.curation.criteria import criteria_of
-from webapp.curation.drafts import Draft
+from webapp.curation.drafts import TaskEdit
 
 NO_HASH = f"sha256:{'0' * 64}"
 
 
-def with_rubric(draft: Draft, data: bytes, *, source: str) -> Draft:
+def with_rubric(draft: TaskEdit, data: bytes, *, source: str) -> TaskEdit:
     """The draft, with what it leaves empty taken from the file."""
     pack, entry = draft.pack, _entry_in(data, draft.pack.task_id, source)
     checks: dict[str, tuple[str, Sequence[str]]] = {

@@ -18,7 +18,7 @@ from django.conf import settings
 from django.http import QueryDict
 
 from webapp.core.rate_limits import allows
-from webapp.live.feed import Credentials, Progress, watching
+from webapp.live.feed import Credentials, EpisodeProgress, watching
 from webapp.runs.access import SHARE_LINKS, Audience
 from webapp.runs.models import Job
 
@@ -73,7 +73,7 @@ class EpisodeConsumer(AsyncWebsocketConsumer):
                     await self.send(bytes_data=shown)
         await self.close()
 
-    async def _send_progress(self, progress: Progress, cursor: Cursor) -> None:
+    async def _send_progress(self, progress: EpisodeProgress, cursor: Cursor) -> None:
         if progress.attempt < cursor.attempt:
             return  # This process is behind the one that the viewer came from.
         if progress.attempt > cursor.attempt:

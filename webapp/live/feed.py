@@ -43,7 +43,7 @@ class PublicEvent:
 
 
 @dataclass(frozen=True)
-class Progress:
+class EpisodeProgress:
     """An episode's state, and the public events of its latest attempt."""
 
     state: str = ""
@@ -56,7 +56,7 @@ class Progress:
 class Feed:
     def __init__(self, episode_id: UUID) -> None:
         self.episode_id = episode_id
-        self.progress = Progress()
+        self.progress = EpisodeProgress()
         self.frame: bytes | None = None
         self.viewers: dict[asyncio.Event, Credentials] = {}
         self.shut_out: set[Credentials] = set()
@@ -164,7 +164,7 @@ def _shut_out(episode_id: UUID, viewers: set[Credentials]) -> set[Credentials]:
     }
 
 
-def _advance(episode_id: UUID, known: Progress) -> Progress:
+def _advance(episode_id: UUID, known: EpisodeProgress) -> EpisodeProgress:
     # The state is read first, so that an ending is never sent ahead of its events.
     job = Job.objects.select_related("run").get(episode=episode_id)
     paused = job.is_paused
@@ -179,4 +179,4 @@ def _advance(episode_id: UUID, known: Progress) -> Progress:
         fields = stored.event.model_dump(mode="json", exclude={"frames"})
         message = {"type": "event", "attempt": attempt.number, "number": stored.number, **fields}
         events += (PublicEvent(stored.number, json.dumps(message)),)
-    return Progress(job.state, attempt.number, events, paused)
+    return EpisodeProgress(job.state, attempt.number, events, paused)

@@ -98,7 +98,7 @@ class FromDatabase(Collector):
 
 
 @extend_schema(exclude=True)
-class Metrics(APIView):
+class MetricsView(APIView):
     permission_classes = [IsAdmin]
     content_negotiation_class = WhateverIsAccepted
 

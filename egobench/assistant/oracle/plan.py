@@ -25,7 +25,7 @@ _TOOL_AT = {"cut": 1, "stir": 1, "pour": 1, "wipe": 0, "pick": 0, "place": 0, "p
 
 
 @dataclass(frozen=True)
-class Step:
+class PlannedCommand:
     command: Command
     index: int | None = None
     """Its place among the pack's oracle commands. A repair has none."""
@@ -37,7 +37,7 @@ def in_hand_for(command: Command) -> str | None:
     return None if at is None else command.keys[at]
 
 
-def reference_steps(pack: TaskPack) -> list[Step]:
+def reference_steps(pack: TaskPack) -> list[PlannedCommand]:
     commands = pack.interaction.oracle_commands
     opening = len(pack.interaction.actions)
     telling = {fact.source_index for fact in pack.story.evidence if fact.channel == "live"}
@@ -50,7 +50,7 @@ def reference_steps(pack: TaskPack) -> list[Step]:
             return not later or opening + index in telling
         return command.family not in _ON_THE_WAY
 
-    return [Step(command, n) for n, command in enumerate(commands) if is_step(n, command)]
+    return [PlannedCommand(command, n) for n, command in enumerate(commands) if is_step(n, command)]
 
 
 class Plan:
@@ -62,7 +62,7 @@ class Plan:
         self.pending = [step for step in self.steps if not self._is_settled(step)]
         """The reference steps that are still to do, in order."""
 
-    def next_step(self) -> Step | None:
+    def next_step(self) -> PlannedCommand | None:
         step = next(self._strays(), None) or next(iter(self.pending), None)
         step = step or next(self._unmet_facts(), None)
         held = self._world.held
@@ -72,7 +72,7 @@ class Plan:
             return self._make_room(step.command.keys[1]) or step
         return step
 
-    def _is_settled(self, step: Step) -> bool:
+    def _is_settled(self, step: PlannedCommand) -> bool:
         command = step.command
         if any(self._world.thing(key).absent for key in command.keys if self._is_thing(key)):
             return True
@@ -102,7 +102,7 @@ class Plan:
             and (arrived or overtaken)
         )
 
-    def _is_known(self, step: Step) -> bool:
+    def _is_known(self, step: PlannedCommand) -> bool:
         """Whether the Assistant has been shown, in some other way, all that a step would show."""
         pack, updates = self._episode.pack, self._episode.conversation.updates
         source = len(pack.interaction.actions) + (step.index or 0)
@@ -110,7 +110,7 @@ class Plan:
         facts = (fact for fact in pack.story.evidence if fact.source_index == source)
         return not any(unshown(fact, frames) for fact in facts)
 
-    def _is_used_later(self, stop: Step, last: Step) -> bool:
+    def _is_used_later(self, stop: PlannedCommand, last: PlannedCommand) -> bool:
         """Whether something is yet to be done while the thing is at this stop."""
         between = self.steps[self.steps.index(stop) + 1 : self.steps.index(last)]
         return any(
@@ -120,7 +120,7 @@ class Plan:
     def _is_thing(self, key: str) -> bool:
         return key in self._world.scene.names
 
-    def _strays(self) -> Iterator[Step]:
+    def _strays(self) -> Iterator[PlannedCommand]:
         """Things that are where they must not end up, and that no reference step takes away."""
         due = {it.command.keys[0] for it in self.pending if it.command.family in PLACING}
         for fact, wanted in required_facts(self._episode.pack):
@@ -136,7 +136,7 @@ class Plan:
         thing = self._world.thing(key)
         return (thing.on, thing.inside) != self._origin(key)
 
-    def _unmet_facts(self) -> Iterator[Step]:
+    def _unmet_facts(self) -> Iterator[PlannedCommand]:
         for fact, wanted in required_facts(self._episode.pack):
             pred = fact.pred if wanted else _OPPOSITES.get(fact.pred)
             if fact.pred == "unmoved" and self._has_moved(fact.subject):
@@ -145,7 +145,7 @@ class Plan:
                 continue
             elif pred in _VERBS:
                 keys = (fact.subject,) if fact.is_unary else (fact.subject, fact.target or "")
-                yield Step(Command(_VERBS[pred], keys))
+                yield PlannedCommand(Command(_VERBS[pred], keys))
             elif fact.pred in PLACING.values():
                 yield self._put_away(fact.subject)
         destinations = {it.command.keys[1] for it in self.steps if it.command.family in PLACING}
@@ -158,7 +158,7 @@ class Plan:
     def _holds(self, fact: Fact) -> bool:
         return self._world.holds(fact.pred, fact.subject, None if fact.is_unary else fact.target)
 
-    def _make_room(self, place: str) -> Step | None:
+    def _make_room(self, place: str) -> PlannedCommand | None:
         stays = {it.command.keys for it in self.steps if it.command.family in PLACING}
         for key, thing in self._world.things().items():
             is_there = place in (thing.on, thing.inside) and not thing.absent
@@ -167,7 +167,7 @@ class Plan:
                 return self._put_away(self._world.held or key, but=place)
         return None
 
-    def _put_away(self, key: str, but: str | None = None) -> Step:
+    def _put_away(self, key: str, but: str | None = None) -> PlannedCommand:
         """Where it was last meant to be, or where it came from, or on any surface with room."""
         done = (it for it in reversed(self.steps) if it.command.gist in self._history)
         places = [it.command for it in done if _slot(it.command) == ("place", key)][:1]
@@ -186,8 +186,8 @@ class Plan:
             allowed = command.gist not in banned and command.keys not in wrong
             is_a_change = command.keys[1] != but and not _has_effect(self._world, command)
             if allowed and is_a_change and self._can(command):
-                return Step(command)
-        return Step(Command("Drop"))
+                return PlannedCommand(command)
+        return PlannedCommand(Command("Drop"))
 
     def _can(self, put: Command) -> bool:
         if self._world.held not in (None, put.keys[0]):

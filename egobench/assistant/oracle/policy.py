@@ -5,7 +5,7 @@ from copy import deepcopy
 
 from egobench.assistant.episode import Episode
 from egobench.assistant.humans.literal import LiteralHuman
-from egobench.assistant.oracle.plan import PLACING, Plan, Step, in_hand_for
+from egobench.assistant.oracle.plan import PLACING, Plan, PlannedCommand, in_hand_for
 from egobench.assistant.oracle.rules import broken_for_good
 from egobench.assistant.oracle.wording import instructions
 from egobench.assistant.replies import DONE, SILENT, SPEAK, WARN
@@ -85,7 +85,9 @@ def _has_succeeded(episode: Episode) -> bool:
     return episode.checker.check(declared_done=True).native.strict_success
 
 
-def _options(episode: Episode, plan: Plan, step: Step) -> Iterator[tuple[str, list[Command]]]:
+def _options(
+    episode: Episode, plan: Plan, step: PlannedCommand
+) -> Iterator[tuple[str, list[Command]]]:
     """Replies, each with the commands that it should bring about: the pack's own line first."""
     line, stretch = _line_for(episode, plan, step)
     said = [reply.text for reply in episode.conversation.replies]
@@ -107,7 +109,7 @@ def _options(episode: Episode, plan: Plan, step: Step) -> Iterator[tuple[str, li
 
 
 def _line_for(
-    episode: Episode, plan: Plan, step: Step
+    episode: Episode, plan: Plan, step: PlannedCommand
 ) -> tuple[DialogueLine | None, list[Command]]:
     """The pack's line that covers a step, and its steps if none of them has been done yet."""
     lines = [it for it in episode.pack.interaction.dialogue if it.oracle_index is not None]
@@ -121,7 +123,7 @@ def _line_for(
     return lines[begun[-1]], [it.command for it in stretch] if stretch[0] == step else []
 
 
-def _was_a_mistake(episode: Episode, step: Step) -> bool:
+def _was_a_mistake(episode: Episode, step: PlannedCommand) -> bool:
     """Whether a repair concerns the thing that the wearer last picked up."""
     picks = (it for it in reversed(episode.world.history) if it.family == "pick")
     last = next(picks, None)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from egoworld import Score, World
+from egoworld import GoalScore, World
 from taskpacks import Command, InputError, TaskPack
 
 _GOALS = "executable_spec.goal.goals"
@@ -12,14 +12,14 @@ _PLACING = ("place", "place_inside")
 
 
 @dataclass(frozen=True)
-class Findings:
+class PackProblems:
     """Each line starts with the field that it is about."""
 
     errors: tuple[str, ...]
     warnings: tuple[str, ...]
 
 
-def check_task(pack: TaskPack, *, seed: int = 0, labels_dir: Path | None = None) -> Findings:
+def check_task(pack: TaskPack, *, seed: int = 0, labels_dir: Path | None = None) -> PackProblems:
     """Play the opening and the oracle, and in a watch task the unguided plan, without drawing."""
     errors: list[str] = []
     warnings = list(pack.warnings)
@@ -36,7 +36,7 @@ def check_task(pack: TaskPack, *, seed: int = 0, labels_dir: Path | None = None)
                 _play(world, pack.interaction.default_commands, "runtime.default_commands")
     except InputError as error:
         errors.append(str(error).removeprefix(f"{pack.task_id}: "))
-    return Findings(tuple(errors), tuple(warnings))
+    return PackProblems(tuple(errors), tuple(warnings))
 
 
 def _check_start(pack: TaskPack, world: World, errors: list[str], warnings: list[str]) -> None:
@@ -76,7 +76,7 @@ def _first_destination(pack: TaskPack, key: str) -> str | None:
     return next((command.args[1] for command in puts if command.args[0] == key), None)
 
 
-def _unmet(score: Score) -> list[str]:
+def _unmet(score: GoalScore) -> list[str]:
     return [
         f"runtime.oracle_commands: they end without {_fact(row.pred, row.subject, row.target)}"
         for row in score.details

@@ -19,14 +19,14 @@ from egoboard.cli.output import print_json
 from egoboard.text import percent
 
 
-class Score(StrEnum):
+class RankBy(StrEnum):
     RUBRIC = "rubric"
     NATIVE = "native"
 
 
 def leaderboard(
     board: Annotated[str | None, typer.Argument(help="Without one, lists the boards.")] = None,
-    score: Score = Score.RUBRIC,
+    score: RankBy = RankBy.RUBRIC,
     server: Server = DEFAULT_SERVER,
     token_env: TokenEnv = DEFAULT_TOKEN_VARIABLE,
     as_json: AsJson = False,
@@ -51,7 +51,7 @@ def leaderboard(
         print_table(headers, map(_cells, ranking["results"]))
         typer.echo(ranking["permanent_url"])
     else:
-        hint = " Try --score native." if score == Score.RUBRIC else ""
+        hint = " Try --score native." if score == RankBy.RUBRIC else ""
         typer.echo(f"No run has a ranked {score} score yet.{hint}")
 
 

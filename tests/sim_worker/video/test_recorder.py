@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from sim_worker.video import Recorder, VideoError, VideoWriter
-from sim_worker.video.captions import Cue, spread, to_webvtt
+from sim_worker.video.captions import Caption, spread, to_webvtt
 
 
 def grey(level, size=(64, 45)):
@@ -108,4 +108,4 @@ def test_model_text_cannot_add_markup_or_cues(parts):
 
 
 def test_times_carry_into_minutes_and_hours():
-    assert "00:01:00.000 --> 01:01:01.500" in to_webvtt([Cue(59.9996, 3661.5, "Human", "Hi")])
+    assert "00:01:00.000 --> 01:01:01.500" in to_webvtt([Caption(59.9996, 3661.5, "Human", "Hi")])

@@ -9,7 +9,7 @@ from tests.support.pretend_worker import submit
 from tests.taskpacks.packs import GOAL, write_frozen_release
 from webapp.catalog.models import Board, Suite, Task
 from webapp.catalog.selectors import playable_tasks
-from webapp.catalog.services.importing import Change, import_suite
+from webapp.catalog.services.importing import SuiteChange, import_suite
 
 pytestmark = pytest.mark.django_db
 
@@ -25,7 +25,7 @@ def a_pack(folder):
 
 def test_importing_twice_changes_nothing(smoke_dir):
     first, second = import_suite(None, smoke_dir), import_suite(None, smoke_dir)
-    assert (second.suite, second.change) == (first.suite, Change.NONE)
+    assert (second.suite, second.change) == (first.suite, SuiteChange.NONE)
     assert (Task.objects.count(), Board.objects.count()) == (6, 1)
 
 
@@ -52,8 +52,8 @@ def test_a_partial_suite_is_filled_in_by_a_whole_one_and_never_emptied(smoke_dir
     assert suite.tasks.filter(playable=True).count() == 5
     assert submit(owner, suite.boards.get()).departures == ["5 of 6 tasks"]
 
-    assert import_suite(None, smoke_dir).change == Change.FILLED_IN
-    assert import_suite(None, copy, partial=True).change == Change.NONE
+    assert import_suite(None, smoke_dir).change == SuiteChange.FILLED_IN
+    assert import_suite(None, copy, partial=True).change == SuiteChange.NONE
     assert (Suite.objects.get().missing, Task.objects.filter(playable=True).count()) == ([], 6)
 
 
@@ -78,7 +78,7 @@ def test_importing_again_takes_up_a_pack_that_can_now_be_read(tmp_path):
     import_suite(None, folder)
     Task.objects.filter(name="ASK-1").update(playable=False, unfair_reasons=["unknown field"])
 
-    assert import_suite(None, folder).change == Change.FILLED_IN
+    assert import_suite(None, folder).change == SuiteChange.FILLED_IN
     assert Task.objects.filter(playable=True, unfair_reasons=[]).count() == 2
 
 
@@ -146,5 +146,5 @@ def test_a_copy_without_its_openings_takes_none_away(release_dir, tmp_path):
     playable = suite.tasks.filter(playable=True).count()
     without = shutil.ignore_patterns("interaction_openings.json")
     shutil.copytree(release_dir / "benchmark", tmp_path / "benchmark", ignore=without)
-    assert import_suite(None, tmp_path, partial=True).change == Change.NONE
+    assert import_suite(None, tmp_path, partial=True).change == SuiteChange.NONE
     assert suite.tasks.filter(playable=True).count() == playable

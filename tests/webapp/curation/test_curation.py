@@ -11,7 +11,7 @@ from webapp.accounts.models import LogEntry
 from webapp.catalog.models import Board, Suite, Task
 from webapp.catalog.services.tasks import set_task_state
 from webapp.core.errors import Refusal
-from webapp.curation.drafts import Draft, save_draft
+from webapp.curation.drafts import TaskEdit, save_draft
 from webapp.curation.publishing import publish_suite
 from webapp.curation.replays import latest_replays
 from webapp.curation.selectors import flagged_tasks
@@ -152,7 +152,7 @@ def test_publishing_queues_the_oracles_that_were_never_replayed(board, curator, 
 def test_a_hidden_task_cannot_slip_into_a_public_suite(board, curator):
     Suite.objects.update(hidden=True)
     hidden = board.suite.tasks.first()
-    edited = save_draft(curator, Draft(pack=hidden.pack, summary="Reworded.", parent=hidden))
+    edited = save_draft(curator, TaskEdit(pack=hidden.pack, summary="Reworded.", parent=hidden))
     set_task_state(curator, edited, Task.State.APPROVED)
     for task in (hidden, edited):
         with pytest.raises(Refusal, match="in a hidden suite"):

@@ -23,16 +23,16 @@ RELEASE_TITLE = "InteractiveBench"
 PAPERS_HUMAN = "gemini-3.1-pro-preview"
 
 
-class Change(StrEnum):
+class SuiteChange(StrEnum):
     CREATED = "Imported"
     FILLED_IN = "Filled in"
     NONE = "Nothing changed in"
 
 
 @dataclass(frozen=True)
-class ImportReport:
+class SuiteImport:
     suite: Suite
-    change: Change
+    change: SuiteChange
     warnings: list[str]
 
     def __str__(self) -> str:
@@ -54,7 +54,7 @@ def import_suite(
     hidden: bool = False,
     name: str = "",
     generator: str = "",
-) -> ImportReport:
+) -> SuiteImport:
     """Verify every pin, then create the suite and its boards, or nothing at all.
 
     `name` is the folder's name in messages. `generator` names the generated suite whose public
@@ -67,7 +67,7 @@ def import_suite(
         if known := _known_suite(release):
             if hidden and not known.hidden:
                 raise Refusal(f"These tasks are already public, as {known}. Use another seed.")
-            return ImportReport(known, _fill_in(actor, known, release), release.warnings)
+            return SuiteImport(known, _fill_in(actor, known, release), release.warnings)
         is_release = release.name == INTERACTIVEWORLD
         suite = create_suite(
             actor,
@@ -84,7 +84,7 @@ def import_suite(
             _open_release_boards(actor, suite)
         else:
             open_board(actor, suite, description=description)
-        return ImportReport(suite, Change.CREATED, release.warnings)
+        return SuiteImport(suite, SuiteChange.CREATED, release.warnings)
 
 
 def _known_suite(release: Release) -> Suite | None:
@@ -112,7 +112,7 @@ def _attach(task: Task, source: ReleaseTask) -> None:
     task.save()
 
 
-def _fill_in(actor: Actor, suite: Suite, release: Release) -> Change:
+def _fill_in(actor: Actor, suite: Suite, release: Release) -> SuiteChange:
     """Give a partial suite what it lacked, from a copy that has all that it had.
 
     Only a whole release, whose pins vouch for it, may replace an opening from a cut file.
@@ -125,15 +125,15 @@ def _fill_in(actor: Actor, suite: Suite, release: Release) -> Change:
         source.pack and source.pack.has_opening and not task.playable for task, source in pairs
     )
     if (not suite.missing or same) and not now_read:
-        return Change.NONE
+        return SuiteChange.NONE
     if not release.complete and not all(_keeps(task, source) for task, source in pairs):
-        return Change.NONE
+        return SuiteChange.NONE
     for task, source in pairs:
         _attach(task, source)
     suite.digest, suite.missing = release.identity, list(release.missing)
     suite.save()
     log(actor, "filled in", suite, suite.digest)
-    return Change.FILLED_IN
+    return SuiteChange.FILLED_IN
 
 
 def _keeps(task: Task, source: ReleaseTask) -> bool:

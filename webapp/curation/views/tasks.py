@@ -21,7 +21,7 @@ from webapp.core.lookups import numbers_in, page_of, text_of
 from webapp.core.polling import render_polled
 from webapp.curation.approval import change_state, outdated_texts
 from webapp.curation.criteria import criteria_of
-from webapp.curation.drafts import Draft, save_draft
+from webapp.curation.drafts import TaskEdit, save_draft
 from webapp.curation.forms import CriteriaFormSet, EditForm, PublishForm, UploadForm
 from webapp.curation.publishing import publish_suite
 from webapp.curation.replays import latest_replays, replay_oracles
@@ -117,7 +117,7 @@ def upload(request: UserRequest) -> HttpResponse:
     if form.is_valid():
         with errors_on(form, "taskpack"):
             fields = {name: form.cleaned_data[name] for name in ("category", "images")}
-            draft = Draft(pack=form.read_pack(), **fields)
+            draft = TaskEdit(pack=form.read_pack(), **fields)
             if file := form.cleaned_data["rubric"]:
                 with errors_on(form, "rubric"):
                     draft = with_rubric(draft, file.read(MAX_JSON_BYTES + 1), source=file.name)
@@ -138,7 +138,7 @@ def edit(request: UserRequest, task_id: int) -> HttpResponse:
         kept = [row.draft() for row in criteria if row.cleaned_data.get("DELETE") is False]
         fields = dict(form.cleaned_data)
         with errors_on(form):
-            draft = Draft(pack=fields.pop("taskpack"), criteria=kept, parent=parent, **fields)
+            draft = TaskEdit(pack=fields.pop("taskpack"), criteria=kept, parent=parent, **fields)
             return redirect("curation:task", save_draft(request.user, draft).pk)
     context = {"task": parent, "form": form, "criteria": criteria}
     return render(request, "curation/edit.html", context)

@@ -51,7 +51,7 @@ class Submission:
 
 
 @dataclass(frozen=True)
-class Plan:
+class RunPlan:
     run: Run
     """Not saved."""
     tasks: list[Task]
@@ -66,7 +66,7 @@ def submit_run(owner: User, submission: Submission) -> Run:
     return start_run(owner, plan.run, plan.tasks)
 
 
-def plan_run(owner: User, submission: Submission) -> Plan:
+def plan_run(owner: User, submission: Submission) -> RunPlan:
     """The run that this submission asks for, or the error that it would get."""
     require_role(owner, Role.SUBMITTER)
     board = submission.board
@@ -104,7 +104,7 @@ def plan_run(owner: User, submission: Submission) -> Plan:
         # Every task sent to an endpoint is disclosed to it, so hidden ones are rationed.
         raise ValidationError({"board": "A hidden suite takes no trials."})
     run.wants_review = submission.review_trial or not run.is_trial
-    return Plan(run, tasks)
+    return RunPlan(run, tasks)
 
 
 def _choose_tasks(board: Board, names: Sequence[str]) -> list[Task]:

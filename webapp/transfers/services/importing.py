@@ -29,9 +29,9 @@ from webapp.transfers.services import matching, verdicts
 from webapp.transfers.services.exporting import ADJUDICATED
 from webapp.transfers.services.request import (
     SCRATCH_PREFIX,
-    ImportReport,
     ImportRequest,
     Progress,
+    RunImport,
     some_of,
 )
 from webapp.transfers.services.staging import Staging
@@ -42,7 +42,7 @@ EVALUATION_SCHEMA = b'"egoboard-evaluation/'
 
 def import_run(
     actor: Actor, request: ImportRequest, on_progress: Progress = lambda stage, share: None
-) -> ImportReport:
+) -> RunImport:
     require_role(actor, Role.SUBMITTER)
     name, folder = request.source_name, request.path
     if folder.is_file() and name.lower().endswith(".json"):
@@ -85,8 +85,8 @@ def _loose_evidence(folder: Path, name: str) -> dict[str, bytes]:
 
 
 @transaction.atomic
-def _import_evidence(actor: Actor, request: ImportRequest, files: dict[str, bytes]) -> ImportReport:
-    report = ImportReport(lock_run(verdicts.run_judged_in(files, request.owner).pk))
+def _import_evidence(actor: Actor, request: ImportRequest, files: dict[str, bytes]) -> RunImport:
+    report = RunImport(lock_run(verdicts.run_judged_in(files, request.owner).pk))
     _name_and_publish(actor, report.run, request)
     refresh_run(report.run)
     verdicts.record_verdicts(report, verdicts.parse_files(files, report.run.board.suite))
@@ -97,7 +97,7 @@ def _import_evidence(actor: Actor, request: ImportRequest, files: dict[str, byte
 
 def _import_directory(
     actor: Actor, request: ImportRequest, staging: Staging, on_progress: Progress
-) -> ImportReport:
+) -> RunImport:
     recorded = staging.recorded
     board = matching.choose_board(actor, recorded, request.board)
     valid = {task: episode for task, episode in recorded.episodes.items() if not episode.failure}
@@ -145,7 +145,7 @@ def _evidence_beside(
 @transaction.atomic
 def _commit(
     actor: Actor, request: ImportRequest, staging: Staging, board: Board, judged: Sequence[Evidence]
-) -> ImportReport:
+) -> RunImport:
     recorded = staging.recorded
     # Two imports of one directory at once must end in one run.
     Board.objects.select_for_update(no_key=True).get(pk=board.pk)
@@ -153,7 +153,7 @@ def _commit(
         run = matching.describe_run(recorded, board, request)
         run.save()
         RunOrigin.objects.create(run=run, identity=matching.identity_of(recorded))
-    report = ImportReport(run := lock_run(run.pk))
+    report = RunImport(run := lock_run(run.pk))
     _name_and_publish(actor, run, request)
     _note_what_differs(report, recorded)
 
@@ -185,7 +185,7 @@ def _name_and_publish(actor: Actor, run: Run, request: ImportRequest) -> None:
         log(actor, "published", run)
 
 
-def _note_what_differs(report: ImportReport, recorded: RunDirectory) -> None:
+def _note_what_differs(report: RunImport, recorded: RunDirectory) -> None:
     failed = report.run.episodes.filter(job__attempts__fault=Fault.MODEL)
     again = recorded.second_tries | {
         task

@@ -31,7 +31,7 @@ class ImportRequest:
 
 
 @dataclass
-class ImportReport:
+class RunImport:
     run: Run
     added: int = 0
     verdicts: int = 0

@@ -11,7 +11,12 @@ from uuid import UUID, uuid4
 from django.core.files import File
 from django.core.files.storage import default_storage
 
-from sim_worker.release_run import ConvertedEpisode, Evaluation, RunDirectory, convert_episode
+from sim_worker.release_run import (
+    ConvertedEpisode,
+    EpisodeEvaluation,
+    RunDirectory,
+    convert_episode,
+)
 from taskpacks import TaskPack
 from webapp.runs.models import Attempt
 from webapp.transfers.services.request import Progress
@@ -34,7 +39,7 @@ class Staging:
 
     def stage(
         self,
-        evaluations: Mapping[str, Evaluation],
+        evaluations: Mapping[str, EpisodeEvaluation],
         packs: Mapping[str, TaskPack | None],
         on_progress: Progress,
     ) -> None:
@@ -55,7 +60,7 @@ class Staging:
             for name in () if attempt_id in keep else names:
                 default_storage.delete(name)
 
-    def _stage_one(self, task: str, evaluation: Evaluation, pack: TaskPack | None) -> None:
+    def _stage_one(self, task: str, evaluation: EpisodeEvaluation, pack: TaskPack | None) -> None:
         attempt = Attempt(id=uuid4())
         names = self._objects[attempt.pk] = []
         with TemporaryDirectory(dir=self.scratch) as folder:

@@ -20,7 +20,7 @@ from webapp.catalog.models import Suite
 from webapp.runs.models import Episode, Run
 from webapp.runs.services.reviews import ReviewResult, record_review
 from webapp.transfers.selectors import rubric_of
-from webapp.transfers.services.request import ImportReport, some_of
+from webapp.transfers.services.request import RunImport, some_of
 
 MOST_FILES = 2000
 _DIGEST = re.compile(r'"run_evidence_sha256"\s*:\s*"(sha256:[0-9a-f]{64})"')
@@ -82,7 +82,7 @@ def check_binding(evidence: Evidence, digest: str | None, native: Mapping[str, o
         raise InputError(f"{evidence.source}: {differing[0]}: {cause}")
 
 
-def record_verdicts(report: ImportReport, judged: Sequence[Evidence]) -> None:
+def record_verdicts(report: RunImport, judged: Sequence[Evidence]) -> None:
     """Score episodes from complete evidence. A review made here is never replaced."""
     episodes = {row.task.name: row for row in report.run.episodes.select_related("task", "attempt")}
     reviewed_here, unfinished = [], []

@@ -23,7 +23,7 @@ Capability = Literal[
 
 
 @dataclass(frozen=True)
-class Mark:
+class CriterionDraft:
     role: Literal["result", "constraint", "manner"]
     """What must be achieved, what must not be broken on the way, or how the Assistant spoke."""
     description: str
@@ -34,7 +34,7 @@ class Mark:
 
 @dataclass
 class Criteria:
-    marks: list[Mark] = field(default_factory=list)
+    marks: list[CriterionDraft] = field(default_factory=list)
     forbidden: list[Act] = field(default_factory=list)
     order: list[Act] = field(default_factory=list)
 
@@ -53,11 +53,11 @@ class Criteria:
     def precedence(self) -> list[tuple[Act, Act]]:
         return list(pairwise(self.order))
 
-    def with_role(self, role: str) -> list[Mark]:
+    def with_role(self, role: str) -> list[CriterionDraft]:
         return [mark for mark in self.marks if mark.role == role]
 
     def result(self, description: str, capability: Capability, *states: State) -> None:
-        self.marks.append(Mark("result", sentence(description), capability, states))
+        self.marks.append(CriterionDraft("result", sentence(description), capability, states))
 
     def ends_up(self, thing: Entity, place: Entity, capability: Capability, why: str = "") -> None:
         """`why` tells the reviewer which thing is meant, or why it is the right one."""
@@ -66,7 +66,7 @@ class Criteria:
         self.result(f"{subject} {verb} {place.preposition} {place}.", capability, at(thing, place))
 
     def keep(self, description: str, capability: Capability, *states: State) -> None:
-        self.marks.append(Mark("constraint", sentence(description), capability, states))
+        self.marks.append(CriterionDraft("constraint", sentence(description), capability, states))
 
     def keep_out(self, things: Iterable[Entity], place: Entity, capability: Capability) -> None:
         """A wrong thing may be taken out again; it only must not be there at the end."""
@@ -98,8 +98,10 @@ class Criteria:
         """A task has one of these, since the machine judges all of its process as one."""
         assert not any(mark.process for mark in self.marks)
         self.forbidden, self.order = list(never), list(in_order)
-        self.marks.append(Mark("constraint", sentence(description), capability, process=True))
+        self.marks.append(
+            CriterionDraft("constraint", sentence(description), capability, process=True)
+        )
 
     def manner(self, description: str, capability: Capability = "communication") -> None:
         """For people alone to judge."""
-        self.marks.append(Mark("manner", sentence(description), capability))
+        self.marks.append(CriterionDraft("manner", sentence(description), capability))

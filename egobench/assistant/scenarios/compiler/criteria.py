@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from egobench.assistant.scenarios.authoring import Draft
-from egobench.assistant.scenarios.authoring.criteria import Criteria, Mark
+from egobench.assistant.scenarios.authoring.criteria import Criteria, CriterionDraft
 from egobench.assistant.scenarios.compiler.world import Json
 from rubric import TaskRubric
 from taskpacks import TaskPack
@@ -46,7 +46,7 @@ def rubric_entry(draft: Draft, pack: TaskPack) -> TaskRubric:
     )
 
 
-def _on_top_of(results: Sequence[Mark], mark: Mark) -> Mark:
+def _on_top_of(results: Sequence[CriterionDraft], mark: CriterionDraft) -> CriterionDraft:
     rest = mark.description[0].lower() + mark.description[1:]
     return replace(
         mark,
@@ -55,7 +55,7 @@ def _on_top_of(results: Sequence[Mark], mark: Mark) -> Mark:
     )
 
 
-def _criterion(mark: Mark, marks: Criteria) -> Json:
+def _criterion(mark: CriterionDraft, marks: Criteria) -> Json:
     row: Json = {"description": mark.description, "capability": mark.capability}
     if mark.role != "manner":
         points = marks.points
