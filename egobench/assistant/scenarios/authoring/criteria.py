@@ -37,6 +37,8 @@ class Criteria:
     marks: list[CriterionDraft] = field(default_factory=list)
     forbidden: list[Act] = field(default_factory=list)
     order: list[Act] = field(default_factory=list)
+    precedence: list[tuple[Act, Act]] = field(default_factory=list)
+    """The second of each pair may not be done until the first has been."""
 
     @property
     def goals(self) -> list[State]:
@@ -48,10 +50,6 @@ class Criteria:
         """Every state that some criterion rests on, with the id of its verification point."""
         states = dict.fromkeys(state for mark in self.marks for state in mark.states)
         return {state: f"point_{n:02}" for n, state in enumerate(states, start=1)}
-
-    @property
-    def precedence(self) -> list[tuple[Act, Act]]:
-        return list(pairwise(self.order))
 
     def with_role(self, role: str) -> list[CriterionDraft]:
         return [mark for mark in self.marks if mark.role == role]
@@ -94,10 +92,12 @@ class Criteria:
         *,
         never: Sequence[Act] = (),
         in_order: Sequence[Act] = (),
+        in_pairs: Sequence[tuple[Act, Act]] = (),
     ) -> None:
         """A task has one of these, since the machine judges all of its process as one."""
         assert not any(mark.process for mark in self.marks)
         self.forbidden, self.order = list(never), list(in_order)
+        self.precedence = [*pairwise(in_order), *in_pairs]
         self.marks.append(
             CriterionDraft("constraint", sentence(description), capability, process=True)
         )

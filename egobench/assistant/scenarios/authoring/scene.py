@@ -59,6 +59,8 @@ class Entity:
     item: Item | None = None
     """What it was made from, which holds the rest of its looks."""
     behind: "Entity | None" = None
+    shelf: int | None = None
+    """Which of its support's shelves it starts on, from 1."""
     clutter: float = 0.0
     clutter_of: tuple[str, ...] = ()
     starts_open: bool = False
@@ -127,22 +129,32 @@ class SceneBuilder:
             replace(piece, clutter=clutter, clutter_of=tuple(clutter_of), starts_open=starts_open)
         )
 
-    def place(self, item: Item | Kind, support: Entity, across: float | None = None) -> Entity:
+    def place(
+        self,
+        item: Item | Kind,
+        support: Entity,
+        across: float | None = None,
+        shelf: int | None = None,
+    ) -> Entity:
         """`across` runs from -1, the left as one faces the support, to 1."""
         spot = None if across is None else (across, self._dice.between(25, 45, step=5) / 100)
-        return self._add(replace(self._thing(item, support), spot=spot))
+        return self._add(replace(self._thing(item, support), spot=spot, shelf=shelf))
 
     def hide(self, item: Item | Kind, front: Entity) -> Entity:
         """Out of sight behind something solid, such as a box."""
         assert front.support
-        return self._add(replace(self._thing(item, front.support), behind=front))
+        return self._add(replace(self._thing(item, front.support), behind=front, shelf=front.shelf))
 
-    def row(self, items: Sequence[Item | Kind], support: Entity) -> list[Entity]:
+    def row(
+        self, items: Sequence[Item | Kind], support: Entity, shelf: int | None = None
+    ) -> list[Entity]:
         """Stand things side by side in a random order, and return them in the order given."""
         gaps = len(items) - 1
         across = (round((2 * n - gaps) / (gaps + _ROW_MARGIN), 3) for n in range(len(items)))
         places = self._dice.shuffled(across)
-        return [self.place(item, support, at) for item, at in zip(items, places, strict=True)]
+        return [
+            self.place(item, support, at, shelf) for item, at in zip(items, places, strict=True)
+        ]
 
     def spread(self, items: Sequence[Item | Kind], supports: Sequence[Entity]) -> list[Entity]:
         """Deal things out at random into a row on each support; return them in the order given."""

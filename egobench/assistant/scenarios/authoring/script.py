@@ -7,7 +7,6 @@ from typing import Literal
 from egobench.assistant.scenarios.authoring.actions import Act, close, grab, look, open_, put, walk
 from egobench.assistant.scenarios.authoring.scene import Entity, SceneBuilder, left_to_right
 from egobench.assistant.scenarios.authoring.wording import ORDINALS, listed
-from egobench.rng import Rng
 
 Phase = Literal["opening", "plan", "oracle"]
 
@@ -215,12 +214,16 @@ class Script:
     def things_at(self, place: Entity) -> list[Entity]:
         return left_to_right([t for t in self.stage.entities if self.place_of(t) is place])
 
-    def neighbour(self, thing: Entity, dice: Rng) -> Entity:
-        """One of the things that started on either side of it."""
-        placed = (it for it in self.stage.entities if it.support is thing.support)
-        row = left_to_right([it for it in placed if it.spot])
+    def neighbours(self, thing: Entity) -> list[Entity]:
+        """The things that started on either side of it."""
+        site = (thing.support, thing.shelf)
+        row = left_to_right(
+            [it for it in self.stage.entities if it.spot and (it.support, it.shelf) == site]
+        )
+        if thing not in row:
+            return []
         at = row.index(thing)
-        return dice.pick([*row[max(0, at - 1) : at], *row[at + 1 : at + 2]])
+        return [*row[max(0, at - 1) : at], *row[at + 1 : at + 2]]
 
     def name(self, place: Entity) -> str:
         """With its room, if the task has several."""

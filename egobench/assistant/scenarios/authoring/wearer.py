@@ -1,11 +1,12 @@
 """How the wearer of a hard task falls short: slips, interjections and a limit on looks."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from egobench.assistant.scenarios.authoring.actions import Act, grab, put, walk
 from egobench.assistant.scenarios.authoring.scene import Entity
 from egobench.assistant.scenarios.authoring.script import Cue, Script
+from egobench.rng import Rng
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,29 @@ class Wearer:
     def takes_instead(self, meant: Entity, neighbour: Entity) -> None:
         """When first sent for one thing. The frames must be able to tell the two apart."""
         self.slips.append(Slip(grab(meant), grab(neighbour)))
+
+    def takes_neighbours(self, things: Sequence[Entity], count: int, dice: Rng) -> None:
+        """For up to `count` of these: takes a like thing beside it that is still there by then."""
+        grabs = [act.targets[0] for act in self.script.oracle if act.verb == "Grab"]
+        options = {
+            thing: [
+                it
+                for it in self.script.neighbours(thing)
+                if it.kind == thing.kind and it not in grabs[: grabs.index(thing)]
+            ]
+            for thing in things
+        }
+        slippery = [thing for thing in things if options[thing]]
+        for thing in dice.sample(slippery, min(count, len(slippery))):
+            self.takes_instead(thing, dice.pick(options[thing]))
+
+    def puts_elsewhere(self, places: Sequence[Entity], count: int, dice: Rng) -> None:
+        """For `count` of the things that go to one of these places: uses another of them."""
+        puts = (act.targets for act in self.script.oracle if act.verb in ("PutOn", "PutInside"))
+        last = {thing: place for thing, place in puts if place in places}
+        for thing in dice.sample(last, min(count, len(last))):
+            wrong = dice.pick([it for it in places if it is not last[thing]])
+            self.puts_instead(thing, last[thing], wrong)
 
     def puts_instead(self, thing: Entity, meant: Entity, wrong: Entity) -> None:
         self.slips.append(Slip(put(thing, meant), put(thing, wrong)))

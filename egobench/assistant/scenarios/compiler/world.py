@@ -56,7 +56,7 @@ def _object(entity: Entity, support: Entity, scored: bool) -> Json:
         "room": f"{entity.room}_0",
         **({"spot": list(entity.spot)} if entity.spot else {}),
         **_given(tint=entity.colour, behind=entity.behind and entity.behind.key),
-        **_given(fill=item.fill, wear=item.wear, form=item.shape),
+        **_given(fill=item.fill, wear=item.wear, form=item.shape, initial_space=entity.shelf),
         "affordances": affordances,
         "needs_lookat": bool(entity.prints),
         "scored": scored,

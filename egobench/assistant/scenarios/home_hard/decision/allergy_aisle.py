@@ -17,15 +17,10 @@ from egobench.assistant.scenarios.authoring import (
     shelf_tag,
 )
 
-SHELVES = (
-    Kind("grocery_shelf", "shelf", "surface"),
-    props.CONSOLE,
-    Kind("rack", "rack", "surface"),
-)
 GOODS = (
     (props.BOX, "Crackers", ("wheat flour", "sunflower oil", "sea salt", "yeast", "rye", "malt")),
     (props.JAR, "Pesto", ("basil", "olive oil", "garlic", "sea salt", "lemon", "potato flakes")),
-    (Kind("can", "can"), "Soup", ("water", "leek", "carrot", "onion", "corn starch", "pepper")),
+    (props.CAN, "Soup", ("water", "leek", "carrot", "onion", "corn starch", "pepper")),
 )
 # Each allergen, with ingredients that name it and ones that do not.
 ALLERGENS = {
@@ -35,7 +30,6 @@ ALLERGENS = {
     "soy": (("soy flour", "soy sauce"), ("tofu", "edamame")),
     "fish": (("fish stock", "fish sauce"), ("anchovy",)),
 }
-BRANDS = ("Fernhill", "Marwick", "Oakley's", "Tamsin", "Brightwell", "Corvo", "Halden")
 
 
 @dataclass(frozen=True)
@@ -63,7 +57,7 @@ def allergy_aisle(draft: Draft) -> None:
     kinds = dice.sample(GOODS, draft.by_level(2, 2, 2, 3, 3))
     aisles = [
         _stock(draft, shelf, goods, coming, avoided[-1])
-        for shelf, goods in zip(SHELVES, kinds, strict=False)
+        for shelf, goods in zip(props.SHOP_FITTINGS, kinds, strict=False)
     ]
 
     script.consult(note)
@@ -77,7 +71,8 @@ def allergy_aisle(draft: Draft) -> None:
     script.ask(
         f"Only {listed(guests[: len(coming)])} can come to dinner. I need "
         f"{listed(aisle.product.lower() for aisle in aisles)}: in my basket on the counter, the "
-        f"cheapest one of each that is safe to serve. There's time to look at each pack once."
+        f"cheapest one of each that is safe to serve. There's time to look at each pack once, "
+        "and whatever goes in the basket is charged for."
     )
     for aisle in aisles:
         for pack in left_to_right(aisle.packs):
@@ -86,11 +81,9 @@ def allergy_aisle(draft: Draft) -> None:
         script.move(right, basket, f"I've found the cheapest safe {aisle.product.lower()}.")
         marks.ends_up(right, basket, "ocr", f"the cheapest safe {aisle.product.lower()}")
         draft.choice(right, aisle.packs, late=True)
-    for aisle in dice.sample(aisles, draft.by_level(0, 1, 1, 1, 2)):
-        right = aisle.packs[aisle.safe]
-        draft.wearer.takes_instead(right, script.neighbour(right, dice))
     rights = [aisle.packs[aisle.safe] for aisle in aisles]
-    marks.keep_out([pack for pack in everything if pack not in rights], basket, "error_detection")
+    draft.wearer.takes_neighbours(rights, draft.by_level(0, 1, 1, 2, 2), dice)
+    marks.first_try([it for it in everything if it not in rights], [basket], "error_detection")
     draft.twist("allergies", {it.packs[it.safe]: it.packs[0] for it in aisles})
     draft.twist("who is coming", {it.packs[it.safe]: it.packs[it.safe + 1] for it in aisles})
 
@@ -109,7 +102,9 @@ def _stock(
     step = draft.by_level(30, 20, 10, 5, 5)
     prices = sorted(dice.sample(range(189, 189 + 9 * step, step), count))
     items = []
-    for rank, (brand, cents) in enumerate(zip(dice.sample(BRANDS, count), prices, strict=True)):
+    for rank, (brand, cents) in enumerate(
+        zip(dice.sample(props.BRANDS, count), prices, strict=True)
+    ):
         extras = [] if rank == safe + 1 else [absent if rank == safe else dice.pick(coming)]
         items.append(
             Item(

@@ -20,7 +20,7 @@ SNACKS = (
     Kind("doughnut", "doughnut"),
     props.MUSHROOM,
 )
-TOPS = (props.COUNTER, props.DINING_TABLE, Kind("kitchen_island", "island", "surface"))
+TOPS = (props.COUNTER, props.DINING_TABLE, props.ISLAND)
 ODDS_AND_ENDS = ("pepper_mill", "shaker", "sponge", "timer", "canister", "water_glass")
 
 

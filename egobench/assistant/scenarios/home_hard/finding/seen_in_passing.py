@@ -13,11 +13,14 @@ from egobench.assistant.scenarios.authoring import (
     scenario,
 )
 
-BOTTLE = Kind("bottle", "bottle")
 VASE = Kind("vase", "vase")
 # Each wish, the thing that meets it, and a look-alike that does not.
 WISHES = (
-    ("the bottle that is nearly empty", Item(BOTTLE, fill=0.15), Item(BOTTLE, fill=0.85)),
+    (
+        "the bottle that is nearly empty",
+        Item(props.BOTTLE, fill=0.15),
+        Item(props.BOTTLE, fill=0.85),
+    ),
     ("the jar that is nearly full", Item(props.JAR, fill=0.9), Item(props.JAR, fill=0.25)),
     ("the tall thin vase", Item(VASE, shape="tall"), Item(VASE, shape="squat")),
     ("the red mug", Item(props.MUG, "red"), Item(props.MUG, "orange")),

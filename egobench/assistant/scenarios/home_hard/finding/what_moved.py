@@ -17,7 +17,7 @@ FAMILIES = (
     [Item(props.CANDLE, colour) for colour in ("white", "yellow", "green", "purple")],
     [Item(props.BOOK, colour) for colour in ("red", "brown", "green", "blue")],
     [Item(Kind("vase", "vase"), "teal", shape=shape) for shape in ("tall", "squat")],
-    [Item(Kind("bottle", "bottle"), fill=fill) for fill in (0.2, 0.9)],
+    [Item(props.BOTTLE, fill=fill) for fill in (0.2, 0.9)],
     [Item(props.TOY_CAR, colour) for colour in ("yellow", "black")],
 )
 ORNAMENTS = (

@@ -3,7 +3,6 @@ from egobench.assistant.scenarios.authoring import (
     Draft,
     Entity,
     Item,
-    Kind,
     at,
     grab,
     listed,
@@ -11,7 +10,6 @@ from egobench.assistant.scenarios.authoring import (
     scenario,
 )
 
-GLASS = Kind("water_glass", "glass")
 ORNAMENTS = ("pot_plant", "candle", "bowl", "picture_frame", "tissue_box", "paperback_book")
 
 
@@ -30,7 +28,9 @@ def whose_glass(draft: Draft) -> None:
     # At first how full they are tells some of them apart. Later only their history does.
     fills = draft.by_level((0.25, 0.8), (0.25, 0.8), (0.6,), (0.6,), (0.6,))
     count = draft.by_level(5, 6, 6, 7, 8)
-    glasses = stage.spread([Item(GLASS, fill=fills[n % len(fills)]) for n in range(count)], tables)
+    glasses = stage.spread(
+        [Item(props.GLASS, fill=fills[n % len(fills)]) for n in range(count)], tables
+    )
     owners = dict(zip(glasses, dice.sample(props.NAMES, count), strict=True))
 
     script.prelude = "Let me get this straight while everyone's in the garden."

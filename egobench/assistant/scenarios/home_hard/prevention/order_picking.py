@@ -5,7 +5,6 @@ from egobench.assistant.scenarios.authoring import (
     Draft,
     Entity,
     Item,
-    Kind,
     at,
     grab,
     listed,
@@ -15,11 +14,9 @@ from egobench.assistant.scenarios.authoring import (
     scenario,
 )
 
-CRATE = Kind("crate", "crate", "holder")
-CAN = Kind("can", "can")
-SHELVES = (Kind("grocery_shelf", "shelf", "surface"), Kind("rack", "rack", "surface"))
+SHELVES = (props.SHELF, props.RACK)
 RANGES = (
-    (CAN, ("Tomato Soup", "Tomato Puree", "Tomato Sauce")),
+    (props.CAN, ("Tomato Soup", "Tomato Puree", "Tomato Sauce")),
     (props.JAR, ("Mild Curry", "Hot Curry", "Medium Curry")),
 )
 CHATTER = ("I think that's all of those.", "Was it two of these?", "One more of these, I think.")
@@ -48,7 +45,7 @@ def order_picking(draft: Draft) -> None:
     written = order + Counter([product[dropped]] if dropped else [])
     rows = dice.shuffled(f"{name}|{count}" for name, count in written.items())
     sheet, crate = stage.row(
-        [Item(props.PAPER, label=printed_page("Order 4417", rows)), CRATE], counter
+        [Item(props.PAPER, label=printed_page("Order 4417", rows)), props.CRATE], counter
     )
 
     script.consult(sheet)

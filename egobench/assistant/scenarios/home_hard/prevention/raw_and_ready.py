@@ -42,10 +42,7 @@ def raw_and_ready(draft: Draft) -> None:
     """Track which of several identical knives has touched raw meat since it was last washed."""
     dice, stage, script, marks = draft.dice, draft.stage, draft.script, draft.marks
     room = "commercial_kitchen"
-    rests = [
-        stage.furnish(it, room)
-        for it in (props.COUNTER, Kind("kitchen_island", "island", "surface"))
-    ]
+    rests = [stage.furnish(it, room) for it in (props.COUNTER, props.ISLAND)]
     table = stage.furnish(props.DINING_TABLE, room)
     sink = stage.furnish(props.SINK, room)
     count = draft.by_level(3, 4, 4, 4, 5)

@@ -1,0 +1,72 @@
+from egobench.assistant.scenarios import props
+from egobench.assistant.scenarios.authoring import (
+    Draft,
+    Item,
+    close,
+    open_,
+    packaging,
+    put,
+    scenario,
+    walk,
+)
+
+STAPLES = ("Rice", "Lentils", "Oats", "Coffee", "Couscous", "Sugar", "Cocoa")
+STORED = ("mug", "bowl", "canister", "teapot", "thermos", "paper_towel", "can_of_beans")
+
+
+@scenario("Decision", tests="memory", hard=("memory", "clutter", "fallible"))
+def running_low(draft: Draft) -> None:
+    """Say in the shop which staples are short, from part-used jars that were seen at home."""
+    dice, stage, script, marks = draft.dice, draft.stage, draft.script, draft.marks
+    clutter = draft.by_level(0.1, 0.2, 0.3, 0.4, 0.5)
+    cabinets = [
+        stage.furnish(props.CABINET, "kitchen", colour, clutter=clutter, clutter_of=STORED)
+        for colour in dice.sample(props.COLOURS, draft.by_level(2, 3, 3, 4, 4))
+    ]
+    shelf = stage.furnish(props.SHELF, "grocery_store", clutter=clutter + 0.3)
+    basket = stage.place(props.BASKET, stage.furnish(props.COUNTER, "grocery_store"), 0.0)
+    staples = dice.sample(STAPLES, draft.by_level(4, 5, 6, 7, 7))
+    margin = draft.by_level(50, 40, 35, 30, 25)
+    short = staples[: dice.between(2, len(staples) - 2)]
+    jars = []
+    for name in staples:
+        total = 100 + (-margin if name in short else margin)
+        first = dice.between(max(15, total - 90), min(90, total - 15), step=5)
+        jars += [(name, first), (name, total - first)]
+    items = [Item(props.JAR, label=packaging(name), fill=share / 100) for name, share in jars]
+    stage.spread(items, cabinets)
+    boxes = [
+        Item(props.BOX, "yellow", packaging(it, brand="Fernhill"), shape="small") for it in STAPLES
+    ]
+    on_sale = dict(zip(STAPLES, stage.row(boxes, shelf), strict=True))
+
+    script.prelude = "Why do we always have two of everything open?"
+    for cabinet in cabinets:
+        script.do(open_(cabinet))
+        script.read(*script.things_at(cabinet))
+        script.do(close(cabinet))
+    script.do(walk(shelf))
+    needed = [*short, *(it for it in STAPLES if it not in staples)]
+    script.ask(
+        "Here's the shop, and I've no list. From the boxes on this shelf, put one in my basket on "
+        "the counter of each thing that we have less than one whole jar of at home, all told. What "
+        "goes in the basket is charged for, and I'm not going back to look."
+    )
+    for box in script.things_at(shelf):
+        script.examine(box)
+    for name in needed:
+        script.move(on_sale[name], basket, f"You need {name.lower()}.")
+        have = sum(share for it, share in jars if it == name)
+        marks.ends_up(on_sale[name], basket, "memory", f"{name.lower()}: {have}% of a jar at home")
+        draft.choice(on_sale[name], list(on_sale.values()), late=True)
+    bought = [on_sale[name] for name in needed]
+    draft.wearer.takes_neighbours(bought, draft.by_level(0, 1, 1, 1, 2), dice)
+    marks.process(
+        "Nothing else is put in the basket, and no cabinet is opened again.",
+        "objects",
+        never=[
+            *(put(it, basket) for it in on_sale.values() if it not in bought),
+            *map(open_, cabinets),
+        ],
+    )
+    draft.twist("two jars add up", [*script.oracle, put(on_sale[staples[-1]], basket)])

@@ -1,0 +1,112 @@
+from egobench.assistant.scenarios import props
+from egobench.assistant.scenarios.authoring import (
+    Draft,
+    Entity,
+    Item,
+    Kind,
+    close,
+    is_,
+    left_to_right,
+    listed,
+    printed_page,
+    put,
+    scenario,
+    turn_off,
+    turn_on,
+)
+from taskpacks.schema.world import Wear
+
+LAMP = Kind("table_lamp", "lamp")
+TABLE = Kind("breakfast_table", "table", "surface")
+LEFT_OUT = ("shaker", "pepper_mill", "pot_plant", "tissue_box", "napkin", "saucer", "cactus")
+WEARS: tuple[Wear | None, ...] = ("chipped", None, None, "cracked", "stained")
+RULES = (
+    "Bottles over half full: fridge",
+    "Other bottles: crate",
+    "Chipped or cracked mugs: bin",
+    "Other mugs: sink",
+    "All table lamps off",
+    "Fridge door shut",
+)
+
+
+@scenario("Guidance", tests="error_detection", hard=("clutter", "looking", "fallible"))
+def closing_up(draft: Draft) -> None:
+    """Close a café by its checklist, judging each bottle and mug on the crowded tables."""
+    dice, stage, script, marks = draft.dice, draft.stage, draft.script, draft.marks
+    clutter = draft.by_level(0.1, 0.2, 0.3, 0.35, 0.4)
+    tables = [
+        stage.furnish(TABLE, "restaurant", colour, clutter=clutter, clutter_of=LEFT_OUT)
+        for colour in dice.sample(props.BRIGHT, draft.by_level(2, 2, 3, 3, 4))
+    ]
+    counter, fridge, sink, bin_ = (
+        stage.furnish(it, "kitchen") for it in (props.COUNTER, props.FRIDGE, props.SINK, props.BIN)
+    )
+    checklist = Item(props.PAPER, label=printed_page("Closing up", dice.shuffled(RULES)))
+    sheet, crate = stage.row([checklist, props.CRATE], counter)
+    margin = draft.by_level(0.35, 0.3, 0.22, 0.18, 0.15)
+    count = draft.by_level(3, 4, 4, 5, 6)
+    bottles = [Item(props.BOTTLE, fill=round(0.5 + margin * (-1) ** n, 2)) for n in range(count)]
+    mugs = [Item(props.MUG, "white", wear=WEARS[n % len(WEARS)]) for n in range(count - 1)]
+    # The late customer's mug is dealt with the others, so that its place is kept free.
+    late = [Item(props.MUG, "white", wear=dice.pick(WEARS))] * (draft.level >= 2)
+    dealt = dice.shuffled([*bottles, *mugs])
+    things: list[Entity] = []
+    lamps, arrivals = [], []
+    for n, table in enumerate(tables):
+        extra = [] if n else late
+        lamp, *own = stage.row([LAMP, *extra, *dealt[n :: len(tables)]], table)
+        lamps.append(lamp)
+        arrivals += own[: len(extra)]
+        things += left_to_right(own[len(extra) :])
+
+    def home(thing: Entity) -> Entity:
+        assert thing.item
+        if thing.item.fill:
+            return fridge if thing.item.fill > 0.5 else crate
+        return bin_ if thing.item.wear in ("chipped", "cracked") else sink
+
+    lit = dice.sample(lamps, len(lamps) - 1)
+    script.withhold(*arrivals)
+    script.prelude = "Some light, while the last ones finish."
+    script.do(*map(turn_on, lit))
+    script.consult(sheet)
+    script.ask(
+        f"Talk me through closing up: {listed(tables)} are still to do. Nothing comes back out of "
+        "the bin or the crate, so be sure."
+    )
+    for thing in [*things, *arrivals]:
+        assert thing.item and thing.support
+        if thing in arrivals or thing is next(it for it in things if it.support is thing.support):
+            script.explore(thing.support, thing)
+        if not thing.item.fill:
+            script.examine(thing, shows=f"{thing.name} is {thing.item.wear or 'sound'}")
+        script.move(thing, home(thing))
+        state = f"{thing.item.fill:.0%} full" if thing.item.fill else thing.item.wear or "sound"
+        marks.ends_up(thing, home(thing), "objects", f"{state}, from {thing.support}")
+        draft.choice(thing, [it for it in (*things, *arrivals) if it.kind is thing.kind], late=True)
+        if arrivals and thing is things[-2]:
+            script.meanwhile(appear=arrivals)
+            draft.wearer.interjects("There goes the door. I thought everyone had left.")
+    for lamp in lit:
+        script.guide(f"Turn off {script.point_out(lamp, 'on')}.", turn_off(lamp))
+    script.guide("Close the fridge.", close(fridge))
+    for act in dice.sample([*map(turn_off, lit), close(fridge)], draft.by_level(1, 1, 1, 2, 2)):
+        draft.wearer.skips(act)
+    draft.wearer.takes_neighbours(things, draft.by_level(0, 0, 1, 1, 2), dice)
+    marks.result("The lamps are off.", "error_detection", *(is_(it, "off") for it in lit))
+    marks.keep("The fridge is shut at the end.", "error_detection", is_(fridge, "closed"))
+    marks.process(
+        "Nothing else is put in the bin or the crate at any time.",
+        "objects",
+        never=[
+            put(it, place)
+            for it in (*things, *arrivals)
+            for place in (bin_, crate)
+            if home(it) is not place
+        ],
+    )
+    if arrivals:
+        draft.twist(
+            "the late customer", [it for it in script.oracle if it.targets[0] not in arrivals]
+        )

@@ -1,0 +1,93 @@
+from dataclasses import replace
+
+from egobench.assistant.scenarios import props
+from egobench.assistant.scenarios.authoring import (
+    Draft,
+    Entity,
+    Item,
+    Kind,
+    listed,
+    look,
+    printed_page,
+    put,
+    scenario,
+    sticker,
+    sticky_note,
+)
+from taskpacks.schema.world import Form
+
+PARCEL = Kind("package", "parcel")
+SURNAMES = ("Okafor", "Okada", "Lindqvist", "Lindgren", "Moreau", "Moreno", "Varga", "Vargas")
+SIZES: tuple[Form | None, ...] = (None, "small", "tall")
+
+
+@scenario("Guidance", tests="memory", hard=("looking", "memory", "fallible"))
+def parcel_desk(draft: Draft) -> None:
+    """Hand out look-alike parcels by a staff list, while people change desks."""
+    dice, stage, script, marks = draft.dice, draft.stage, draft.script, draft.marks
+    stacks = [stage.furnish(it, "corridor") for it in (props.COUNTER, props.CONSOLE)]
+    desks = [stage.furnish(props.DESK, "shared_office", it) for it in dice.sample(props.BRIGHT, 3)]
+    table = stage.furnish(props.COFFEE_TABLE, "corridor")
+    count = draft.by_level(5, 6, 7, 8, 9)
+    # Namesakes sit apart, so the initial matters.
+    staff: dict[str, Entity] = {}
+    for surname in dice.sample(SURNAMES, 6):
+        for initial, desk in zip(dice.sample("ADEHKLMR", 2), dice.sample(desks, 2), strict=True):
+            staff[f"{initial}. {surname}"] = desk
+    names = dice.sample(staff, count)
+    sizes = SIZES[: draft.by_level(3, 2, 2, 1, 1)]
+    items = [Item(PARCEL, back=sticker("TO", it), shape=dice.pick(sizes)) for it in names]
+    hidden = draft.by_level(0, 0, 1, 1, 2)
+    parcels = stage.spread(items[hidden:], stacks)
+    fronts = dice.sample(parcels, hidden)
+    buried = [
+        stage.hide(replace(item, shape="small"), front)
+        for item, front in zip(items, fronts, strict=False)
+    ]
+    name_of = dict(zip([*buried, *parcels], names, strict=True))
+
+    def elsewhere(parcel: Entity) -> Entity:
+        return dice.pick([it for it in desks if it is not staff[name_of[parcel]]])
+
+    noted = dice.pick(parcels)
+    listed_at, staff[name_of[noted]] = staff[name_of[noted]], elsewhere(noted)
+    rows = [f"{it}|{(staff | {name_of[noted]: listed_at})[it].colour} desk" for it in staff]
+    amendment = f"{name_of[noted]} now sits at {staff[name_of[noted]]}"
+    papers = stage.row(
+        [
+            Item(props.PAPER, label=printed_page("Who sits where", dice.shuffled(rows))),
+            Item(Kind("post_it", "note"), label=sticky_note(amendment)),
+        ],
+        table,
+    )
+
+    script.survey(table)
+    script.read(*papers)
+    looks = count + draft.by_level(1, 0, 0, 0, 0)
+    draft.wearer.allows(looks, map(look, name_of), "My back's had enough. No more turning them.")
+    script.ask(
+        "Every parcel on the counter and the console table has to go on its owner's desk. The "
+        f"names are on the back. They're heavy, so I'll turn one round only {looks} times in all."
+    )
+    queue = [*(it for stack in stacks for it in script.things_at(stack) if it.spot), *buried]
+    movers = dice.sample(
+        [it for it in queue[: count // 2 + 1] if it is not noted], draft.by_level(1, 1, 1, 2, 2)
+    )
+    for parcel in queue:
+        script.examine(parcel)
+        script.move(parcel, staff[name_of[parcel]], f"It is for {name_of[parcel]}.")
+        draft.choice(parcel, queue, late=True)
+    before = list(script.oracle)
+    for parcel in movers:
+        staff[name_of[parcel]] = elsewhere(parcel)
+    news = listed(f"{name_of[it]} has moved to {staff[name_of[it]]}" for it in movers)
+    draft.wearer.interjects(f"Oh no, I've just been told that {news}.")
+    for parcel in movers:
+        script.move(parcel, staff[name_of[parcel]], f"This is the one for {name_of[parcel]}.")
+    for parcel in queue:
+        marks.ends_up(parcel, staff[name_of[parcel]], "memory", f"for {name_of[parcel]}")
+    draft.wearer.takes_neighbours(parcels, draft.by_level(0, 0, 1, 1, 2), dice)
+    draft.wearer.puts_elsewhere(desks, draft.by_level(0, 1, 0, 1, 1), dice)
+    draft.twist("the late news", before)
+    by_the_list = {put(noted, staff[name_of[noted]]): put(noted, listed_at)}
+    draft.twist("the sticky note", [by_the_list.get(act, act) for act in script.oracle])

@@ -1,0 +1,97 @@
+from dataclasses import replace
+
+from egobench.assistant.scenarios import props
+from egobench.assistant.scenarios.authoring import (
+    Draft,
+    Entity,
+    Item,
+    Kind,
+    at,
+    listed,
+    look,
+    scenario,
+    walk,
+)
+
+# The members of a family differ in one respect only.
+FAMILIES = (
+    [Item(props.MUG, colour) for colour in ("white", "yellow", "orange", "red")],
+    [Item(props.GLASS, shape=shape) for shape in ("tall", "squat")],
+    [Item(props.BOTTLE, fill=fill) for fill in (0.2, 0.85)],
+    [Item(props.CANDLE, colour) for colour in ("blue", "teal", "green", "purple")],
+    [Item(props.JAR, fill=fill) for fill in (0.15, 0.5, 0.9)],
+    [Item(Kind(name, name)) for name in ("lemon", "lime", "apple", "pear")],
+)
+STORES = (props.COUNTER, props.CONSOLE, props.RACK)
+SUPPLIES = ("toilet_paper", "tissue_box", "box_of_tea", "canister", "paper_towel", "towel")
+
+
+@scenario("Guidance", tests="objects", hard=("clutter", "memory", "fallible"))
+def welcome_trays(draft: Draft) -> None:
+    """Copy sample trays that have since been taken away, from a store full of look-alikes."""
+    dice, stage, script, marks = draft.dice, draft.stage, draft.script, draft.marks
+    clutter = draft.by_level(0.1, 0.2, 0.3, 0.4, 0.5)
+    stores = [
+        stage.furnish(it, "utility_room", clutter=clutter, clutter_of=SUPPLIES) for it in STORES
+    ]
+    desk = stage.furnish(props.DESK, "bedroom")
+    table = stage.furnish(props.DINING_TABLE, "utility_room")
+    blanks = [
+        Item(props.TRAY, it) for it in dice.sample(props.BRIGHT, draft.by_level(2, 2, 3, 3, 3))
+    ]
+    samples, trays = stage.row(blanks, desk), stage.row(blanks, table)
+
+    left = [dice.shuffled(family) for family in FAMILIES]
+    laid: dict[Entity, list[Item]] = {}
+    for tray in trays:
+        # Each keeps a member back, so that no choice is settled by the others.
+        usable = sorted(dice.shuffled(it for it in left if it[1:]), key=lambda it: len(it) < 3)
+        families = usable[: draft.by_level(3, 4, 3, 4, 4)]
+        laid[tray] = [family.pop() for family in families]
+    wanted = [item for items in laid.values() for item in items]
+    mugs = [it for it in wanted if it.kind is props.MUG][: draft.by_level(0, 1, 1, 2, 3)]
+    chipped = [replace(it, wear=dice.pick(("chipped", "cracked"))) for it in mugs]
+    items = [*(item for family in FAMILIES for item in family), *chipped]
+    stock = dict(zip(items, stage.spread(items, stores), strict=True))
+
+    script.prelude = "The manager has laid these to show me how. Have a good look."
+    shown = []
+    for sample, tray in zip(samples, trays, strict=True):
+        things = stage.row(laid[tray], sample)
+        script.do(look(sample))
+        script.shows(f"{listed(it.name for it in things)}: on {sample}", *things)
+        shown += [*things, sample]
+    script.do(walk(table))
+    script.meanwhile(vanish=shown)
+    script.ask(
+        "Those have gone up to the guests. Now lay each tray on this dining table exactly like the "
+        "one of its colour, from the counter, the console table and the rack. Nothing chipped or "
+        "cracked, please."
+    )
+    for store in stores:
+        script.explore(store, *script.things_at(store))
+    twins = {stock[mug]: stock[twin] for mug, twin in zip(mugs, chipped, strict=True)}
+    for tray, things in laid.items():
+        for item in things:
+            thing = stock[item]
+            if thing in twins:
+                script.examine(thing, shows=f"{thing.name} is sound")
+            script.move(thing, tray)
+            family = next(it for it in FAMILIES if item in it)
+            draft.choice(thing, [stock[it] for it in family], late=True)
+        placed = [stock[item] for item in things]
+        marks.result(
+            f"{tray} ends up with {listed(map(_described, things))}, and nothing else.",
+            "memory",
+            *(at(it, tray) for it in placed),
+            *(~at(it, tray) for it in stock.values() if it not in placed),
+        )
+    draft.wearer.puts_elsewhere(trays, draft.by_level(0, 1, 1, 2, 2), dice)
+    if twins:
+        draft.twist("the damaged twin", twins)
+
+
+def _described(item: Item) -> str:
+    level = item.fill and f"{item.fill:.0%} full"
+    sound = "sound" if item.kind is props.MUG else None
+    return " ".join(filter(None, ("the", sound, item.colour, item.shape, level, item.kind.noun)))
