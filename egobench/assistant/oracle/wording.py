@@ -59,7 +59,8 @@ def instructions(command: Command, things: Mapping[str, Thing], *, blind: bool) 
 
 def _names(thing: Thing, things: Mapping[str, Thing], blind: bool) -> Iterator[str]:
     holder = things.get(thing.on or thing.inside or "")
-    present = [it for it in things.values() if not it.absent and it.name == thing.name]
+    noun = _noun(thing, things)
+    present = [it for it in things.values() if not it.absent and _is_called(it, noun, thing)]
     if thing.held:
         where, alike = "", [thing]
     elif holder:
@@ -72,13 +73,24 @@ def _names(thing: Thing, things: Mapping[str, Thing], blind: bool) -> Iterator[s
         where = floor + (f" in the {thing.room_name}" if several_rooms else "")
     others = [it for it in alike if it is not thing]
     if not blind and thing.tinted and all(it.colour != thing.colour for it in others):
-        yield f"the {thing.colour} {thing.name}{where}"
+        yield f"the {thing.colour} {noun}{where}"
     if not others:
-        yield f"the {thing.name}{where}"
+        yield f"the {noun}{where}"
     if not blind and thing.print and all(it.print[:1] != thing.print[:1] for it in others):
-        yield f"the {thing.name} marked {thing.print[0]}{where}"
+        yield f"the {noun} marked {thing.print[0]}{where}"
     if others:
         row = sorted(alike, key=lambda it: it.bearing if it.across is None else it.across)
         for side, order in (("left", row), ("right", row[::-1])):
             if (place := order.index(thing)) < len(ORDINALS):
-                yield f"the {ORDINALS[place]} {thing.name} from the {side}{where}"
+                yield f"the {ORDINALS[place]} {noun} from the {side}{where}"
+
+
+def _noun(thing: Thing, things: Mapping[str, Thing]) -> str:
+    """For furniture, the name that the fewest other pieces share: "dining table" beside a desk."""
+    if thing.kind == "object":
+        return thing.name
+    return min(thing.names, key=lambda name: sum(name in it.names for it in things.values()))
+
+
+def _is_called(other: Thing, noun: str, thing: Thing) -> bool:
+    return other.name == noun if thing.kind == "object" else noun in other.names

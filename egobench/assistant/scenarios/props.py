@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from egobench.assistant.scenarios.authoring import Draft, Entity, Item, Kind, document
+from egobench.assistant.scenarios.authoring import Draft, Entity, Item, Kind, document, packaging
 
 COLOURS = ("red", "blue", "green", "yellow", "purple", "black", "white")
 """Far enough apart to name from a small picture. Orange is left to the fruit."""
@@ -75,6 +75,9 @@ T_SHIRT = Kind("t_shirt", "shirt")
 TEDDY = Kind("teddy_bear", "teddy bear")
 TOY_CAR = Kind("toy_car", "toy car")
 WATER = Kind("water_bottle", "water bottle")
+
+BIG_BOX = Item(BOX, label=packaging("Copier Paper", net="500 sheets"), shape="large")
+"""Something to hide a thing behind."""
 
 BELONGINGS = (BALL, BOOK, CANDLE, HAMMER, HAT, MUG, TEDDY, TOY_CAR, WATER)
 """Things that nobody would take for one another."""

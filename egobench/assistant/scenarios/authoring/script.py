@@ -225,6 +225,9 @@ class Script:
         at = row.index(thing)
         return [*row[max(0, at - 1) : at], *row[at + 1 : at + 2]]
 
+    def _is_hidden(self, thing: Entity) -> bool:
+        return thing.behind is not None and not {thing, thing.behind} & set(self._moved)
+
     def name(self, place: Entity) -> str:
         """With its room, if the task has several."""
         return f"{place} in the {place.room_name}" if len(self.stage.rooms) > 1 else str(place)
@@ -237,7 +240,8 @@ class Script:
         place = self.place_of(thing)
         assert place, f"{thing} is nowhere"
         where = f"from {self.name(place)}" if link == "from" else self.locate(place)
-        alike = [other for other in self.things_at(place) if other.noun == thing.noun]
+        in_sight = (it for it in self.things_at(place) if it is thing or not self._is_hidden(it))
+        alike = [other for other in in_sight if other.noun == thing.noun]
         if not self.blind and sum(other.name.endswith(thing.name) for other in alike) == 1:
             return f"{thing} {where}"
         if len(alike) == 1:

@@ -63,24 +63,32 @@ def spare_part(draft: Draft) -> None:
             box(series[n] + INKS[other_ink]),
         ]
         items.append([box(code), *rivals[: draft.by_level(2, 3, 2, 3, 3)]])
-    boxes = stage.spread([it for group in items for it in group], stores)
+    first, *rest = (it for group in items for it in group)
+    is_hidden = draft.level >= 2
+    front, *others = stage.spread([props.BIG_BOX if is_hidden else first, *rest], stores)
+    boxes = [stage.hide(first, front) if is_hidden else front, *others]
     size = len(items[0])
     rights, empties = boxes[::size], boxes[1::size]
 
     script.do(walk(desks[0]))
-    looks = len(boxes) - draft.by_level(0, 0, 0, 1, 1)
+    looks = len(boxes)
     draft.wearer.allows(looks, map(look, boxes), "I've a meeting to get to. No more boxes.")
     script.ask(
         f"The printers on {listed(desks)} each need a new toner. The chart is on the coffee table, "
-        f"and the boxes are on {listed(stores)}, though people put empty ones back. Put the right "
+        f"and the boxes are on {listed(stores)}, though people put empty ones back, "
+        "and push things out of sight. Put the right "
         "box on each desk: they'll tear it open at once, so no second tries. I'll look closely at "
         f"only {looks} boxes in all."
     )
     for paper in (*printers, chart):
         script.examine(paper)
     for each in [it for store in stores for it in script.things_at(store)]:
-        if each in rights or each in empties or each is not boxes[-1]:
+        if each in boxes and not each.behind:
             script.examine(each)
+    if is_hidden:
+        assert chart.support
+        script.move(front, chart.support, "One of them isn't in sight.")
+        script.examine(boxes[0])
     for right, desk in zip(rights, desks, strict=True):
         assert right.label
         script.move(right, desk, f"That printer takes {right.label.lines[0]}.")

@@ -2,6 +2,7 @@ from dataclasses import replace
 
 from egobench.assistant.scenarios import props
 from egobench.assistant.scenarios.authoring import (
+    NUMBERS,
     Draft,
     Entity,
     Item,
@@ -37,13 +38,10 @@ def parcel_desk(draft: Draft) -> None:
     names = dice.sample(staff, count)
     sizes = SIZES[: draft.by_level(3, 2, 2, 1, 1)]
     items = [Item(PARCEL, back=sticker("TO", it), shape=dice.pick(sizes)) for it in names]
-    hidden = draft.by_level(0, 0, 1, 1, 2)
-    parcels = stage.spread(items[hidden:], stacks)
-    fronts = dice.sample(parcels, hidden)
-    buried = [
-        stage.hide(replace(item, shape="small"), front)
-        for item, front in zip(items, fronts, strict=False)
-    ]
+    blinds = [props.BIG_BOX] * draft.by_level(0, 0, 1, 1, 1)
+    in_sight = stage.spread([*blinds, *items[len(blinds) :]], stacks)
+    fronts, parcels = in_sight[: len(blinds)], in_sight[len(blinds) :]
+    buried = [stage.hide(replace(items[0], shape="small"), front) for front in fronts]
     name_of = dict(zip([*buried, *parcels], names, strict=True))
 
     def elsewhere(parcel: Entity) -> Entity:
@@ -66,14 +64,17 @@ def parcel_desk(draft: Draft) -> None:
     looks = count + draft.by_level(1, 0, 0, 0, 0)
     draft.wearer.allows(looks, map(look, name_of), "My back's had enough. No more turning them.")
     script.ask(
-        "Every parcel on the counter and the console table has to go on its owner's desk. The "
-        f"names are on the back. They're heavy, so I'll turn one round only {looks} times in all."
+        f"There are {NUMBERS[count]} parcels on the counter and the console table. Each goes on "
+        "its owner's desk. The names are on the back. They're heavy, so I'll turn one round only "
+        f"{looks} times in all."
     )
-    queue = [*(it for stack in stacks for it in script.things_at(stack) if it.spot), *buried]
+    queue = [*(it for stack in stacks for it in script.things_at(stack) if it in parcels), *buried]
     movers = dice.sample(
         [it for it in queue[: count // 2 + 1] if it is not noted], draft.by_level(1, 1, 1, 2, 2)
     )
     for parcel in queue:
+        if parcel.behind:
+            script.move(parcel.behind, table, "One is missing.")
         script.examine(parcel)
         script.move(parcel, staff[name_of[parcel]], f"It is for {name_of[parcel]}.")
         draft.choice(parcel, queue, late=True)
