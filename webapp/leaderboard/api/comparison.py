@@ -73,7 +73,7 @@ class ComparisonView(APIView):
         ]
         fields: dict[str, Any] = vars(found) | {"score": measure, "differing": differing}
         body = RunComparison(runs=[run.pk for run in runs], **fields)
-        return Response(DataclassSerializer(body).data)
+        return Response(DataclassSerializer(body, dataclass=RunComparison).data)
 
 
 class PaperFigures(BaseModel):
