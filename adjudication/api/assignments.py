@@ -45,10 +45,11 @@ class Assignments(mixins.ListModelMixin, viewsets.GenericViewSet[Assignment]):
         require_role(self.reviewer, Role.REVIEWER)
 
     def get_queryset(self) -> QuerySet[Assignment]:
-        own = self.reviewer.assignments.select_related("review__episode__task")
+        own = self.reviewer.assignments.select_related("review__episode__task__slot")
         if self.action == "retrieve":
             return own
-        files = (f"review__episode__task__{field}" for field in TASK_FILES)
+        tasks = ("review__episode__task", "review__episode__task__slot")
+        files = (f"{task}__{field}" for task in tasks for field in TASK_FILES)
         return own.defer(*files).order_by("-created_at")
 
     @extend_schema(request=serializers.Claim, responses={200: serializers.Work, 204: None})

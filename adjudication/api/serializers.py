@@ -70,7 +70,7 @@ class ErrorTag(Shape):
 class AssignmentSummary(Shape):
     id = s.UUIDField()
     url = s.CharField(source="get_absolute_url", help_text="Its page in the workbench.")
-    task = s.CharField(source="review.episode.task.name")
+    task = s.CharField(source="review.episode.task.public_name")
     stage = s.ChoiceField(
         [stage for stage in RoundKind.values if stage != RoundKind.GOLD], source="apparent_stage"
     )

@@ -40,12 +40,13 @@ def queue(request: UserRequest) -> HttpResponse:
         mine, held_back = yours.get(board.pk, 0), flagged.get(board.pk, 0)
         rows.append(BoardQueue(board, mine, total[board.pk] - mine - held_back, held_back))
     submitted = request.user.assignments.filter(state__in=Assignment.COMMITTED)
+    recent = submitted.select_related("review__episode__task__slot").order_by("-submitted_at")
     context = {
         "rows": rows,
         "progress": progress_of(request.user),
         "for_others": sum(row.others for row in rows),
         "open_flags": Flag.objects.filter(resolved_by=None).count(),
-        "recent": submitted.select_related("review__episode__task").order_by("-submitted_at")[:10],
+        "recent": recent[:10],
     }
     return render(request, "adjudication/queue.html", context)
 

@@ -31,7 +31,7 @@ def brief_of(task: Task, names: Names) -> Brief:
     pack = task.pack
     oracle = pack.interaction.oracle_commands if pack else ()
     return Brief(
-        name=task.name,
+        name=task.public_name,
         category=task.category,
         summary=task.rubric.task_summary,
         premise=pack.story.premise if pack else "",

@@ -121,6 +121,11 @@ class Task(models.Model):
         return self.slot_id or self.pk
 
     @property
+    def public_name(self) -> str:
+        """What reviewers call it. A drawn task's own name would lead them to its one run."""
+        return (self.slot or self).name
+
+    @property
     def cluster(self) -> str:
         """Tasks of one scenario are alike, so statistics count them together."""
         return self.scenario or self.name

@@ -117,6 +117,7 @@ def latex_table(snapshot: Snapshot, selection: Selection, rows: Sequence[Row]) -
         f"% {selection.measure.label} score in percent, {_protocol(snapshot)}. Needs booktabs.",
         *([f"% Filtered to {len(rows)} of {ranked} runs."] if selection.is_filtered else []),
         f"% {snapshot_url(snapshot, selection)}",
+        *(_voids_comment(row) for row in rows if row.void_tasks),
         rf"\begin{{tabular}}{{l{'r' * (len(header) - 1)}}}",
         r"\toprule",
         " & ".join(header) + r" \\",
@@ -148,6 +149,13 @@ def _protocol(snapshot: Snapshot) -> str:
     if snapshot.facts.engine == Engine.ISAAC:
         return f"InteractiveWorld's protocol at {snapshot.facts.pins[:19]}"
     return f"protocol {snapshot.protocol}"
+
+
+def _voids_comment(row: Row) -> str:
+    return (
+        f"% {_latex(row.name)}: {row.void_tasks} void, which count as failed. InteractiveWorld's "
+        f"figure leaves them out: {100 * (row.scored_pass_rate or 0):.1f}."
+    )
 
 
 def _interval(figures: Metrics) -> str:

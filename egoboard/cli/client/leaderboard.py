@@ -57,13 +57,16 @@ def leaderboard(
 
 def _cells(row: Any) -> list[str]:
     overall = row["overall"]
+    pass_rate = percent(overall["pass_rate"])
+    if voids := overall["tasks"] - row["scored_tasks"]:
+        pass_rate += f" ({voids} void; InteractiveWorld: {percent(row['scored_pass_rate'])})"
     return [
         row["rank"],
         f"{row['best_rank']}-{row['worst_rank']}",
         row["name"]
         + (" (baseline)" if row["is_baseline"] else "")
         + ("" if row["source"] == "hosted" else f" ({row['source']})"),
-        percent(overall["pass_rate"]),
+        pass_rate,
         f"{percent(overall['pass_low'])} to {percent(overall['pass_high'])}",
         percent(overall["completion"]),
     ]

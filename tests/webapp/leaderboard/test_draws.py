@@ -6,6 +6,7 @@ import pytest
 
 from adjudication.queue import in_turn, waiting
 from egobench.assistant import scenarios
+from tests.adjudication.reviewing import Desk
 from tests.support.pretend_worker import submit
 from tests.support.rankings import ranked
 from webapp.catalog.models import Board, Suite, Task
@@ -97,6 +98,17 @@ def test_runs_are_ranked_compared_reviewed_and_listed_by_slot(
     assert order == sorted(order) and len(set(order)) == 4
 
 
+def test_a_reviewer_gets_no_name_that_leads_to_the_run(owner, reviewer, board, worker):
+    submit(owner, board, is_public=True)
+    packs_sent(worker)
+    work = (desk := Desk(reviewer)).claim()
+    work.finish("yes")
+    seen = json.dumps(work.data) + desk.client.get("/review/").text
+    drawn = Task.objects.filter(slot__isnull=False).order_by("slot")
+    assert work.task == work.case["task"]["name"] == drawn[0].slot.name
+    assert not any(task.name in seen for task in drawn)
+
+
 def test_deleting_a_run_deletes_its_draw(owner, board, worker):
     run = submit(owner, board)
     packs_sent(worker)
@@ -121,6 +133,7 @@ def test_a_hidden_board_admits_only_those_whom_an_admin_approves(
         run = {"board": "small", "model": "m", "base_url": "https://example.org/v1"}
         return as_user(owner).post("/api/v1/runs/", run, "application/json")
 
+    assert "ask an admin to approve you" in as_user(owner).get("/submit/").text
     assert "Ask an admin to approve you" in submits().text
     path = "/curate/boards/small/admissions/"
     assert as_user(curator).post(path, {"username": "owner"}).status_code == 403

@@ -80,7 +80,9 @@ def test_a_void_task_counts_as_failed_everywhere_with_interactiveworlds_figure_b
     for path in ("/", "/runs/", run.get_absolute_url()):
         assert "83.3" in client.get(path).text, path
     assert "leaves them out: 100.0% of 5" in client.get(run.get_absolute_url()).text
-    assert "83.3 [" in download(client, board, "ranking.tex")
+    assert "InteractiveWorld: 100.0%" in client.get("/runs/").text
+    latex = download(client, board, "ranking.tex")
+    assert "83.3 [" in latex and "leaves them out: 100.0" in latex
 
 
 def test_empty_replies_and_the_wearers_questions_stand_beside_the_score(

@@ -69,6 +69,7 @@ def _context(request: UserRequest, board: Board, form: SubmissionForm) -> dict[s
         "form": form,
         "board": board,
         "estimate": estimate(board, tasks, number("max_ticks"), number("frame_cap")),
+        "is_admitted": board.admits(request.user),
         "quota_left": quota_for(request.user, board),
     }
 
