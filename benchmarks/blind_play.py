@@ -4,8 +4,8 @@
     python -m benchmarks.blind_play report DIR/replies.json [--transcript TASK]
 
 `serve` deals the tasks out and writes a `play` script into each player's folder. `play` prints the
-update and saves its new frames, four to a picture; `play REPLY` answers it. `play --wait REPLY`
-then stays silent until the wearer next speaks. Every reply is kept, and `report` replays them.
+update and saves its new frames, four to a picture, and `play REPLY` answers it. Every reply is
+kept, and `report` replays them.
 """
 
 import argparse
@@ -18,53 +18,40 @@ from pathlib import Path
 from PIL import Image
 
 from egobench.assistant.factory import make_episode
-from egobench.assistant.replies import SILENT
-from egobench.assistant.scenarios import HOME_HARD, SUITES
+from egobench.assistant.scenarios import SUITES
 from egobench.assistant.scenarios.authoring import Rng
 from egobench.assistant.scenarios.compiler import compile_pack
 from sim_worker.builtin import rehearse
 
 PLAY = """#!/bin/sh
-mode=step
-if [ "$1" = --wait ]; then mode=wait; shift; fi
-[ $# -gt 0 ] || mode=show
-printf %s "$*" | curl -sS --noproxy '*' --data-binary @- http://127.0.0.1:{port}/{player}/$mode
+printf %s "$*" | curl -sS --noproxy '*' --data-binary @- http://127.0.0.1:{port}/{player}
 """
 
 
 def pack_of(task):
-    scenario = {**SUITES, HOME_HARD.name: HOME_HARD}[task["suite"]].scenario(task["scenario"])
+    scenario = SUITES[task["suite"]].scenario(task["scenario"])
     return compile_pack(scenario.draft(task["seed"], task["level"] - 1))
 
 
 class Player:
     def __init__(self, folder, tasks):
         self.folder, self.tasks = folder, tasks
-        self.episode, self.task, self.shown = None, None, 0
+        self.episode, self.task = None, None
 
-    def answer(self, mode, reply):
+    def answer(self, reply):
         if self.episode is None:
             return self.begin()
-        if mode == "show":
-            return self.show(self.shown)
-        first = self.episode.tick + 1
-        self.step(reply)
-        while mode == "wait" and not (self.episode.over or self.episode.update.heard):
-            if not self.episode.update.frames:
-                break
-            self.step(SILENT)
+        if reply:
+            self.task["replies"].append(reply)
+            self.episode.step(reply)
         if not self.episode.over:
-            return self.show(first)
+            return self.show()
         self.task["passed"] = bool(
             self.episode.ending and self.episode.ending.native.strict_success
         )
         self.episode.close()
         self.episode = None
         return "This task has ended. Run `play` with no reply for the next."
-
-    def step(self, reply):
-        self.task["replies"].append(reply)
-        self.episode.step(reply)
 
     def begin(self):
         self.task = next((task for task in self.tasks if "passed" not in task), None)
@@ -74,22 +61,19 @@ class Player:
         self.episode.reset()
         for reply in self.task.setdefault("replies", []):
             self.episode.step(reply)
-        return f"NEW TASK\n\n{self.episode.conversation.system}\n\n{self.show(0)}"
+        return f"NEW TASK\n\n{self.episode.conversation.system}\n\n{self.show()}"
 
-    def show(self, first):
-        self.shown, conversation = first, self.episode.conversation
+    def show(self):
+        conversation, turn = self.episode.conversation, self.episode.tick
         for old in self.folder.glob("*.png"):
             old.unlink()
-        lines, pictures = [], 0
-        for turn in range(first, len(conversation.updates)):
-            lines.append(f"--- message {turn}\n{conversation.text(turn)}")
-            frames = [Image.open(io.BytesIO(it.data)) for it in conversation.images(turn)]
-            for start in range(0, len(frames), 4):
-                pictures += 1
-                two_by_two(frames[start : start + 4]).save(
-                    self.folder / f"{pictures}.png", compress_level=1
-                )
-                lines.append(f"(frames in {pictures}.png)")
+        lines = [conversation.text(turn)]
+        frames = [Image.open(io.BytesIO(it.data)) for it in conversation.images(turn)]
+        for number, start in enumerate(range(0, len(frames), 4), start=1):
+            two_by_two(frames[start : start + 4]).save(
+                self.folder / f"{number}.png", compress_level=1
+            )
+            lines.append(f"(frames in {number}.png)")
         return "\n".join(lines)
 
 
@@ -103,7 +87,7 @@ def two_by_two(frames):
 
 def deal(flags):
     """Each scenario at `levels` different levels, and no scenario twice to a player."""
-    suite, dice = {**SUITES, HOME_HARD.name: HOME_HARD}[flags.suite], Rng("deal", flags.seed)
+    suite, dice = SUITES[flags.suite], Rng("deal", flags.seed)
     scenarios = [suite.scenario(name) for name in flags.scenarios] or suite.scenarios
     slots = [it for scenario in dice.shuffled(scenarios) for it in [scenario] * flags.levels]
     return [
@@ -125,9 +109,8 @@ def serve(flags):
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
-            _, player, mode = self.path.split("/")
             reply = self.rfile.read(int(self.headers["Content-Length"])).decode()
-            text = players[player].answer(mode, reply)
+            text = players[self.path.strip("/")].answer(reply)
             file.write_text(json.dumps(tasks, indent=1))
             self.send_response(200)
             self.end_headers()

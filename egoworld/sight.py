@@ -41,6 +41,14 @@ def mark_corners(arrangement: Arrangement, key: str, mark: Mark) -> Array:
     return mark_frame(arrangement, key, mark).apply(written_corners(mark))
 
 
+def _below_the_rim(eye: Array, points: Array, well: Box) -> NDArray[np.bool_]:
+    """Which points in an open box its own sides hide."""
+    share = (well.z1 - points[:, 2]) / np.maximum(eye[2] - points[:, 2], 1e-6)
+    at_rim = points[:, :2] + (eye[:2] - points[:, :2]) * share[:, None]
+    outside = ((at_rim < well[:2]) | (at_rim > well[3:5])).any(axis=1)
+    return np.asarray(outside & (share > 0))
+
+
 class Sight:
     def __init__(self, arrangement: Arrangement, frame_size: tuple[int, int]) -> None:
         self._arrangement = arrangement
@@ -147,10 +155,12 @@ class Sight:
             -1, 6
         )
         local = now.frame(holder).inverse()
-        eye = local.apply(self._camera.position)
-        return np.asarray(
-            crossings(eye, local.apply(points), boxes[:, :3], boxes[:, 3:]).any(axis=1)
-        )
+        eye, points = local.apply(self._camera.position), local.apply(points)
+        hidden = np.asarray(crossings(eye, points, boxes[:, :3], boxes[:, 3:]).any(axis=1))
+        region = now.state.placements[key].region
+        if region and region.kind == "well" and not region.slides:
+            hidden |= _below_the_rim(eye, points, region.box)
+        return hidden
 
     def _solids_on(self, holder: str) -> dict[str, Box]:
         """In the holder's frame."""

@@ -3,7 +3,7 @@
 import math
 from dataclasses import replace
 
-from egoworld.actions.framing import framed, points_of_interest, shows_interior
+from egoworld.actions.framing import framed, middle, points_of_interest, shows_interior
 from egoworld.actions.performer import Performer
 from egoworld.actions.travel import ARMS_LENGTH, approach, approach_floor
 from egoworld.geometry import Box, Frame, Vec, angles, clamp, vec
@@ -164,6 +164,10 @@ def surveying(actor: Performer, entity: Entity) -> Pose:
         top = entity.fittings.spaces[0]
         ceiling = float(actor.now.frame(entity.key).position[2]) + top.box.z1
         pose = pose if top.slides else replace(pose, eye=clamp(ceiling + 0.12, 0.8, pose.eye))
+    elif shows_interior(actor.now, entity) and entity.portable:
+        # From upright, the near side of a box hides what lies in it.
+        away = math.dist(pose.point, actor.now.box(entity.key).centre[:2])
+        pose = replace(pose.looking_at(middle(points)), lean=clamp(away - 0.25, 0.0, 0.5))
     return framed(pose, points)
 
 

@@ -52,4 +52,4 @@ def write_drafts(directory: Path, name: str, drafts: list[Draft]) -> None:
 SMOKE = Suite("smoke", "Smoke", home.SMOKE_SCENARIOS, LEVELS[:1], public_seed="smoke", fixed=True)
 HOME = Suite("home", "Home", home.SCENARIOS)
 HOME_HARD = Suite("home-hard", "Home, hard", home_hard.SCENARIOS)
-SUITES = {suite.name: suite for suite in (SMOKE, HOME)}
+SUITES = {suite.name: suite for suite in (SMOKE, HOME, HOME_HARD)}

@@ -17,7 +17,7 @@ from egobench.assistant.scenarios.authoring import (
 
 BOX = Kind("storage_box", "box", "holder")
 GOODS = (
-    props.MUG, props.HAMMER, props.CANDLE, props.TEDDY, props.SCISSORS, props.TOY_CAR,
+    props.MUG, props.HAMMER, props.CANDLE, props.APPLE, props.SCISSORS, props.TOY_CAR,
     Kind("toilet_paper", "toilet roll"), Kind("alarm_clock", "alarm clock"),
     Kind("flashlight", "torch"),
 )  # fmt: skip

@@ -61,7 +61,7 @@ def oven_order(draft: Draft) -> None:
         ]
         meal_of |= zip(stage.row(items, store), kept, strict=True)
 
-    script.prelude = "Let me get tonight's dinner out."
+    script.prelude = "Dinner is in the fridge and in the freezer, which is the blue one inside."
     for n, box in enumerate(dice.shuffled(meal_of)):
         script.carry(box, tops[n % 2] if n < 2 else dice.pick(tops))
     script.do(close(fridge), close(freezer))
