@@ -12,14 +12,14 @@ from egobench.assistant.humans.model import Briefing, ModelHuman
 from egobench.assistant.humans.scripted import ScriptedHuman
 from egobench.assistant.prompts import system_prompt
 from egobench.assistant.quirks import Quirks
-from egobench.assistant.settings import AssistantControl, EpisodeSettings, HumanPolicy
+from egobench.assistant.settings import EpisodeSettings, HumanPolicy
 from egobench.assistant.watch import Watch
 from egobench.chat import ChatModel
 from egoworld import FRAME_SIZE, World
 from taskpacks import InputError, TaskPack
 
 
-def check_players(control: AssistantControl, human: HumanPolicy) -> None:
+def check_players(control: str, human: HumanPolicy) -> None:
     """`silent` is allowed too: it never speaks, so the script is never set off."""
     if human == "scripted" and control == "model":
         raise InputError(

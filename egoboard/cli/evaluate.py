@@ -25,12 +25,16 @@ def _flag(panel: str, text: str, *names: str) -> Any:
     return typer.Option(*names, help=text, rich_help_panel=panel, show_default=False)
 
 
+def _partner(name: str) -> tuple[str, str]:
+    return f"--human-{name}", f"--planner-{name}"
+
+
 @app.command()
 def evaluate(
     context: typer.Context,
     output_dir: Annotated[Path, _flag("Output", "Where the report and the episodes go.")],
     suite: Annotated[
-        str | None, _flag("Tasks", "A generated suite, such as smoke or home, or a suite's folder.")
+        str | None, _flag("Tasks", "A generated suite (smoke, home, world-model…) or a folder.")
     ] = None,
     taskpack: Annotated[str | None, _flag("Tasks", "One TaskPack file.")] = None,
     openings: Annotated[str | None, _flag("Tasks", "Its interaction_openings.json.")] = None,
@@ -60,13 +64,26 @@ def evaluate(
     assistant_temperature: Annotated[
         bool | None, _flag("Assistant", "Whether to send a temperature of 0, as is the default.")
     ] = None,
+    world_model: Annotated[
+        str | None, _flag("World model", "For its suites: none, frozen, engine or a URL.")
+    ] = None,
+    rollouts: Annotated[
+        int | None, _flag("World model", "Plans imagined for each decision. Default 4.")
+    ] = None,
     human_policy: Annotated[
         str | None, _flag("Human", "literal (the default), scripted, or model.")
     ] = None,
-    human_provider: Annotated[str | None, _flag("Human", PROVIDERS)] = None,
-    human_model: Annotated[str | None, _flag("Human", "Makes the Human this model.")] = None,
-    human_base_url: Annotated[str | None, _flag("Human", "The API's address.")] = None,
-    human_api_key_env: Annotated[str | None, _flag("Human", "The key's variable.")] = None,
+    human_provider: Annotated[str | None, _flag("Human", PROVIDERS, *_partner("provider"))] = None,
+    human_model: Annotated[
+        str | None,
+        _flag("Human", "Makes the Human, or the planner, this model.", *_partner("model")),
+    ] = None,
+    human_base_url: Annotated[
+        str | None, _flag("Human", "The API's address.", *_partner("base-url"))
+    ] = None,
+    human_api_key_env: Annotated[
+        str | None, _flag("Human", "The key's variable.", *_partner("api-key-env"))
+    ] = None,
     human_timeout_s: Annotated[float | None, _flag("Human", "Default 360.")] = None,
     human_frame_cap: Annotated[int | None, _flag("Human", "Images in a request.")] = None,
     human_tokens: Annotated[int | None, _flag("Human", "A reply's cap; 0: none.")] = None,
@@ -99,6 +116,7 @@ def evaluate(
     from egoboard.evaluation.agents import import_agent
     from egoboard.evaluation.console import print_summary, run_with_progress
     from egoboard.evaluation.run import Evaluation, stored_options
+    from egoboard.evaluation.world_model import print_summary as print_world_model
 
     if jobs is not None and jobs < 1:
         raise InputError("--jobs: should be 1 or more")
@@ -120,10 +138,15 @@ def evaluate(
     except KeyboardInterrupt:
         typer.echo("Stopped. Finished episodes are kept: carry on with --resume.", err=True)
         raise typer.Exit(EXIT_INTERRUPTED) from None
-    print_summary(report, evaluation.out_dir)
+    is_world_model = "world_model" in report
+    (print_world_model if is_world_model else print_summary)(report, evaluation.out_dir)
     if report["status"] == "ERROR":
         raise typer.Exit(EXIT_FAILED)
-    pass_rate = report["native_taskpack"]["strict_pass_rate"]
+    pass_rate = (
+        report["world_model"]["success_rate"]
+        if is_world_model
+        else report["native_taskpack"]["strict_pass_rate"]
+    )
     if min_pass_rate is not None and pass_rate < min_pass_rate:
         print_error(f"The pass rate, {pass_rate:.4g}, is below --min-pass-rate {min_pass_rate:g}.")
         raise typer.Exit(EXIT_FAILED)
@@ -134,6 +157,7 @@ def _options(flags: dict[str, Any], earlier: "Options | None") -> "Options":
     from pydantic import ValidationError
 
     from egobench.assistant.scenarios import SUITES
+    from egobench.tracks import WORLD_MODEL
     from egoboard.evaluation.options import Options
 
     values = (earlier or Options()).model_dump()
@@ -142,12 +166,19 @@ def _options(flags: dict[str, Any], earlier: "Options | None") -> "Options":
         values |= {"suite": "", "taskpack": "", "openings": "", "task_ids": (), "categories": ()}
     for name, value in given.items():
         role, _, field = name.partition("_")
-        if name in ("taskpack", "openings") or (name == "suite" and value not in SUITES):
+        if name in ("taskpack", "openings") or (
+            name == "suite" and value not in {*SUITES, *WORLD_MODEL.suites}
+        ):
             values[name] = str(usable_path(value).resolve())
         elif name in values:
             values[name] = value
         elif role in ROLES:
             values[role][field] = value
+    if (model := given.get("world_model", "")).strip().lower() in WORLD_MODEL.baselines:
+        values["assistant_control"] = model.strip().lower()
+    elif model:
+        name = values["assistant"]["model"] or "world-model"
+        values["assistant"] |= {"provider": WORLD_MODEL.provider, "base_url": model, "model": name}
     try:
         options = Options.model_validate(values)
     except ValidationError as error:

@@ -7,11 +7,13 @@ from pydantic import BaseModel, ConfigDict, Field, SecretStr
 
 from egobench.assistant.factory import check_players
 from egobench.assistant.scenarios import SUITES
+from egobench.tracks import ASSISTANT, WORLD_MODEL, Track
+from egobench.world_model.tasks import MOST_ROLLOUTS
 from egoboard.evaluation.tasks import MOST_DRAWS
 from sim_worker.gateway import VENDOR_URLS, check_address, normalise_base_url, parse_allowed
 from sim_worker.messages import (
     AddressPolicy,
-    AssistantControl,
+    Control,
     Endpoint,
     EpisodeResult,
     EpisodeSettings,
@@ -64,7 +66,8 @@ class EndpointOptions(BaseModel):
             base_url = normalise_base_url(self.provider, self.base_url)
             check_address(base_url or VENDOR_URLS[self.provider], address_policy())
         except InputError as error:
-            raise InputError(f"--{role}-base-url: {error}") from None
+            flag = "world-model" if self.provider == "world-model" else f"{role}-base-url"
+            raise InputError(f"--{flag}: {error}") from None
         return Endpoint(
             provider=self.provider,
             base_url=base_url,
@@ -100,16 +103,21 @@ class Options(BaseModel):
     draws: int = Field(default=1, ge=1, le=MOST_DRAWS)
     agent: str = ""
     """`MODULE:FUNCTION`, where a Python function plays the Assistant."""
-    assistant_control: AssistantControl = "model"
+    assistant_control: Control = "model"
     assistant: EndpointOptions = EndpointOptions()
     human_policy: HumanPolicy | None = None
     human: EndpointOptions = EndpointOptions()
     seed: int = Field(default=0, ge=0)
     max_ticks: int = Field(default=0, ge=0)
     frame_max_side: int = Field(default=512, ge=64, le=2048)
+    rollouts: int | None = Field(default=None, ge=1, le=MOST_ROLLOUTS)
     render: bool = True
     video: Literal["off", "failures", "all"] = "off"
     io_capture: Literal["auto", "off"] = "auto"
+
+    @property
+    def track(self) -> Track:
+        return WORLD_MODEL if self.suite in WORLD_MODEL.suites else ASSISTANT
 
     @property
     def chosen_human(self) -> HumanPolicy:
@@ -117,11 +125,12 @@ class Options(BaseModel):
 
     @property
     def settings(self) -> EpisodeSettings:
+        suite = self.track.suites.get(self.suite)
         return EpisodeSettings(
             seed=self.seed,
             max_ticks=self.max_ticks or None,
             frame_cap=self.assistant.frame_cap,
-            frame_max_side=self.frame_max_side,
+            frame_max_side=suite.frame_side if suite else self.frame_max_side,
         )
 
     @property
@@ -134,6 +143,11 @@ class Options(BaseModel):
         )
 
     def check(self) -> None:
+        if self.track is WORLD_MODEL:
+            return self._check_world_model()
+        is_anchor = self.assistant_control not in ("model", *ASSISTANT.baselines)
+        if is_anchor or self.rollouts or self.assistant.provider == WORLD_MODEL.provider:
+            raise InputError("--world-model and --rollouts go with --suite world-model")
         if bool(self.suite) == bool(self.taskpack):
             raise InputError(f"Give either --suite ({', '.join(SUITES)} or a folder) or --taskpack")
         if self.taskpack and self.draws > 1:
@@ -149,7 +163,17 @@ class Options(BaseModel):
             raise InputError(f"{self.assistant_control} is no model: leave out --assistant-model")
         if self.chosen_human != "model" and self.human != EndpointOptions():
             raise InputError(f"The {self.chosen_human} Human has no endpoint: leave out its flags")
-        check_players(self.assistant_control, self.chosen_human)
+        return check_players(self.assistant_control, self.chosen_human)
+
+    def _check_world_model(self) -> None:
+        is_endpoint = self.assistant.provider == WORLD_MODEL.provider
+        if is_endpoint == (self.assistant_control in WORLD_MODEL.baselines) or self.agent:
+            raise InputError("Give --world-model: none, frozen, engine or an endpoint's URL")
+        for name in ("taskpack", "openings", "max_ticks", "frame_max_side", "render"):
+            if getattr(self, name) != getattr(Options(), name):
+                raise InputError(f"--{name.replace('_', '-')} is not for this suite")
+        if WORLD_MODEL.suites[self.suite].needs_vision_model and not self.human.model:
+            raise InputError("This suite's planner is a vision model: give --planner-model")
 
     def scoring_terms(self) -> dict[str, Any]:
         """What two invocations must share for their episodes to count as one run."""

@@ -20,10 +20,9 @@ from egobench.chat import ChatModel, ChatReply, ChatRequest, EndpointError
 from egoboard.evaluation.agents import Agent, AgentFailed, AgentRunner, is_async
 from egoboard.evaluation.options import Options
 from egoboard.evaluation.records import Record
-from egoboard.evaluation.tasks import Task
 from egoworld import GraphicsError
 from sim_worker.concurrency import ConcurrencyLimit
-from sim_worker.engines import EngineCrashed, EnginePool, RemotePlaythrough, Setup, cores
+from sim_worker.engines import EngineCrashed, EnginePool, RemotePlaythrough, cores, setup_of
 from sim_worker.gateway import EpisodeModels
 from sim_worker.messages import EpisodeJob, EpisodeResult, Event, Failure
 from sim_worker.video import VideoError
@@ -36,9 +35,9 @@ SPARE_EPISODES = 1.25
 
 @dataclass(frozen=True)
 class ScheduledTask:
-    task: Task
     job: EpisodeJob
     folder: Path
+    labels_dir: Path | None
 
 
 @dataclass(frozen=True)
@@ -117,7 +116,7 @@ class Player:
             self._inbox.put(error)
 
     def _record(self, assignment: ScheduledTask, stop: threading.Event) -> Record:
-        task, job, folder = assignment.task, assignment.job, assignment.folder
+        job, folder = assignment.job, assignment.folder
         options = self._options
         shutil.rmtree(folder / FRAMES, ignore_errors=True)
         folder.mkdir(parents=True, exist_ok=True)
@@ -126,10 +125,7 @@ class Player:
         models = EpisodeModels(job, events.append, stop, on_overload=self.limit.overloaded)
         assistant = self._limited(models.assistant or self._agent_model(events, stop))
         human = models.human and _capped(self._limited(models.human), options.human.frame_cap)
-        baseline = None if job.control == "model" else job.control
-        setup = Setup(
-            task.pack, job.settings, baseline, job.human_policy, options.render, task.labels_dir
-        )
+        setup = setup_of(job, render=options.render, labels_dir=assignment.labels_dir)
         outcome: EpisodeResult | Failure
         try:
             with closing(RemotePlaythrough(setup, self.pool, human)) as episode:
@@ -138,13 +134,14 @@ class Player:
                 with self._floor:
                     while tick.outcome is None:
                         events += tick.events
+                        self._keep(tick.frames, folder)
                         reply = ""
                         if tick.request:
                             prompts.add(tick.request.system)
-                            self._keep(tick.frames, folder)
                             reply = assistant.complete(tick.request).text
                         tick = episode.step(reply)
                 events += tick.events
+                self._keep(tick.frames, folder)
                 outcome = tick.outcome
                 if isinstance(outcome, EpisodeResult) and options.films(outcome):
                     outcome = outcome.model_copy(update={"video": episode.film(folder)})

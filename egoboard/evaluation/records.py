@@ -64,6 +64,8 @@ def why_failed(result: EpisodeResult) -> list[str]:
     native = result.native
     if native.strict_success:
         return []
+    if result.scores:
+        return [result.stop_reason.replace("answered", "wrong_answer").replace("_", " ")]
     reasons = [f"Not met: {goal.text}" for goal in result.distinct_goals if not goal.ok]
     if native.assistant_declared_done:
         return reasons or ["The Assistant said done too early"]

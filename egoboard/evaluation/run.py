@@ -1,14 +1,14 @@
 """An evaluation from start to report, which can be stopped and taken up again."""
 
 import errno
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from egobench.assistant import PROTOCOL
 from egoboard.errors import EvaluationFailed
+from egoboard.evaluation import world_model
 from egoboard.evaluation.agents import Agent
 from egoboard.evaluation.options import Options, address_policy
 from egoboard.evaluation.page import render_page
@@ -30,18 +30,19 @@ from egoboard.evaluation.tasks import Task, Warn, read_pack, select, suite_tasks
 from sim_worker.engines import EnginePool
 from sim_worker.gateway import check_endpoints
 from sim_worker.messages import CheckJob, EpisodeJob, Failure
-from taskpacks import InputError, digest_of, pretty_json
+from taskpacks import InputError, pretty_json
 
 OUTAGES_IN_A_ROW = 3
+AnyTask = Task | world_model.DrawnTask
 
 
 def stored_options(out_dir: Path) -> Options | None:
     """The options of the run in `out_dir`, if there is one. It must be one that can be resumed."""
     manifest = read_manifest(out_dir)
-    if manifest and manifest.protocol != PROTOCOL:
+    if manifest and manifest.protocol != (protocol := manifest.configuration.track.protocol):
         raise InputError(
             f"{out_dir}: was played under protocol {manifest.protocol}, and this version of "
-            f"Egoboard plays protocol {PROTOCOL}. Their scores don't compare, so the run cannot "
+            f"Egoboard plays protocol {protocol}. Their scores don't compare, so the run cannot "
             "be resumed. It is left as it is: evaluate again in a new folder"
         )
     return manifest.configuration if manifest else None
@@ -65,14 +66,13 @@ class Evaluation:
         self._human = options.human.endpoint("human") if options.chosen_human == "model" else None
         self._digests = dict(earlier)
         for task in self.tasks:
-            digest = digest_of([task.pack.digest, task.pack.opening])
-            if self._digests.setdefault(task.task_id, digest) != digest:
+            if self._digests.setdefault(task.task_id, task.digest) != task.digest:
                 raise InputError(f"Can't resume: {task.task_id} has changed since the run began")
         found = (read_record(self._folder(task)) for task in self.tasks)
         self._records = {record.task_id: record for record in found if record}
 
     @property
-    def pending(self) -> list[Task]:
+    def pending(self) -> list[AnyTask]:
         done = {task_id for task_id, record in self._records.items() if record.result}
         return [task for task in self.tasks if task.task_id not in done]
 
@@ -112,6 +112,8 @@ class Evaluation:
             settings, human_frame_cap = settings.model_copy(update={"frame_cap": 0}), 0
         result = check_endpoints(
             CheckJob(
+                track=self._options.track.name,
+                rollouts=self._options.rollouts,
                 assistant=self._assistant,
                 human=self._human,
                 settings=settings,
@@ -150,7 +152,7 @@ class Evaluation:
     def _begin(self) -> None:
         manifest = Manifest(
             schema_version="egoboard-evaluation/1",
-            protocol=PROTOCOL,
+            protocol=self._options.track.protocol,
             configuration=self._options,
             tasks=self._digests,
         )
@@ -160,10 +162,10 @@ class Evaluation:
 
     def _play(self, player: Player, on_record: Callable[[Record, int], None]) -> None:
         # The longest first, so that none is left to finish alone.
-        queue = sorted(self.pending, key=lambda task: -task.pack.runtime.tick_budget)
+        queue = sorted(self.pending, key=lambda task: -task.tick_budget)
         outages = 0
         for record in player.play(
-            [ScheduledTask(it, self._job(it), self._folder(it)) for it in queue]
+            [ScheduledTask(self._job(it), self._folder(it), it.labels_dir) for it in queue]
         ):
             write_record(episode_folder(self.out_dir, record.task_id), record)
             self._records[record.task_id] = record
@@ -174,12 +176,14 @@ class Evaluation:
                 break
         self.agent_error = player.agent_error
 
-    def _job(self, task: Task) -> EpisodeJob:
+    def _job(self, task: AnyTask) -> EpisodeJob:
         void = self._records.get(task.task_id)
         return EpisodeJob(
             task_id=task.task_id,
-            taskpack=task.pack.text,
-            opening=task.pack.opening,
+            track=self._options.track.name,
+            rollouts=self._options.rollouts,
+            taskpack=task.text,
+            opening=task.opening,
             control=self._options.assistant_control,
             assistant=self._assistant,
             human_policy=self._options.chosen_human,
@@ -194,22 +198,34 @@ class Evaluation:
     def _report(self) -> Json:
         who = "agent" if self._agent else "endpoint"
         unplayed = Failure(fault="platform", message=f"Not played, as the {who} kept failing")
-        records, reports = [], []
-        for task in self.tasks:
-            record = self._records.get(task.task_id)
-            records.append(record or Record(task_id=task.task_id, outcome=unplayed))
-            reports.append(task_report(task, records[-1], self._folder(task), self._options))
-            write_whole(self.out_dir / "reports" / f"{task.task_id}.json", pretty_json(reports[-1]))
-        report = suite_report(reports, self.out_dir / MANIFEST, self._options)
+        records = [
+            self._records.get(task.task_id) or Record(task_id=task.task_id, outcome=unplayed)
+            for task in self.tasks
+        ]
+        if drawn := [task for task in self.tasks if isinstance(task, world_model.DrawnTask)]:
+            report = world_model.suite_report(drawn, records, self._options)
+            page = world_model.render_page(report, records, self._options)
+        else:
+            reports = [
+                task_report(task, record, self._folder(task), self._options)
+                for task, record in zip(self.tasks, records, strict=True)
+                if isinstance(task, Task)
+            ]
+            report = suite_report(reports, self.out_dir / MANIFEST, self._options)
+            page = render_page(report, records, self._options)
+        for row in report["tasks"]:
+            write_whole(self.out_dir / "reports" / f"{row['task_id']}.json", pretty_json(row))
         write_whole(self.out_dir / REPORT, pretty_json(report))
-        write_whole(self.out_dir / PAGE, render_page(report, records, self._options).encode())
+        write_whole(self.out_dir / PAGE, page.encode())
         return report
 
-    def _folder(self, task: Task) -> Path:
+    def _folder(self, task: AnyTask) -> Path:
         return episode_folder(self.out_dir, task.task_id)
 
 
-def _tasks(options: Options, warn: Warn) -> list[Task]:
+def _tasks(options: Options, warn: Warn) -> Sequence[AnyTask]:
+    if not options.track.plays_taskpacks:
+        return world_model.drawn_tasks(options)
     if options.suite:
         return suite_tasks(options.suite, options.task_ids, options.categories, options.draws, warn)
     task = read_pack(Path(options.taskpack), Path(options.openings) if options.openings else None)

@@ -5,12 +5,13 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from pathlib import Path
+from typing import Any
 
 from egobench.assistant.scenarios import SUITES, Suite
 from egobench.assistant.scenarios.authoring import Draft
 from egobench.assistant.scenarios.compiler import compile_pack
 from egoboard.draws import draws_of
-from taskpacks import Family, InputError, TaskPack, load_taskpack
+from taskpacks import Family, InputError, TaskPack, digest_of, load_taskpack
 from taskpacks.release import read_release
 
 USUAL_CATEGORY: dict[Family, str] = {
@@ -40,6 +41,22 @@ class Task:
     @property
     def task_id(self) -> str:
         return self.pack.task_id
+
+    @property
+    def text(self) -> str:
+        return self.pack.text
+
+    @property
+    def opening(self) -> dict[str, Any] | None:
+        return self.pack.opening
+
+    @property
+    def digest(self) -> str:
+        return digest_of([self.pack.digest, self.pack.opening])
+
+    @property
+    def tick_budget(self) -> int:
+        return self.pack.runtime.tick_budget
 
     @classmethod
     def of_draft(cls, draft: Draft, draw: int = 1) -> "Task":
@@ -80,7 +97,7 @@ def _drawn(
     A task's id chooses its slot in every draw.
     """
     public = suite.drafts()
-    chosen = _chosen([(it.task_id, it.scenario.category) for it in public], task_ids, categories)
+    chosen = choose([(it.task_id, it.scenario.category) for it in public], task_ids, categories)
     for first in itertools.compress(public, chosen):
         drafts = itertools.islice(draws_of(first.scenario, first.level, suite.public_seed), draws)
         yield from (Task.of_draft(draft, draw) for draw, draft in enumerate(drafts, 1))
@@ -111,11 +128,11 @@ def read_pack(path: Path, openings: Path | None = None) -> Task:
 
 def select(tasks: Sequence[Task], task_ids: Sequence[str], categories: Sequence[str]) -> list[Task]:
     """The named tasks and those of the named categories. With neither, all."""
-    chosen = _chosen([(task.task_id, task.category) for task in tasks], task_ids, categories)
+    chosen = choose([(task.task_id, task.category) for task in tasks], task_ids, categories)
     return list(itertools.compress(tasks, chosen))
 
 
-def _chosen(
+def choose(
     tasks: Sequence[tuple[str, str]], task_ids: Sequence[str], categories: Sequence[str]
 ) -> list[bool]:
     ids = _known("task", task_ids, [task_id for task_id, _ in tasks])

@@ -3,8 +3,9 @@
 from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
+from typing import cast
 
-from egobench.assistant.baselines import Policy, baseline
+from egobench.assistant.baselines import Baseline, Policy, baseline
 from egobench.assistant.episode import Ending, Episode
 from egobench.assistant.factory import check_players, make_episode
 from egobench.assistant.validity import CHECKS, Void
@@ -38,7 +39,8 @@ def play(
     try:
         check_players(job.control, job.human_policy)
         pack = parse_taskpack(job.taskpack.encode(), source=job.task_id, opening=job.opening)
-        policy = _asking(assistant, out_dir) if job.control == "model" else baseline(job.control)
+        control = cast(Baseline, job.control)
+        policy = _asking(assistant, out_dir) if job.control == "model" else baseline(control)
         out_dir.mkdir(parents=True, exist_ok=True)
         episode = make_episode(
             pack,

@@ -6,6 +6,7 @@ An episode that waits for its model holds no core and no process of its own.
 from sim_worker.engines.playthrough import Playthrough, Setup, Tick
 from sim_worker.engines.pool import EngineCrashed, EnginePool, cores, shared_pool
 from sim_worker.engines.remote import RemotePlaythrough
+from sim_worker.engines.setups import setup_of
 
 __all__ = [
     "EngineCrashed",
@@ -15,5 +16,6 @@ __all__ = [
     "Setup",
     "Tick",
     "cores",
+    "setup_of",
     "shared_pool",
 ]

@@ -9,7 +9,9 @@ from multiprocessing.connection import Connection
 from typing import Any
 
 from egoworld import GraphicsCheck, GraphicsError, check_graphics
-from sim_worker.engines.playthrough import HumanCall, Playthrough, Setup
+from sim_worker.engines.playthrough import HumanCall, Playthrough
+from sim_worker.engines.setups import AnySetup
+from sim_worker.engines.world_model import WorldModelPlaythrough
 from sim_worker.video import VideoError
 from taskpacks import InputError
 
@@ -18,13 +20,13 @@ class Host:
     """The episodes of one engine, by key."""
 
     def __init__(self) -> None:
-        self._episodes: dict[int, Playthrough] = {}
+        self._episodes: dict[int, Playthrough | WorldModelPlaythrough] = {}
 
     def check_graphics(self) -> GraphicsCheck:
         return check_graphics()
 
-    def open(self, key: int, setup: Setup) -> None:
-        self._episodes[key] = Playthrough(setup)
+    def open(self, key: int, setup: AnySetup) -> None:
+        self._episodes[key] = setup.open()
 
     def fork(self, key: int, original: int) -> None:
         self._episodes[key] = deepcopy(self._episodes[original])

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from copy import deepcopy
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import cast
 
 from egobench.assistant.baselines import Baseline, baseline
 from egobench.assistant.episode import Transition
-from egobench.assistant.events import EpisodeEvent
 from egobench.assistant.factory import make_episode
 from egobench.assistant.oracle import oracle_reply
 from egobench.assistant.settings import EpisodeSettings, HumanPolicy
@@ -15,9 +15,9 @@ from egobench.chat import ChatReply, ChatRequest
 from egoworld import FPS
 from sim_worker.builtin import failure_of, result_of
 from sim_worker.builtin.film import Film
-from sim_worker.messages import EpisodeResult, Failure, Video
+from sim_worker.messages import EpisodeJob, EpisodeResult, Event, Failure, Video
 from sim_worker.video import Recorder
-from taskpacks import TaskPack
+from taskpacks import TaskPack, parse_taskpack
 
 
 @dataclass(frozen=True)
@@ -32,16 +32,27 @@ class Setup:
     render: bool = True
     labels_dir: Path | None = None
 
+    @classmethod
+    def of(cls, job: EpisodeJob, *, render: bool, labels_dir: Path | None) -> "Setup":
+        pack = parse_taskpack(job.taskpack.encode(), source=job.task_id, opening=job.opening)
+        control = None if job.control == "model" else cast(Baseline, job.control)
+        return cls(pack, job.settings, control, job.human_policy, render, labels_dir)
+
+    def open(self) -> "Playthrough":
+        return Playthrough(self)
+
 
 @dataclass(frozen=True)
 class Tick:
     """What just happened, and then either what the Assistant is sent or how the episode ended."""
 
-    events: tuple[EpisodeEvent, ...]
+    events: tuple[Event, ...]
     request: ChatRequest | None = None
     frames: dict[str, bytes] = field(default_factory=dict)
-    """The request's images, by their names among the episode's artifacts."""
+    """Images to keep, such as the request's, by their names among the episode's artifacts."""
     outcome: EpisodeResult | Failure | None = None
+    picture: bytes | None = None
+    """A JPEG for the live view, from a track that draws one anyway."""
 
 
 class HumanCall(Exception):

@@ -5,8 +5,9 @@ from pathlib import Path
 from typing import Any, Self
 
 from egobench.chat import ChatModel
-from sim_worker.engines.playthrough import HumanCall, Setup, Tick
+from sim_worker.engines.playthrough import HumanCall, Tick
 from sim_worker.engines.pool import EngineCrashed, EnginePool, EngineProcess, shared_pool
+from sim_worker.engines.setups import AnySetup
 from sim_worker.messages import Video
 
 CRASHES_ALLOWED = 1
@@ -21,7 +22,7 @@ class RemotePlaythrough:
     """
 
     def __init__(
-        self, setup: Setup, pool: EnginePool | None = None, human: ChatModel | None = None
+        self, setup: AnySetup, pool: EnginePool | None = None, human: ChatModel | None = None
     ) -> None:
         self._setup, self._pool, self._human = setup, pool, human
         self._history: list[tuple[object, ...]] = []

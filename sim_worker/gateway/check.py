@@ -8,6 +8,7 @@ from difflib import get_close_matches
 from typing import TYPE_CHECKING
 
 from egobench.chat import ChatMessage, ChatReply, ChatRequest, EndpointError
+from egobench.tracks import TRACKS
 from sim_worker.gateway.advice import FIX_REASONING_PARSER, SERVE_IMAGES, blames_model_name
 from sim_worker.gateway.episode import Speaker, endpoint_failure
 from sim_worker.gateway.faults import Cause
@@ -51,7 +52,7 @@ def check_endpoints(
     human_frame_cap: int | None = None,
 ) -> CheckResult | Failure:
     # These load Pillow, which the web process has no use for here.
-    from sim_worker.gateway import samples
+    from sim_worker.gateway import samples, world_model_check
     from sim_worker.gateway.delivery import DeliveryProof
 
     line = CallContext(job.addresses, stop=stop or threading.Event(), retries=_IMPATIENT)
@@ -60,17 +61,26 @@ def check_endpoints(
         check = _Check(endpoint, line)
         return check.run(DeliveryProof(largest, camera, check.count, check.ask))
 
-    result, settings = CheckResult(), job.settings
+    result, settings, track = CheckResult(), job.settings, TRACKS[job.track]
     speaker: Speaker = "assistant"
     try:
-        if job.assistant:
+        if job.assistant and job.assistant.provider == "world-model":
+            result = world_model_check.check_world_model(job.assistant, job, line)
+        elif job.assistant:
             largest = samples.largest_assistant_request(settings, engine)
             result = run(job.assistant, largest, samples.assistant_camera(settings, engine))
         speaker = "human"
         if job.human:
-            largest = samples.largest_human_request(settings, engine, human_frame_cap)
+            largest = (
+                samples.largest_human_request(settings, engine, human_frame_cap)
+                if track.plays_taskpacks
+                else world_model_check.largest_planner_request(job)
+            )
             human = run(job.human, largest, samples.human_camera(settings, engine))
-            warnings = (*result.warnings, *(f"The Human: {each}" for each in human.warnings))
+            warnings = (
+                *result.warnings,
+                *(f"The {track.partner}: {each}" for each in human.warnings),
+            )
             result = result.model_copy(
                 update={
                     "human_token_parameter": human.token_parameter,
@@ -79,7 +89,7 @@ def check_endpoints(
                 }
             )
     except EndpointError as error:
-        return endpoint_failure(speaker, str(error))
+        return endpoint_failure(speaker, str(error), track.partner)
     return result
 
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from egobench.chat import ChatModel, ChatReply, ChatRequest, EndpointError
+from egobench.tracks import TRACKS
 from sim_worker.gateway.model import CallContext, RemoteModel, Retries
 from sim_worker.gateway.notes import WithNotes, for_writing
 from sim_worker.messages import Endpoint, EpisodeJob, Failure, ModelCall, RecordedReply
@@ -34,7 +35,7 @@ class EpisodeModels:
             on_overload=on_overload,
         )
         self._line = replace(line, conversation=job.conversation or line.conversation)
-        self._on_event = on_event
+        self._on_event, self._partner = on_event, TRACKS[job.track].partner
         self._replay: dict[Speaker, deque[RecordedReply]] = {"assistant": deque(), "human": deque()}
         for recorded in job.replay:
             self._replay[recorded.role].append(recorded)
@@ -109,16 +110,16 @@ class EpisodeModels:
             return remote.complete(request)
         except EndpointError as error:
             if not self._line.stop.is_set():
-                self.failure = endpoint_failure(speaker, str(error))
+                self.failure = endpoint_failure(speaker, str(error), self._partner)
                 self._line.stop.set()
             raise
         finally:
             self._waited_s, self._waiting_since = self.assistant_time_s, None
 
 
-def endpoint_failure(speaker: Speaker, message: str) -> Failure:
+def endpoint_failure(speaker: Speaker, message: str, partner: str) -> Failure:
     if speaker == "human":
-        return Failure(fault="human", message=f"The Human's endpoint failed. {message}"[:2000])
+        return Failure(fault="human", message=f"The {partner}'s endpoint failed. {message}"[:2000])
     return Failure(fault="endpoint", message=message[:2000])
 
 

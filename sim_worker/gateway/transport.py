@@ -79,12 +79,12 @@ class GuardedTransport(httpx2.BaseTransport):
                 content=request.read() or None,
             ) as reply,
         ):
-            body = bytearray()
+            body, limit = bytearray(), request.extensions.get("max_reply_bytes", MAX_REPLY_BYTES)
             for chunk in reply.iter_stream():
                 body += chunk
-                _check_size(body)
+                _check_size(body, limit)
         replied = httpx2.Headers(reply.headers)
-        content = _decompressed(bytes(body), replied.get("content-encoding", ""))
+        content = _decompressed(bytes(body), replied.get("content-encoding", ""), limit)
         if reply.status == 200 and is_event_stream(content):
             content = join_stream(content)
         if fault := find_fault(reply.status, replied, content):
@@ -92,7 +92,7 @@ class GuardedTransport(httpx2.BaseTransport):
         return httpx2.Response(200, headers={"Content-Type": "application/json"}, content=content)
 
 
-def _decompressed(body: bytes, encoding: str) -> bytes:
+def _decompressed(body: bytes, encoding: str, limit: int) -> bytes:
     """Never unpacks past the cap, so that it stays a cap on memory."""
     encoding = encoding.lower()
     if encoding in ("br", "zstd"):
@@ -101,13 +101,13 @@ def _decompressed(body: bytes, encoding: str) -> bytes:
         return body
     try:
         # 32 takes either header, gzip's or deflate's.
-        content = zlib.decompressobj(32 + zlib.MAX_WBITS).decompress(body, MAX_REPLY_BYTES + 1)
+        content = zlib.decompressobj(32 + zlib.MAX_WBITS).decompress(body, limit + 1)
     except zlib.error:
         raise Fault(Cause.BROKEN, f"The reply is not valid {encoding}") from None
-    _check_size(content)
+    _check_size(content, limit)
     return content
 
 
-def _check_size(body: bytes | bytearray) -> None:
-    if len(body) > MAX_REPLY_BYTES:
-        raise Fault(Cause.TOO_LONG, f"The reply is larger than {MAX_REPLY_BYTES >> 20} MiB")
+def _check_size(body: bytes | bytearray, limit: int) -> None:
+    if len(body) > limit:
+        raise Fault(Cause.TOO_LONG, f"The reply is larger than {limit >> 20} MiB")

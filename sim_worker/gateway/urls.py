@@ -37,6 +37,8 @@ def normalise_base_url(provider: Provider, text: str) -> str:
     if not text:
         if provider in VENDOR_URLS:
             return ""
+        if provider == "world-model":
+            raise InputError("A world model needs a URL, such as https://example.org/imagine.")
         raise InputError(f"An {provider} endpoint needs a URL, such as https://example.org/v1.")
     url = _split(text)
     query = url.query

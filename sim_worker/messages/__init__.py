@@ -4,6 +4,7 @@ from egobench.assistant.events import AssistantTurn, HumanAction, HumanSpeech, N
 from egobench.assistant.outcome import GoalResult, NativeOutcome
 from egobench.assistant.settings import AssistantControl, EpisodeSettings, HumanPolicy
 from egobench.message import ArtifactName, Message
+from egobench.world_model.events import Decision
 from sim_worker.messages.events import (
     STEP_KINDS,
     Event,
@@ -13,6 +14,7 @@ from sim_worker.messages.jobs import (
     WITH_KEYS,
     AddressPolicy,
     CheckJob,
+    Control,
     Endpoint,
     Engine,
     EpisodeJob,
@@ -60,6 +62,8 @@ __all__ = [
     "CheckResult",
     "Claim",
     "ClaimRequest",
+    "Control",
+    "Decision",
     "Endpoint",
     "Engine",
     "EpisodeJob",

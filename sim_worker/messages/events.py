@@ -6,6 +6,7 @@ from pydantic import Field
 
 from egobench.assistant.events import AssistantTurn, HumanAction, HumanSpeech, Note
 from egobench.message import Message
+from egobench.world_model.events import Decision
 
 
 class ModelCall(Message):
@@ -41,7 +42,8 @@ class ModelCall(Message):
 
 
 Event = Annotated[
-    AssistantTurn | HumanSpeech | HumanAction | ModelCall | Note, Field(discriminator="kind")
+    AssistantTurn | HumanSpeech | HumanAction | Decision | ModelCall | Note,
+    Field(discriminator="kind"),
 ]
 
-STEP_KINDS = ("assistant", "human", "action")
+STEP_KINDS = ("assistant", "human", "action", "decision")

@@ -6,11 +6,14 @@ from pydantic import Field, JsonValue, SecretStr, SerializationInfo, field_seria
 
 from egobench.assistant.settings import AssistantControl, EpisodeSettings, HumanPolicy
 from egobench.message import Message
+from egobench.tracks import DEFAULT_TRACK
 from sim_worker.messages.events import ModelCall
 
 Engine = Literal["builtin", "isaac"]
 JobKind = Literal["check", "episode"]
-Provider = Literal["openai-compatible", "openai", "anthropic", "gemini", "http-json"]
+Provider = Literal["openai-compatible", "openai", "anthropic", "gemini", "http-json", "world-model"]
+Control = Literal[AssistantControl, "none", "frozen", "engine"]
+"""`model`, or one of the track's baselines."""
 TokenParameter = Literal["max_tokens", "max_completion_tokens"]
 
 WITH_KEYS = {"with_keys": True}
@@ -81,6 +84,7 @@ class RecordedReply(Message):
 
 class EpisodeJob(Message):
     kind: Literal["episode"] = "episode"
+    track: str = DEFAULT_TRACK
     engine: Engine = "builtin"
     task_id: str
     taskpack: str
@@ -91,11 +95,13 @@ class EpisodeJob(Message):
     """Where to fetch each label image, by its path under `assets/labels/`."""
     frozen: bool = False
     """One of InteractiveWorld's own tasks, which its runner plays by id."""
-    control: AssistantControl = "model"
+    control: Control = "model"
     assistant: Endpoint | None = None
+    """The model under test, in any track. `human` is the model in the track's other role."""
     human_policy: HumanPolicy = "literal"
     human: Endpoint | None = None
     settings: EpisodeSettings = EpisodeSettings()
+    rollouts: int | None = None
     addresses: AddressPolicy = AddressPolicy()
     replay: tuple[RecordedReply, ...] = ()
     conversation: str = Field(default="", pattern=r"^[0-9A-Za-z-]{0,64}$")
@@ -106,6 +112,8 @@ class CheckJob(Message):
     """Try a run's endpoints with the largest real request, before any episode is queued."""
 
     kind: Literal["check"] = "check"
+    track: str = DEFAULT_TRACK
+    rollouts: int | None = None
     assistant: Endpoint | None = None
     human: Endpoint | None = None
     settings: EpisodeSettings = EpisodeSettings()

@@ -20,6 +20,7 @@ from pydantic import Field
 
 from egobench.assistant import PROTOCOL
 from egobench.message import ArtifactName, Message
+from egobench.tracks import TRACKS
 from sim_worker.messages.events import Event
 from sim_worker.messages.jobs import Engine, Job, JobKind
 from sim_worker.messages.results import Outcome
@@ -41,6 +42,8 @@ class ClaimRequest(Message):
     gpu: str = Field(default="", max_length=100)
     protocol: int = PROTOCOL
     """The server gives no job to a worker of another version. Those of 1 leave this out."""
+    tracks: dict[str, int] = {name: track.protocol for name, track in TRACKS.items()}
+    """The version that it plays of each track. It gets jobs only of those that match."""
 
 
 class Claim(Message):

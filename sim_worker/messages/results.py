@@ -30,6 +30,8 @@ class EpisodeResult(Message):
 
     kind: Literal["episode"] = "episode"
     native: NativeOutcome
+    scores: dict[str, float] = {}
+    """By the track's metrics, where those are not `native`'s own two."""
     validity: dict[str, bool]
     """InteractiveWorld's eight checks."""
     goals: tuple[GoalResult, ...]
@@ -46,6 +48,14 @@ class EpisodeResult(Message):
     """InteractiveWorld could not confirm that the Human did what the Assistant said."""
     amended: tuple[HumanAction, ...] = ()
     """Steps already sent, with what the engine learned only at the end."""
+
+    @property
+    def native_scores(self) -> dict[str, float]:
+        native = self.native
+        return self.scores or {
+            "pass": float(native.strict_success),
+            "completion": native.completion,
+        }
 
     @property
     def distinct_goals(self) -> list[GoalResult]:

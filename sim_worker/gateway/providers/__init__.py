@@ -17,6 +17,7 @@ _MODULES: dict[Provider, str] = {
     "anthropic": "anthropic_messages",
     "gemini": "gemini_content",
     "http-json": "http_json",
+    "world-model": "world_model",
 }
 
 
