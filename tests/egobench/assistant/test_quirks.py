@@ -66,7 +66,7 @@ def test_a_slip_itself_breaks_no_rule_of_the_assistants():
     )
     assert can_be_saved(after(task, MOVE, "$silent$"))
     told_to = after(task, "Put the red mug in the sink.", "$silent$")
-    assert broken_for_good(told_to).startswith("Never") and oracle_reply(told_to) == "$done$"
+    assert broken_for_good(told_to).startswith("Must not") and oracle_reply(told_to) == "$done$"
 
 
 def test_an_interjection_follows_the_nth_of_its_commands_once():

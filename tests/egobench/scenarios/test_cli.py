@@ -75,7 +75,7 @@ def no_time(pack):
         (oracle_stops_short, "runtime.oracle_commands: they end without on(carton_2, table)"),
         (oracle_puts_with_an_empty_hand, "runtime.oracle_commands[0]: [PutOn]"),
         (opening_fills_a_full_hand, "story.prologue.actions[4]: [Grab] <carton_2> (1) fails"),
-        (contract_forbids_the_answer, "completion_contract: the oracle fails it: Never"),
+        (contract_forbids_the_answer, "completion_contract: the oracle fails it: Must not"),
         (no_time, "runtime.tick_budget"),
     ],
 )

@@ -130,6 +130,7 @@ def test_someone_without_the_role_cannot_submit(owner, board):
 
 def test_a_hidden_suite_takes_no_trials(owner, board):
     board.suite.hidden = True
+    board.admitted.add(owner)
     with pytest.raises(ValidationError, match="no trials"):
         submit(owner, board, max_ticks=1)
 
@@ -219,6 +220,7 @@ def test_a_humans_url_without_its_model_is_refused(owner, board):
 
 def test_a_hidden_suite_does_not_say_which_tasks_it_has(owner, board):
     board.suite.hidden = True
+    board.admitted.add(owner)
     for name in (first_task(board), "NOPE-1"):
         with pytest.raises(ValidationError, match="no trials"):
             submit(owner, board, tasks=[name])
