@@ -1,22 +1,23 @@
 """What programs may rely on, one fact a line. To promise more: `python -m tests.promises.surface`.
 
-That only ever adds lines to `promised/`. A line that stops being true is a broken promise.
+Run it for each release. It only ever adds lines to `promised/`, and a line that stops being true is
+a broken promise.
 """
 
-import dataclasses
-import enum
 import inspect
 from pathlib import Path
+from pkgutil import resolve_name
 from tempfile import TemporaryDirectory
 
+import gymnasium
 import typer.main
 from django.urls import get_resolver
 from pydantic.json_schema import models_json_schema
 
-import egoworld
 from egoboard import cli
 from egoboard.cli.server import open_server
 from sim_worker import messages
+from tests.promises.documented import DOCUMENTED
 from webapp.environment import Environment
 
 FOLDER = Path(__file__).with_name("promised")
@@ -93,30 +94,25 @@ def settings():
 
 
 def python():
-    for name in egoworld.__all__:
+    for name, members in DOCUMENTED.items():
+        _, is_environment, env_id = name.partition("gymnasium:")
+        value = resolve_name(gymnasium.spec(env_id).entry_point if is_environment else name)
         yield name
-        value = getattr(egoworld, name)
-        if inspect.isfunction(value):
+        if inspect.isclass(value) and issubclass(value, Exception):
+            yield from (f"{name} is a {base.__name__}" for base in value.__mro__[1:-2])
+        elif inspect.isfunction(value) or "()" in members:
             yield from _signature(name, value)
-        elif inspect.isclass(value):
-            yield from _members(name, value)
+        for member in members.replace("()", "").split():
+            yield from _member(f"{name}.{member}", value, member)
 
 
-def _members(name, cls):
-    if issubclass(cls, enum.Enum):
-        yield from (f"{name}.{member.name} = {member.value!r}" for member in cls)
-        return
-    if issubclass(cls, Exception):
-        yield from (f"{name} is a {base.__name__}" for base in cls.__mro__[1:-2])
-        return
-    if dataclasses.is_dataclass(cls):
-        yield from (f"{name}.{f.name}" for f in dataclasses.fields(cls) if f.name[0] != "_")
-    if cls in (egoworld.Action, egoworld.SimulatorConfig, egoworld.World):
-        yield from _signature(name, cls)
-    for member in (each for each in vars(cls) if each[0] != "_" or each == "__enter__"):
-        yield f"{name}.{member}"
+def _member(name, cls, member):
+    if member in getattr(cls, "__dataclass_fields__", getattr(cls, "model_fields", ())):
+        yield name
+    elif hasattr(cls, member):
+        yield name
         if inspect.isroutine(value := getattr(cls, member)) and callable(value):
-            yield from _signature(f"{name}.{member}", value)
+            yield from _signature(name, value)
 
 
 def _signature(name, function):
