@@ -12,13 +12,14 @@ from PIL import Image
 
 from egobench.assistant.replies import DONE
 from egobench.assistant.settings import EpisodeSettings
+from egoboard.environment.opening import Opener
 from egoboard.environment.sampling import TaskSampler
 from egoboard.environment.spaces import Frames, UnicodeText
 from egoboard.evaluation.agents import Messages
 from egoboard.evaluation.records import why_failed
 from egoworld import FPS, FRAME_SIZE
 from egoworld.clip import Pixels
-from sim_worker.engines import Playthrough, RemotePlaythrough, Setup, Tick
+from sim_worker.engines import Playthrough, RemotePlaythrough, Tick
 from sim_worker.gateway.wire import openai_messages
 from sim_worker.messages import EpisodeResult, Failure
 from taskpacks import InputError
@@ -37,6 +38,7 @@ class AssistantEnv(gymnasium.Env[Json, str]):
         taskpack: One TaskPack file, in place of a suite.
         frames: Without them nothing is drawn, and no OpenGL is needed.
         render_mode: With "rgb_array", `render()` gives the latest frame.
+        prefetch: Open the next task while this one is played, in a second process.
     """
 
     metadata = {"render_modes": ["rgb_array"], "render_fps": FPS}
@@ -47,6 +49,7 @@ class AssistantEnv(gymnasium.Env[Json, str]):
         taskpack: str | os.PathLike[str] | None = None,
         frames: bool = True,
         render_mode: str | None = None,
+        prefetch: bool = False,
     ) -> None:
         if suite is not None and taskpack is not None:
             raise InputError("Give either suite or taskpack")
@@ -60,11 +63,11 @@ class AssistantEnv(gymnasium.Env[Json, str]):
         self.observation_space = gymnasium.spaces.Dict(
             frames=Frames(FRAME_SIZE, most), text=UnicodeText(LONGEST_TEXT)
         )
-        self._frames = frames
-        self._tasks = TaskSampler(
+        tasks = TaskSampler(
             os.fspath("home" if suite is None else suite),
             None if taskpack is None else Path(taskpack).expanduser(),
         )
+        self._opener = Opener(tasks, frames=frames, prefetch=prefetch)
         self._episode: Playthrough | RemotePlaythrough | None = None
         self._tick: Tick | None = None
         self._about: Json = {}
@@ -83,12 +86,10 @@ class AssistantEnv(gymnasium.Env[Json, str]):
             The observation, and `info` with `task_id`, `category`, `scenario` and `level`.
         """
         super().reset(seed=seed)
-        task = self._tasks.draw(self.np_random, options or {})
-        self.close()
-        setup = Setup(task.pack, render=self._frames, labels_dir=task.labels_dir)
-        # OpenGL does not survive the fork that starts a vector's workers, so an engine draws.
-        episode = RemotePlaythrough(setup) if self._frames else Playthrough(setup)
-        self._tick = episode.reset()
+        if self._episode:
+            self._episode.close()  # first, so that the next takes its place in the same engine
+        task, episode, self._tick = self._opener.open(self.np_random, options or {})
+        self._opener.look_ahead(self.np_random)
         self._episode, self._has_ended, self._latest_frame = episode, False, b""
         self._about = {"task_id": task.task_id, "category": task.category}
         self._about |= {"scenario": task.scenario} | ({"level": task.level} if task.level else {})
@@ -153,6 +154,7 @@ class AssistantEnv(gymnasium.Env[Json, str]):
         """Let go of the episode. `reset()` starts another."""
         if self._episode:
             self._episode.close()
+        self._opener.close()
         self._episode = self._tick = None
 
     def _under_way(self) -> tuple[Playthrough | RemotePlaythrough, Tick]:

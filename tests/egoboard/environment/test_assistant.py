@@ -25,7 +25,7 @@ def follow_the_oracle(env):
         assert reward == 0
 
 
-@pytest.mark.parametrize("frames", [False, True])
+@pytest.mark.parametrize("frames", [False, pytest.param(True, marks=pytest.mark.exhaustive)])
 def test_it_passes_gymnasiums_checker_without_a_warning(short_suite, frames):
     env = gymnasium.make(ID, suite=short_suite if frames else "home", frames=frames)
     with warnings.catch_warnings(action="error"):
@@ -98,6 +98,17 @@ def test_a_fork_goes_its_own_way(short_taskpack, fork, frames):
     assert data_equivalence(env.step(REPLIES[1]), twin.step(REPLIES[1]), exact=True)
     env.close()
     assert follow_the_oracle(twin)[0] == 1
+
+
+def test_prefetching_changes_no_task_and_no_frame(short_suite):
+    def openings(prefetch):
+        with gymnasium.make(ID, suite=short_suite, prefetch=prefetch) as env:
+            seen = [env.reset(seed=1), env.reset(), copy.deepcopy(env).reset(), env.reset()]
+            return [*seen, env.reset(seed=1), env.step("$done$")]
+
+    plain = openings(prefetch=False)
+    assert data_equivalence(openings(prefetch=True), plain, exact=True)
+    assert len({info["task_id"] for *_, info in plain}) > 1
 
 
 def test_the_async_vector_gives_what_one_environment_does_though_the_parent_has_drawn(tmp_path):
