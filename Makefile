@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: run install test test-exhaustive test-cluster test-install lint lock
+.PHONY: run install test test-exhaustive test-cluster test-extras test-install lint lock
 
 ## Start Egoboard. Pass flags as in `make run ARGS="--port 9000"`.
 run: $(INSTALLED)
@@ -19,7 +19,7 @@ test: $(INSTALLED)
 
 test-exhaustive: $(INSTALLED)
 	sh scripts/system-packages graphics chromium
-	$(BIN)/pytest -n auto --maxprocesses 4 -m 'exhaustive and not cluster' --timeout 3600 $(ARGS)
+	$(BIN)/pytest -n auto --maxprocesses 4 -m 'exhaustive and not cluster and not extras' --timeout 3600 $(ARGS)
 
 ## Starts its own PostgreSQL, Redis and SeaweedFS. EGOBOARD_FAULTS=200 makes the fault test long.
 test-cluster: $(INSTALLED)
@@ -27,6 +27,13 @@ test-cluster: $(INSTALLED)
 	@command -v weed >/dev/null || test -x .venv/seaweedfs/bin/weed || \
 		micromamba create --quiet --yes --prefix "$(CURDIR)/.venv/seaweedfs" -c conda-forge seaweedfs
 	$(BIN)/pytest -m cluster $(ARGS)
+
+## Inspect AI needs an older botocore than the lock's, so the extras get an environment of their own.
+test-extras: $(INSTALLED)
+	sh scripts/system-packages graphics
+	$(PYTHON) -m venv .venv/extras
+	.venv/extras/bin/python -m pip install --quiet -e '.[dev,inspect,openenv]'
+	.venv/extras/bin/pytest -m extras tests/egoboard $(ARGS)
 
 ## Installs outside the checkout, and runs the main job there. FROM=git installs the last commit.
 test-install: $(INSTALLED)

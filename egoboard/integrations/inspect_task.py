@@ -2,13 +2,14 @@
 
 from contextlib import closing
 from dataclasses import asdict
+from pathlib import Path
 
 from egobench.assistant import PROTOCOL
 from egobench.chat import ChatMessage, ChatRequest
 from egoboard.environment.assistant import summary
 from egoboard.errors import MissingExtra
 from egoboard.evaluation.tasks import Task as SuiteTask
-from egoboard.evaluation.tasks import suite_tasks
+from egoboard.evaluation.tasks import read_pack, select, suite_tasks
 from rubric.statistics import mean_interval
 from sim_worker.engines import RemotePlaythrough, Setup
 from sim_worker.gateway.wire import data_url
@@ -46,6 +47,7 @@ class VoidEpisode(Exception):
 @task
 def assistant(
     suite: str = "home",
+    taskpack: str | None = None,
     task_ids: Names = None,
     categories: Names = None,
     draws: int = 1,
@@ -55,6 +57,7 @@ def assistant(
 
     Args:
         suite: A generated suite's name, or a suite's folder.
+        taskpack: One TaskPack file, in place of a suite.
         task_ids: Play these tasks, and those of `categories`. With neither, all.
         categories: Such as "Finding".
         draws: How many draws of a generated suite to pool.
@@ -63,7 +66,12 @@ def assistant(
     Returns:
         The task, whose version is the protocol's. A void episode is a sample's error.
     """
-    tasks = suite_tasks(suite, _listed(task_ids), _listed(categories), draws)
+    chosen = _listed(task_ids), _listed(categories)
+    tasks = (
+        select([read_pack(Path(taskpack))], *chosen)
+        if taskpack
+        else suite_tasks(suite, *chosen, draws)
+    )
     return Task(
         dataset=[_sample(each) for each in tasks],
         solver=_wearer({each.task_id: each for each in tasks}, frames),
@@ -81,7 +89,7 @@ def _listed(names: Names) -> list[str]:
 def _sample(each: SuiteTask) -> Sample:
     return Sample(
         id=each.task_id,
-        input=each.pack.interaction.opening_speech or each.task_id,
+        input=" ".join(each.pack.interaction.opening_speech) or each.task_id,
         metadata={"category": each.category, "scenario": each.scenario, "level": each.level},
     )
 

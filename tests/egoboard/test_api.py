@@ -64,6 +64,7 @@ def test_an_agent_that_raises_voids_that_episode_alone_and_resume_plays_it(evalu
     assert (evaluate(agent, resume=True).void, len(episodes)) == (0, 5)
 
 
+@pytest.mark.exhaustive
 def test_an_agent_that_keeps_failing_stops_the_run_with_its_own_error(evaluate, tmp_path):
     replies = iter(REPLIES)
     with pytest.raises(egoboard.EvaluationFailed, match="resume=True") as failure:
@@ -72,6 +73,7 @@ def test_an_agent_that_keeps_failing_stops_the_run_with_its_own_error(evaluate, 
     assert egoboard.read_report(tmp_path / "out").void == 3
 
 
+@pytest.mark.exhaustive
 def test_an_agent_that_returns_no_text_is_told_so(evaluate):
     with pytest.raises(egoboard.EvaluationFailed, match="returned dict, not the reply's text"):
         evaluate(lambda messages: {"content": reply_at(0)}, task_ids="GUIDE-red-mug")
