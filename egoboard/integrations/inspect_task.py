@@ -77,7 +77,8 @@ def assistant(
         solver=_wearer({each.task_id: each for each in tasks}, frames),
         scorer=strict_success(),
         config=model.GenerateConfig(temperature=0),
-        fail_on_error=False,
+        # A few voids are left out, as on a board. Many mean that something is wrong.
+        fail_on_error=max(3.0, len(tasks) / 10),
         version=PROTOCOL,
     )
 

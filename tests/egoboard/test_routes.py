@@ -60,6 +60,7 @@ def by_inspect(agent, suite, out, _):
             log_dir=str(out),
             display="none",
         )
+    assert not log.samples[0].error, log.samples[0].error.traceback
     score = log.samples[0].scores["strict_success"]
     assert (score.value == "C") == score.metadata["strict_success"]
     return score.metadata

@@ -305,7 +305,11 @@ def _success(api, say):
     return {
         "object": "chat.completion",
         "choices": [{"index": 0, "message": message, "finish_reason": reason}],
-        "usage": {"prompt_tokens": say.input_tokens, "completion_tokens": say.output_tokens},
+        "usage": {
+            "prompt_tokens": say.input_tokens,
+            "completion_tokens": say.output_tokens,
+            "total_tokens": (say.input_tokens or 0) + say.output_tokens,
+        },
     }
 
 
