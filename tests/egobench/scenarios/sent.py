@@ -3,6 +3,8 @@
 from egobench.assistant.baselines import baseline
 from egobench.assistant.evidence import unshown
 from egobench.assistant.factory import make_episode
+from egoworld.printing.layout import lay_out
+from tests.egoworld.ocr import find_label, words
 
 
 def play_with_frames(pack, human):
@@ -40,3 +42,14 @@ def facts_not_sent_in_time(pack):
             frames = [it for it in sent[needed[0]] if fact.read or it.clip is clip]
             if missing := unshown(fact, frames):
                 yield fact.statement, missing
+
+
+def print_as_sent(pack):
+    """Each label that a fact needs read, a sent frame that shows it, and how many words it has."""
+    _, sent = play_with_frames(pack, "scripted")
+    frames = sorted(sent[-1], key=lambda frame: -frame.worth)
+    for label in dict.fromkeys(label for fact in pack.story.evidence for label in fact.read):
+        frame = next(it for it in frames if label in it.clip.legible_labels([it.index]))
+        _, mark = find_label(frame.clip.arrangement(frame.index), label)
+        texts = lay_out(mark.content, mark.aspect).texts
+        yield label, frame, len(words(" ".join(it.text for it in texts)))

@@ -1,0 +1,96 @@
+"""`home-hard` is solvable, fair, and passed only by looking all the way through."""
+
+from collections import Counter
+from functools import cache
+from typing import get_args
+
+import pytest
+
+from egobench.assistant.scenarios import HOME, HOME_HARD
+from egobench.assistant.scenarios.authoring import LEVELS
+from egobench.assistant.scenarios.authoring.scenario import FAMILIES, Difficulty
+from egobench.assistant.scenarios.compiler import compile_pack, rubric_entry
+from egoworld.catalogue import lookup
+from sim_worker.builtin import rehearse
+from tests.egobench.scenarios.hard_checks import LONGEST, SHORTEST, faults
+from tests.egobench.scenarios.players import never_looks_again, text_only
+from tests.egobench.scenarios.sent import print_as_sent
+from tests.egobench.scenarios.shortcuts import SHORTCUTS
+from tests.egobench.scenarios.test_play import FRESH_SEEDS, checked_score, passes
+from tests.egoworld.ocr import needs_ocr, unread
+
+SCENARIOS = HOME_HARD.scenarios
+each_scenario = pytest.mark.parametrize("scenario", SCENARIOS, ids=lambda it: it.name)
+
+
+@cache
+def draw(seed):
+    return [(draft, compile_pack(draft)) for draft in HOME_HARD.drafts(seed)]
+
+
+def assert_sound(draft):
+    pack = compile_pack(draft)
+    played = rehearse(pack, "oracle-verbal")
+    assert list(faults(draft, pack, played)) == [], draft.task_id
+    assert checked_score(draft, pack, played.result).strict_pass
+
+
+def test_each_category_has_four_new_scenarios_that_are_hard_in_two_ways():
+    assert Counter(it.category for it in SCENARIOS) == dict.fromkeys(FAMILIES, 4)
+    assert len({it.name for it in (*SCENARIOS, *HOME.scenarios)}) == 48
+    assert all(len(set(it.hard)) >= 2 for it in SCENARIOS)
+    assert {way for it in SCENARIOS for way in it.hard} == set(get_args(Difficulty))
+
+
+@each_scenario
+def test_any_seed_gives_a_task_of_a_fair_length_from_things_in_the_catalogue(scenario):
+    drafts = [scenario.draft(seed, level) for seed in range(12) for level in LEVELS]
+    assert all(SHORTEST <= len(draft.script.oracle) <= LONGEST for draft in drafts)
+    kinds = {entity.kind for draft in drafts for entity in draft.stage.entities}
+    assert [kind for kind in kinds if lookup(kind.category).match != "exact"] == []
+    pack = compile_pack(drafts[-1])
+    assert not pack.warnings
+    assert any(criterion.check for criterion in rubric_entry(drafts[-1], pack).criteria)
+
+
+@pytest.mark.parametrize("scenario", SCENARIOS[1::4], ids=lambda it: it.name)
+def test_a_task_of_each_category_is_solvable_and_fair_and_its_twists_bite(scenario):
+    assert_sound(scenario.draft(HOME_HARD.public_seed, 1))
+
+
+@pytest.mark.exhaustive
+@pytest.mark.parametrize("seed", FRESH_SEEDS)
+@each_scenario
+def test_every_task_is_solvable_and_fair_and_its_twists_bite(scenario, seed):
+    for level in LEVELS:
+        assert_sound(scenario.draft(seed, level))
+
+
+@pytest.mark.exhaustive
+@pytest.mark.parametrize("shortcut", SHORTCUTS)
+def test_a_shortcut_passes_at_most_one_in_twenty(shortcut, record_property):
+    passed = [it.task_id for it, pack in draw(FRESH_SEEDS[0]) if passes(pack, shortcut(it))]
+    record_property("passed", len(passed))
+    assert len(passed) <= 6, passed
+
+
+@pytest.mark.exhaustive
+@pytest.mark.parametrize("player", [text_only, never_looks_again])
+def test_a_player_who_stops_looking_passes_at_most_one_in_twenty(player, record_property):
+    passed = [draft.task_id for draft, pack in draw(FRESH_SEEDS[0]) if player(draft, pack)]
+    record_property("passed", len(passed))
+    assert len(passed) <= 6, passed
+
+
+@needs_ocr
+@pytest.mark.exhaustive
+@each_scenario
+def test_ocr_reads_the_deciding_print_in_the_worst_light(scenario, record_property):
+    total, missed = 0, []
+    for label, frame, words in print_as_sent(compile_pack(scenario.draft(FRESH_SEEDS[0], 4))):
+        total += words
+        missed += unread(frame.clip, frame.index, label)
+    record_property("words", total)
+    record_property("unread", missed)
+    # Tesseract drops a word now and then that anyone can read.
+    assert len(missed) <= total // 10, missed
