@@ -1,4 +1,4 @@
-from egobench.assistant.scenarios.home import SCENARIOS
+from egobench.assistant.scenarios import HOME, HOME_HARD
 from rubric import TaskRubric, read_check
 from sim_worker.builtin import rehearse
 from taskpacks import parse_taskpack, pretty_json
@@ -16,5 +16,8 @@ def test_the_example_passes_its_own_criteria_on_its_own_guidance():
 
 
 def test_the_page_lists_every_scenario_with_its_summary():
-    page = PAGE.read_text("utf-8")
-    assert [s.name for s in SCENARIOS if f"`{s.name}` | {s.summary[:-1]} |" not in page] == []
+    page, scenarios = (
+        PAGE.with_name("suites.md").read_text("utf-8"),
+        (*HOME.scenarios, *HOME_HARD.scenarios),
+    )
+    assert [s.name for s in scenarios if f"`{s.name}` | {s.summary[:-1]} |" not in page] == []

@@ -47,11 +47,12 @@ class Wearer:
     def takes_neighbours(self, things: Sequence[Entity], count: int, dice: Rng) -> None:
         """For up to `count` of these: takes a like thing beside it that is still there by then."""
         grabs = [act.targets[0] for act in self.script.oracle if act.verb == "Grab"]
+        fleeting = [change.thing for change in self.script.changes]
         options = {
             thing: [
                 it
                 for it in self.script.neighbours(thing)
-                if it.kind == thing.kind and it not in grabs[: grabs.index(thing)]
+                if it.kind == thing.kind and it not in (*fleeting, *grabs[: grabs.index(thing)])
             ]
             for thing in things
         }
