@@ -3,13 +3,13 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from egoworld.geometry import Box, Frame, Vec
-from egoworld.motion.pose import Pose, Side
+from egoworld.motion.pose import Hand, Pose, Side
 from egoworld.placing import local_box, posed_size
 from egoworld.scene.build import Scene
-from egoworld.scene.entity import Mark
+from egoworld.scene.entity import Leaf, Mark
 from egoworld.state import Placement, Posture, State
 
 POSTURE_ANGLES: dict[Posture, Vec] = {
@@ -49,31 +49,29 @@ class Arrangement:
     def frame(self, key: str) -> Frame:
         if key not in self._frames:
             if key in self.in_hand and (hand := self.pose.hand(self.in_hand[key])):
-                centre = self.pose.body @ hand.frame @ Frame.at((0, 0, 0), *hand.twist)
+                centre = _gripped(self.pose, hand)
             else:
                 centre = self.centre_frame(key, self.state.placements[key])
-            self._frames[key] = centre @ Frame.at((0, 0, -self.scene.entities[key].size[2] / 2))
+            self._frames[key] = _foot(centre, self.scene.entities[key].size[2])
         return self._frames[key]
 
     def centre_frame(self, key: str, placement: Placement) -> Frame:
         """The frame at a thing's centre, were it so placed."""
-        x, y, z = placement.position
-        height = posed_size(self.scene.entities[key].size, placement.posture)[2]
-        _, pitch, roll = POSTURE_ANGLES[placement.posture]
-        local = Frame.at((x, y, z + height / 2), placement.yaw, pitch, roll)
+        size = self.scene.entities[key].size
+        local = _centre(size, placement.position, placement.yaw, placement.posture)
         if placement.parent is None:
             return local
         if placement.region and placement.region.slides:
             drawer = self.scene.entities[placement.parent].fittings.leaves[0]
             local = drawer.frame(self.openness(placement.parent)) @ local
-        return self.frame(placement.parent) @ local
+        return _within(self.frame(placement.parent), local)
 
     def box(self, key: str) -> Box:
-        return self.scene.entities[key].box.moved(self.frame(key))
+        return _box(self.scene.entities[key].size, self.frame(key))
 
     def leaf_boxes(self, key: str, openness: float) -> list[Box]:
         leaves = self.scene.entities[key].fittings.leaves
-        return [leaf.box.moved(self.frame(key) @ leaf.frame(openness)) for leaf in leaves]
+        return [_leaf_box(leaf, self.frame(key), openness) for leaf in leaves]
 
     def room_of(self, key: str) -> str:
         root = self.state.root(key)
@@ -133,5 +131,39 @@ class Arrangement:
         if (parent := placements[key].parent) is None:
             return False
         own = local_box(entities[key], placements[key])
-        others = (local_box(entities[k], placements[k]) for k in self.state.children(parent))
-        return any(abs(box.z0 - own.z1) < 1e-6 and box.holds(own) for box in others)
+        return any(
+            abs(placements[other].position[2] - own.z1) < 1e-6
+            and local_box(entities[other], placements[other]).holds(own)
+            for other in self.state.children(parent)
+        )
+
+
+def _gripped(pose: Pose, hand: Hand) -> Frame:
+    return pose.body @ hand.frame @ Frame.at((0, 0, 0), *hand.twist)
+
+
+# Most things stay put, so these are remembered from one instant to the next. A frame is known by
+# its identity, which lasts for as long as neither it nor anything beneath it moves.
+_remembered = lru_cache(maxsize=2048)
+_within = _remembered(Frame.__matmul__)
+
+
+@_remembered
+def _centre(size: Vec, position: Vec, yaw: float, posture: Posture) -> Frame:
+    (x, y, z), (_, pitch, roll) = position, POSTURE_ANGLES[posture]
+    return Frame.at((x, y, z + posed_size(size, posture)[2] / 2), yaw, pitch, roll)
+
+
+@_remembered
+def _foot(centre: Frame, height: float) -> Frame:
+    return centre @ Frame.at((0, 0, -height / 2))
+
+
+@_remembered
+def _box(size: Vec, frame: Frame) -> Box:
+    return Box.standing(size).moved(frame)
+
+
+@_remembered
+def _leaf_box(leaf: Leaf, frame: Frame, openness: float) -> Box:
+    return leaf.box.moved(frame @ leaf.frame(openness))

@@ -1,7 +1,6 @@
 """What is in the way on the floor, where one can stand, and where a thing can be left."""
 
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -16,6 +15,15 @@ from egoworld.state import Placement
 REACH = 1.35
 """From the feet to the farthest thing that can be touched, leaning."""
 _STEP_OVER = 0.5
+_SHUFFLES = sorted(
+    (
+        (aside, back)
+        for aside in (0.0, -0.12, 0.12, -0.26, 0.26, -0.45, 0.45)
+        for back in (0.0, -0.1, 0.1, -0.2, 0.22, -0.35, 0.36, -0.5, 0.5)
+    ),
+    key=lambda offset: math.hypot(offset[0] * 1.5, offset[1]),
+)
+"""From the best place to stand, nearest first."""
 
 
 @dataclass(frozen=True)
@@ -91,7 +99,7 @@ class Floor:
     def route(self, start: Point, end: Point) -> list[Point] | None:
         return next(filter(None, (way.route(start, end) for way in self._ways)), None)
 
-    def stances(self, key: str, point: Vec, standoff: float) -> Iterator[Point]:
+    def stances(self, key: str, point: Vec, standoff: float) -> list[Point]:
         """Free places to stand for a point of a thing, best first: before it, else around it."""
         now = self.now
         root = now.state.root(key)
@@ -101,17 +109,12 @@ class Floor:
         edge = max(0.0, width / 2 - (0.32 if swing_depth(entity) else 0.1))
         sides = [-1.0, 1.0] if root in now.scene.room_doors else [-1.0]
         sides.sort(key=lambda side: math.dist(frame.apply((0, side, 0))[:2], now.pose.point))
-        offsets = [
-            (aside, back)
-            for aside in (0.0, -0.12, 0.12, -0.26, 0.26, -0.45, 0.45)
-            for back in (0.0, -0.1, 0.1, -0.2, 0.22, -0.35, 0.36, -0.5, 0.5)
-            if standoff + back > BODY_RADIUS
-        ]
-        offsets.sort(key=lambda offset: math.hypot(offset[0] * 1.5, offset[1]))
+        middle = clamp(across, -edge, edge)
         before = [
-            (clamp(across, -edge, edge) + aside, side * (depth / 2 + standoff + back), 0.0)
+            (middle + aside, side * (depth / 2 + standoff + back), 0.0)
             for side in sides
-            for aside, back in offsets
+            for aside, back in _SHUFFLES
+            if standoff + back > BODY_RADIUS
         ]
         around = [
             ahead(point[:2], math.tau * step / 16, distance)
@@ -122,10 +125,8 @@ class Floor:
         if entity.portable and not entity.marks:
             candidates = sorted(around[:16], key=lambda spot: math.dist(spot, now.pose.point))
         room = now.scene.plan.rooms[now.room_of(root)].box
-        for candidate in (*candidates, *around):
-            in_room = room.covers(*candidate) or root in now.scene.room_doors
-            if in_room and self.standing_room.is_free(candidate):
-                yield candidate
+        free = self.standing_room.free_among([*candidates, *around])
+        return [spot for spot in free if root in now.scene.room_doors or room.covers(*spot)]
 
     def resting_place(
         self, size: Vec, near: Box, wanted: Point, yaw: float, gap: float
@@ -142,10 +143,10 @@ class Floor:
         fallback = None
         for dx, dy in offsets:
             box = Box.standing(footprint, wanted[0] + dx, wanted[1] + dy).grown(0.02)
-            if box.gap(near) > gap or not room.holds(box) or any(map(box.shares_floor, taken)):
+            if box.gap(near) > gap or not room.holds(box) or box.meeting(taken):
                 continue
             place = Placement("floor", None, (wanted[0] + dx, wanted[1] + dy, 0.0), yaw)
-            if not any(map(box.shares_floor, lanes)):
+            if not box.meeting(lanes):
                 return place
             fallback = fallback or place
         if fallback is None:

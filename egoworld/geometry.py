@@ -5,6 +5,7 @@ right, y away and z up. A person uses the same axes, so facing a thing means sha
 """
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -110,7 +111,8 @@ class Box(NamedTuple):
 
     @classmethod
     def around(cls, points: Array) -> "Box":
-        return cls(*points.min(axis=0).tolist(), *points.max(axis=0).tolist())
+        axes = np.ascontiguousarray(points.T)  # NumPy is far quicker along rows
+        return cls(*axes.min(axis=1).tolist(), *axes.max(axis=1).tolist())
 
     @property
     def centre(self) -> Vec:
@@ -142,6 +144,11 @@ class Box(NamedTuple):
             and self.y0 + slack < other.y1
             and other.y0 + slack < self.y1
         )
+
+    def meeting(self, others: Iterable["Box"], slack: float = 1e-6) -> list["Box"]:
+        """Those that share floor with it. This is several times quicker than asking of each."""
+        x0, y0, x1, y1 = self.x0 + slack, self.y0 + slack, self.x1 - slack, self.y1 - slack
+        return [b for b in others if x0 < b.x1 and b.x0 < x1 and y0 < b.y1 and b.y0 < y1]
 
     def overlaps(self, other: "Box", slack: float = 1e-6) -> bool:
         return (

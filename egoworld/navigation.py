@@ -4,6 +4,7 @@ import heapq
 import math
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import chain, compress
 
 import numpy as np
 
@@ -21,14 +22,19 @@ class FloorMap:
 
     def __init__(self, bounds: Box, obstacles: Iterable[Box]) -> None:
         self._bounds = bounds
-        self._boxes = [box.grown(BODY_RADIUS) for box in obstacles if box.z0 < HEAD_ROOM]
-        corners = np.array(self._boxes, dtype=float).reshape(-1, 6)
-        self._lows, self._highs = corners[:, :2], corners[:, 3:5]
+        corners = np.fromiter(chain.from_iterable(obstacles), float).reshape(-1, 6)
+        corners = corners[corners[:, 2] < HEAD_ROOM]
+        self._lows, self._highs = corners[:, :2] - BODY_RADIUS, corners[:, 3:5] + BODY_RADIUS
         self._columns = math.ceil(bounds.size[0] / _CELL) + 3
         self._rows = math.ceil(bounds.size[1] / _CELL) + 3
 
     def is_free(self, point: Point) -> bool:
-        return self._bounds.covers(*point) and not any(box.covers(*point) for box in self._boxes)
+        return bool(self.free_among([point]))
+
+    def free_among(self, points: Sequence[Point]) -> list[Point]:
+        spots = np.array(points).reshape(-1, 1, 2)
+        taken = ((self._lows < spots) & (spots < self._highs)).all(axis=2).any(axis=1)
+        return [point for point in compress(points, ~taken) if self._bounds.covers(*point)]
 
     def is_clear(self, start: Point, end: Point) -> bool:
         return not crossings(start, end, self._lows, self._highs).any()

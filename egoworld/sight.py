@@ -103,6 +103,8 @@ class Sight:
         distance = math.dist(centre, self._camera.position)
         if distance > _FARTHEST or max(box.size) * self._focal_px < _SMALLEST_THING_PX * distance:
             return False
+        if self._is_far_outside(box):
+            return False
         # From close up, a large piece can fill the view with its centre and corners all outside it.
         gaze = self._camera.apply((0.0, min(distance, 1.0), 0.0))
         points = np.vstack([box.corners(), centre, (x, y, box.z1), np.clip(gaze, box[:3], box[3:])])
@@ -122,6 +124,15 @@ class Sight:
         points = self._arrangement.frame(key).apply(_THROUGHOUT * entity.size)
         showing = self._in_frame(points) & ~self._behind_things(key, points)
         return bool(showing.mean() >= _LEAST_SHOWING)
+
+    def _is_far_outside(self, box: Box) -> bool:
+        """A quick test, by the sphere around it, that spares most things the full one."""
+        x, y, z = self._to_camera.apply(box.centre).tolist()
+        radius = math.hypot(*box.size) / 2
+        return any(
+            abs(side) - y * slope > radius * math.hypot(1, slope)
+            for side, slope in ((x, self._across), (z, self._up))
+        )
 
     def _reads(self, key: str, mark: Mark) -> bool:
         corners = mark_corners(self._arrangement, key, mark)

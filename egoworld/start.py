@@ -54,11 +54,11 @@ def starting_pose(
         for column in range(1, int(box.size[0] / _GRID))
         for row in range(1, int(box.size[1] / _GRID))
     ]
-    free = [spot for spot in spots if floor.standing_room.is_free(spot)]
+    free = floor.standing_room.free_among(spots)
     errand = first_stop or next(iter(things), None)
-    stance = next(floor.stances(errand, now.box(errand).centre, 0.6), None) if errand else None
+    stances = floor.stances(errand, now.box(errand).centre, 0.6) if errand else []
     for spot in sorted(rng.sample(free, min(len(free), 24)), key=merit, reverse=True):
-        if stance is None or floor.route(spot, stance):
+        if not stances or floor.route(spot, stances[0]):
             return Pose(*spot, heading(spot, focus))
     raise InputError(f"{scene.name}: there is nowhere to stand in {room}")
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Literal
 
 from egoworld.geometry import Point, Vec
@@ -76,11 +77,15 @@ class State:
         return any(link == other for link, _ in self.lineage(key))
 
     def children(self, key: str) -> list[str]:
-        return [
-            child
-            for child, placement in self.placements.items()
-            if placement.parent == key and child not in self.absent
-        ]
+        return list(self._children.get(key, ()))
+
+    @cached_property
+    def _children(self) -> dict[str | None, list[str]]:
+        children: dict[str | None, list[str]] = {}
+        for child, placement in self.placements.items():
+            if child not in self.absent:
+                children.setdefault(placement.parent, []).append(child)
+        return children
 
     def is_absent(self, key: str) -> bool:
-        return any(link in self.absent for link, _ in self.lineage(key))
+        return bool(self.absent) and any(link in self.absent for link, _ in self.lineage(key))

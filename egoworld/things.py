@@ -3,11 +3,9 @@
 import math
 from dataclasses import dataclass
 
-import numpy as np
-
 from egoworld.arrangement import Arrangement
 from egoworld.catalogue import colour_word
-from egoworld.geometry import Vec, clamp, heading, vec, wrap
+from egoworld.geometry import Vec, clamp, heading, wrap
 from egoworld.scene.cast import tint_word
 from egoworld.scene.entity import Kind
 from egoworld.scene.sizing import FORMS
@@ -68,6 +66,7 @@ def know(now: Arrangement, key: str) -> Thing:
     inside = now.is_enclosed(placement)
     spaces = entity.fittings.spaces if "container" in entity.affordances else ()
     contents = [mark.content for mark in now.marks(own) if not mark.content.on_back]
+    (width, depth, height), (wide, deep, high) = entity.size, FORMS[entity.form]
     return Thing(
         key=key,
         kind=entity.kind
@@ -94,7 +93,7 @@ def know(now: Arrangement, key: str) -> Thing:
         cut=own in state.cut,
         cooked=own in state.cooked,
         affordances=entity.affordances,
-        size=vec(np.divide(entity.size, FORMS[entity.form])),
+        size=(width / wide, depth / deep, height / high),
         position=position,
         distance=math.dist(now.pose.point, position[:2]),
         bearing=math.degrees(wrap(now.pose.yaw - heading(now.pose.point, position[:2]))),

@@ -214,8 +214,10 @@ def _set_task(pack: TaskPack, seed: int, labels_dir: Path | None) -> Setting:
 
 def _is_moved(old: Placement, new: Placement) -> bool:
     """Dropping down a pile doesn't count, since the pile is of this engine's making."""
+    if new is old:
+        return False
     dropped = replace(new, position=old.position) == old and new.position[:2] == old.position[:2]
-    return new is not old and not (dropped and new.position[2] < old.position[2])
+    return not (dropped and new.position[2] < old.position[2])
 
 
 def _with_moves_noted(before: State, after: State) -> State:

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import replace
-from itertools import islice, pairwise
+from itertools import pairwise
 
 from egoworld.actions.performer import Performer
 from egoworld.arrangement import Arrangement
@@ -55,8 +55,7 @@ def approach(
     # What is about to swing open must not swing into the body.
     after = Floor(Arrangement.at_rest(actor.scene, actor.state.with_openness(key, 1.0)))
     free = floor.stances(key, point, standoff)
-    free = (spot for spot in free if not clear_of_swing or after.standing_room.is_free(spot))
-    stances = list(islice(free, 40))
+    stances = (after.standing_room.free_among(free) if clear_of_swing else free)[:40]
     if not stances:
         raise Refusal(Reason.NO_COLLISION_FREE_STANCE, "there is nowhere to stand there")
     root = actor.scene.entities[actor.state.root(key)]
@@ -86,7 +85,7 @@ def approach_floor(actor: Performer, key: str, place: Placement) -> None:
     here, floor = actor.pose.point, Floor(actor.now)
     if math.dist(here, place.position[:2]) < 0.9 and after.standing_room.is_free(here):
         return
-    stances = islice(after.stances(key, place.position, 0.55), _TRIES * 4)
+    stances = after.stances(key, place.position, 0.55)[: _TRIES * 4]
     path = next(filter(None, (floor.route(here, spot) for spot in stances)), None)
     if path is None:
         raise Refusal(Reason.PATH_BLOCKED, "no way leads there")

@@ -1,6 +1,7 @@
 """A thing in the world, and the parts of it that actions use."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -121,7 +122,7 @@ class Entity:
     """It is clutter that a pack asked for."""
     tags: tuple["ShelfTag", ...] = ()
 
-    @property
+    @cached_property
     def box(self) -> Box:
         return Box.standing(self.size)
 

@@ -3,7 +3,9 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache, cached_property
 from random import Random
+from typing import NamedTuple
 
 from egoworld.geometry import Box, Point
 from egoworld.navigation import HEAD_ROOM, FloorMap
@@ -18,8 +20,12 @@ _FLAT = 0.16
 _STEP = 0.08
 
 
-@dataclass(frozen=True)
-class Site:
+@cache
+def _axis(yaw: float) -> tuple[int, int]:
+    return round(math.cos(yaw)), round(math.sin(yaw))
+
+
+class Site(NamedTuple):
     """A place on the floor, facing along one of the axes."""
 
     x: float
@@ -29,7 +35,7 @@ class Site:
     side: Side | None = None
 
     def point(self, x: float, y: float) -> Point:
-        cos, sin = round(math.cos(self.yaw)), round(math.sin(self.yaw))
+        cos, sin = _axis(self.yaw)
         return (self.x + x * cos - y * sin, self.y + x * sin + y * cos)
 
     def box(self, local: Box) -> Box:
@@ -90,7 +96,7 @@ class RoomSiting:
         inward = math.copysign(1.22, self.room.box.centre[east_west] - hole.centre[east_west])
         self._stances.append((x, y + inward) if east_west else (x + inward, y))
 
-    @property
+    @cached_property
     def perimeter(self) -> float:
         return 2 * sum(self.room.box.size[:2])
 
@@ -98,19 +104,21 @@ class RoomSiting:
         width, depth, _ = self.room.box.size
         return sum((width, depth, width)[: SIDES.index(side)])
 
+    @cached_property
+    def _walls(self) -> list[tuple[float, Site]]:
+        """How far round the room each starts, and its left corner. The last comes first."""
+        x0, y0, _, x1, y1, _ = self.room.box
+        corners = {"north": (x0, y1), "east": (x1, y1), "south": (x1, y0), "west": (x0, y0)}
+        return [
+            (self.wall_start(side), Site(*corners[side], _YAWS[side], side=side))
+            for side in reversed(SIDES)
+        ]
+
     def against_wall(self, entity: Entity, along: float) -> Site:
         """With its left end this far round the room, clockwise from the north-west corner."""
         along %= self.perimeter
-        side = next(side for side in reversed(SIDES) if self.wall_start(side) <= along + 1e-9)
-        box = self.room.box
-        x, y = {
-            "north": (box.x0, box.y1),
-            "east": (box.x1, box.y1),
-            "south": (box.x1, box.y0),
-            "west": (box.x0, box.y0),
-        }[side]
-        middle = along - self.wall_start(side) + entity.size[0] / 2
-        corner = Site(x, y, _YAWS[side], side=side)
+        start, corner = next(wall for wall in self._walls if wall[0] <= along + 1e-9)
+        middle = along - start + entity.size[0] / 2
         return corner.beside(middle, -entity.size[1] / 2 - 0.005, z=entity.category.elevation)
 
     def wall_sites(
@@ -145,11 +153,13 @@ class RoomSiting:
             box = site.box(local)
             if not self.room.box.holds(box):
                 return False
-            if any(box.overlaps(other) for other in self._solids if other != tucked_under):
+            if any(
+                box.overlaps(other) for other in box.meeting(self._solids) if other != tucked_under
+            ):
                 return False
             in_the_way = self._is_obstacle(entity, box)
             kept_free = self._needed if tucked_under else self._clearances
-            if in_the_way and any(box.shares_floor(free) for free in kept_free):
+            if in_the_way and box.meeting(kept_free):
                 return False
         if claim.clearance is None or tucked_under:
             return True
@@ -180,7 +190,7 @@ class RoomSiting:
         return floor.connects(self._stances)
 
     def _is_open(self, area: Box) -> bool:
-        return not any(area.shares_floor(other) for other in self._obstacles)
+        return not area.meeting(self._obstacles)
 
     @staticmethod
     def _is_obstacle(entity: Entity, box: Box) -> bool:
