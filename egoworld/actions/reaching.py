@@ -8,7 +8,7 @@ from egoworld.actions.performer import Performer
 from egoworld.actions.travel import ARMS_LENGTH, approach, approach_floor
 from egoworld.geometry import Box, Frame, Vec, angles, clamp, vec
 from egoworld.motion.grips import PULL, taking_grip
-from egoworld.motion.pose import Hand, Pose
+from egoworld.motion.pose import Hand, Pose, Side
 from egoworld.motion.recording import Swing
 from egoworld.outcomes import Outcome, Reason, Refusal
 from egoworld.placing import settled
@@ -17,6 +17,7 @@ from egoworld.scene.siting import swing_depth
 from egoworld.state import Placement
 
 _SWING_STEPS = 4
+_HAND_AND_WRIST = [(0.0, along, 0.0) for along in (0.09, 0.045, 0.0, -0.045, -0.09)]
 
 
 def get_to(actor: Performer, key: str, point: Vec, *, shelved: bool = False) -> Pose:
@@ -79,11 +80,35 @@ def uncover(actor: Performer, containers: list[str]) -> None:
             actor.primitive = asked
 
 
-def hand_on(pose: Pose, entity: Entity, centre: Frame, *, cut: bool = False) -> Hand:
+def hand_on(
+    pose: Pose, entity: Entity, centre: Frame, *, cut: bool = False, hemmed_in: bool = False
+) -> Hand:
     """The hand that holds a thing whose centre has this frame."""
     local = pose.body.inverse() @ centre
     twist = angles(local.rotation)
-    return Hand(vec(local.position), (0, 0, 0), taking_grip(entity, twist, cut=cut), twist)
+    grip = taking_grip(entity, twist, cut=cut, hemmed_in=hemmed_in)
+    return Hand(vec(local.position), (0, 0, 0), grip, twist)
+
+
+def _hand_at(actor: Performer, entity: Entity, placement: Placement, side: Side) -> Hand:
+    """From the side, unless the hand would pass through a wall, or seem to take a neighbour."""
+    now, cut = actor.now, entity.key in actor.state.cut
+    centre = now.centre_frame(entity.key, placement)
+    hand = hand_on(actor.pose, entity, centre, cut=cut)
+    if placement.parent is None or placement.region is None:
+        return hand
+    flesh = hand.grip.frame.apply(_HAND_AND_WRIST) * (1 if side == "right" else -1, 1, 1)
+    flesh = (actor.pose.body @ hand.frame).apply(flesh).tolist()
+    others = [now.box(key) for key in actor.state.children(placement.parent) if key != entity.key]
+    blocked = any(
+        box.grown(0.025).covers(x, y) and box.z0 < z < box.z1 + 0.03
+        for box in others
+        for x, y, z in flesh
+    )
+    if placement.region.kind == "well":
+        well = placement.region.box.moved(now.frame(placement.parent))
+        blocked |= any(z < well.z1 and not well.covers(x, y) for x, y, z in flesh)
+    return hand_on(actor.pose, entity, centre, cut=cut, hemmed_in=True) if blocked else hand
 
 
 def reach_for(actor: Performer, entity: Entity) -> None:
@@ -93,7 +118,7 @@ def reach_for(actor: Performer, entity: Entity) -> None:
     centre = actor.now.centre_frame(entity.key, placement)
     pose = get_to(actor, entity.key, vec(centre.position), shelved=is_shelved(actor, placement))
     actor.ease_into(pose)
-    hand = hand_on(actor.pose, entity, centre, cut=entity.key in actor.state.cut)
+    hand = _hand_at(actor, entity, placement, side)
     out = 0.05 if side == "right" else -0.05
     near = replace(hand.shifted(out, -0.05, 0.02), grip=replace(hand.grip, curl=0.08))
     actor.move(0.4, actor.pose.with_hand(side, near))
@@ -132,7 +157,7 @@ def set_down(actor: Performer, placement: Placement) -> None:
     else:
         approach_floor(actor, entity.key, placement)
         actor.ease_into(actor.bent_to(point))
-    hand = hand_on(actor.pose, entity, centre, cut=entity.key in actor.state.cut)
+    hand = _hand_at(actor, entity, placement, "right")
     region = placement.region
     above = region.box.size[2] if region and region.kind == "well" else 0.0
     near = hand.shifted(0, -0.16, 0.03) if shelved else hand.shifted(z=0.06 + above * 0.9)

@@ -42,12 +42,14 @@ def has_handle(entity: Entity) -> bool:
     return entity.shape in _HANDLED
 
 
-def taking_grip(entity: Entity, twist: Vec = _LEVEL, *, cut: bool = False) -> Grip:
+def taking_grip(
+    entity: Entity, twist: Vec = _LEVEL, *, cut: bool = False, hemmed_in: bool = False
+) -> Grip:
     """For a thing that rests on something. `twist` is how it is turned before the body."""
     points = _held_part(entity, twist, cut)
     tall = np.ptp(points[:, 2]) >= _UPRIGHT
     if tall and not (has_handle(entity) and abs(twist[2]) < 1):
-        return _around(points, turn=0.45)
+        return _by_the_top(points) if hemmed_in else _around(points, turn=0.45)
     return pressing_grip(entity, twist, cut=cut)
 
 
@@ -140,6 +142,17 @@ def _around(points: Array, turn: float) -> Grip:
     return _with_thumb(
         grip, vec(points[nearest] + gaps[nearest] / lengths[nearest] * _THUMB_RADIUS)
     )
+
+
+def _by_the_top(points: Array) -> Grip:
+    """From the right and above, so that its front stays in view. The thumb is on the near side."""
+    whole = Box.around(points)
+    top = Box.around(points[points[:, 2] > whole.z1 - 0.03])._replace(z0=whole.z0)
+    # Of a large thing, the hand takes the near right corner.
+    x, y = max(top.centre[0], top.x1 - 0.04), min(top.centre[1], top.y0 + 0.04)
+    grip = _placed((1.0, -0.25, 0.3), _KNUCKLES, (x + 0.03, y + 0.008, top.z1 + 0.03), curl=0.55)
+    thumb = (x + 0.015, top.y0 - _THUMB_RADIUS * 0.5, top.z1 - 0.006)
+    return _with_thumb(replace(grip, solid=top, roundness=0.6), thumb)
 
 
 def _pinched(points: Array, *, printed: bool) -> Grip:

@@ -178,6 +178,8 @@ class Model:
 
     def tube(self, path: ArrayLike, radii: ArrayLike, paint: Paint, sides: int = 7) -> Piece:
         points = np.asarray(path, dtype=float)
+        if self.fine and len(points) > 3:
+            points, sides = _rounded(_rounded(points)), sides + 3
         widths = np.asarray(radii, dtype=float).ravel()
         widths = np.interp(np.linspace(0, 1, len(points)), np.linspace(0, 1, len(widths)), widths)
         along = np.concatenate([points[1:], points[-1:]]) - np.concatenate(
@@ -209,6 +211,12 @@ class Model:
         ]
         grid = np.array([np.column_stack([ring, np.full(len(ring), z)]) for ring, z in levels])
         return self.surface(grid, paint, np.where(grid[..., 2] > bottom, 1.0, 0.8))
+
+
+def _rounded(path: Array) -> Array:
+    """With each corner cut off, as in Chaikin's curves."""
+    cuts = path[:-1, None] + np.diff(path, axis=0)[:, None] * np.array([[0.25], [0.75]])
+    return np.concatenate([path[:1], cuts.reshape(-1, 3)[1:-1], path[-1:]])
 
 
 def _towards(here: tuple[float, float], other: tuple[float, float]) -> tuple[float, float]:

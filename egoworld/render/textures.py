@@ -121,4 +121,4 @@ def _painting(seed: int) -> Image.Image:
             (x, 100 + index * 30 + 16 * float(np.sin(phase + x * rate))) for x in range(0, 257, 8)
         ]
         draw.polygon([*ridge, (256, 192), (0, 192)], colour)
-    return picture
+    return picture.filter(ImageFilter.GaussianBlur(0.9))

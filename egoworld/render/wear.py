@@ -152,7 +152,10 @@ def _crack(draw: ImageDraw.ImageDraw, at: Point, radius: float, dark: bool, rng:
 
 def _stain(draw: ImageDraw.ImageDraw, at: Point, radius: float, dark: bool, rng: Random) -> float:
     ink = (206, 184, 140) if dark else (92, 52, 24)
-    draw.polygon(_blob(at, radius * 0.7, rng, 0.14, 26), (*ink, 140), (*ink, 200), 3)
+    turns = np.linspace(0, math.tau, 72)
+    waves = sum(np.sin(turns * n + rng.uniform(0, math.tau)) * 0.3 / n for n in (2, 3, 5, 8))
+    edge = radius * 0.68 * (1 + waves) * np.exp(1j * turns) + complex(*at)
+    draw.polygon([(point.real, point.imag) for point in edge], (*ink, 125), (*ink, 195), 3)
     for _ in range(5):
         turn = rng.uniform(0, math.tau)
         drop = (at[0] + radius * math.cos(turn), at[1] + radius * math.sin(turn))
