@@ -5,6 +5,7 @@
 Each environment plays fresh tasks with the oracle's replies, which are worked out within the time.
 The limit is as many processes, each playing the same tasks on the bare core: no Gymnasium, no pipe,
 no decoding, and no waiting for the slowest. Resets take time, and don't count as steps.
+The last row plays the row before it again without asking the oracle: the environment's own cost.
 """
 
 import argparse
@@ -21,7 +22,8 @@ from sim_worker.engines import Playthrough, Setup, cores
 WARM_UP = 2
 
 
-def through_gymnasium(suite, processes, steps, prefetch):
+def through_gymnasium(suite, processes, steps, replies, prefetch):
+    """`replies` has each step's actions. The oracle adds those that it lacks."""
     envs = gymnasium.make_vec(
         "egoboard/Assistant-v0", processes, "async", suite=suite, prefetch=prefetch
     )
@@ -30,7 +32,9 @@ def through_gymnasium(suite, processes, steps, prefetch):
     for number in range(WARM_UP + steps):
         if number in (0, WARM_UP):
             started, played, frames = time.monotonic(), 0, 0
-        observations, _, terminated, truncated, _ = envs.step(envs.call("oracle_reply"))
+        if number == len(replies):
+            replies.append(envs.call("oracle_reply"))
+        observations, _, terminated, truncated, _ = envs.step(replies[number])
         played += processes - resetting
         frames += sum(map(len, observations["frames"]))
         resetting = (terminated | truncated).sum()
@@ -73,10 +77,12 @@ def main():
     parser.add_argument("--suite", default="home")
     given = parser.parse_args()
     sizes = given.suite, given.processes, given.steps
+    replies = []
     rows = {
         "The bare core": at_the_limit(*sizes),
-        "AsyncVectorEnv": through_gymnasium(*sizes, prefetch=False),
-        "with prefetch": through_gymnasium(*sizes, prefetch=True),
+        "AsyncVectorEnv": through_gymnasium(*sizes, [], prefetch=False),
+        "with prefetch": through_gymnasium(*sizes, replies, prefetch=True),
+        "replies ready": through_gymnasium(*sizes, replies, prefetch=True),
     }
     print(f"{given.processes} processes on {cores()} cores, {check_graphics().renderer}")
     for name, (steps, frames) in rows.items():

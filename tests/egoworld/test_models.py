@@ -6,10 +6,11 @@ import pytest
 from egoworld import World
 from egoworld.catalogue import categories, lookup
 from egoworld.motion.grips import holding_grip
-from egoworld.render.arms import digit_bones
+from egoworld.render.arms import digit_bones, posed_arm
 from egoworld.render.batches import MOST_VERTICES, meshes_of
 from egoworld.render.hand import DIGITS
 from egoworld.render.looks import Look, model_of, outline
+from egoworld.render.mesh import WHITE
 from egoworld.scene.cast import scenery
 from tests.egoworld.packs import do, item, pack, piece
 
@@ -124,3 +125,22 @@ def test_cut_broccoli_is_florets_and_cut_cucumber_is_not():
     whole, cut = (len(pieces_of(lookup("broccoli"), cut=cut)) for cut in (False, True))
     assert cut == 6 * whole
     assert depth_to_width("broccoli") > 3 * depth_to_width("cucumber")
+
+
+@pytest.mark.parametrize("cat", ["can_of_corn", "bottle_of_water", "mug", "box_of_cereal"])
+def test_the_hand_that_takes_a_thing_is_not_inside_its_neighbour(cat):
+    objects = {
+        "it": item(cat, "on:table", spot=[0, 0.5]),
+        "neighbour": item("jar", "on:table", spot=[0.14, 0.2]),
+    }
+    world = World(pack(fixtures={"table": piece("countertop")}, objects=objects), render=False)
+    clip = do(world, "Grab it").clip
+    now = clip.arrangement(clip.highlights[-1])
+    bones = posed_arm(now.pose, now.pose.right, 1.0, WHITE, WHITE).bones
+    points = np.array([bone.position for bone in bones])
+
+    def gap(key):
+        box = now.box(world.scene.names[key])
+        return np.linalg.norm(points - np.clip(points, box[:3], box[3:]), axis=1).min()
+
+    assert gap("it") < 0.015 < gap("neighbour")
