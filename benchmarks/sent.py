@@ -61,7 +61,9 @@ def main():
     with FakeEndpoint() as endpoint:
         for task in tasks:
             sent.add_episode(play(task.pack, endpoint))
-    print(f"{len(tasks)} tasks, {len(sent.sizes):,} calls, {time.process_time() - started:.0f} s CPU")
+    print(
+        f"{len(tasks)} tasks, {len(sent.sizes):,} calls, {time.process_time() - started:.0f} s CPU"
+    )
     print(
         f"Sent: {mean(sent.sizes) / 1e6:.2f} MB a call (limit {MOST_BYTES / 1e6:.0f}), "
         f"and {max(sent.sizes) / 1e6:.2f} MB at most"

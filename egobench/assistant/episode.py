@@ -7,7 +7,7 @@ from typing import Literal
 from egobench.assistant.body import Body
 from egobench.assistant.conversation import Conversation, Update
 from egobench.assistant.events import AssistantTurn, EpisodeEvent
-from egobench.assistant.frames import FrameRef, frames_of, key_frames, opening_frames
+from egobench.assistant.frames import FrameRef, key_frames, new_frames_of, opening_frames
 from egobench.assistant.goal_checker import GoalChecker
 from egobench.assistant.humans.base import ActionResult, Human, Observation
 from egobench.assistant.outcome import GoalResult, NativeOutcome
@@ -253,7 +253,7 @@ class Episode:
 
     def _do(self, command: Command, *, counts: bool = True) -> Step:
         step = self.body.do(command)
-        self._unseen += frames_of(step)
+        self._unseen += new_frames_of(step)
         if step.ok and counts:
             self.checker.history.append(command)
         if step.ok and self.watch:

@@ -32,6 +32,11 @@ def frames_of(step: Step) -> list[FrameRef]:
     return key_frames(step.clip, Worth.LOOK if step.command.family in LOOKING else Worth.OUTCOME)
 
 
+def new_frames_of(step: Step) -> list[FrameRef]:
+    """Without the action's first instant, which looks like the end of the action before."""
+    return [frame for frame in frames_of(step) if frame.index or frame.worth > Worth.MOVEMENT]
+
+
 def opening_frames(pack: TaskPack, start: Clip, steps: Sequence[Step]) -> list[list[FrameRef]]:
     """The frames of the start and then of each opening action, by the pack's own policy."""
     frames = [key_frames(start), *(frames_of(step) for step in steps)]

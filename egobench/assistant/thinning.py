@@ -22,7 +22,7 @@ class Worth(IntEnum):
 
 
 _KEPT_SHARES = {Worth.LOOK: 5 / 8, Worth.OUTCOME: 3 / 8}
-"""After a cut, older frames of each worth fill the cap up to this share."""
+"""After a deep cut, older frames of each worth fill the cap up to this share."""
 
 
 def evenly(items: Sequence[T], count: int) -> list[T]:
@@ -37,12 +37,16 @@ def cut_history(
     """What stays of each turn's frames, given those that have stayed so far.
 
     Nothing goes until the cap is passed, and then a whole block does. So a request usually starts
-    with the one before it, which endpoints can cache. The newest frames have first call on the cap.
+    with the one before it, which endpoints can cache. The block is all the movement, if that
+    makes room, as what earlier cuts left then stays put. The newest frames have first call.
     """
     kept = [list(frames) for frames in turns]
     if sum(map(len, kept)) <= cap:
         return kept
     *older, newest = kept
+    settled = [[frame for frame in frames if worth(frame) in _KEPT_SHARES] for frames in older]
+    if sum(map(len, settled)) + len(newest) <= cap:
+        return [*settled, newest]
     newest = most_telling(newest, cap, worth)
     room = cap - len(newest)
     past = [frame for frames in older for frame in frames]

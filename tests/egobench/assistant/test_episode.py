@@ -42,7 +42,7 @@ def test_an_instant_done_is_scored_as_the_models_failure():
 def test_one_command_runs_in_a_tick_and_its_frames_reach_the_next():
     played = rehearse(pack(ticks=4), saying(MOVE))
     assert [event.tick for event in played.events if event.kind == "action"] == [None, 0, 1]
-    assert [len(update.frames) for update in played.updates[1:]] == [4, 4, 0]
+    assert [len(update.frames) for update in played.updates[1:]] == [3, 3, 0]
     assert [update.heard for update in played.updates[1:]] == [
         (),
         ("I've put it there. What next?",),

@@ -54,7 +54,7 @@ def test_a_copy_sends_the_same_images(copy):
     for episode in (original, fork):
         episode.step("Pick up the red mug.")
     assert fork.request() == original.request()
-    assert len(fork.request().messages[-1].images) == 4
+    assert len(fork.request().messages[-1].images) == 3
 
 
 def test_forks_share_a_model_humans_model():

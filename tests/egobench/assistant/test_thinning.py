@@ -34,6 +34,11 @@ def test_most_of_a_long_episodes_images_repeat_the_start_of_the_request_before()
     assert repeated / sum(map(len, sent)) > 0.7
 
 
+def test_only_movement_goes_while_that_makes_room():
+    *_, last = requests([32] + [4] * 12, 32)
+    assert {(turn, 3) for turn in range(13)} <= set(last)
+
+
 def test_a_tiny_cap_keeps_the_newest_frames():
     assert list(requests([32, 4], 2))[-1] == [(1, 2), (1, 3)]
 

@@ -72,7 +72,7 @@ def test_the_frames_that_are_kept_are_the_bytes_that_were_sent(filmed):
     turns = [event for event in events if event.kind == "assistant"]
     for turn, request in zip(turns, model.requests, strict=True):
         assert [(out_dir / name).read_bytes() for name in turn.frames] == images_of(request)
-    assert [len(turn.frames) for turn in turns] == [4, 8, 12]
+    assert [len(turn.frames) for turn in turns] == [4, 7, 10]
     assert Image.open(out_dir / turns[0].frames[0]).size == (512, 405)
 
 
