@@ -1,5 +1,6 @@
 """Talking to a server's `/api/v1/`."""
 
+import json
 import time
 from collections.abc import Iterator, Sequence
 from typing import Any
@@ -63,24 +64,30 @@ class Connection:
         self._http.close()
 
     def _send(self, method: str, path: str, **options: Any) -> Any:
+        return json.loads(self.exchange(method, f"api/v1/{path}", **options))
+
+    def exchange(self, method: str, path: str, **options: Any) -> bytes:
+        """The JSON at any path of the server, unread. Empty if it has nothing to say."""
         import httpx2
 
         try:
-            response = self._http.request(method, f"{self.server}/api/v1/{path}", **options)
+            response = self._http.request(method, f"{self.server}/{path}", **options)
         except httpx2.InvalidURL as error:
             raise InputError(f"{self._server_from} is not a URL: {error}") from None
         except httpx2.HTTPError as error:
             problem = f"Can't reach {self.server}: {error}. See {self._server_from}."
             raise ServerUnreachable(problem) from None
-        if response.is_server_error:
+        # A proxy in front of it may time out or ration requests.
+        if response.is_server_error or response.status_code in (408, 429):
             raise ServerUnreachable(f"{self.server} failed, with status {response.status_code}.")
         if response.status_code == 401:
             raise InputError(f"Put an API token from {self.server}/account/ in {self._token_from}.")
-        if response.headers.get("Content-Type") != "application/json":
-            raise InputError(f"{self.server} has no /api/v1/{path} ({response.status_code}).")
+        is_json = response.headers.get("Content-Type") == "application/json"
+        if not is_json and response.status_code != 204:
+            raise InputError(f"{self.server} has no /{path} ({response.status_code}).")
         if response.is_client_error:
             raise InputError(_explain(response.json()))
-        return response.json()
+        return response.content
 
 
 def _explain(body: dict[str, Any]) -> str:

@@ -25,6 +25,8 @@ class RunRequest(BaseModel):
     provider: str | None = None
     base_url: str | None = None
     api_key_env: str | None = None
+    relay: bool | None = None
+    agent: str | None = None
     max_tokens: int | None = None
     reasoning_effort: str | None = None
     send_temperature: bool | None = None
@@ -43,10 +45,13 @@ class RunRequest(BaseModel):
     review_trial: bool | None = None
 
     def body(self) -> dict[str, Any]:
-        body = self.model_dump(exclude_none=True)
+        if self.agent and not self.relay:
+            raise InputError("An agent runs on this machine, so it needs --relay.")
+        kept_here = {"agent", "base_url", "api_key_env"} if self.relay else None
+        body = self.model_dump(exclude_none=True, exclude=kept_here)
         for field in ("api_key", "human_api_key"):
             if (variable := body.pop(f"{field}_env", None)) is not None:
-                body[field] = _key_from(variable, field)
+                body[field] = key_from(variable, field)
         return body
 
 
@@ -60,12 +65,16 @@ def checked_body(board: str, model: str, settings: Mapping[str, Any]) -> dict[st
     """A server would ignore a misspelt setting, and play the run without it."""
     given = {"board": board, "model": model, **settings}
     keys = {name: key for name in ("api_key", "human_api_key") if (key := given.pop(name, None))}
+    if given.get("relay") and (given.get("base_url") or "api_key" in keys):
+        raise InputError("With a relay, give the URL and the key to `egoboard submit --relay`.")
     return validate(RunRequest, given, source="submit").body() | keys
 
 
 def read_requests(config: Path | None, flags: Mapping[str, Any]) -> list[RunRequest]:
     """A run's own settings beat the flags, which beat those at the top of the file."""
     given = {name: value for name, value in flags.items() if value is not None}
+    if "agent" in given:
+        given.setdefault("model", given["agent"].rpartition("/")[2])
     if config is None:
         if missing := [name for name in ("board", "model") if name not in given]:
             raise InputError(f"Give --{missing[0]}, or --config.")
@@ -90,7 +99,7 @@ def _parse(config: Path) -> object:
         raise InputError(f"{config}: not a TOML file in UTF-8: {error}") from None
 
 
-def _key_from(variable: str, field: str) -> str:
+def key_from(variable: str, field: str) -> str:
     if key := os.environ.get(variable):
         return key
     # The name goes unsaid, in case it is the key itself.

@@ -72,6 +72,7 @@ INSTALLED_APPS = [
     "webapp.accounts",
     "webapp.catalog",
     "webapp.runs",
+    "webapp.relay",
     "webapp.live",
     "webapp.gallery",
     "webapp.curation",

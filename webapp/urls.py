@@ -20,6 +20,7 @@ urlpatterns = [
     path("api/v1/", include("webapp.api_urls")),
     path("api/v1/", include("adjudication.api_urls")),
     path(API_ROOT, include("webapp.runs.worker_api")),
+    path("", include("webapp.relay.urls")),
     path("objects/<str:token>/<str:filename>", views.stored_object, name="object"),
     path("healthz", views.health, name="health"),
     path("readyz", monitoring.readiness, name="readiness"),

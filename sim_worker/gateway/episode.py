@@ -11,6 +11,7 @@ from egobench.chat import ChatModel, ChatReply, ChatRequest, EndpointError
 from egobench.tracks import TRACKS
 from sim_worker.gateway.model import CallContext, RemoteModel, Retries
 from sim_worker.gateway.notes import WithNotes, for_writing
+from sim_worker.gateway.relayed import RelayedModel
 from sim_worker.messages import Endpoint, EpisodeJob, Failure, ModelCall, RecordedReply
 from taskpacks import digest_of
 
@@ -61,7 +62,7 @@ class EpisodeModels:
         return self._waited_s + (0 if since is None else time.monotonic() - since)
 
     def _model(self, endpoint: Endpoint, role: Speaker | Literal["notes"]) -> ChatModel:
-        remote = RemoteModel(endpoint, self._line, role)
+        remote = (RelayedModel if endpoint.is_relayed else RemoteModel)(endpoint, self._line, role)
         return _Answering(lambda request: self._answer(remote, role, request))
 
     def _answer(

@@ -47,6 +47,8 @@ class Endpoint(Message):
     reasoning_effort: str = ""
     send_temperature: bool = True
     findings: Findings = Findings()
+    is_relayed: bool = False
+    """Its turns go to the server, at `base_url`, for a relay or a person: see `messages.turns`."""
 
     @field_serializer("api_key", when_used="json")
     def _key_only_on_request(self, key: SecretStr, info: SerializationInfo) -> str:

@@ -64,12 +64,19 @@ class Server:
         if response.status_code == HTTPStatus.NO_CONTENT:
             return None
         try:
-            return Claim.model_validate_json(response.content)
+            claim = Claim.model_validate_json(response.content)
         except ValueError:
             raise ServerError(
                 f"The answer from {self.url} is no claim that this worker can read. "
                 "Check the URL, and that server and worker run the same version."
             ) from None
+        # Only the worker knows by which address it reaches the server.
+        relayed = {
+            role: endpoint.model_copy(update={"base_url": str(self.url.join(endpoint.base_url))})
+            for role in ("assistant", "human")
+            if (endpoint := getattr(claim.job, role, None)) and endpoint.is_relayed
+        }
+        return claim.model_copy(update={"job": claim.job.model_copy(update=relayed)})
 
     def call(
         self, method: str, path: str, body: Message | bytes, lease: str = "", timeout_s: float = 30

@@ -53,3 +53,11 @@ document.addEventListener("htmx:beforeOnLoad", (event) => {
     location.reload();
   }
 });
+
+// What a ticked box makes needless is not sent either: it may be a key.
+for (const fields of document.querySelectorAll("[data-disabled-by]")) {
+  const box = document.getElementById(fields.dataset.disabledBy);
+  const follow = () => (fields.disabled = box.checked);
+  box.addEventListener("change", follow);
+  follow();
+}

@@ -89,6 +89,9 @@ ACCESS = [
     (ADMIN, "POST", "review:{gold,resolve-flag}"),
     ({"worker"}, "POST", "worker:{claim,events,uploads,outcome}"),
     ({"worker"}, "PUT", "worker:frame"),
+    # These take an attempt's key or the owner's API token: see tests/webapp/relay.
+    (NOBODY, "POST", "relay:{ask,poll,images,answer,leave}"),
+    (NOBODY, "GET", "relay:brief"),
 ]
 
 

@@ -14,6 +14,8 @@ from webapp.accounts.models import Role
 from webapp.environment import is_loopback
 from webapp.runs.models import Run
 
+USE_A_RELAY = "A relay reaches any model that your own machine can: egoboard submit --relay."
+
 
 def address_policy(named_by: Actor) -> AddressPolicy:
     """Whoever names an endpoint reads its replies, so only admins may name this machine."""
@@ -41,9 +43,13 @@ def clean_url(provider: str, text: str, *, field: str, named_by: Actor = None) -
     """Without `named_by`, for a board's Human, which only an admin can name."""
     try:
         url = normalise_base_url(cast(Provider, provider), text)
-        check_address(url, address_policy(named_by))
     except InputError as error:
         raise ValidationError({field: str(error)}) from None
+    try:
+        check_address(url, address_policy(named_by))
+    except InputError as error:
+        advice = USE_A_RELAY if field == "base_url" else ""
+        raise ValidationError({field: f"{error} {advice}".strip()}) from None
     return url
 
 

@@ -29,6 +29,12 @@ def _run_field(name: str, help_text: str = "", **options: Any) -> forms.Field:
 class SubmissionForm(forms.Form):
     board = forms.ModelChoiceField(Board.objects.none(), to_field_name="slug", empty_label=None)
     provider = _run_field("provider")
+    relay = forms.BooleanField(
+        label="Use a relay",
+        required=False,
+        help_text="For a model on a private network, or a key that you won't hand over. You run "
+        "one command beside the model, and this server never learns its URL or key.",
+    )
     base_url = _run_field(
         "base_url", "Such as https://example.org/v1. Leave it empty for a vendor's own API."
     )
@@ -74,7 +80,9 @@ class SubmissionForm(forms.Form):
         self.fields["seed"].widget.attrs["placeholder"] = board.seed
 
     def submission(self) -> Submission:
-        return Submission(**self.cleaned_data)
+        # The page leaves these two out for a relay, unless its script did not run.
+        unused = {"base_url": "", "api_key": ""} if self.cleaned_data["relay"] else {}
+        return Submission(**self.cleaned_data | unused)
 
     def options(self) -> list[forms.BoundField]:
         return [self[name] for name in self.OPTIONS]

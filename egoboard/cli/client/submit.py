@@ -2,8 +2,10 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
+from uuid import UUID
 
 import typer
 
@@ -17,10 +19,14 @@ from egoboard.cli.client.connection import (
 )
 from egoboard.cli.client.status import Watch, report
 from egoboard.connection import Connection
-from egoboard.run_requests import read_requests
+from egoboard.run_requests import RunRequest, read_requests
 from taskpacks.errors import InputError
 from webapp.leaderboard.limits import MOST_RUNS
 
+if TYPE_CHECKING:
+    from egoboard.relay import Target
+
+_relay = partial(typer.Option, rich_help_panel="A relay (for a model that the server can't reach)")
 TRIAL = "A trial (never ranked)"
 Text = str | None
 Number = int | None
@@ -36,6 +42,11 @@ def submit(
     api_key_env: Annotated[Text, typer.Option(help="The variable that holds the key.")] = None,
     name: Annotated[Text, typer.Option(help="Shown in tables.")] = None,
     public: Annotated[bool | None, typer.Option("--public", help="Publish it at once.")] = None,
+    relay: Annotated[
+        bool | None, _relay("--relay", help="Call the model from here. Its URL and key stay here.")
+    ] = None,
+    agent: Annotated[Text, _relay(help="MODULE:FUNCTION, in place of an endpoint.")] = None,
+    run: Annotated[list[UUID] | None, _relay(help="Go on with this run, and make none.")] = None,
     max_tokens: Number = None,
     reasoning_effort: Text = None,
     temperature: Annotated[bool | None, typer.Option(help="Send temperature 0.")] = None,
@@ -64,6 +75,8 @@ def submit(
         "base_url": base_url,
         "provider": provider,
         "api_key_env": api_key_env,
+        "relay": relay,
+        "agent": agent,
         "name": name,
         "is_public": public,
         "max_tokens": max_tokens,
@@ -82,19 +95,62 @@ def submit(
         "human_api_key_env": human_api_key_env,
         "review_trial": review,
     }
-    bodies = [request.body() for request in read_requests(config, flags)]
+    if run:
+        connection = connect(server, token_env)
+        runs = _relay_again(connection, run, config, flags)
+        report(connection, runs, watch=True, as_json=as_json, as_list=len(runs) > 1)
+        return
+    requests = read_requests(config, flags)
+    bodies = [request.body() for request in requests]
+    targets = {n: _target_of(request) for n, request in enumerate(requests) if request.relay}
     connection = connect(server, token_env)
     if config:
         _try_all(connection, config, bodies)
     runs = []
     for body in bodies:
-        runs.append(run := connection.post("runs/", body))
+        runs.append(connection.post("runs/", body))
         if watch or config:
-            typer.echo(f"Submitted {run['url']}", err=True)
+            typer.echo(f"Submitted {runs[-1]['url']}", err=True)
     if len(runs) > 1:
         for link in comparison_links(connection, runs):
             typer.echo(f"Side by side: {link}", err=True)
+    if targets:
+        from egoboard.cli.client.relay import serve_runs
+
+        serve_runs(connection, [(runs[n], it) for n, it in targets.items()], are_new=True)
+        runs, watch = [connection.get(f"runs/{each['id']}/") for each in runs], True
     report(connection, runs, watch=watch, as_json=as_json, as_list=config is not None)
+
+
+def _target_of(request: RunRequest) -> "Target":
+    from egoboard.cli.client.relay import target_of  # with the gateway, which is slow to load
+
+    return target_of(request)
+
+
+def _relay_again(
+    connection: Connection, ids: list[UUID], config: Path | None, flags: dict[str, Any]
+) -> list[Any]:
+    """The runs keep their own settings, so the command that made them can be given again."""
+    from egoboard.cli.client.relay import serve_runs
+
+    if not flags["relay"]:
+        raise InputError("--run goes with --relay. To follow a run, see `egoboard status`.")
+    runs = [connection.get(f"runs/{run_id}/") for run_id in dict.fromkeys(ids)]
+    requests = read_requests(config, flags) if config else []
+    targets = []
+    for run in runs:
+        own = {"board": run["board"], "model": run["model"]}
+        same = (it for it in requests if (it.name or it.model) == run["name"])
+        request = next(same, None) if config else read_requests(None, flags | own)[0]
+        if request is None:
+            raise InputError(f"{config} has no run named {run['name']}.")
+        if not run["is_relayed"]:
+            raise InputError(f"{run['url']} was not submitted with a relay.")
+        if run["ended_at"] is None:
+            targets.append((run, _target_of(request)))
+    serve_runs(connection, targets, are_new=False)
+    return [connection.get(f"runs/{run['id']}/") for run in runs]
 
 
 def comparison_links(connection: Connection, runs: list[dict[str, Any]]) -> Iterator[str]:

@@ -38,6 +38,7 @@ class RunSerializer(serializers.ModelSerializer[Run]):
     review_priority = serializers.SerializerMethodField()
     is_trial = serializers.BooleanField()
     is_baseline = serializers.BooleanField()
+    is_relayed = serializers.BooleanField(help_text="Its owner's relay answers for its model.")
     departures = serializers.ListField(child=serializers.CharField())
     human = serializers.CharField(source="human_name")
     summary = serializers.SerializerMethodField()
@@ -53,6 +54,7 @@ class RunSerializer(serializers.ModelSerializer[Run]):
             *("reasoning_effort", "send_temperature", "timeout_s", "human", "seed", "max_ticks"),
             *("frame_cap", "memory", "wants_review", "created_at", "ended_at", "summary"),
             *("concurrency", "warnings", "review_priority", "protocol", "has_own_draw"),
+            "is_relayed",
         )
 
     def get_url(self, run: Run) -> str:
@@ -106,13 +108,16 @@ class SubmissionSerializer(KeysSerializer, serializers.ModelSerializer[Run]):
     tasks = serializers.ListField(child=serializers.CharField(), max_length=5000, required=False)
     human_provider = serializers.ChoiceField(Provider.choices, required=False)
     review_trial = serializers.BooleanField(required=False)
+    relay = serializers.BooleanField(
+        required=False, help_text="In place of a URL and a key. The run waits for its relay."
+    )
 
     class Meta:
         model = Run
         fields = (
             *("board", "model", "name", "provider", "base_url", "api_key", "max_tokens"),
             *("reasoning_effort", "send_temperature", "timeout_s", "concurrency", "is_public"),
-            *("tasks", "seed", "max_ticks", "frame_cap", "memory", "review_trial"),
+            *("tasks", "seed", "max_ticks", "frame_cap", "memory", "review_trial", "relay"),
             *("human_provider", "human_base_url", "human_model", "human_api_key"),
         )
         extra_kwargs = {

@@ -14,6 +14,9 @@ from webapp.runs.summary import RunSummary
 
 _SUMMARY = TypeAdapter(RunSummary)
 
+PERSON = "person"
+"""As a run's Human. No board has one."""
+
 
 def _between(low: int, high: int) -> list[MinValueValidator | MaxValueValidator]:
     return [MinValueValidator(low), MaxValueValidator(high)]
@@ -39,6 +42,13 @@ class Run(models.Model):
         HOSTED = "hosted"
         SELF_REPORTED = "self-reported", "Self-reported"
 
+    class Seat(models.TextChoices):
+        """How the Assistant is reached."""
+
+        ENDPOINT = "endpoint"
+        RELAY = "relay"
+        PERSON = "person"
+
     class Memory(models.TextChoices):
         NONE = "none"
         NOTES = "notes", "Running notes (Egoboard's method)"
@@ -49,6 +59,9 @@ class Run(models.Model):
     """None for baselines, and for what the operator imports at the command line."""
     name = models.CharField(max_length=200, blank=True)
     control = models.CharField(max_length=20, choices=Control, default=Control.MODEL)
+    assistant_seat = models.CharField(max_length=10, choices=Seat, default=Seat.ENDPOINT)
+    has_empty_seat = models.BooleanField(default=False)
+    """Its relay is away or its player is idle, so it is paused."""
     source = models.CharField(max_length=20, choices=Source, default=Source.HOSTED)
     protocol = models.PositiveSmallIntegerField()
     """Its board's, when it was submitted. Scores of different protocols don't compare."""
@@ -85,7 +98,9 @@ class Run(models.Model):
     """What the latest check learned about the endpoint: a `messages.Findings`."""
 
     # The board's standard settings, unless this is a trial.
-    human_policy = models.CharField(max_length=10, choices=HumanPolicy)
+    human_policy = models.CharField(
+        max_length=10, choices=[*HumanPolicy.choices, (PERSON, "a person")]
+    )
     human_provider = models.CharField(max_length=20, choices=Provider, blank=True)
     human_base_url = models.CharField(max_length=500, blank=True)
     human_model = models.CharField(max_length=200, blank=True)
@@ -147,6 +162,25 @@ class Run(models.Model):
     @property
     def is_baseline(self) -> bool:
         return self.control != self.Control.MODEL
+
+    @property
+    def is_game(self) -> bool:
+        """A person plays one of its seats."""
+        return PERSON in (self.assistant_seat, self.human_policy)
+
+    @property
+    def is_relayed(self) -> bool:
+        return self.assistant_seat == self.Seat.RELAY
+
+    @property
+    def calls_endpoint(self) -> bool:
+        """Whether workers call its Assistant themselves."""
+        return not self.is_baseline and self.assistant_seat == self.Seat.ENDPOINT
+
+    @property
+    def holds_keys(self) -> bool:
+        """Whether its owner may have given it any."""
+        return self.calls_endpoint or bool(self.human_model and not self.on_operators_human)
 
     @property
     def is_active(self) -> bool:

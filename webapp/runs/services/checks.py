@@ -7,16 +7,21 @@ from datetime import timedelta
 
 from django.utils import timezone
 
+from sim_worker.gateway.addresses import SETTING as ALLOW_LIST
 from sim_worker.messages import CheckResult
 from webapp.accounts.models import User
 from webapp.core.errors import Refusal
 from webapp.core.rate_limits import allows
+from webapp.runs.endpoints import USE_A_RELAY
 from webapp.runs.models import Attempt, Job, Run
 from webapp.runs.services.notify import tell_owner, wake_workers
 from webapp.runs.services.progress import drop_jobs, end_run
 
 RECHECK_AFTER = timedelta(minutes=10)
 CHECKS_AN_HOUR = 100
+IDLE_AFTER = timedelta(minutes=5)
+"""A player who leaves a turn unanswered for this long gives up the game's place on a worker."""
+EMPTY_SEAT = "It goes on as soon as its relay connects, or its player moves."
 
 
 def ration_checks(user: User) -> None:
@@ -26,14 +31,14 @@ def ration_checks(user: User) -> None:
 
 
 def start_or_check(run: Run) -> None:
-    """Queue a run's waiting episodes, after a check if it calls any model."""
-    if run.is_baseline and not run.human_model:
-        _go_on(run)
+    """Queue a run's waiting episodes, after a check if a worker is to call any model."""
+    if run.calls_endpoint or run.human_model:
+        _check_endpoints(run)
     else:
-        check_endpoints(run)
+        go_on(run)
 
 
-def check_endpoints(run: Run) -> None:
+def _check_endpoints(run: Run) -> None:
     """No more of the run's episodes start until a worker has found its endpoints working."""
     run.state = Run.State.CHECKING
     # One that is under way may hold a key that has since been replaced.
@@ -48,10 +53,12 @@ def pass_check(run: Run, result: CheckResult) -> None:
     run.findings = result.findings.model_dump()
     run.human_findings = result.human_findings.model_dump()
     run.warnings = list(result.warnings)
-    _go_on(run)
+    go_on(run)
 
 
 def fail_check(run: Run, problem: str) -> None:
+    if run.calls_endpoint and ALLOW_LIST in problem:  # its name led to a private address
+        problem = f"{problem} {USE_A_RELAY}"
     if not Attempt.objects.filter(job__run=run, job__kind=Job.Kind.EPISODE).exists():
         end_run(run, Run.State.REJECTED, problem)
     else:
@@ -69,7 +76,12 @@ def pause_run(run: Run, problem: str) -> None:
     )
 
 
-def _go_on(run: Run) -> None:
+def go_on(run: Run) -> None:
+    """Let the run's episodes start, unless one of its seats is empty. The caller saves."""
+    if run.has_empty_seat:
+        run.state, run.problem = Run.State.PAUSED, EMPTY_SEAT
+        run.paused_at = run.paused_at or timezone.now()
+        return
     run.state, run.problem, run.paused_at = Run.State.RUNNING, "", None
     run.jobs.filter(state=Job.State.WAITING).update(state=Job.State.QUEUED, due_at=timezone.now())
     wake_workers(run.board.engine, run.jobs.filter(state=Job.State.QUEUED).count())

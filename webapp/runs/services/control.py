@@ -15,7 +15,7 @@ from webapp.core.secrets import encrypt, new_token
 from webapp.runs.access import can_manage
 from webapp.runs.endpoints import clean_key
 from webapp.runs.models import Job, Run
-from webapp.runs.services.checks import check_endpoints, ration_checks, start_or_check
+from webapp.runs.services.checks import ration_checks, start_or_check
 from webapp.runs.services.keys import lost_key_problem
 from webapp.runs.services.notify import tell_leaderboard, tell_viewers
 from webapp.runs.services.progress import end_run, lock_run, refresh_run
@@ -47,7 +47,7 @@ def resume_run(actor: User, run: Run, *, api_key: str = "", human_api_key: str =
     _replace_keys(run, api_key, human_api_key)
     if problem := lost_key_problem(run):
         raise Refusal(problem)
-    check_endpoints(run)
+    start_or_check(run)
     run.save()
     log(actor, "replaced a key of" if api_key or human_api_key else "resumed", run)
 
@@ -67,6 +67,7 @@ def retry_voids(actor: User, run: Run, *, api_key: str = "", human_api_key: str 
         job.state, job.attempts_before_retry = Job.State.WAITING, job.attempts.count()
         job.save()
     run.retries_used += 1
+    run.has_empty_seat = run.is_relayed
     run.ended_at, run.last_claimed_at = None, timezone.now()
     _replace_keys(run, api_key, human_api_key)
     start_or_check(run)
@@ -167,6 +168,8 @@ def _ration_ranking_changes(actor: User) -> None:
 
 def _replace_keys(run: Run, api_key: str, human_api_key: str) -> None:
     if key := clean_key(api_key, field="api_key"):
+        if run.is_relayed:
+            raise Refusal("This run's key stays with its relay. Start the relay with the new one.")
         run.key_encrypted = encrypt(key)
     if key := clean_key(human_api_key, field="human_api_key"):
         run.human_key_encrypted = encrypt(key)

@@ -1,32 +1,33 @@
 """A job's row, turned into the message that a worker plays."""
 
+from functools import partial
+
+from django.core import signing
 from django.core.files.storage import default_storage
+from django.db.models import QuerySet
 from django.utils.crypto import salted_hmac
+from pydantic import SecretStr
 
 from sim_worker import messages
 from sim_worker.messages import Endpoint, EpisodeSettings, RecordedReply
 from webapp.catalog.models import HumanPolicy
 from webapp.core.secrets import decrypt
 from webapp.runs.endpoints import addresses_of
-from webapp.runs.models import Job, Run, StoredEvent
+from webapp.runs.models import Attempt, Job, Run, StoredEvent
+from webapp.runs.models.run import PERSON
+from webapp.runs.services.checks import IDLE_AFTER
 from webapp.runs.services.starting import task_to_play
+
+_SEAT_KEYS = partial(signing.Signer, salt="seats")
 
 
 def job_message(job: Job) -> messages.CheckJob | messages.EpisodeJob:
     run = job.run
     shared = {
-        "assistant": _assistant(run),
+        "assistant": _assistant(run) if run.calls_endpoint else None,
         "human": _human(run),
         "addresses": addresses_of(run),
-        "settings": EpisodeSettings.model_validate(
-            {
-                "seed": run.seed,
-                "max_ticks": run.max_ticks,
-                "frame_cap": run.frame_cap,
-                "frame_max_side": run.board.frame_max_side,
-                "memory": run.memory,
-            }
-        ),
+        "settings": _settings(run),
     }
     if job.kind == Job.Kind.CHECK:
         return messages.CheckJob.model_validate(shared)
@@ -39,18 +40,72 @@ def job_message(job: Job) -> messages.CheckJob | messages.EpisodeJob:
             "taskpack": task.pack_text,
             "opening": task.opening,
             "label_urls": {path: default_storage.url(name) for path, name in task.labels.items()},
-            "conversation": salted_hmac("conversation", str(job.pk)).hexdigest(),
+            "conversation": conversation_of(job.pk),
             "frozen": task.frozen,
             "control": run.control,
             "human_policy": run.human_policy,
             "replay": _recorded_replies(job),
         }
+        | _relayed_seats(job)
     )
 
 
-def _assistant(run: Run) -> Endpoint | None:
-    if run.is_baseline:
+def relays_check(run: Run) -> messages.CheckJob:
+    """The check of a relayed run's model, which its relay makes in a worker's place."""
+    return messages.CheckJob(assistant=_assistant(run), settings=_settings(run))
+
+
+def conversation_of(job_id: int) -> str:
+    return salted_hmac("conversation", str(job_id)).hexdigest()
+
+
+def attempt_with_seat_key(key: str) -> Attempt | None:
+    try:
+        attempt_id = _SEAT_KEYS().unsign(key)
+    except signing.BadSignature:
         return None
+    return Attempt.objects.select_related("job").filter(pk=attempt_id).first()
+
+
+def replayable_attempts(job: Job) -> QuerySet[Attempt]:
+    """Those since the last that the engine or an admin found broken, and so showed wrong things."""
+    broken = job.attempts.exclude(result_text="", replayable=True)
+    return job.attempts.filter(number__gt=broken.values_list("number", flat=True).last() or 0)
+
+
+def _settings(run: Run) -> EpisodeSettings:
+    return EpisodeSettings.model_validate(
+        {
+            "seed": run.seed,
+            "max_ticks": run.max_ticks,
+            "frame_cap": run.frame_cap,
+            "frame_max_side": run.board.frame_max_side,
+            "memory": run.memory,
+        }
+    )
+
+
+def _relayed_seats(job: Job) -> dict[str, object]:
+    run, seats = job.run, dict[str, object]()
+    if run.is_relayed:
+        seats["assistant"] = _relayed(job, run.model, run.timeout_s)
+    if run.assistant_seat == Run.Seat.PERSON:
+        seats["assistant"] = _relayed(job, PERSON, IDLE_AFTER.total_seconds())
+    return seats
+
+
+def _relayed(job: Job, model: str, timeout_s: float) -> Endpoint:
+    """Its key is good for the job's newest attempt alone."""
+    return Endpoint(
+        is_relayed=True,
+        base_url=f"{messages.API_ROOT}turns",
+        api_key=SecretStr(_SEAT_KEYS().sign(str(job.attempts.latest("number").pk))),
+        model=model,
+        timeout_s=timeout_s,
+    )
+
+
+def _assistant(run: Run) -> Endpoint:
     return Endpoint.model_validate(
         {
             "provider": run.provider,
@@ -87,10 +142,7 @@ def _human(run: Run) -> Endpoint | None:
 def _recorded_replies(job: Job) -> list[RecordedReply]:
     """The replies of the earlier attempt that got furthest."""
     by_attempt: dict[object, list[RecordedReply]] = {}
-    # The engine or an admin found that one broken, so the model was shown the wrong thing.
-    broken = job.attempts.exclude(result_text="", replayable=True)
-    earlier = job.attempts.filter(number__gt=broken.values_list("number", flat=True).last() or 0)
-    for stored in StoredEvent.objects.filter(attempt__in=earlier, kind="call"):
+    for stored in StoredEvent.objects.filter(attempt__in=replayable_attempts(job), kind="call"):
         if isinstance(call := stored.event, messages.ModelCall):
             by_attempt.setdefault(stored.attempt_id, []).append(RecordedReply.of(call))
     return max(by_attempt.values(), key=len, default=[])

@@ -12,7 +12,7 @@ from sim_worker.messages import CheckResult, EpisodeResult, Failure, Outcome
 from webapp.catalog.models import Board
 from webapp.runs.models import Attempt, Job, Run
 from webapp.runs.models.job import ENDPOINT_VOID_LIMIT
-from webapp.runs.services.checks import check_endpoints, fail_check, pass_check
+from webapp.runs.services.checks import fail_check, pass_check, start_or_check
 from webapp.runs.services.leases import LeaseLost
 from webapp.runs.services.notify import tell_viewers, wake_workers
 from webapp.runs.services.progress import lock_run, refresh_run
@@ -53,6 +53,12 @@ def expire_attempt(stale: Attempt, reason: str) -> None:
     attempt = Attempt.objects.select_for_update().get(pk=stale.pk)
     if attempt.state == Attempt.State.RUNNING:
         _settle(run, attempt, Failure(fault="platform", message=reason))
+
+
+def void_for_absence(attempt: Attempt) -> None:
+    """End a running attempt of a locked run, as if its endpoint had gone down."""
+    failure = Failure(fault="endpoint", message="The relay went away during the episode.")
+    _settle(lock_run(attempt.job.run_id), attempt, failure)
 
 
 def _flaw(attempt: Attempt, outcome: Outcome) -> str:
@@ -113,7 +119,7 @@ def _void(run: Run, attempt: Attempt, failure: Failure) -> None:
     if is_check and job.state == Job.State.VOID:
         fail_check(run, attempt.message)
     elif not is_check and fault in (Fault.ENDPOINT, Fault.HUMAN) and run.state == Run.State.RUNNING:
-        check_endpoints(run)
+        start_or_check(run)
 
 
 def _requeue_or_give_up(job: Job, fault: Attempt.Fault, limit: float) -> None:

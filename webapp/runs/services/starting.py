@@ -20,6 +20,7 @@ def start_run(actor: Actor, run: Run, tasks: Sequence[Task]) -> Run:
     check_caps(run, tasks)
     if run.board.answers == Answers.DRAWN and not run.is_trial:
         run.draw_seed = new_token()
+    run.has_empty_seat = run.is_relayed
     run.save()
     add_episodes(run, tasks)
     start_or_check(run)
@@ -47,7 +48,10 @@ def departures(run: Run, tasks: Sequence[Task]) -> list[str]:
 
 def add_episodes(run: Run, tasks: Sequence[Task]) -> list[Episode]:
     """An episode for each task, with a job that waits to be queued."""
-    lane = fingerprint(f"{run.owner_id} {run.base_url} {run.model}") if run.model else ""
+    # Nobody here knows whether two relays call the same endpoint.
+    place = run.pk if run.is_relayed else run.base_url
+    shares = run.model and not run.is_game
+    lane = fingerprint(f"{run.owner_id} {place} {run.model}") if shares else ""
     jobs = Job.objects.bulk_create(
         Job(run=run, engine=run.board.engine, state=Job.State.WAITING, lane=lane) for _ in tasks
     )

@@ -28,6 +28,7 @@ class Submission:
     provider: str = Provider.OPENAI_COMPATIBLE
     base_url: str = ""
     api_key: str = ""
+    relay: bool = False
     max_tokens: int | None = None
     reasoning_effort: str = ""
     send_temperature: bool = True
@@ -81,9 +82,8 @@ def plan_run(owner: User, submission: Submission) -> RunPlan:
         name=submission.name or submission.model,
         is_public=submission.is_public,
         provider=submission.provider,
-        base_url=clean_url(
-            submission.provider, submission.base_url, field="base_url", named_by=owner
-        ),
+        assistant_seat=Run.Seat.RELAY if submission.relay else Run.Seat.ENDPOINT,
+        base_url=_url_to_call(owner, submission),
         model=submission.model,
         key_encrypted=encrypt(clean_key(submission.api_key, field="api_key")),
         max_tokens=submission.max_tokens,
@@ -105,6 +105,15 @@ def plan_run(owner: User, submission: Submission) -> RunPlan:
         raise ValidationError({"board": "A hidden suite takes no trials."})
     run.wants_review = submission.review_trial or not run.is_trial
     return RunPlan(run, tasks)
+
+
+def _url_to_call(owner: User, submission: Submission) -> str:
+    if not submission.relay:
+        return clean_url(submission.provider, submission.base_url, field="base_url", named_by=owner)
+    for field in ("base_url", "api_key"):
+        if getattr(submission, field):
+            raise ValidationError({field: "Leave this out: with a relay it stays on your machine."})
+    return ""
 
 
 def _choose_tasks(board: Board, names: Sequence[str]) -> list[Task]:

@@ -79,6 +79,7 @@ def run(request: HttpRequest, run_id: UUID) -> HttpResponse:
     depends_on = (
         run.state,
         run.problem,
+        run.has_empty_seat,
         summary,
         states,
         context["outlook"],

@@ -102,4 +102,4 @@ def _settings_of(run: Run) -> dict[str, Any]:
         initial |= model_to_dict(run, SubmissionForm.HUMAN)
     if run.summary.episodes < run.board.suite.tasks.filter(playable=True).count():
         initial["tasks"] = list(run.episodes.values_list("task__name", flat=True))
-    return initial | {"review_trial": run.is_trial and run.wants_review}
+    return initial | {"review_trial": run.is_trial and run.wants_review, "relay": run.is_relayed}
