@@ -9,6 +9,7 @@ from pydantic import SecretStr
 
 from egobench.chat import ChatReply, ChatRequest, EndpointError
 from egobench.completions import read_completion
+from egobench.tracks import TRACKS
 from egoboard.evaluation.agents import Agent, AgentRunner
 from sim_worker.gateway import check_endpoints, normalise_base_url, samples
 from sim_worker.gateway.cleaning import clean_reply
@@ -48,6 +49,8 @@ class Target:
     agent: Agent | None = None
 
     def model_for(self, brief: RelayBrief) -> LocalModel:
+        if self.agent and (track := TRACKS[brief.check.track]).provider:
+            raise InputError(f"A {track.subject.lower()} needs an endpoint: give --base-url.")
         return _Function(self.agent, brief) if self.agent else _Endpoint(self, brief)
 
 

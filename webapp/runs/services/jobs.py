@@ -23,11 +23,10 @@ _SEAT_KEYS = partial(signing.Signer, salt="seats")
 
 def job_message(job: Job) -> messages.CheckJob | messages.EpisodeJob:
     run = job.run
-    shared = {
+    shared = _terms(run) | {
         "assistant": _assistant(run) if run.calls_endpoint else None,
         "human": _human(run),
         "addresses": addresses_of(run),
-        "settings": _settings(run),
     }
     if job.kind == Job.Kind.CHECK:
         return messages.CheckJob.model_validate(shared)
@@ -52,7 +51,7 @@ def job_message(job: Job) -> messages.CheckJob | messages.EpisodeJob:
 
 def relays_check(run: Run) -> messages.CheckJob:
     """The check of a relayed run's model, which its relay makes in a worker's place."""
-    return messages.CheckJob(assistant=_assistant(run), settings=_settings(run))
+    return messages.CheckJob.model_validate(_terms(run) | {"assistant": _assistant(run)})
 
 
 def conversation_of(job_id: int) -> str:
@@ -73,8 +72,9 @@ def replayable_attempts(job: Job) -> QuerySet[Attempt]:
     return job.attempts.filter(number__gt=broken.values_list("number", flat=True).last() or 0)
 
 
-def _settings(run: Run) -> EpisodeSettings:
-    return EpisodeSettings.model_validate(
+def _terms(run: Run) -> dict[str, object]:
+    """What a check and an episode both go by, whoever calls the model."""
+    settings = EpisodeSettings.model_validate(
         {
             "seed": run.seed,
             "max_ticks": run.max_ticks,
@@ -83,6 +83,7 @@ def _settings(run: Run) -> EpisodeSettings:
             "memory": run.memory,
         }
     )
+    return {"settings": settings}
 
 
 def _relayed_seats(job: Job) -> dict[str, object]:
