@@ -19,7 +19,7 @@ from egobench.chat import ChatRequest
 from egoworld import Clip, Step
 from taskpacks import Command, TaskPack
 
-StopReason = Literal["assistant_done", "max_ticks"]
+StopReason = Literal["assistant_done", "max_ticks", "out_of_patience"]
 
 END_OF_PLAN = "There, I've finished."
 
@@ -119,6 +119,11 @@ class Episode:
     def respond(self) -> Transition:
         """The second half of `step`."""
         return self._transition(self._respond)
+
+    def halt(self) -> Transition:
+        """End in place of the next reply, as the wearer has run out of patience."""
+        self.conversation.updates.pop()
+        return self._transition(lambda: self._end("out_of_patience"))
 
     def close(self) -> None:
         """Free the graphics. They come back if another frame is asked for."""

@@ -15,3 +15,5 @@ class EpisodeSettings(Message):
     frame_cap: int = 32
     frame_max_side: int = 512
     memory: Literal["none", "notes"] = "none"
+    halt_on_patience: bool = False
+    """End the episode where the diagnosis has the wearer give up. Only a trial may."""
