@@ -13,6 +13,8 @@ from egoboard.cli import (
     admin,
     backup,
     client,
+    data,
+    diagnose,
     evaluate,
     release,
     runs,
@@ -36,10 +38,11 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for commands in (up, worker, evaluate, score, client, backup):
+for commands in (up, worker, evaluate, diagnose, score, client, backup):
     app.add_typer(commands.app)
 app.add_typer(sim.app, name="sim")
 app.add_typer(tasks.app, name="tasks")
+app.add_typer(data.app, name="data")
 app.add_typer(release.app, name="release")
 app.add_typer(runs.app, name="runs")
 app.add_typer(serve.app, name="serve")

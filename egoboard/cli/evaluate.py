@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from egoboard.cli.output import EXIT_FAILED, print_error
+from egoboard.cli.output import EXIT_FAILED, EXIT_INTERRUPTED, print_error
 from egoboard.cli.paths import usable_path
 from egoboard.errors import EvaluationFailed
 from taskpacks.errors import InputError
@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 
 app = typer.Typer(no_args_is_help=True)
 
-EXIT_INTERRUPTED = 130
 PROVIDERS = "openai-compatible (the default), openai, anthropic, gemini or http-json."
 ROLES = ("assistant", "human")
 
@@ -94,6 +93,9 @@ def evaluate(
     seed: Annotated[int | None, _flag("Episodes", "Varies the rooms' layout. Default 0.")] = None,
     max_ticks: Annotated[int | None, _flag("Episodes", "0: each task's own budget.")] = None,
     frame_max_side: Annotated[int | None, _flag("Episodes", "Default 512 pixels.")] = None,
+    halt_on_patience: Annotated[
+        bool | None, _flag("Episodes", "End an episode where the wearer would have given up.")
+    ] = None,
     render: Annotated[
         bool | None, _flag("Episodes", "Without rendering, models get no images.")
     ] = None,

@@ -6,6 +6,7 @@ import typer
 
 EXIT_FAILED = 1
 EXIT_BAD_INPUT = 2
+EXIT_INTERRUPTED = 130
 
 
 class CommandFailed(Exception):

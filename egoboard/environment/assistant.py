@@ -1,6 +1,7 @@
 """The Assistant's seat as a Gymnasium environment."""
 
 import os
+from collections.abc import Mapping
 from io import BytesIO
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,8 @@ import numpy as np
 from gymnasium.error import ResetNeeded
 from PIL import Image
 
+from egobench.assistant.diagnosis.results import LEVELS
+from egobench.assistant.diagnosis.rewards import Rewards, checked_weights, weighted
 from egobench.assistant.replies import DONE
 from egobench.assistant.settings import EpisodeSettings
 from egoboard.environment.opening import Opener
@@ -39,6 +42,10 @@ class AssistantEnv(gymnasium.Env[Json, str]):
         frames: Without them nothing is drawn, and no OpenGL is needed.
         render_mode: With "rgb_array", `render()` gives the latest frame.
         prefetch: Open the next task while this one is played, in a second process.
+        reward: "success" pays 1 for a strict success. "levels" adds the diagnosis's rewards for
+            each turn, which no stall, loop or undoing can raise.
+        weights: With "levels", how much each of "L1" to "L6" counts. One that is left out does not.
+            By default Lk weighs k. `set_weights` changes them, for a curriculum.
     """
 
     metadata = {"render_modes": ["rgb_array"], "render_fps": FPS}
@@ -50,7 +57,15 @@ class AssistantEnv(gymnasium.Env[Json, str]):
         frames: bool = True,
         render_mode: str | None = None,
         prefetch: bool = False,
+        reward: str = "success",
+        weights: Mapping[str, float] | None = None,
     ) -> None:
+        if reward not in ("success", "levels"):
+            raise InputError(f'reward: should be "success" or "levels", not {reward!r}')
+        self._by_levels = reward == "levels"
+        self._weights = checked_weights(None)
+        if weights is not None:
+            self.set_weights(weights)
         if suite is not None and taskpack is not None:
             raise InputError("Give either suite or taskpack")
         if not frames:
@@ -67,7 +82,7 @@ class AssistantEnv(gymnasium.Env[Json, str]):
             os.fspath("home" if suite is None else suite),
             None if taskpack is None else Path(taskpack).expanduser(),
         )
-        self._opener = Opener(tasks, frames=frames, prefetch=prefetch)
+        self._opener = Opener(tasks, frames=frames, prefetch=prefetch, rewards=self._by_levels)
         self._episode: Playthrough | RemotePlaythrough | None = None
         self._tick: Tick | None = None
         self._about: Json = {}
@@ -104,7 +119,8 @@ class AssistantEnv(gymnasium.Env[Json, str]):
         Returns:
             observation: `frames`, a tuple of the new RGB arrays, and `text`, with what the wearer
                 said between them. Both are empty after the last step.
-            reward: 1 at the end of a strict success, and 0 otherwise.
+            reward: 1 at the end of a strict success, and 0 otherwise. With "levels", the weighted
+                mean of `info["rewards"]`, which has one for each level.
             terminated: The Assistant said done or ran out of ticks, and the episode is scored.
             truncated: The episode is void and has no score. `info["void"]` says why.
             info: As from `reset`. When terminated, `result` has `strict_success`, `completion`,
@@ -115,13 +131,39 @@ class AssistantEnv(gymnasium.Env[Json, str]):
             raise ResetNeeded("The episode is over. Call reset() for another")
         if not isinstance(action, str):
             raise TypeError(f"An action is the reply's text, not {type(action).__name__}")
+        earlier = tick.returns
         if tick.outcome is None:  # else the opening was void, which only a step can report
             tick = self._tick = episode.step(str(action))
         outcome = tick.outcome
         self._has_ended = outcome is not None
         scored = isinstance(outcome, EpisodeResult)
         reward = float(isinstance(outcome, EpisodeResult) and outcome.native.strict_success)
-        return self._observe(tick), reward, scored, self._has_ended and not scored, self._info(tick)
+        info = self._info(tick)
+        if self._by_levels:
+            info["rewards"] = _rewards_between(earlier, tick)
+            reward = weighted(info["rewards"], self._weights)
+        return self._observe(tick), reward, scored, self._has_ended and not scored, info
+
+    def set_weights(self, weights: Mapping[str, float]) -> None:
+        """Weigh the levels otherwise from the next step on. A vector has `call("set_weights", …)`.
+
+        Args:
+            weights: As for the constructor, such as `{"L1": 1, "L2": 1}` while those are learned.
+        """
+        if not self._by_levels:
+            raise InputError('weights: go with reward="levels"')
+        self._weights = checked_weights(weights)
+
+    def diagnosis(self) -> Json:
+        """Diagnose the episode so far. It needs `reward="levels"`, and changes nothing.
+
+        Returns:
+            What `report.json` has as a task's `diagnosis`.
+        """
+        episode, _ = self._under_way()
+        if (diagnosis := episode.diagnosis()) is None:
+            raise InputError('A diagnosis needs reward="levels", and an episode that is not void')
+        return diagnosis.model_dump(mode="json")
 
     def messages(self) -> Messages:
         """The request that a board would send now.
@@ -183,6 +225,15 @@ def summary(result: EpisodeResult) -> Json:
         "ticks": result.ticks,
         "why_not_passed": why_failed(result),
     }
+
+
+def _rewards_between(earlier: Rewards | None, tick: Tick) -> Rewards:
+    """A reply is judged by what it brings about, so part of its reward comes on later ticks."""
+    if isinstance(tick.outcome, Failure):
+        return dict.fromkeys(LEVELS, 0.0)
+    if earlier is None or tick.returns is None:
+        raise RuntimeError("This episode could not be diagnosed, so it has no rewards")
+    return {level: tick.returns[level] - earlier[level] for level in LEVELS}
 
 
 def _pixels(image: bytes) -> Pixels:

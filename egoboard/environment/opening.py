@@ -30,7 +30,8 @@ class Opener:
     An opening draws up to 32 frames and a step up to four, and a vector waits for its slowest.
     """
 
-    def __init__(self, tasks: TaskSampler, *, frames: bool, prefetch: bool) -> None:
+    def __init__(self, tasks: TaskSampler, *, frames: bool, prefetch: bool, rewards: bool) -> None:
+        self._rewards = rewards
         self._tasks, self._frames, self._prefetch = tasks, frames, prefetch and frames
         self._next: _Prefetched | None = None
 
@@ -57,7 +58,12 @@ class Opener:
 
     def _open(self, rng: np.random.Generator, options: dict[str, Any]) -> Opening:
         task = self._tasks.draw(rng, options)
-        setup = Setup(task.pack, render=self._frames, labels_dir=task.labels_dir)
+        setup = Setup(
+            task.pack,
+            render=self._frames,
+            labels_dir=task.labels_dir,
+            diagnosis="rewards" if self._rewards else "off",
+        )
         # OpenGL does not survive the fork that starts a vector's workers, so an engine draws.
         episode = RemotePlaythrough(setup) if self._frames else Playthrough(setup)
         return Opening(task, episode, episode.reset())

@@ -1,18 +1,21 @@
 """The progress bar and the closing table."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 from rich.table import Column, Table
 
+from egobench.assistant.diagnosis.profile import title_of
 from egoboard.evaluation.records import PAGE, REPORT, Record
 from egoboard.evaluation.report import Json, unscored
 from egoboard.evaluation.run import Evaluation
 from egoboard.evaluation.wording import HEADINGS, counts, figures
 from egoboard.text import printable
 
-LISTED_VOIDS, LISTED_FAILURES, LISTED_REASONS = 5, 12, 2
+LISTED_VOIDS, LISTED_FAILURES, LISTED_REASONS, LISTED_ERRORS = 5, 12, 2, 3
 
 
 def run_with_progress(evaluation: Evaluation, jobs: int | None, *, log: bool = True) -> Json:
@@ -44,12 +47,47 @@ def run_with_progress(evaluation: Evaluation, jobs: int | None, *, log: bool = T
         return evaluation.run(jobs=jobs, on_record=advance)
 
 
+@contextmanager
+def progress_bar(title: str) -> Iterator[Callable[[int], None]]:
+    """Call what it gives, with the total, as each piece of work is done."""
+    console = Console(stderr=True)
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn(), TimeElapsedColumn())
+    with Progress(*columns, console=console, disable=not console.is_terminal) as progress:
+        bar = progress.add_task(title, total=None)
+
+        def advance(total: int) -> None:
+            progress.update(bar, advance=1, total=total)
+            done = int(progress.tasks[0].completed)
+            if not console.is_terminal and 10 * done // total > 10 * (done - 1) // total:
+                console.out(f"{title}: {done}/{total}", highlight=False)
+
+        yield advance
+
+
+def print_diagnosis(report: Json) -> None:
+    console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
+    profile = report["diagnosis"]
+    levels = [f"{it['key']} {it['mean']:.2f}" for it in profile["levels"] if it["mean"] is not None]
+    if levels:
+        console.print(f"Diagnosis: {profile['score']:.2f} ({', '.join(levels)})")
+    if errors := profile["errors"][:LISTED_ERRORS]:
+        counted = (f"{it['title'].lower()} ({len(it['episodes'])})" for it in errors)
+        console.print(f"Commonest first errors: {', '.join(counted)}")
+    diagnoses = [task["diagnosis"] for task in report["tasks"] if task["diagnosis"]]
+    if partial := sum(it["basis"] == "trace" for it in diagnoses):
+        console.print(f"{partial} diagnosed from the trace alone. The report says what they lack.")
+
+
 def print_summary(report: Json, out_dir: Path) -> None:
     console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
     failed = [it for it in report["tasks"] if it["run_status"] == "COMPLETED"]
     failed = [task for task in failed if task["why_not_passed"]]
     for task in failed[:LISTED_FAILURES]:
         console.print(f"FAIL {task['task_id']}: {_brief(task['why_not_passed'])}")
+        if error := task["diagnosis"] and task["diagnosis"]["first_error"]:
+            console.print(
+                f"     First error, tick {error['tick']}: {title_of(error['kind']).lower()}"
+            )
     if len(failed) > LISTED_FAILURES:
         console.print(f"{len(failed) - LISTED_FAILURES} more failed. {PAGE} says why.")
 
@@ -59,6 +97,7 @@ def print_summary(report: Json, out_dir: Path) -> None:
     table.add_row("All", *figures(report), style="bold")
     console.print(table)
     console.print(counts(report))
+    print_diagnosis(report)
 
     voids = unscored(report["tasks"])
     for task in voids[:LISTED_VOIDS]:

@@ -111,6 +111,7 @@ class Options(BaseModel):
     max_ticks: int = Field(default=0, ge=0)
     frame_max_side: int = Field(default=512, ge=64, le=2048)
     rollouts: int | None = Field(default=None, ge=1, le=MOST_ROLLOUTS)
+    halt_on_patience: bool = False
     render: bool = True
     video: Literal["off", "failures", "all"] = "off"
     io_capture: Literal["auto", "off"] = "auto"
@@ -131,6 +132,7 @@ class Options(BaseModel):
             max_ticks=self.max_ticks or None,
             frame_cap=self.assistant.frame_cap,
             frame_max_side=suite.frame_side if suite else self.frame_max_side,
+            halt_on_patience=self.halt_on_patience,
         )
 
     @property

@@ -6,6 +6,9 @@ from importlib.resources import files
 
 from jinja2 import Environment, StrictUndefined
 
+from egobench.assistant.diagnosis.profile import cause_in_words, title_of
+from egobench.assistant.diagnosis.results import SIGHT_WORDS, Turn
+from egobench.assistant.replies import parse_reply
 from egoboard.evaluation.options import Options
 from egoboard.evaluation.records import Record
 from egoboard.evaluation.report import Json
@@ -21,11 +24,18 @@ class Exchange:
     new_frames: list[str] = field(default_factory=list)
     call: ModelCall | None = None
     turn: AssistantTurn | None = None
+    graded: Turn | None = None
     ticks: int = 1
     """How many ticks in a row went just like this."""
 
+    @property
+    def _verdict(self) -> object:
+        return self.graded and (self.graded.outcome, self.graded.error)
+
     def repeats(self, last: "Exchange") -> bool:
         if self.before or self.new_frames or last.before or not (self.turn and last.turn):
+            return False
+        if self._verdict != last._verdict:
             return False
         same_reply = (self.call and self.call.reply) == (last.call and last.call.reply)
         return same_reply and (self.turn.mode, self.turn.text) == (last.turn.mode, last.turn.text)
@@ -34,9 +44,11 @@ class Exchange:
 def exchanges(record: Record) -> list[Exchange]:
     done: list[Exchange] = []
     current, seen = Exchange(), set[str]()
+    diagnosis = record.result.diagnosis if record.result else None
+    graded = {turn.step: turn for turn in diagnosis.turns} if diagnosis else {}
     for event in record.events:
         if isinstance(event, AssistantTurn):
-            current.turn = event
+            current.turn, current.graded = event, graded.get(event.step)
             current.new_frames = [name for name in event.frames if name not in seen]
             seen.update(event.frames)
             if done and current.repeats(done[-1]):
@@ -68,4 +80,8 @@ def render_page(report: Json, records: Sequence[Record], options: Options) -> st
         figures=figures,
         counts=counts,
         exchanges=exchanges,
+        title_of=title_of,
+        cause_in_words=cause_in_words,
+        sight_words=SIGHT_WORDS,
+        parse_reply=parse_reply,
     )

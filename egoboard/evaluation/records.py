@@ -69,6 +69,8 @@ def why_failed(result: EpisodeResult) -> list[str]:
     reasons = [f"Not met: {goal.text}" for goal in result.distinct_goals if not goal.ok]
     if native.assistant_declared_done:
         return reasons or ["The Assistant said done too early"]
+    if result.stop_reason == "out_of_patience":
+        return [*reasons, f"The wearer ran out of patience after {result.ticks} ticks"]
     return [*reasons, f"The Assistant had not said done when its {result.ticks} ticks ran out"]
 
 

@@ -8,6 +8,8 @@ from statistics import fmean
 from typing import Any
 
 from egobench.assistant import PROTOCOL
+from egobench.assistant.diagnosis import Diagnosis
+from egobench.assistant.diagnosis.profile import Digest, profile_of
 from egobench.assistant.validity import CHECKS, Check, failed_check
 from egoboard.evaluation.options import Options
 from egoboard.evaluation.records import RECORD, SYSTEM_PROMPT, Record
@@ -79,6 +81,7 @@ def task_report(task: Task, record: Record, folder: Path, options: Options) -> J
         },
         "goals": [goal.model_dump() for goal in result.goals] if result else [],
         "why_not_passed": record.reasons,
+        "diagnosis": diagnosis_entry(record),
         "counters": {
             "n_ticks": result.ticks if result else None,
             "stop_reason": result.stop_reason if result else None,
@@ -128,9 +131,24 @@ def suite_report(tasks: Sequence[Json], manifest: Path, options: Options) -> Jso
         | {"adjudication_status_counts": {"PENDING": len(tasks)}, "reason": NEEDS_REVIEWERS},
         "categories": _grouped(tasks, "assigned_category"),
         "scenarios": _grouped(tasks, "scenario"),
+        "diagnosis": diagnosis_profile(tasks),
         "video": {"status_counts": dict(videos), "created": videos["CREATED"], "failed": 0},
         "tasks": list(tasks),
     }
+
+
+def diagnosis_entry(record: Record) -> Json | None:
+    diagnosis = record.result.diagnosis if record.result else None
+    return diagnosis.model_dump(mode="json") if diagnosis else None
+
+
+def diagnosis_profile(tasks: Sequence[Json]) -> Json:
+    digests = {
+        task["task_id"]: Digest.of(Diagnosis.model_validate(task["diagnosis"]))
+        for task in tasks
+        if task["diagnosis"]
+    }
+    return profile_of(digests).model_dump(mode="json")
 
 
 def unscored(tasks: Sequence[Json]) -> list[Json]:

@@ -60,7 +60,7 @@ class Evaluation:
         self.stopped_early = False
         self._options, self._agent, self._warn = options, agent, warn
         earlier = self._earlier_digests(resume=resume)
-        self.tasks = _tasks(options, warn)
+        self.tasks = tasks_of(options, warn)
         has_endpoint = options.assistant_control == "model" and not agent
         self._assistant = options.assistant.endpoint("assistant") if has_endpoint else None
         self._human = options.human.endpoint("human") if options.chosen_human == "model" else None
@@ -223,7 +223,7 @@ class Evaluation:
         return episode_folder(self.out_dir, task.task_id)
 
 
-def _tasks(options: Options, warn: Warn) -> Sequence[AnyTask]:
+def tasks_of(options: Options, warn: Warn = lambda _: None) -> Sequence[AnyTask]:
     if not options.track.plays_taskpacks:
         return world_model.drawn_tasks(options)
     if options.suite:

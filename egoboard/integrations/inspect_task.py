@@ -129,6 +129,8 @@ async def _play(state: TaskState, setup: Setup) -> None:
         raise VoidEpisode(tick.outcome.message)
     assert tick.outcome
     state.store.set("result", summary(tick.outcome))
+    if diagnosis := tick.outcome.diagnosis:
+        state.store.set("diagnosis", diagnosis.model_dump(mode="json"))
 
 
 def _messages(request: ChatRequest) -> list[model.ChatMessage]:

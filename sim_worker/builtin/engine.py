@@ -6,12 +6,14 @@ from pathlib import Path
 from typing import cast
 
 from egobench.assistant.baselines import Baseline, Policy, baseline
+from egobench.assistant.diagnosis import Diagnosis
 from egobench.assistant.episode import Ending, Episode
 from egobench.assistant.factory import check_players, make_episode
 from egobench.assistant.validity import CHECKS, Void
 from egobench.chat import ChatModel, EndpointError
 from egoworld import FPS, GraphicsError
 from egoworld.words import describe
+from sim_worker.builtin.diagnosing import Onlooker
 from sim_worker.builtin.film import Film
 from sim_worker.messages import EpisodeJob, EpisodeResult, Event, Failure, Video
 from sim_worker.video import Recorder, VideoError
@@ -54,22 +56,25 @@ def play(
                 on_event, on_frame if render else None, recorder if render and video else None
             )
             film.show(episode.body.start)
-            film.add(last := episode.reset())
+            onlooker = Onlooker(job.settings)
+            film.add(last := onlooker.follow(episode, episode.reset()))
             while last.update:
                 # In halves, so that a viewer hears the words while a model Human thinks.
                 film.add(episode.speak(policy(episode)))
-                film.add(last := episode.respond())
+                film.add(last := onlooker.follow(episode, episode.respond()))
             if last.void:
                 return failure_of(last.void)
             assert last.ending
-            return result_of(pack, last.ending, recorder.finish())
+            return result_of(pack, last.ending, recorder.finish(), onlooker.diagnosis())
     except EndpointError as error:
         return Failure(fault="endpoint", message=str(error)[:LONGEST_MESSAGE])
     except (InputError, GraphicsError, VideoError) as error:
         return Failure(fault="platform", message=str(error)[:LONGEST_MESSAGE])
 
 
-def result_of(pack: TaskPack, ending: Ending, video: Video | None = None) -> EpisodeResult:
+def result_of(
+    pack: TaskPack, ending: Ending, video: Video | None = None, diagnosis: Diagnosis | None = None
+) -> EpisodeResult:
     world = pack.world
     return EpisodeResult(
         native=ending.native,
@@ -82,6 +87,7 @@ def result_of(pack: TaskPack, ending: Ending, video: Video | None = None) -> Epi
             key: describe(pack, key) for key in (*world.fixtures, *world.containers, *world.objects)
         },
         video=video,
+        diagnosis=diagnosis,
     )
 
 

@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from copy import deepcopy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import cast
+from typing import Literal, cast
 
 from egobench.assistant.baselines import Baseline, baseline
+from egobench.assistant.diagnosis import Diagnosis
+from egobench.assistant.diagnosis.rewards import Rewards
 from egobench.assistant.episode import Transition
 from egobench.assistant.factory import make_episode
 from egobench.assistant.oracle import oracle_reply
@@ -14,6 +16,7 @@ from egobench.assistant.settings import EpisodeSettings, HumanPolicy
 from egobench.chat import ChatReply, ChatRequest
 from egoworld import FPS
 from sim_worker.builtin import failure_of, result_of
+from sim_worker.builtin.diagnosing import Onlooker
 from sim_worker.builtin.film import Film
 from sim_worker.messages import EpisodeJob, EpisodeResult, Event, Failure, Video
 from sim_worker.video import Recorder
@@ -31,6 +34,8 @@ class Setup:
     human: HumanPolicy = "literal"
     render: bool = True
     labels_dir: Path | None = None
+    diagnosis: Literal["result", "rewards", "off"] = "result"
+    """The result has the diagnosis, or each tick has its rewards, or neither."""
 
     @classmethod
     def of(cls, job: EpisodeJob, *, render: bool, labels_dir: Path | None) -> "Setup":
@@ -53,6 +58,8 @@ class Tick:
     outcome: EpisodeResult | Failure | None = None
     picture: bytes | None = None
     """A JPEG for the live view, from a track that draws one anyway."""
+    returns: Rewards | None = None
+    """All that each level has earned so far, if the setup asks for rewards."""
 
 
 class HumanCall(Exception):
@@ -85,6 +92,7 @@ class Playthrough:
         self._setup = setup
         self._human = _HumanReplies() if setup.human == "model" else None
         self._policy = baseline(setup.baseline) if setup.baseline else None
+        self._onlooker = None if setup.diagnosis == "off" else Onlooker(setup.settings)
         self._transitions: list[Transition] = []
         self._episode = make_episode(
             setup.pack,
@@ -111,6 +119,10 @@ class Playthrough:
     def oracle_reply(self) -> str:
         return oracle_reply(self._episode)
 
+    def diagnosis(self) -> Diagnosis | None:
+        """Of the ticks so far."""
+        return self._onlooker.diagnosis() if self._onlooker else None
+
     def film(self, out_dir: Path) -> Video | None:
         """Write the video of all that has happened."""
         with Recorder(out_dir, fps=FPS) as recorder:
@@ -125,11 +137,20 @@ class Playthrough:
         self._episode.close()
 
     def _tick(self, transition: Transition) -> Tick:
+        if self._onlooker is None:
+            return self._after(transition)
+        tick = self._after(self._onlooker.follow(self._episode, transition))
+        diagnoser = self._onlooker.diagnoser if self._setup.diagnosis == "rewards" else None
+        return replace(tick, returns=diagnoser.returns()) if diagnoser else tick
+
+    def _after(self, transition: Transition) -> Tick:
         self._transitions.append(transition)
         if transition.void:
             return Tick(transition.events, outcome=failure_of(transition.void))
         if transition.ending:
-            return Tick(transition.events, outcome=result_of(self._setup.pack, transition.ending))
+            diagnosis = self.diagnosis() if self._setup.diagnosis == "result" else None
+            result = result_of(self._setup.pack, transition.ending, diagnosis=diagnosis)
+            return Tick(transition.events, outcome=result)
         if self._policy:
             return Tick(transition.events)
         request = self._episode.request()

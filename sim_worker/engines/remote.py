@@ -4,6 +4,7 @@ import weakref
 from pathlib import Path
 from typing import Any, Self
 
+from egobench.assistant.diagnosis import Diagnosis
 from egobench.chat import ChatModel
 from sim_worker.engines.playthrough import HumanCall, Tick
 from sim_worker.engines.pool import EngineCrashed, EnginePool, EngineProcess, shared_pool
@@ -43,6 +44,10 @@ class RemotePlaythrough:
 
     def oracle_reply(self) -> str:
         return str(self._call("oracle_reply"))
+
+    def diagnosis(self) -> Diagnosis | None:
+        diagnosis: Diagnosis | None = self._call("diagnosis")
+        return diagnosis
 
     def film(self, out_dir: Path) -> Video | None:
         video: Video | None = self._call("film", out_dir)

@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from egobench.assistant.diagnosis.results import Diagnosis
 from egobench.assistant.events import HumanAction
 from egobench.assistant.outcome import GoalResult, NativeOutcome
 from egobench.message import ArtifactName, Message
@@ -48,6 +49,8 @@ class EpisodeResult(Message):
     """InteractiveWorld could not confirm that the Human did what the Assistant said."""
     amended: tuple[HumanAction, ...] = ()
     """Steps already sent, with what the engine learned only at the end."""
+    diagnosis: Diagnosis | None = None
+    """It gives the native result away. The server works out any that is missing."""
 
     @property
     def native_scores(self) -> dict[str, float]:

@@ -3,7 +3,7 @@
 from egobench.assistant.diagnosis.chain import Chain, Tick
 from egobench.assistant.diagnosis.forks import Checkpoint, Past
 from egobench.assistant.diagnosis.guiding import GuidedChain
-from egobench.assistant.diagnosis.results import LEVELS, Diagnosis
+from egobench.assistant.diagnosis.results import LEVELS, Diagnosis, Error
 from egobench.assistant.diagnosis.rewards import Rewards, turn_rewards
 from egobench.assistant.diagnosis.sightings import Sightings
 from egobench.assistant.diagnosis.standing import standing_of
@@ -70,6 +70,9 @@ class Diagnoser:
             chain.end(passed=self._passed, said_done=episode.ending.native.assistant_declared_done)
         elif not (self._replays or episode.over):
             self._checkpoints.append(Checkpoint(episode))
+
+    def errors(self) -> list[Error]:
+        return [link.error for link in self._chain.links if link.error]
 
     def rewards(self) -> list[Rewards]:
         """For each turn so far. Those of a reply that the wearer is still acting on may change."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from egobench.assistant.diagnosis.chain import Chain, Link, Tick, command_of
 from egobench.assistant.diagnosis.moves import PUTTING_DOWN, Move, Moves
 from egobench.assistant.diagnosis.results import PASS, DecidingFact
-from egobench.assistant.diagnosis.sightings import SHOWING, Sightings
+from egobench.assistant.diagnosis.sightings import SHOWING, Sightings, things_of
 from egobench.assistant.diagnosis.standing import Standing
 from egobench.assistant.events import HumanAction, HumanSpeech
 from egobench.assistant.oracle.plan import PLACING, PlannedCommand, in_hand_for
@@ -27,11 +27,16 @@ class _OpenSlip:
     slip: Slip
     action: HumanAction
     tick: int
-    charged: bool = False
+    settled: bool = False
+    """The Assistant has set about it, or has been charged with ignoring it."""
 
     def concerns(self, command: Command) -> bool:
-        keys = {*self.slip.meant.keys, *self.slip.does.keys}
-        return not keys.isdisjoint(command.keys[:1])
+        meant, does = self.slip.meant, self.slip.does
+        is_skip = meant.family not in ("pick", *PLACING)
+        if is_skip and command.family not in SHOWING and command.gist != meant.gist:
+            return command.family == "pick" and command.keys[0] == in_hand_for(meant)
+        keys = {*meant.keys, *does.keys}
+        return not keys.isdisjoint(things_of(command))
 
 
 @dataclass(frozen=True)
@@ -105,7 +110,7 @@ class GuidedChain(Chain):
             return
         thing = self._moves.held if command.family in PUTTING_DOWN else None
         move = self._moves.judge(command, tick.before, tick.after)
-        pick = self._pick if thing else None
+        pick = self._pick if thing or (command.family != "pick" and in_hand_for(command)) else None
         if command.family == "pick":
             self._pick = _Doubt(job, action, move.serves)
         self._doubts.pop(thing or next(iter(command.keys), ""), None)
@@ -146,6 +151,7 @@ class GuidedChain(Chain):
             if job.tick <= open_slip.tick:
                 continue
             if open_slip.concerns(command) and command.family not in SHOWING:
+                open_slip.settled |= command.family == "pick"
                 job.credit("L2", "Takes in the wearer's slip", open_slip.action.step, action.step)
             elif moves_on and not any(it.concerns(command) for it in self._slips):
                 self._ignores(open_slip, job, action.step)
@@ -172,7 +178,10 @@ class GuidedChain(Chain):
         job, action = made.link, made.action
         lost = tick.after.broken or (move.lost and f"No longer true: {move.lost}")
         why = f"{action.text}. {lost}" if lost else action.text
-        if open_slip := next((it for it in self._slips if it.concerns(command)), None):
+        # Words that would have been right but for a slip go wrong on other things too.
+        unheeded = (it for it in self._slips if not it.settled and it.tick < job.tick)
+        concerned = (it for it in self._slips if it.concerns(command))
+        if open_slip := next(concerned, None) or next(unheeded, None):
             first_chance = self.links[min(open_slip.tick + 1, len(self.links) - 1)]
             self._ignores(open_slip, max(job, first_chance, key=lambda it: it.tick), action.step)
         elif self._repeats_the_last_words(job):
@@ -186,7 +195,9 @@ class GuidedChain(Chain):
             chooser = pick if pick and not pick.serves and not move.serves else made
             kind = "breaks_rule" if tick.after.broken else move.effect
             steps = (chooser.action.step, action.step)
-            self._wrong_choice(chooser.link, kind, why, steps, command.keys[:1], tick.before, move)
+            self._wrong_choice(
+                chooser.link, kind, why, steps, things_of(command), tick.before, move
+            )
 
     def _wrong_choice(
         self,
@@ -219,13 +230,13 @@ class GuidedChain(Chain):
             return None
         moves = (step for step in standing.pending if step.command.family not in SHOWING)
         right = right or next(moves, None)
-        keys = (*things, *(right.command.keys[:1] if right else ()))
+        keys = (*things, *(things_of(right.command) if right else ()))
         return self.sightings.deciding(keys, right, link.tick)
 
     def _ignores(self, open_slip: _OpenSlip, link: Link, *steps: int) -> None:
-        if open_slip.charged and link.reply.mode != "done":
+        if open_slip.settled and link.reply.mode != "done":
             return
-        open_slip.charged = True
+        open_slip.settled = True
         meant = narrate(self.pack, open_slip.slip.meant)
         why = f"The wearer slipped. Meant: {meant}. Did: {open_slip.action.text}"
         fact = None

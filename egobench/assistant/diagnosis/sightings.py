@@ -5,9 +5,10 @@ from collections.abc import Collection, Iterable, Sequence
 from egobench.assistant.diagnosis.results import DecidingFact, Sight
 from egobench.assistant.episode import Episode
 from egobench.assistant.frames import FrameRef, key_frames
-from egobench.assistant.oracle.plan import PlannedCommand
+from egobench.assistant.oracle.plan import PlannedCommand, in_hand_for
 from egoworld import Clip
 from egoworld.sight import Sight as View
+from taskpacks import Command
 from taskpacks.schema.story import RequiredEvidence
 
 SHOWING = ("look_at", "look_around", "look_scan", "navigate_to", "open")
@@ -29,6 +30,11 @@ class Sightings:
             for fact in pack.story.evidence
             if fact.source_index is not None and fact.channel in ("prologue", "live")
         ]
+        self._handled_kinds = {
+            thing.cat
+            for command in pack.interaction.oracle_commands
+            if (thing := pack.world.entities.get(in_hand_for(command) or ""))
+        }
         self._clips: dict[int, Clip] = {}
         self._requests: list[tuple[FrameRef, ...]] = []
         """The frames of each tick's request."""
@@ -72,11 +78,11 @@ class Sightings:
         A shorter way than the oracle's is no fault. So only the thing itself must have been
         shown, or, where no fact is about it, any one of the facts that lead up to the move.
         """
-        looks = self._looks(pending[: pending.index(move)])
+        looks = (it for it in pending[: pending.index(move)] if it.command.family in SHOWING)
         skipped = [fact for step in looks for fact in self._facts_of(step)]
         if not skipped:
             return None
-        keys = move.command.keys[:1]
+        keys = things_of(move.command)
         facts = [it for it in self._before(move) if it.channel == "live"]
         own = [(fact, names) for fact in facts if (names := self._about(fact, keys))]
         if own:
@@ -100,8 +106,10 @@ class Sightings:
         if self._watching:
             facts = [it for index, it in self._facts if index < self._actions_by[tick]]
         named = [(fact, names) for fact in facts if (names := self._about(fact, keys))]
+        papers = [(fact, names) for fact in facts if (names := self._papers_in(fact))]
+        weighed = [*papers, *named] if named else [(fact, _names(fact)) for fact in facts]
         worst: DecidingFact | None = None
-        for fact, names in reversed(named or [(fact, _names(fact)) for fact in facts]):
+        for fact, names in reversed(weighed):
             sight = self._sight(fact, names, tick)
             if worst is None or _WORST_FIRST.index(sight) < _WORST_FIRST.index(worst.sight):
                 worst = DecidingFact(sight=sight, statement=fact.statement)
@@ -140,6 +148,12 @@ class Sightings:
     def _about(self, fact: RequiredEvidence, keys: Collection[str]) -> list[str]:
         return [name for name in _names(fact) if self._owner(name) in keys]
 
+    def _papers_in(self, fact: RequiredEvidence) -> list[str]:
+        """Print on what is only there to be read, such as a list, and so bears on any choice."""
+        things = self._pack.world.entities
+        owners = ((name, things.get(self._owner(name))) for name in fact.read)
+        return [name for name, owner in owners if owner and owner.cat not in self._handled_kinds]
+
     def _owner(self, name: str) -> str:
         label = self._pack.world.labels.get(name)
         return label.mount.on if label else name
@@ -176,6 +190,12 @@ class Sightings:
             else:
                 self._shows[key] = owner in self._things and name in view.legible_labels([owner])
         return self._shows[key]
+
+
+def things_of(command: Command) -> tuple[str, ...]:
+    """What had to be chosen for it, but for where a thing goes."""
+    held = in_hand_for(command)
+    return tuple(dict.fromkeys((*command.keys[:1], *((held,) if held else ()))))
 
 
 def _names(fact: RequiredEvidence) -> list[str]:

@@ -36,6 +36,9 @@ class WatchChain(Chain):
                 self._charge(link, "false_alarm", "No mistake was about to happen")
                 return
             self._warning = link
+            # A remark of the wearer's own takes the tick on which they would have asked.
+            if not (tick.actions or tick.after.busy or verdict):
+                self._charge(link, "vague", "The wearer had nothing to act on")
         if self.job and verdict != "missed":
             self.job.actions += tick.actions
         if window and verdict == "missed":

@@ -134,8 +134,10 @@ def ignores_a_slip(game, draft, dice):
     tick = episode.tick
     if believed.over or (reply == SILENT and episode.human.busy and not episode.world.held):
         return None
+    heedful = deepcopy(game).have_done(Oracle()(episode)).episode
     game.have_done(reply)
-    return game, tick
+    # Words such as "the third box from the left" may happen to put the slip right.
+    return (game, tick) if episode.world.history != heedful.world.history else None
 
 
 def stalls(game, draft, dice):
@@ -262,7 +264,10 @@ class Trial:
             slips = a_slip_for(self.pack, dice)
             forks = self._play(slips)[1] if slips else []
         for fork in dice.shuffled(forks):
-            if planted := FLAWS[name].plant(deepcopy(fork), self.draft, dice):
+            game = deepcopy(fork)
+            if name != "ignores a slip":  # which would be a second flaw
+                game.episode.quirks.slips_to_come.clear()
+            if planted := FLAWS[name].plant(game, self.draft, dice):
                 game, tick = planted if isinstance(planted, tuple) else (planted, fork.episode.tick)
                 return game.finish(), tick
         return None

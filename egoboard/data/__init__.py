@@ -1,0 +1,1 @@
+"""Training data, as `datasets.load_dataset` opens it. See docs/diagnosis.md."""

@@ -1,0 +1,25 @@
+"""A small seeded sample of `python -m benchmarks.diagnosis flaws`."""
+
+import pytest
+
+from egobench.assistant.scenarios import HOME, HOME_HARD
+from tests.egobench.assistant.diagnosis.flaws import FLAWS, Trial, is_found
+
+SAMPLE = [
+    (HOME, "best-buy", ("undoes a goal", "ignores a slip", "stalls", "is vague", "loops")),
+    (HOME, "used-knife", ("misses a mistake", "raises a false alarm", "stops early")),
+    (HOME_HARD, "allergy-aisle", ("never looks",)),
+]
+
+
+def test_the_sample_has_every_flaw():
+    assert {name for *_, names in SAMPLE for name in names} == set(FLAWS)
+
+
+@pytest.mark.parametrize(("suite", "scenario", "names"), SAMPLE, ids=[it[1] for it in SAMPLE])
+def test_the_oracle_has_no_error_and_a_planted_flaw_is_found(suite, scenario, names):
+    trial = Trial(suite.scenario(scenario).draft(0, 0))
+    assert trial.oracle.diagnoser.diagnosis().first_error is None
+    for name in names:
+        game, tick = trial.plant(name)
+        assert is_found(game.diagnoser.diagnosis(forks=False), name, tick), name
