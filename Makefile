@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: run install test test-exhaustive test-cluster test-extras test-install lint lock
+.PHONY: run install test test-exhaustive test-cluster test-extras test-training test-install lint lock
 
 ## Start Egoboard. Pass flags as in `make run ARGS="--port 9000"`.
 run: $(INSTALLED)
@@ -32,8 +32,15 @@ test-cluster: $(INSTALLED)
 test-extras: $(INSTALLED)
 	sh scripts/system-packages graphics
 	$(PYTHON) -m venv .venv/extras
-	.venv/extras/bin/python -m pip install --quiet -e '.[dev,inspect,openenv]'
+	.venv/extras/bin/python -m pip install --quiet -e '.[dev,data,inspect,openenv]'
 	.venv/extras/bin/pytest -m extras tests/egoboard $(ARGS)
+
+## TRL's trainers on the exports, with SmolVLM-256M. It downloads PyTorch and the model.
+test-training: $(INSTALLED)
+	sh scripts/system-packages graphics
+	$(PYTHON) -m venv .venv/training
+	.venv/training/bin/python -m pip install --quiet -e '.[dev,data]' 'trl>=1.21' peft num2words
+	.venv/training/bin/pytest -m training tests/egoboard/data $(ARGS)
 
 ## Installs outside the checkout, and runs the main job there. FROM=git installs the last commit.
 test-install: $(INSTALLED)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from egobench.assistant import PROTOCOL
+from egobench.assistant.baselines import Policy
 from egobench.assistant.diagnosis import Diagnoser
 from egobench.assistant.diagnosis.recorded import replay
 from egobench.assistant.episode import Episode
@@ -15,7 +16,7 @@ from egobench.assistant.scenarios.authoring import Rng
 from egobench.assistant.settings import EpisodeSettings
 from egobench.assistant.thinning import IMAGE_LIMIT
 from egoboard.data.format import ExportRequest
-from egoboard.data.mistakes import mistaken_reply
+from egoboard.data.mistakes import UNHELPFUL, mistaken_reply
 from egoboard.draws import level_index
 from egoboard.evaluation.stored import StoredEpisode, stored_episodes
 from egoboard.evaluation.tasks import Task
@@ -25,7 +26,6 @@ ONLY_OURS = (
     f"Only Egoboard's generated suites can be exported, by name: {', '.join(SUITES)}. A folder or "
     "a TaskPack may hold a hidden suite's tasks or InteractiveWorld's, which never are"
 )
-TRIES = 4
 SIDES = range(64, 2049)
 
 
@@ -79,13 +79,14 @@ class Drawn:
         spoken = [n for n, it in enumerate(clean.replies) if parse_reply(it).mode == "speech"]
         if not spoken or dice.below(1000) >= 1000 * self.mistakes:
             return clean
-        if to_a_pass and task.pack.family == "WATCH":
-            return clean  # any mistake loses it
-        tries = (self._play(task, clean.replies[: dice.pick(spoken)], dice) for _ in range(TRIES))
-        return next((it for it in tries if it.passed or not to_a_pass), clean)
+        first = clean.replies[: dice.pick(spoken)]
+        flawed = self._play(task, first, lambda episode: mistaken_reply(episode, dice))
+        if to_a_pass and not flawed.passed:
+            flawed = self._play(task, first, lambda episode: dice.pick(UNHELPFUL))
+        return clean if to_a_pass and not flawed.passed else flawed
 
-    def _play(self, task: Task, first: Sequence[str], dice: Rng | None) -> Played:
-        """These replies, then with `dice` a mistake, and then the oracle's."""
+    def _play(self, task: Task, first: Sequence[str], mistake: Policy | None) -> Played:
+        """These replies, then any mistake, and then the oracle's."""
         episode = make_episode(task.pack, self.settings, render=False)
         episode.reset()
         diagnoser, oracle, replies = Diagnoser(episode), Oracle(), list[str]()
@@ -97,8 +98,8 @@ class Drawn:
 
         for reply in first:
             say(reply)
-        if dice:
-            say(mistaken_reply(episode, dice))
+        if mistake:
+            say(mistake(episode))
             while episode.human.busy and not episode.over:
                 say(SILENT)
         planted = range(len(first), episode.tick)

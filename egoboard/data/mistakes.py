@@ -7,7 +7,7 @@ from egobench.assistant.replies import SILENT, SPEAK, WARN
 from egobench.assistant.scenarios.authoring import Rng
 from taskpacks import Command
 
-_UNHELPFUL = (
+UNHELPFUL = (
     SILENT,
     f"{SPEAK}Pick up the right one and put it where it belongs.",
     f"{SPEAK}Carry on with the next step.",
@@ -21,7 +21,7 @@ def mistaken_reply(episode: Episode, dice: Rng) -> str:
     plan, things = Plan(episode), episode.world.things()
     move = next((it.command for it in plan.pending if it.command.family in PLACING), None)
     if move is None or episode.world.held or not dice.below(4):
-        return dice.pick(_UNHELPFUL)
+        return dice.pick(UNHELPFUL)
     right, place = things[move.keys[0]], move.keys[1]
     puts = [it.command for it in plan.steps if it.command.family in PLACING]
     wrong = [
@@ -32,4 +32,4 @@ def mistaken_reply(episode: Episode, dice: Rng) -> str:
     ]
     wrong += [Command(it.verb, (right.key, it.keys[1])) for it in puts if it.keys[1] != place]
     words = instructions(dice.pick(wrong), things, blind=episode.body.blind) if wrong else iter(())
-    return next((SPEAK + say for say in words), dice.pick(_UNHELPFUL))
+    return next((SPEAK + say for say in words), dice.pick(UNHELPFUL))
