@@ -53,9 +53,9 @@ class Stopwatch:
     def watch(self, owner: Any, method: str, name: str) -> None:
         original = getattr(owner, method)
 
-        def timed(*args: Any) -> Any:
+        def timed(*args: Any, **options: Any) -> Any:
             with self.timing(name):
-                return original(*args)
+                return original(*args, **options)
 
         setattr(owner, method, timed)
 
