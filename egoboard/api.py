@@ -31,16 +31,18 @@ class Interval(NamedTuple):
 
 @dataclass(frozen=True)
 class EvaluationReport:
-    """An evaluation's native scores. Void tasks are left out of the rates."""
+    """An evaluation's native scores. A void task counts as failed, as on a board."""
 
-    pass_rate: float | None
-    """The share of scored tasks that passed strictly. None if no task was scored."""
+    pass_rate: float
+    """The share of tasks that passed strictly."""
     interval: Interval | None
-    """Its 95% interval, with scenarios as clusters. None too in a folder from 0.1.0."""
-    completion: float | None
+    """Its 95% interval, with scenarios as clusters. None in a folder from 0.1.0."""
+    completion: float
     """The mean share of goals that held at the end."""
     void: int
     """How many tasks have no score."""
+    scored_pass_rate: float | None
+    """InteractiveWorld's figure, which leaves those out. None if no task was scored."""
     protocol: int
     """Scores compare only within one protocol version."""
     output_dir: Path
@@ -106,14 +108,14 @@ def evaluate(
             f"{report.void} of {len(report.tasks)} tasks have no score. {first['task_id']}: "
             f"{first['error']}. Finished episodes are kept in {folder}: resume=True plays the rest"
         )
-        if evaluation.stopped_early or report.pass_rate is None:
+        if evaluation.stopped_early or report.void == len(report.tasks):
             raise EvaluationFailed(problem) from evaluation.agent_error
         warnings.warn(problem, RuntimeWarning, stacklevel=2)
     return report
 
 
 def read_report(output_dir: AnyPath) -> EvaluationReport:
-    """Open a finished evaluation.
+    """Open a finished evaluation of an Assistant.
 
     Args:
         output_dir: The folder that `evaluate` wrote, in this version or an earlier one.
@@ -130,16 +132,17 @@ def read_report(output_dir: AnyPath) -> EvaluationReport:
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from None
     except (ValueError, KeyError, TypeError):
-        raise InputError(f"{path}: is not an evaluation's report") from None
+        raise InputError(f"{path}: is not the report of an Assistant's evaluation") from None
 
 
 def _report(report: dict[str, Any], folder: Path) -> EvaluationReport:
-    native = report["native_taskpack"]
+    native, total = report["native_taskpack"], report["task_count"]
     return EvaluationReport(
-        pass_rate=native["strict_pass_rate"],
+        pass_rate=native["passed_tasks"] / total,
         interval=Interval(**native["interval"]) if native.get("interval") else None,
-        completion=native["mean_completion_score"],
-        void=report["task_count"] - native["scored_tasks"],
+        completion=(native["mean_completion_score"] or 0) * native["scored_tasks"] / total,
+        void=total - native["scored_tasks"],
+        scored_pass_rate=native["strict_pass_rate"],
         protocol=report.get("protocol", 1),
         output_dir=folder,
         tasks=report["tasks"],

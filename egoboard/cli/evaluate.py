@@ -147,7 +147,7 @@ def evaluate(
     pass_rate = (
         report["world_model"]["success_rate"]
         if is_world_model
-        else report["native_taskpack"]["strict_pass_rate"]
+        else report["native_taskpack"]["pass_rate"]
     )
     if min_pass_rate is not None and pass_rate < min_pass_rate:
         print_error(f"The pass rate, {pass_rate:.4g}, is below --min-pass-rate {min_pass_rate:g}.")

@@ -53,7 +53,7 @@ def import_agent(reference: str) -> Agent:
 
 def name_of(agent: Agent) -> str:
     named: Any = agent if hasattr(agent, "__qualname__") else type(agent)
-    return f"{named.__module__}:{named.__qualname__}"
+    return f"{named.__module__}:{named.__qualname__}".removeprefix("__main__:")
 
 
 def is_async(agent: Agent) -> bool:

@@ -12,7 +12,7 @@ from egobench.assistant.diagnosis.profile import title_of
 from egoboard.evaluation.records import PAGE, REPORT, Record
 from egoboard.evaluation.report import Json, unscored
 from egoboard.evaluation.run import Evaluation
-from egoboard.evaluation.wording import HEADINGS, counts, figures
+from egoboard.evaluation.wording import HEADINGS, counts, figures, void_note
 from egoboard.text import printable
 
 LISTED_VOIDS, LISTED_FAILURES, LISTED_REASONS, LISTED_ERRORS = 5, 12, 2, 3
@@ -103,7 +103,7 @@ def print_summary(report: Json, out_dir: Path) -> None:
     for task in voids[:LISTED_VOIDS]:
         console.print(printable(f"{task['run_status']} {task['task_id']}: {task['error']}"))
     if voids:
-        console.print(f"{len(voids)} not scored. --resume plays them again.")
+        console.print(void_note(report))
     if unfair := [task["task_id"] for task in report["tasks"] if task["unfair"]]:
         console.print(
             f"Counted, but not fair on this engine: {', '.join(unfair)}. The report says why."

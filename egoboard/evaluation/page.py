@@ -12,7 +12,7 @@ from egobench.assistant.replies import parse_reply
 from egoboard.evaluation.options import Options
 from egoboard.evaluation.records import Record
 from egoboard.evaluation.report import Json
-from egoboard.evaluation.wording import HEADINGS, counts, figures
+from egoboard.evaluation.wording import HEADINGS, counts, figures, void_note
 from sim_worker.messages import AssistantTurn, Event, ModelCall, Note
 
 
@@ -79,6 +79,7 @@ def render_page(report: Json, records: Sequence[Record], options: Options) -> st
         headings=HEADINGS,
         figures=figures,
         counts=counts,
+        void_note=void_note,
         exchanges=exchanges,
         title_of=title_of,
         cause_in_words=cause_in_words,

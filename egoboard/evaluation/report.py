@@ -124,8 +124,7 @@ def suite_report(tasks: Sequence[Json], manifest: Path, options: Options) -> Jso
         "status_reason": ONLY_THE_RUBRIC if complete else "Some tasks have no score",
         "task_count": len(tasks),
         "run_status_counts": dict(statuses),
-        "native_taskpack": _rates(tasks, "native_taskpack_outcome")
-        | {"interval": _interval(tasks)},
+        "native_taskpack": _rates(tasks, "native_taskpack_outcome") | _headline(tasks),
         "counters": {name: sum(task["counters"][name] for task in tasks) for name in COUNTED},
         "release_rubric": _rates(tasks, "release_rubric_outcome")
         | {"adjudication_status_counts": {"PENDING": len(tasks)}, "reason": NEEDS_REVIEWERS},
@@ -200,7 +199,7 @@ def _transcript(record: Record) -> list[Json]:
 
 
 def _rates(tasks: Sequence[Json], field: str) -> Json:
-    """Void tasks are left out, and not counted as zero."""
+    """InteractiveWorld's figures, which leave void tasks out."""
     scored = [task[field] for task in tasks if task[field]["status"] == "SCORED"]
     passed = sum(outcome["strict_success"] for outcome in scored)
     completions = [outcome["completion_score"] for outcome in scored]
@@ -213,12 +212,15 @@ def _rates(tasks: Sequence[Json], field: str) -> Json:
     }
 
 
-def _interval(tasks: Sequence[Json], cluster: str = "scenario") -> Json | None:
-    """The pass rate's 95% interval. Tasks of one scenario are alike, and count as a cluster."""
-    scored = [task for task in tasks if task["run_status"] == "COMPLETED"]
-    passes = [task["native_taskpack_outcome"]["strict_success"] for task in scored]
-    clusters = [task[cluster] for task in scored]
-    return asdict(mean_interval(passes, clusters=clusters)) if scored else None
+def _headline(tasks: Sequence[Json], cluster: str = "scenario") -> Json:
+    """A board's figures: a void task counts as failed, and a scenario's tasks as one cluster."""
+    outcomes = [task["native_taskpack_outcome"] for task in tasks]
+    passes = [bool(outcome["strict_success"]) for outcome in outcomes]
+    return {
+        "pass_rate": fmean(passes),
+        "interval": asdict(mean_interval(passes, clusters=[task[cluster] for task in tasks])),
+        "completion": fmean(outcome["completion_score"] or 0 for outcome in outcomes),
+    }
 
 
 def _grouped(tasks: Sequence[Json], field: str) -> Json:
@@ -231,7 +233,8 @@ def _grouped(tasks: Sequence[Json], field: str) -> Json:
 
 
 def _group(tasks: Sequence[Json], cluster: str) -> Json:
-    row: Json = {"task_count": len(tasks), "native_interval": _interval(tasks, cluster)}
+    row: Json = {"task_count": len(tasks)}
+    row |= {f"native_{name}": value for name, value in _headline(tasks, cluster).items()}
     for prefix, field in (
         ("native", "native_taskpack_outcome"),
         ("release", "release_rubric_outcome"),

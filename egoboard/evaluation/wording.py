@@ -3,7 +3,7 @@
 from egoboard.evaluation.report import Json
 from egoboard.text import percent
 
-HEADINGS = ("Tasks", "Scored", "Strict pass", "95% interval", "Completion")
+HEADINGS = ("Tasks", "Void", "Strict pass", "95% interval", "Completion")
 
 
 def figures(row: Json) -> list[str]:
@@ -12,11 +12,21 @@ def figures(row: Json) -> list[str]:
     interval = rates["interval"]
     return [
         str(row["task_count"]),
-        str(rates["scored_tasks"]),
-        percent(rates["strict_pass_rate"]),
-        f"{percent(interval['low'])} to {percent(interval['high'])}" if interval else "-",
-        percent(rates["mean_completion_score"]),
+        str(row["task_count"] - rates["scored_tasks"]),
+        percent(rates["pass_rate"]),
+        f"{percent(interval['low'])} to {percent(interval['high'])}",
+        percent(rates["completion"]),
     ]
+
+
+def void_note(report: Json) -> str:
+    native = report["native_taskpack"]
+    scored, total = native["scored_tasks"], report["task_count"]
+    note = f"{total - scored} of {total} tasks are void, and count as failed, as on a board."
+    if scored:
+        rate = percent(native["strict_pass_rate"])
+        note += f" InteractiveWorld's figure, which leaves them out, is {rate}."
+    return f"{note} --resume plays them again."
 
 
 def counts(report: Json) -> str:

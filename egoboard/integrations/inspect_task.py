@@ -3,6 +3,7 @@
 from contextlib import closing
 from dataclasses import asdict
 from pathlib import Path
+from statistics import fmean
 
 from egobench.assistant import PROTOCOL
 from egobench.chat import ChatMessage, ChatRequest
@@ -40,10 +41,6 @@ except ModuleNotFoundError as error:
 Names = str | list[str] | None
 
 
-class VoidEpisode(Exception):
-    """A validity check failed, so the sample has no score."""
-
-
 @task
 def assistant(
     suite: str = "home",
@@ -64,7 +61,7 @@ def assistant(
         frames: Without them, the model gets no images.
 
     Returns:
-        The task, whose version is the protocol's. A void episode is a sample's error.
+        The task, whose version is the protocol's. A void episode counts as failed.
     """
     chosen = _listed(task_ids), _listed(categories)
     tasks = (
@@ -77,8 +74,6 @@ def assistant(
         solver=_wearer({each.task_id: each for each in tasks}, frames),
         scorer=strict_success(),
         config=model.GenerateConfig(temperature=0),
-        # A few voids are left out, as on a board. Many mean that something is wrong.
-        fail_on_error=max(3.0, len(tasks) / 10),
         version=PROTOCOL,
     )
 
@@ -126,11 +121,11 @@ async def _play(state: TaskState, setup: Setup) -> None:
                     failure = "" if event.ok else f" (failed: {event.code})"
                     transcript().info(event.text + failure, source="wearer")
     if isinstance(tick.outcome, Failure):
-        raise VoidEpisode(tick.outcome.message)
-    assert tick.outcome
-    state.store.set("result", summary(tick.outcome))
-    if diagnosis := tick.outcome.diagnosis:
-        state.store.set("diagnosis", diagnosis.model_dump(mode="json"))
+        state.store.set("void", tick.outcome.message)
+    elif tick.outcome:
+        state.store.set("result", summary(tick.outcome))
+        if diagnosis := tick.outcome.diagnosis:
+            state.store.set("diagnosis", diagnosis.model_dump(mode="json"))
 
 
 def _messages(request: ChatRequest) -> list[model.ChatMessage]:
@@ -158,12 +153,24 @@ def interval() -> Metric:
     return compute
 
 
-@scorer(metrics=[accuracy(), interval()])
+@metric
+def void() -> Metric:
+    """The share of episodes that have no score, through no fault of the model's."""
+
+    def compute(scores: list[SampleScore]) -> float:
+        return fmean("void" in (each.score.metadata or {}) for each in scores)
+
+    return compute
+
+
+@scorer(metrics=[accuracy(), interval(), void()])
 def strict_success() -> Scorer:
     """The native score. It reads the sample's store, so a log can be scored again."""
 
     async def score(state: TaskState, target: Target) -> Score:
         result = state.store.get("result")
+        if reason := state.store.get("void"):
+            return Score(value=INCORRECT, explanation=f"Void: {reason}", metadata={"void": reason})
         if result is None:
             return Score(value=INCORRECT, explanation="A limit of Inspect's ended the episode.")
         return Score(

@@ -59,8 +59,10 @@ def test_an_agent_that_raises_voids_that_episode_alone_and_resume_plays_it(evalu
 
     with pytest.warns(RuntimeWarning, match=r"1 of 4 .* KeyError: 'out of memory' \(test_api.py"):
         report = evaluate(agent)
-    assert (report.pass_rate, report.void) == (1, 1)
-    assert "Traceback" in (report.output_dir / "report.html").read_text()
+    assert (report.pass_rate, report.completion, report.void) == (0.75, 0.75, 1)
+    assert report.scored_pass_rate == 1 and report.interval.high < 1
+    page = (report.output_dir / "report.html").read_text()
+    assert "<b>75.0%</b>" in page and "leaves them out, is 100.0%" in page and "Traceback" in page
     assert (evaluate(agent, resume=True).void, len(episodes)) == (0, 5)
 
 

@@ -7,7 +7,9 @@ DOCUMENTED = {
     # docs/python.md
     "egoboard.evaluate": "",
     "egoboard.read_report": "",
-    "egoboard.EvaluationReport": "pass_rate interval completion void protocol output_dir tasks",
+    "egoboard.EvaluationReport": (
+        "pass_rate interval completion void scored_pass_rate protocol output_dir tasks"
+    ),
     "egoboard.Client": "() submit status wait runs boards leaderboard close __enter__",
     "egoboard.InputError": "",
     "egoboard.EvaluationFailed": "",

@@ -48,7 +48,7 @@ def test_it_plays_the_tasks_that_evaluate_does():
     ]
 
 
-def test_a_void_episode_is_an_error_and_no_failure(tmp_path):
+def test_a_void_episode_counts_as_failed_and_says_why(tmp_path):
     import inspect_ai
 
     from egoboard.integrations.inspect_task import assistant
@@ -56,4 +56,6 @@ def test_a_void_episode_is_an_error_and_no_failure(tmp_path):
     (path := tmp_path / "met.json").write_text(pack_text(goals=[("on", "red_mug", "counter")]))
     task = assistant(taskpack=str(path), frames=False)
     [log] = inspect_ai.eval(task, model="mockllm/model", log_dir=str(tmp_path), display="none")
-    assert "scene_setup_ok" in log.samples[0].error.message and not log.samples[0].scores
+    assert log.samples[0].scores["strict_success"].explanation.startswith("Void: scene_setup_ok")
+    metrics = log.results.scores[0].metrics
+    assert (metrics["accuracy"].value, metrics["void"].value) == (0, 1)
