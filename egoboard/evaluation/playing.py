@@ -6,7 +6,7 @@ import threading
 import traceback
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, closing, nullcontext, suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -22,7 +22,7 @@ from egoboard.evaluation.options import Options
 from egoboard.evaluation.records import Record
 from egoworld import GraphicsError
 from sim_worker.concurrency import ConcurrencyLimit
-from sim_worker.engines import EngineCrashed, EnginePool, RemotePlaythrough, cores, setup_of
+from sim_worker.engines import EngineCrashed, EnginePool, RemotePlaythrough, Tick, cores, setup_of
 from sim_worker.gateway import EpisodeModels
 from sim_worker.messages import EpisodeJob, EpisodeResult, Event, Failure
 from sim_worker.video import VideoError
@@ -68,18 +68,25 @@ class Player:
         self.limit = ConcurrencyLimit(jobs, slowest_s=min(timeouts) / 3)
         self.pool = EnginePool(cores() if agent else min(cores(), jobs or cores()))
         # An opening is most of an episode's drawing, and must not hold up those under way.
-        self._openings = threading.Semaphore(self.pool.size)
+        self._openings = ThreadPoolExecutor(self.pool.size, "opening")
+        self._opened: dict[Path, Future[tuple[RemotePlaythrough, Tick]]] = {}
         self._floor: AbstractContextManager[object] = nullcontext()
         if jobs == 1:
             self._floor = threading.Lock()
         self._inbox: SimpleQueue[Record | BaseException | Callable[[], None]] = SimpleQueue()
         self._stops: list[threading.Event] = []
 
-    def play(self, assignments: Sequence[ScheduledTask]) -> Iterator[Record]:
+    def open_ahead(self, tasks: Sequence[ScheduledTask]) -> None:
+        """Start to draw the first openings, which need no endpoint and write nothing."""
+        for each in tasks[: self._at_once(len(tasks))]:
+            if not each.job.human:
+                self._opened[each.folder] = self._openings.submit(self._open, each, None)
+
+    def play(self, tasks: Sequence[ScheduledTask]) -> Iterator[Record]:
         """Each episode's record, as it ends."""
-        waiting, unfinished = deque(assignments), len(assignments)
+        waiting, unfinished = deque(tasks), len(tasks)
         while unfinished:
-            while waiting and unfinished - len(waiting) < self._at_once(len(assignments)):
+            while waiting and unfinished - len(waiting) < self._at_once(len(tasks)):
                 self._stops.append(stop := threading.Event())
                 arguments = (waiting.popleft(), stop)
                 threading.Thread(target=self._post_record, args=arguments, daemon=True).start()
@@ -99,6 +106,7 @@ class Player:
         """Hang up on all that is under way."""
         for stop in self._stops:
             stop.set()
+        self._openings.shutdown(wait=False, cancel_futures=True)
         self.pool.close()
         if self._agent:
             self._agent.close()
@@ -109,14 +117,14 @@ class Player:
             return self.pool.size + 1
         return episodes_at_once(self.limit.limit, total)
 
-    def _post_record(self, assignment: ScheduledTask, stop: threading.Event) -> None:
+    def _post_record(self, task: ScheduledTask, stop: threading.Event) -> None:
         try:
-            self._inbox.put(self._record(assignment, stop))
+            self._inbox.put(self._record(task, stop))
         except BaseException as error:
             self._inbox.put(error)
 
-    def _record(self, assignment: ScheduledTask, stop: threading.Event) -> Record:
-        job, folder = assignment.job, assignment.folder
+    def _record(self, task: ScheduledTask, stop: threading.Event) -> Record:
+        job, folder = task.job, task.folder
         options = self._options
         shutil.rmtree(folder / FRAMES, ignore_errors=True)
         folder.mkdir(parents=True, exist_ok=True)
@@ -125,12 +133,12 @@ class Player:
         models = EpisodeModels(job, events.append, stop, on_overload=self.limit.overloaded)
         assistant = self._limited(models.assistant or self._agent_model(events, stop))
         human = models.human and _capped(self._limited(models.human), options.human.frame_cap)
-        setup = setup_of(job, render=options.render, labels_dir=assignment.labels_dir)
         outcome: EpisodeResult | Failure
         try:
-            with closing(RemotePlaythrough(setup, self.pool, human)) as episode:
-                with self._openings:
-                    tick = episode.reset()
+            opening = self._opened.pop(folder, None)
+            opening = opening or self._openings.submit(self._open, task, human)
+            episode, tick = opening.result()
+            with closing(episode):
                 with self._floor:
                     while tick.outcome is None:
                         events += tick.events
@@ -155,6 +163,11 @@ class Player:
             events=tuple(events),
             system_prompt="".join(prompts),
         )
+
+    def _open(self, task: ScheduledTask, human: ChatModel | None) -> tuple[RemotePlaythrough, Tick]:
+        setup = setup_of(task.job, render=self._options.render, labels_dir=task.labels_dir)
+        episode = RemotePlaythrough(setup, self.pool, human)
+        return episode, episode.reset()
 
     def _keep(self, frames: dict[str, bytes], folder: Path) -> None:
         for name, data in frames.items() if self._options.io_capture != "off" else ():

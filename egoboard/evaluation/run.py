@@ -27,7 +27,6 @@ from egoboard.evaluation.records import (
 )
 from egoboard.evaluation.report import Json, suite_report, task_report
 from egoboard.evaluation.tasks import Task, Warn, read_pack, select, suite_tasks
-from sim_worker.engines import EnginePool
 from sim_worker.gateway import check_endpoints
 from sim_worker.messages import CheckJob, EpisodeJob, Failure
 from taskpacks import InputError, pretty_json
@@ -85,7 +84,7 @@ class Evaluation:
         try:
             with closing(Player(self._options, self._agent, jobs)) as player:
                 if self.pending:
-                    self._check(player.pool)
+                    self._check(player)
                 (self.out_dir / "reports").mkdir(parents=True, exist_ok=True)
                 with FileLock(self.out_dir / ".lock", blocking=False):
                     self._begin()
@@ -98,10 +97,11 @@ class Evaluation:
             kind = InputError if refused else EvaluationFailed
             raise kind(f"{error.filename or self.out_dir}: {error.strerror}") from None
 
-    def _check(self, pool: EnginePool) -> None:
+    def _check(self, player: Player) -> None:
         """Find out now what would void every episode."""
-        engine = pool.warm_up(len(self.pending))
+        engine = player.pool.warm_up(len(self.pending))
         if self._assistant or self._human:
+            player.open_ahead(self._schedule())
             self._check_endpoints()
         if self._options.render and not (graphics := engine.call("check_graphics")).ok:
             raise EvaluationFailed(f"{graphics.detail} {graphics.fix}")
@@ -160,13 +160,14 @@ class Evaluation:
         for name in (REPORT, PAGE):
             (self.out_dir / name).unlink(missing_ok=True)
 
-    def _play(self, player: Player, on_record: Callable[[Record, int], None]) -> None:
-        # The longest first, so that none is left to finish alone.
+    def _schedule(self) -> list[ScheduledTask]:
+        """The longest first, so that none is left to finish alone."""
         queue = sorted(self.pending, key=lambda task: -task.tick_budget)
+        return [ScheduledTask(self._job(it), self._folder(it), it.labels_dir) for it in queue]
+
+    def _play(self, player: Player, on_record: Callable[[Record, int], None]) -> None:
         outages = 0
-        for record in player.play(
-            [ScheduledTask(self._job(it), self._folder(it), it.labels_dir) for it in queue]
-        ):
+        for record in player.play(self._schedule()):
             write_record(episode_folder(self.out_dir, record.task_id), record)
             self._records[record.task_id] = record
             on_record(record, player.limit.limit)

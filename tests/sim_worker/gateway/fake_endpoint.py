@@ -304,6 +304,9 @@ def _success(api, say):
     message = {"role": "assistant", "content": say.text}
     return {
         "object": "chat.completion",
+        "id": "chatcmpl-fake",
+        "created": 0,
+        "model": "fake-model",
         "choices": [{"index": 0, "message": message, "finish_reason": reason}],
         "usage": {
             "prompt_tokens": say.input_tokens,
