@@ -1,6 +1,7 @@
 """The event chain: each reply, the actions that it caused, and what is held against it."""
 
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
@@ -120,16 +121,17 @@ class Link:
         return capped(grades)
 
 
-class Chain:
+class Chain(ABC):
     """Takes an episode's ticks in order. Guiding and watching have their own rules."""
 
     def __init__(self, pack: TaskPack | None, start: Standing, sightings: Sightings | None) -> None:
         self.pack = pack
-        self.start = self.standing = start
+        self.standing = start
         self.sightings = sightings
         self.links: list[Link] = []
         self.job: Link | None = None
         """The reply that the wearer is acting on."""
+        self.to_go_at_start = self.to_go()
         self._quiet = False
 
     def add(self, tick: Tick) -> None:
@@ -165,14 +167,17 @@ class Chain:
         elif not passed:
             self._explain_failure(said_done=said_done)
 
+    @abstractmethod
     def to_go(self) -> int | None:
-        raise NotImplementedError
+        """The oracle's steps that are left, if they are known."""
 
+    @abstractmethod
     def _judge(self, tick: Tick, link: Link) -> None:
-        raise NotImplementedError
+        """Credit or charge this reply, and earlier ones whose actions came on this tick."""
 
+    @abstractmethod
     def _explain_failure(self, *, said_done: bool) -> None:
-        raise NotImplementedError
+        """Charge what the episode failed on, where no rule was broken."""
 
     def _errors(self) -> int:
         return sum(link.error is not None for link in self.links)

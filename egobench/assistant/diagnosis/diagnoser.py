@@ -40,7 +40,6 @@ class Diagnoser:
             else GuidedChain(episode.pack, start, sightings, places)
         )
         self._sightings = sightings
-        self._steps = self._chain.to_go() or 0
         self._budget = episode.budget
         self._events = len(episode.trace.events)
         self._replays = not isinstance(episode.human, ModelHuman)
@@ -76,8 +75,10 @@ class Diagnoser:
 
     def rewards(self) -> list[Rewards]:
         """For each turn so far. Those of a reply that the wearer is still acting on may change."""
-        turns = summarise(self._chain, "world").turns
-        return turn_rewards(turns, self._steps, self._budget, passed=bool(self._passed))
+        so_far = summarise(self._chain, "world")
+        return turn_rewards(
+            so_far.turns, so_far.to_go or 0, self._budget, passed=bool(self._passed)
+        )
 
     def returns(self) -> Rewards:
         """All that each level has earned so far."""

@@ -54,8 +54,8 @@ class GuidedChain(Chain):
         sightings: Sightings | None,
         places: Mapping[str, str | None],
     ) -> None:
-        super().__init__(pack, start, sightings)
         self._moves = Moves(pack, start, places) if pack else None
+        super().__init__(pack, start, sightings)
         self._slips: list[_OpenSlip] = []
         self._news: HumanSpeech | None = None
         """What the wearer has said unasked since the last move."""
@@ -131,7 +131,7 @@ class GuidedChain(Chain):
             )
             if self.job and (is_for_it or step.command.gist == slip.meant.gist):
                 self.job.advances.append(action.step)
-                self._check_it_looked(self.job, step, tick)
+                self._check_it_looked(self.job, slip.meant, step, tick)
                 break
 
     def _take_fair_move(self, tick: Tick, command: Command, move: Move, made: _Doubt) -> None:
@@ -139,6 +139,7 @@ class GuidedChain(Chain):
         job, action = made.link, made.action
         reveals = (
             move.effect != "advance"
+            and command.gist not in self._tried
             and self.sightings is not None
             and self.sightings.reveals(action.step, tick.before.pending)
         )
@@ -162,11 +163,14 @@ class GuidedChain(Chain):
             or (it.slip.does.keys[0] in self._moves.astray and it.slip.meant.family == "pick")
         ]
         if move.serves and command.family not in SHOWING:
-            self._check_it_looked(job, move.serves, tick)
+            self._check_it_looked(job, command, move.serves, tick)
             self._news = self._news if command.family == "pick" else None
 
-    def _check_it_looked(self, job: Link, move: PlannedCommand, tick: Tick) -> None:
-        if job.error or not self.sightings or (self._pick and self._pick.link.error):
+    def _check_it_looked(
+        self, job: Link, command: Command, move: PlannedCommand, tick: Tick
+    ) -> None:
+        """To pick a thing up commits to nothing, unless that is the whole step."""
+        if job.error or not self.sightings or (command.family == "pick" != move.command.family):
             return
         if fact := self.sightings.unfounded(move, tick.before.pending, job.tick):
             why = "It was right, but had not asked to see what decides it"
@@ -181,7 +185,8 @@ class GuidedChain(Chain):
         # Words that would have been right but for a slip go wrong on other things too.
         unheeded = (it for it in self._slips if not it.settled and it.tick < job.tick)
         concerned = (it for it in self._slips if it.concerns(command))
-        if open_slip := next(concerned, None) or next(unheeded, None):
+        explains = None if move.effect == "undoes_goal" else next(unheeded, None)
+        if open_slip := next(concerned, explains):
             first_chance = self.links[min(open_slip.tick + 1, len(self.links) - 1)]
             self._ignores(open_slip, max(job, first_chance, key=lambda it: it.tick), action.step)
         elif self._repeats_the_last_words(job):

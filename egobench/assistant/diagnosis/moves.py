@@ -36,7 +36,8 @@ class Moves:
         puts = [step.command.keys for step in steps if step.command.family in PLACING]
         self._handled = {in_hand_for(step.command) for step in steps}
         self._destinations = {place for _, place in puts}
-        self._parks = len({thing for thing, _ in puts}) < len(puts)
+        # Where the oracle's own plan sets things down on the way, another plan may too.
+        self._parks = pack.family == "ORCHESTRATE" and len({it[0] for it in puts}) < len(puts)
         # Other things, such as a tool, are put down only to free the hand, and anywhere will do.
         self._with_goals = {fact.subject for fact, wanted in required_facts(pack) if wanted}
         self._plain_goals = len(pack.goal.goals)

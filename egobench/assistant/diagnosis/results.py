@@ -99,6 +99,8 @@ class Diagnosis(Message):
     levels: dict[Level, float | None]
     """The mean over the turns that test each. None if no turn does."""
     score: float | None
+    to_go: int | None
+    """The oracle's steps at the start."""
     turns: tuple[Turn, ...]
     first_error: Error | None
     lost_at_tick: int | None

@@ -39,6 +39,7 @@ def summarise(
         basis=basis,
         levels=levels,
         score=composite(levels),
+        to_go=chain.to_go_at_start,
         turns=turns,
         first_error=error and error.model_copy(update={"better_reply": better_reply}),
         lost_at_tick=lost_at,

@@ -3,6 +3,7 @@ from dataclasses import replace
 import pytest
 
 from egobench.assistant.diagnosis import Recording, diagnose, diagnose_trace
+from egobench.assistant.diagnosis.parting import parting_of
 from egobench.assistant.diagnosis.profile import Digest, profile_of
 from egobench.assistant.replies import DONE, SILENT
 from egobench.assistant.settings import EpisodeSettings
@@ -132,3 +133,13 @@ def test_a_profile_lists_the_episodes_behind_each_figure():
     ]
     assert [it.episodes for it in profile.levels[::5]] == [("c",), ("a", "b", "c")]
     assert profile.levels[0].mean == pytest.approx((1 + 0.5 + 1) / 3)
+
+
+def test_episodes_part_ways_at_the_first_point_of_the_task_where_they_fare_otherwise():
+    vague = "Pick up the thing."
+    games = [(vague, MUG, MILK, DONE), (vague, "Look at the sink.", MUG, DONE)]
+    good, early = (played(two_chores(), *it).diagnoser.diagnosis(forks=False) for it in games)
+    parting = parting_of([good, early])
+    assert parting.steps_done == 1
+    assert [(it.tick, it.error) for it in parting.branches] == [(3, None), (4, "stops_early")]
+    assert parting_of([early, early]) is None
