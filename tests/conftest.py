@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -29,6 +30,12 @@ def pytest_addoption(parser):
 def pytest_collection_modifyitems(config, items):
     if config.getoption("--database-only"):
         items[:] = [item for item in items if _tests_the_database(item)]
+
+
+def pytest_collection_finish():
+    # Or each full collection would walk every imported module and collected test.
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 def _tests_the_database(item):

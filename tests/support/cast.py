@@ -47,11 +47,25 @@ def smoke_dir(tmp_path_factory):
     return folder
 
 
-@pytest.fixture
-def board(db, smoke_dir):
-    from webapp.catalog.services.importing import import_suite
+@pytest.fixture(scope="session")
+def _smoke_as_read(smoke_dir):
+    """Reading and assessing the packs is most of an import, and the same for every test."""
+    from egoworld.fairness import assess
+    from taskpacks.release import read_release
 
-    return import_suite(None, smoke_dir, title="Smoke").suite.boards.get()
+    release = read_release(smoke_dir)
+    return release, {task.task_id: assess(task.pack, None) for task in release.tasks}
+
+
+@pytest.fixture
+def board(db, smoke_dir, _smoke_as_read):
+    from webapp.catalog.services import importing, tasks
+
+    release, assessments = _smoke_as_read
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(importing, "read_release", lambda *_, **__: release)
+        patch.setattr(tasks, "assess", lambda pack, _: assessments[pack.task_id])
+        return importing.import_suite(None, smoke_dir, title="Smoke").suite.boards.get()
 
 
 @pytest.fixture

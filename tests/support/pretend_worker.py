@@ -1,9 +1,12 @@
 """A worker that speaks the real HTTP interface, and reports whatever a test tells it to."""
 
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
 from django.test import Client
 
 from sim_worker import messages as m
 from tests.support.played import EVENTS, FILES, result
+from webapp.runs.models import Attempt
 from webapp.runs.services.submission import Submission, submit_run
 from webapp.runs.services.workers import issue_worker_token
 
@@ -62,7 +65,9 @@ class PretendWorker:
         outcome = m.CheckResult()
         if claim.job.kind == "episode":
             self.events(claim, events)
-            self.upload(claim, files)
+            # Not by `upload`, whose five requests would slow most tests.
+            for name, content in files.items():
+                default_storage.save(Attempt(claim.attempt).object_name(name), ContentFile(content))
             outcome = result(passed, **changes)
         assert self.report(claim, outcome).status_code == 204
 

@@ -153,10 +153,11 @@ def _postgres(folder, port):
         data,
     ]
     subprocess.run(initdb, check=True, capture_output=True, **as_user)
+    # -F spares the waits for the disk, which matter only if the machine itself goes down.
     is_ready = [programs / "pg_isready", "-q", "-h", "127.0.0.1", "-p", str(port)]
     return Process(
         "postgres",
-        [programs / "postgres", "-D", data, "-h", "127.0.0.1", "-p", port, "-k", ""],
+        [programs / "postgres", "-D", data, "-h", "127.0.0.1", "-p", port, "-k", "", "-F"],
         folder,
         ready=lambda: subprocess.run(is_ready).returncode == 0,
         stop_with=signal.SIGINT,

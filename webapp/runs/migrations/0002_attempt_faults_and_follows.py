@@ -5,8 +5,9 @@ from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
 
 def blame_uploads_on_their_runner(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
-    never_valid = apps.get_model("runs", "Attempt").objects.filter(result_text="")
-    uploaded = never_valid.filter(job__run__source="self-reported")
+    # A backup is migrated as a second database.
+    attempts = apps.get_model("runs", "Attempt").objects.using(schema_editor.connection.alias)
+    uploaded = attempts.filter(result_text="", job__run__source="self-reported")
     uploaded.filter(fault__in=["platform", "human"]).update(fault="runner")
 
 
