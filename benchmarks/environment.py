@@ -19,7 +19,8 @@ from egoboard.environment.sampling import TaskSampler
 from egoworld import check_graphics
 from sim_worker.engines import Playthrough, Setup, cores
 
-WARM_UP = 2
+WARM_UP = 25
+"""Steps until every engine has started, and has modelled what most worlds share."""
 
 
 def through_gymnasium(suite, processes, steps, replies, prefetch):

@@ -30,7 +30,7 @@ class Body:
         self._things: Mapping[str, Thing] | None = None
 
     def check_camera(self) -> None:
-        if self.world.renders and self.start.frame(0).std() < 1:
+        if self.world.renders and self.start.frame(0)[::8, ::8].std() < 1:
             raise InvalidEpisode("frames_usable", "the first frame is blank")
 
     def do(self, command: Command) -> Step:

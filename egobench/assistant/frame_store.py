@@ -23,7 +23,8 @@ def encode(frame: FrameRef, max_side: int) -> bytes:
     image = Image.fromarray(frame.clip.frame(frame.index))
     image.thumbnail((max_side, max_side))
     file = BytesIO()
-    image.save(file, "JPEG", quality=JPEG_QUALITY, optimize=True)
+    # Optimised Huffman tables would save 2% of the bytes, and more than double the time.
+    image.save(file, "JPEG", quality=JPEG_QUALITY)
     return file.getvalue()
 
 

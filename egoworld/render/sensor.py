@@ -87,14 +87,22 @@ def _blurred(light: NDArray[np.int16], right: float, down: float) -> NDArray[np.
         return light
     passes = min(3, math.ceil(math.log2(length)))
     height, width, _ = light.shape
+    summed = np.empty_like(light)
     for step in range(passes):
-        x, y = (round(side / 2 ** (passes - step)) for side in (right, down))
         # Shifting back and forth in turn keeps the streak near where the thing is.
-        (to_x, from_x), (to_y, from_y) = (
-            _overlap(shift * (-1) ** step, side) for shift, side in ((x, width), (y, height))
-        )
-        light[to_y, to_x] = (light[to_y, to_x] + light[from_y, from_x]) >> 1
+        x, y = (round(side / 2 ** (passes - step)) * (-1) ** step for side in (right, down))
+        # One flat sum is quickest. It wraps round at the edges, which are then left unblurred.
+        to, start = _overlap((y * width + x) * 3, light.size)
+        np.add(light.ravel()[to], light.ravel()[start], out=summed.ravel()[to])
+        for edge in (np.s_[_uncovered(y, height)], np.s_[:, _uncovered(x, width)]):
+            summed[edge] = light[edge] * 2
+        light, summed = summed, light
+    light >>= passes
     return light
+
+
+def _uncovered(shift: int, side: int) -> slice:
+    return slice(shift) if shift >= 0 else slice(side + shift, side)
 
 
 def _overlap(shift: int, side: int) -> tuple[slice, slice]:

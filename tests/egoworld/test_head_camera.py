@@ -4,6 +4,9 @@ import numpy as np
 import pytest
 
 from egoworld import World
+from egoworld.head_camera import HeadCamera
+from egoworld.motion.pose import Pose
+from egoworld.render.sensor import develop
 from tests.egoworld.packs import do, flat, item, pack, piece
 
 
@@ -66,3 +69,18 @@ def test_what_is_visible_is_what_the_tilted_frame_shows(seed):
     assert {visible for _, visible in seen} == {True, False}
     whole = max(pixels for pixels, _ in seen)
     assert all(pixels > 0 if visible else pixels < whole * 0.6 for pixels, visible in seen), seen
+
+
+@pytest.mark.parametrize(("yaw", "pitch"), [(0.2, 0), (-0.2, 0.1), (0.1, -0.2)])
+def test_blur_carries_nothing_round_from_the_far_edge(yaw, pitch):
+    pixels = np.zeros((200, 240, 3), dtype=np.uint8)
+    pixels[100:, 120:] = 200
+    camera, pose = HeadCamera.seeded("day", "edges"), Pose(0, 0, 0, 0)
+    for picture in (pixels, np.ascontiguousarray(pixels[::-1, ::-1])):
+        sharp, blurred = (
+            develop(picture, camera, before, pose).astype(int)
+            for before in (None, Pose(0, 0, yaw, pitch))
+        )
+        changed = np.argwhere((sharp != blurred).any(axis=2))
+        assert len(changed) > 100
+        assert np.abs(changed - (100, 120)).min(axis=1).max() < 10
