@@ -28,6 +28,8 @@ _NARROWEST, _WIDEST = math.radians(9), math.radians(76)
 _TOO_FAR = 3.0
 _FONT_SIZES_IN_VIEW = 21
 """How tall the view of real-looking print is, unless there is more of it than that."""
+_MOST_FONT_SIZES_IN_VIEW = 26
+"""Up to here it stays legible in dim light."""
 
 
 def look_at(actor: Performer, command: Command) -> None:
@@ -155,6 +157,12 @@ def _presenting(
         held = rotation(pitch=pose.pitch) @ askew @ rotation(pitch=tilt - pose.pitch)
         font = min(smallest_print(mark.content, mark.aspect) * mark.height for mark in marks)
         extent, margin = (extent[0], max(extent[1], font * _FONT_SIZES_IN_VIEW / 1.24)), 1.24
+        if entity.fill is not None:
+            # How full it is shows only beside its whole height.
+            tall = clamp(height / 1.1, extent[1], font * _MOST_FONT_SIZES_IN_VIEW / 1.24)
+            slack = max(0.0, tall - written.size[2]) / 2
+            level = clamp(height * 0.47, centre[2] - slack, centre[2] + slack)
+            centre, extent = (*centre[:2], level), (extent[0], max(extent[1], tall))
     elif actor.scene.camera:
         margin = max(margin, 1.18)
     twist: Vec = (0.0, 0.0, 0.0)

@@ -211,7 +211,7 @@ def _packaged(key: str, words: list[str], relative: Category | None) -> Category
         names=_distinct([*names, word, form["shape"].replace("_", " ")]),
         shape=form["shape"],
         size=_size(form["size_cm"]),
-        rgb=_content_colour(contents) or spare,
+        rgb=content_colour(contents) or spare,
         accent=darker(spare, 0.2),
         affordances=_affordances(form["shape"], set(), furniture=False),
         group="package",
@@ -224,11 +224,11 @@ def _is_product(words: list[str], relative: Category | None) -> bool:
     if relative is not None and "_" in relative.key and "_".join(words).endswith(relative.key):
         return False
     if words[-1] in ("box", "bag", "cup"):
-        return _content_colour(words[:-1]) is not None
+        return content_colour(words[:-1]) is not None
     return True
 
 
-def _content_colour(contents: list[str]) -> RGB | None:
+def content_colour(contents: list[str]) -> RGB | None:
     for word in contents:
         for colour, listed in _SHAPES["content_colours"].items():
             if word in listed.split():

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from egoworld.catalogue import RGB
-from egoworld.catalogue.categories import is_round
+from egoworld.catalogue.categories import content_colour, is_round
 from egoworld.catalogue.colours import darker, from_hex, lighter, mix, muted
 from egoworld.geometry import Array, Box, Frame, vec
 from egoworld.printing.content import Print
@@ -107,6 +107,7 @@ def model_of(entity: Entity, look: Look) -> Model:
             opaque=tinted,
             square=entity.form == "square",
             fill=entity.fill,
+            contents=None if tinted else _named_contents(entity),
         )
         for model.leaf, lid in enumerate(entity.fittings.leaves):
             _lid(model, entity, lid.box, rgb)
@@ -128,6 +129,11 @@ def model_of(entity: Entity, look: Look) -> Model:
     if entity.wear and not look.cut:
         add_wear(model, entity, rgb)
     return model
+
+
+def _named_contents(entity: Entity) -> RGB | None:
+    """The colour of what its label says that it holds."""
+    return content_colour(" ".join(mark.content.headline for mark in entity.marks).lower().split())
 
 
 def _unstated_packaging(entity: Entity, *, packaged: bool) -> tuple[Mark, ...]:

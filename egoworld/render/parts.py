@@ -59,10 +59,12 @@ def build(
     opaque: bool = False,
     square: bool = False,
     fill: float | None = None,
+    contents: RGB | None = None,
 ) -> None:
     """`opaque` turns glass into a glossy solid, so that a tint is plain to see.
 
-    With a `fill`, the first part is clear, and holds that much of something of the main colour.
+    With a `fill`, the first part is clear, and holds that much `contents`, by default of the
+    main colour.
     """
     scale = np.array([size[0] / 200, size[1] / 200, size[2] / 100])
     body = shapes()[shape][0]
@@ -71,7 +73,8 @@ def build(
         paint = _paint(part.paint, main, accent)
         if fill is not None and part.points == body.points:
             if fill:
-                _form(model, _contents(part, fill), scale, Paint(_contents_colour(main), "gloss"))
+                stuff = Paint(_showing_through_glass(contents or main), "gloss")
+                _form(model, _contents(part, fill), scale, stuff)
             # The wall lies just within the contents, so that it doesn't dull their colour.
             _form(model, part, scale * (0.97, 0.97, 1), _CLEAR)
             continue
@@ -94,8 +97,10 @@ def _contents(vessel: Part, fill: float) -> Part:
     return replace(vessel, points=tuple(float(v) for r, h in rows for v in (r, h)))
 
 
-def _contents_colour(main: RGB) -> RGB:
-    """Something the colour of glass would not show through it."""
+def _showing_through_glass(main: RGB) -> RGB:
+    """The level must show, so white turns to cream and the colour of glass to amber."""
+    if min(main) > 0.85:
+        return from_hex("#fff2cc")
     like_glass = np.abs(np.subtract(main, _CLEAR.rgb)).max() < 0.1
     return from_hex("#c98a3c") if like_glass else main
 

@@ -22,6 +22,7 @@ from taskpacks.schema.world import Wear
 
 _PX = 256
 _LIFT = 0.0005
+_LARGEST_STAIN = 0.035
 
 
 def add_wear(model: Model, entity: Entity, rgb: RGB) -> None:
@@ -45,6 +46,8 @@ def add_wear(model: Model, entity: Entity, rgb: RGB) -> None:
         top, bottom = np.sort(projected(points)[:, 1])[[0, -1]].tolist()
         low, high = max((top + 20, spared[1]), (spared[3], bottom), key=lambda b: b[1] - b[0])
         y, radius = (low + high) / 2, min(radius, max(high - low, 40) * 0.6 * span / _PX)
+    if wear == "stained":
+        radius = min(radius, _LARGEST_STAIN)
     if wear in ("chipped", "dented"):
         radius = min(radius, 0.028 if flat else 0.02) if wear == "chipped" else radius * 1.25
         site, push = _blow(model, entity, points, radius, flat=flat)
@@ -177,11 +180,15 @@ def _mould(draw: ImageDraw.ImageDraw, at: Point, radius: float, _: bool, rng: Ra
 
 
 def _dent(draw: ImageDraw.ImageDraw, at: Point, radius: float, _: bool, rng: Random) -> float:
-    """The hollow is in shade above, and catches the light below."""
-    x, y = at
-    draw.polygon(_blob((x, y + radius * 0.2), radius * 0.62, rng, 0.15), (255, 255, 255, 95))
-    draw.polygon(_blob((x, y - radius * 0.15), radius * 0.58, rng, 0.15), (10, 10, 14, 115))
-    return 3.0
+    """Two planes that meet in a crease: the upper in shade, and the lower catching the light."""
+    left, kink, right, above, below = (
+        (at[0] + x * radius, at[1] + (y + rng.uniform(-0.03, 0.03)) * radius)
+        for x, y in ((-0.5, 0.16), (0.1, 0.08), (0.8, -0.22), (0.05, -0.36), (0.25, 0.4))
+    )
+    draw.polygon([left, above, right, kink], (10, 10, 14, 55))
+    draw.polygon([left, kink, right, below], (255, 255, 255, 70))
+    draw.line([left, kink, right], (20, 16, 16, 170), 2)
+    return 0.8
 
 
 _MARKS: dict[Wear, Callable[[ImageDraw.ImageDraw, Point, float, bool, Random], float]] = {

@@ -12,7 +12,7 @@ from egoworld.render.hand import DIGITS
 from egoworld.render.looks import Look, model_of, outline
 from egoworld.render.mesh import WHITE
 from egoworld.scene.cast import scenery
-from tests.egoworld.packs import do, item, pack, piece
+from tests.egoworld.packs import do, item, pack, piece, printed
 
 EVERY = list(categories().values())
 BY_SHAPE = list({kind.shape: kind for kind in reversed(EVERY)}.values())
@@ -144,3 +144,16 @@ def test_the_hand_that_takes_a_thing_is_not_inside_its_neighbour(cat):
         return np.linalg.norm(points - np.clip(points, box[:3], box[3:]), axis=1).min()
 
     assert gap("it") < 0.015 < gap("neighbour")
+
+
+def test_a_jar_holds_what_its_label_says():
+    names = ("Coffee", "Rice", "Flour")
+    task = pack(
+        fixtures={"table": piece("table")},
+        objects={name.lower(): item("jar", "on:table", fill=0.5) for name in names},
+        labels={f"label_{name}": printed(name.lower(), "packaging", name) for name in names},
+    )
+    scene = World(task, render=False).scene
+    jars = [scene.entities[scene.names[name.lower()]] for name in names]
+    coffee, rice, flour = (model_of(jar, Look(jar.rgb)).pieces[None][0].paint.rgb for jar in jars)
+    assert sum(coffee) < 1 < sum(rice) < 2.5 < sum(flour)

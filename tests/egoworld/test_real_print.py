@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 from egoworld import World
@@ -83,3 +84,19 @@ def test_print_that_could_never_be_seen_is_refused(label, cause):
     objects = {"it": item("jar", "floor:kitchen_0")}
     with pytest.raises(InputError, match=cause):
         World(pack(fixtures={"table": piece("table")}, objects=objects, labels={"a": label}))
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_frame_that_shows_a_jar_s_label_shows_how_full_it_is(seed):
+    task = pack(
+        fixtures={"table": piece("table")},
+        objects={"it": item("jar", "on:table", fill=0.5)},
+        labels={"name": printed("it", "packaging", "Flour")},
+        head_camera={"light": "dim"},
+    )
+    world = World(task, seed=seed, render=False)
+    clip = do(world, "LookAt it").clip
+    now, key = clip.arrangement(readings(clip)["name"]), world.scene.names["it"]
+    foot_and_shoulder = np.outer((0.03, 0.75), (0, 0, world.scene.entities[key].size[2]))
+    _, y, z = now.camera.inverse().apply(now.frame(key).apply(foot_and_shoulder)).T
+    assert (np.abs(z / y) < np.tan(now.pose.fov / 2)).all()
