@@ -5,10 +5,9 @@ from dataclasses import dataclass
 
 from egoworld.arrangement import Arrangement
 from egoworld.catalogue import colour_word
-from egoworld.geometry import Vec, clamp, heading, wrap
+from egoworld.geometry import Box, Vec, clamp, heading, wrap
 from egoworld.scene.cast import tint_word
 from egoworld.scene.entity import Kind
-from egoworld.scene.sizing import FORMS
 from egoworld.words import room_name
 from taskpacks.immutable import Immutable
 
@@ -40,13 +39,18 @@ class Thing(Immutable):
     cooked: bool
     affordances: frozenset[str]
     size: Vec
-    """Of its kind: a look-alike's form shows only in frames."""
+    box: Box
+    looks: tuple[str, ...]
+    """Its form and its wear, such as "squat" and "dented"."""
+    fill: float | None
     position: Vec
     distance: float
     bearing: float
     """In degrees, to the right of straight ahead."""
     across: float | None
     """From -1 at the left of its support to 1 at the right, as one faces the support."""
+    depth: float
+    """How far back on its support it stands, in metres from the middle."""
     spaces: tuple[str, ...]
     behind: str | None = None
     """What the pack hid it behind, until either is moved."""
@@ -54,7 +58,7 @@ class Thing(Immutable):
 
 def know(now: Arrangement, key: str) -> Thing:
     scene, state = now.scene, now.state
-    entity = scene.entities[scene.names[key]]
+    entity = scene.entities[scene.names.get(key, key)]
     own, placement = entity.key, state.placements[entity.key]
     position, room = now.box(own).centre, now.room_of(own)
     tint = tint_word(state.tints.get(own)) or entity.tint
@@ -66,7 +70,6 @@ def know(now: Arrangement, key: str) -> Thing:
     inside = now.is_enclosed(placement)
     spaces = entity.fittings.spaces if "container" in entity.affordances else ()
     contents = [mark.content for mark in now.marks(own) if not mark.content.on_back]
-    (width, depth, height), (wide, deep, high) = entity.size, FORMS[entity.form]
     return Thing(
         key=key,
         kind=entity.kind
@@ -93,11 +96,15 @@ def know(now: Arrangement, key: str) -> Thing:
         cut=own in state.cut,
         cooked=own in state.cooked,
         affordances=entity.affordances,
-        size=(width / wide, depth / deep, height / high),
+        size=entity.size,
+        box=now.box(own),
+        looks=tuple(filter(None, (entity.form, entity.wear))),
+        fill=entity.fill,
         position=position,
         distance=math.dist(now.pose.point, position[:2]),
         bearing=math.degrees(wrap(now.pose.yaw - heading(now.pose.point, position[:2]))),
         across=across,
+        depth=placement.position[1] if placement.parent else 0.0,
         spaces=tuple(f"{key}_space{number + 1}" for number in range(len(spaces))),
         behind=now.stands_behind(own),
     )

@@ -188,6 +188,19 @@ class World:
     def things(self) -> dict[str, Thing]:
         return {key: know(self._now, key) for key in self.scene.things}
 
+    def as_it_lay(self) -> Thing | None:
+        """The held thing, where it was until it was picked up."""
+        state = self.state
+        if not (self.held and state.held and state.taken_from):
+            return None
+        before = replace(state.with_placement(state.held, state.taken_from), held=None)
+        return know(Arrangement.at_rest(self.scene, before), self.held)
+
+    def scenery(self) -> dict[str, Thing]:
+        """Windows, spare furniture and clutter: all that is there besides the task's things."""
+        own = {*self.scene.things, *(self.scene.names[key] for key in self.scene.things)}
+        return {key: know(self._now, key) for key in self.scene.entities if key not in own}
+
     @property
     def renderer(self) -> "Renderer":
         return self._viewer.renderer

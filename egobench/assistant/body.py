@@ -27,6 +27,7 @@ class Body:
         self.start = world.still()
         self._recent: deque[Clip] = deque([self.start], maxlen=RECENT_CLIPS)
         self._in_view = world.visible()
+        self._scenery = world.scenery()
         self._things: Mapping[str, Thing] | None = None
 
     def check_camera(self) -> None:
@@ -60,6 +61,8 @@ class Body:
             room=self.world.room,
             in_view=frozenset(() if self.blind else in_view),
             intended=intended,
+            scenery=self._scenery,
+            lifted=self.world.as_it_lay(),
         )
 
     def recent_frames(self) -> list[FrameRef]:

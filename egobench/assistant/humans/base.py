@@ -44,6 +44,10 @@ class Observation(Immutable):
     """Seen since the wearer last walked. Always empty for a blind wearer."""
     intended: tuple[Command, ...] = ()
     """What is left of their own plan, in a watch task."""
+    scenery: Mapping[str, Thing] = field(default_factory=dict)
+    """What else is in the rooms, as it was at the start. It serves only as a landmark."""
+    lifted: Thing | None = None
+    """The held thing, where it lay."""
 
 
 @dataclass(frozen=True)

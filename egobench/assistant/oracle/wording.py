@@ -20,7 +20,7 @@ _SENTENCES = {
     "place_inside": "Pick up {0} and put it in {1}.",
     "place_on_floor": "Pick up {0} and put it on the floor by {1}.",
     "release": "Let go of it.",
-    "flip": "Turn {0} over.",
+    "flip": "Turn {0} upside down.",
     "push": "Push {0} to {1}.",
     "pull": "Pull {0} to {1}.",
     "open": "Open {0}.",

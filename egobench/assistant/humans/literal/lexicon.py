@@ -1,11 +1,38 @@
-"""Everyday words that the catalogue does not list."""
+"""The wearer's vocabulary, read from `english.toml` and from the simulator's catalogue."""
 
+import re
+import tomllib
+from collections.abc import Iterator
 from functools import cache
+from importlib.resources import files
+from itertools import product
+from typing import NamedTuple
 
 from egoworld.catalogue import COLOURS, categories
 
+_TABLES: dict[str, dict[str, str]] = tomllib.loads(
+    files(__package__).joinpath("english.toml").read_text(encoding="utf-8")
+)
+_SPELLINGS = {
+    "gray": "grey",
+    "tabletop": "table",
+    "lounge": "living",
+    "study": "office",
+    "washroom": "bathroom",
+    "telly": "tv",
+}
 
+
+class Entry(NamedTuple):
+    tag: str
+    value: str
+    form: str = ""
+    """Of a verb: "base", "s", "ing" or "ed"."""
+
+
+@cache
 def stem(word: str) -> str:
+    word = _SPELLINGS.get(word, word)
     if len(word) < 4 or word.endswith("ss"):
         return word
     for plural, singular in (("ies", "y"), ("lves", "lf"), ("ives", "ife"), ("oes", "o")):
@@ -14,98 +41,85 @@ def stem(word: str) -> str:
     return word[:-2] if word.endswith(("xes", "ches", "shes", "sses")) else word.removesuffix("s")
 
 
-def _stems(words: str) -> frozenset[str]:
-    return frozenset(map(stem, words.split()))
+def _listed(name: str) -> frozenset[str]:
+    return frozenset(_TABLES["words"][name].split())
 
 
-def _related(*groups: str) -> dict[str, frozenset[str]]:
-    sets = [_stems(group) for group in groups]
+def _alike(name: str) -> dict[str, frozenset[str]]:
+    groups = [frozenset(map(stem, group.split())) for group in _TABLES["alike"][name].split(",")]
     return {
-        word: frozenset().union(*(group for group in sets if word in group)) - {word}
-        for word in frozenset().union(*sets)
+        word: frozenset[str]().union(*(group for group in groups if word in group))
+        for word in frozenset[str]().union(*groups)
     }
 
 
-LOOSELY = _related(
-    "table desk counter countertop worktop workbench workstation island",
-    "cabinet cupboard locker closet wardrobe sideboard unit dresser",
-    "shelf bookcase bookshelf rack shelving section aisle",
-    "bin trashcan wastebasket garbage trash rubbish dustbin",
-    "basket hamper",
-    "sofa couch settee",
-    "chair seat stool armchair",
-    "stove stovetop burner hob heat flame",
-    "fridge refrigerator cooler",
-    "lamp light",
-    "folder file binder packet dossier",
-    "paper sheet document page note card list checklist form letter report instructions",
-    "book novel notebook",
-    "mug cup",
-    "cup glass tumbler",
-    "pot pan saucepan",
-    "plate dish",
-    "bowl dish",
-    "towel cloth rag",
-    "box package parcel crate",
-    "phone cellphone iphone",
-    "remote controller",
-    "pen marker ballpoint",
-    "knife blade",
-    "soda pop cola",
-    "syrup sauce",
-    "pill tablet medicine medication",
-    "cleaner cleanser detergent",
-    "chips crisps",
-    "tap faucet water",
-)
-"""Words that people use for one another. The exact word is always preferred."""
-
-NEAR_COLOURS = _related(
-    "grey silver metal metallic steel stainless",
-    "white cream beige ivory",
-    "white silver",
-    "brown tan beige wooden wood",
-    "teal cyan turquoise",
-    "teal green",
-    "blue navy cyan",
-    "teal blue",
-    "purple violet magenta lilac",
-    "pink magenta",
-    "red maroon crimson burgundy",
-    "yellow gold golden",
-    "black charcoal",
-)
-MATERIALS = _stems("metal metallic steel stainless wooden wood")
+SAME_IN_THE_PAST = _listed("same_in_the_past")
+REQUESTS = _listed("requests")
+LOOKS = _listed("looks")
+BODY = _listed("body")
+GAZE = _listed("gaze")
+ASPECTS = _listed("aspects")
+SPOTS = _listed("spots")
+FORMER = _listed("former")
+ANYTHING = _listed("anything")
+ABSTRACT = _listed("abstract")
+PRAISE = _listed("praise")
+BLAME = _listed("blame")
+PLEASANTRIES = _listed("pleasantries")
+NEAR_NOUNS, NEAR_COLOURS, NEAR_LOOKS = _alike("nouns"), _alike("colours"), _alike("looks")
+MATERIALS = frozenset({"metal", "metallic", "steel", "stainless", "wooden", "wood"})
 COLOUR_WORDS = frozenset(COLOURS) | frozenset(NEAR_COLOURS) - MATERIALS
-SPELLINGS = {
-    "gray": "grey",
-    "tabletop": "table",
-    "lounge": "living",
-    "study": "office",
-    "washroom": "bathroom",
-}
-
-PACKAGES = _stems("bottle can tin jar box carton bag pack packet package tub tube container jug")
-CONTENTS = _stems(
-    "juice milk oil sauce soup soda tea coffee rice flour sugar salt cereal pasta beans jam honey "
-    "vinegar bleach shampoo lotion syrup water wine beer oats nuts peanut aspirin ibuprofen"
+PACKAGES = frozenset(
+    {"bottle", "can", "tin", "jar", "box", "carton", "bag", "pack", "packet", "package", "tub"}
 )
-PARTS = _stems(
-    "door lid handle knob switch dial button label tag sticker cap top front side back surface "
-    "power interior contents text print date drawer shelf compartment sign"
-)
-"""Said alone, one of these means the thing just spoken of, unless it names a thing itself."""
-
-WHOLE_SCENES = _stems("setup result arrangement work layout")
-AREAS = _stems("area place spot station position")
-STATES = _stems("open opened closed shut running lit empty cut sliced cooked")
 
 
 @cache
 def nouns() -> frozenset[str]:
-    heads = {
-        stem(name.partition(" of ")[0].split()[-1])
-        for category in categories().values()
-        for name in category.names
-    }
-    return frozenset(heads) | frozenset(LOOSELY) | PACKAGES | CONTENTS
+    """Every kind of thing that there is, whether or not one is in these rooms."""
+    names = (name for category in categories().values() for name in category.names)
+    heads = {stem(re.split(r"\W", name.partition(" of ")[0])[-1]) for name in names}
+    return frozenset(heads) | frozenset(NEAR_NOUNS) | PACKAGES | {"container"}
+
+
+@cache
+def phrases() -> dict[tuple[str, ...], Entry | None]:
+    """Each phrase's meaning. The beginning of a longer phrase is listed with None."""
+    table: dict[tuple[str, ...], Entry | None] = {}
+    for tag, meanings in _TABLES.items():
+        for value, listed in meanings.items() if tag not in ("words", "alike") else ():
+            for first, *rest in _spelt_out(listed):
+                for word, form in _inflected(first) if tag == "verb" else [(first, "")]:
+                    phrase = (word, *rest)
+                    if tag != "verb" or form == "base" or not table.get(phrase):
+                        table[phrase] = Entry(tag, value, form)
+                    for length in range(1, len(phrase)):
+                        table.setdefault(phrase[:length], None)
+    return table
+
+
+def _spelt_out(listed: str) -> Iterator[list[str]]:
+    for pattern in listed.split(","):
+        while re.search(r"\([^()]*\(", pattern):
+            pattern = re.sub(r"([^(|]*)\(([^()]*)\)(?=[^()]*\))", _distributed, pattern, count=1)
+        pieces = (piece.split("|") for piece in re.split(r"[()]", pattern))
+        yield from filter(None, (" ".join(choice).split() for choice in product(*pieces)))
+
+
+def _distributed(inner: re.Match[str]) -> str:
+    return "|".join(inner[1] + choice for choice in inner[2].split("|"))
+
+
+def _inflected(verb: str) -> Iterator[tuple[str, str]]:
+    yield verb, "base"
+    roots = [verb.removesuffix("e"), verb + verb[-1]]
+    yield from ((word, "s") for word in (f"{verb}s", f"{verb}es", f"{verb[:-1]}ies"))
+    yield from ((f"{root}ing", "ing") for root in (*roots, verb, f"{verb[:-2]}ying"))
+    yield from ((f"{root}ed", "ed") for root in (*roots, f"{verb[:-1]}i"))
+    yield from ((past, "ed") for past in _irregular().get(verb, ()))
+
+
+@cache
+def _irregular() -> dict[str, list[str]]:
+    rows = map(str.split, _TABLES["words"]["irregular"].split(","))
+    return {verb: past for verb, *past in rows}

@@ -1,101 +1,142 @@
 """What the wearer has taken in so far. It keeps no record of the opening's comings and goings."""
 
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 
-from egobench.assistant.humans.base import ActionResult, Observation
-from egobench.assistant.humans.literal.parser import Description, Step
-from egobench.assistant.humans.literal.positions import holders, parent
+from egobench.assistant.humans.base import ActionResult, Observation, Persona
+from egobench.assistant.humans.literal.meaning import Description, Referent
+from egobench.assistant.humans.literal.naming import Namer
 from egoworld import Thing
 
-REMEMBERED = 24
-WALKS_OFF = ("forward",)
-STAYS_PUT = ("look_at", "answer_phone", "fall_to_floor")
+REMEMBERED = 16
+_RECALLED_AS = {"look_at": "looked", "pick": "handled", "open": "opened"}
 
 
-@dataclass(frozen=True)
-class Topic:
-    """Something that "it" or "there" could mean."""
+def parent(thing: Thing) -> str | None:
+    return thing.inside or thing.on
 
-    description: Description
-    reply: int
-    """Which of the Assistant's replies brought it up."""
-    firm: bool = True
-    """Acted on or located, and not merely mentioned."""
+
+def holders(thing: Thing, things: Mapping[str, Thing]) -> Iterator[str]:
+    """What it rests on or in, and what that rests on, outwards."""
+    while (key := parent(thing)) and key in things:
+        yield key
+        thing = things[key]
 
 
 @dataclass
 class Memory:
-    reply: int = 0
-    topics: list[Topic] = field(default_factory=list)
+    topics: list[Referent] = field(default_factory=list)
+    """What "it" could mean, the latest last."""
     told: list[Description] = field(default_factory=list)
-    """Where things were said to be, oldest first."""
-    ruled_out: list[Description] = field(default_factory=list)
-    """What the latest reply said not to use."""
+    """Where things were said to be."""
+    recent: list[str] = field(default_factory=list)
+    """What the wearer has dealt with, and where, the latest last."""
+    history: list[tuple[str, str]] = field(default_factory=list)
+    """What was looked at, handled and opened on the Assistant's word."""
     seen: set[str] = field(default_factory=set)
     """Things known to exist, which is not to know where they are."""
     found: set[str] = field(default_factory=set)
     """Things whose place is known: shown by the Assistant, or seen since it first spoke."""
+    inspected: dict[str, str | None] = field(default_factory=dict)
+    """What the wearer looked at closely in the opening, and what it lay on."""
     placed: set[str] = field(default_factory=set)
-    """Things put down on the Assistant's word."""
-    origins: dict[str, str | None] = field(default_factory=dict)
-    """What each thing was last picked up from."""
-    taken_from: dict[str, tuple[str, ...]] = field(default_factory=dict)
-    """The position by which each thing was last picked out."""
-    taken_out: set[str] = field(default_factory=set)
-    """Things that came from inside their origin, and not from on top of it."""
+    origins: dict[str, Thing] = field(default_factory=dict)
+    """Each thing as it lay when it was last picked up."""
+    taken_by_rank: int = 0
+    used_tool: str | None = None
     last_destination: str | None = None
-    """Where the wearer last put something, on the Assistant's word, other than back."""
     at: str | None = None
     walked_to: str | None = None
     """What the last command walked up to, which may be a tray on that furniture."""
-    interrupted_at: str | None = None
-    """Where the wearer stood when the present job was given."""
     came_from: str | None = None
     sent_here: bool = False
     """Whether the Assistant chose the place where the wearer stands."""
-    sides_were_named: bool = False
-    """Whether "the right one" can safely be taken as a side."""
-    _resting: dict[str, Thing] = field(default_factory=dict)
 
-    def bring_up(self, description: Description, *, firm: bool = True) -> None:
-        self.topics = [*self.topics[-REMEMBERED:], Topic(description, self.reply, firm)]
-
-    def mention(self, step: Step) -> None:
-        if step.thing:
-            self.bring_up(step.thing, firm=step.thing.says_where and not step.optional)
+    def bring_up(self, referent: Referent) -> None:
+        self.topics = [*(it for it in self.topics[-REMEMBERED:] if it is not referent), referent]
 
     def notice(self, observation: Observation) -> None:
         self.seen |= observation.in_view
-        self._resting |= {key: it for key, it in observation.things.items() if not it.held}
+        if observation.lifted:
+            self.origins[observation.lifted.key] = observation.lifted
 
     def record(self, deed: ActionResult, observation: Observation, *, instructed: bool) -> None:
         command = deed.command
+        self.notice(observation)
         if deed.ok:
             self.seen.update(command.keys)
             self.walked_to = command.keys[0] if command.family == "navigate_to" else None
-            if observation.held and observation.held in self._resting:
-                before = self._resting.pop(observation.held)
-                self.origins[before.key] = parent(before)
-                (self.taken_out.add if before.inside else self.taken_out.discard)(before.key)
+            place = self._place_of(deed, observation)
+            self.recent = [*self.recent[-REMEMBERED:], *filter(None, [place]), *command.keys[::-1]]
+            if (
+                not instructed
+                and command.family == "look_at"
+                and command.keys[0] in observation.things
+            ):
+                self.inspected[command.keys[0]] = parent(observation.things[command.keys[0]])
+            if instructed and command.family in _RECALLED_AS:
+                self.history.append((_RECALLED_AS[command.family], command.keys[0]))
             if instructed and command.family.startswith("place"):
                 self.placed.add(command.keys[0])
-                if (place := command.keys[-1]) != self.origins.get(command.keys[0]):
-                    self.last_destination = place
-            if command.family in WALKS_OFF:
-                self._arrive(None, instructed)
-            elif command.keys and command.family not in STAYS_PUT:
-                self._arrive(self._scene_of(deed, observation), instructed)
-        self.notice(observation)
+                self.last_destination = command.keys[-1]
+            if command.family == "forward" or (place and command.family != "look_at"):
+                self.came_from = self.at if place != self.at else self.came_from
+                self.at, self.sent_here = place, instructed
 
-    def _scene_of(self, deed: ActionResult, observation: Observation) -> str | None:
+    def _place_of(self, deed: ActionResult, observation: Observation) -> str | None:
         """The piece of furniture at which a command took place."""
-        keys = [key for key in deed.command.keys if key != observation.held]
-        key = keys[-1] if keys else self.origins.get(deed.command.keys[0])
-        if key not in observation.things:
+        things = observation.things
+        keys = [key for key in deed.command.keys if key in things]
+        if not keys:
             return None
-        return [str(key), *holders(observation.things[str(key)], observation.things)][-1]
+        last = next((key for key in reversed(keys) if key != observation.held), None)
+        thing = things[last] if last else self.origins.get(keys[0])
+        return [thing.key, *holders(thing, things)][-1] if thing else None
 
-    def _arrive(self, place: str | None, instructed: bool) -> None:
-        if place != self.at:
-            self.came_from = self.at
-        self.at, self.sent_here = place, instructed
+
+class Scene:
+    """One moment, as the wearer knows it."""
+
+    def __init__(self, persona: Persona, observation: Observation, memory: Memory) -> None:
+        self.persona, self.observation, self.memory = persona, observation, memory
+        self.things = {**observation.scenery, **observation.things}
+        self.held = self.things.get(observation.held or "")
+        self.here = self.things.get(memory.at or "")
+        """The furniture at which the wearer stands."""
+        self.fits: dict[Description, dict[str, float]] = {}
+
+    @cached_property
+    def namer(self) -> Namer:
+        return Namer(self.persona, self.things)
+
+    def resting(self, thing: Thing) -> Thing:
+        """What is in the hand is spoken of by where it lay."""
+        return self.memory.origins.get(thing.key, thing) if thing.held else thing
+
+    def holders(self, thing: Thing) -> list[str]:
+        return list(holders(self.resting(thing), self.things))
+
+    def is_at_hand(self, thing: Thing) -> bool:
+        return not thing.hidden and self.memory.at in (thing.key, *self.holders(thing))
+
+    def sees(self, thing: Thing) -> bool:
+        in_view = thing.key in self.observation.in_view or self.is_at_hand(thing)
+        return thing.held or (in_view and not self.persona.blind)
+
+    def knows_place_of(self, thing: Thing) -> bool:
+        memory = self.memory
+        is_known = thing.key in memory.found or thing.key in memory.placed
+        return thing.kind != "object" or is_known or self.sees(thing) or thing.key in self.planned()
+
+    def left_as_inspected(self) -> set[str]:
+        """What the wearer has looked at closely, and still lies untouched in the open."""
+        memory = self.memory
+        things = (self.things[key] for key in memory.inspected if key in self.things)
+        unmoved = (it for it in things if parent(it) == memory.inspected[it.key] and not it.hidden)
+        return set() if self.persona.blind else {it.key for it in unmoved} - memory.origins.keys()
+
+    def planned(self, moves: int | None = None) -> list[str]:
+        """What the wearer's own next moves involve."""
+        keys = (key for command in self.observation.intended[:moves] for key in command.keys)
+        return [key for key in keys if key in self.things]

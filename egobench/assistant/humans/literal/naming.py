@@ -1,262 +1,279 @@
-"""Which things a description's own words fit, wherever those things are."""
+"""How badly the words of one noun phrase fit each thing, wherever that thing is."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import itertools
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
 from egobench.assistant.humans.base import Persona
-from egobench.assistant.humans.literal.lexicon import (
-    COLOUR_WORDS,
-    CONTENTS,
-    LOOSELY,
-    MATERIALS,
-    NEAR_COLOURS,
-    PACKAGES,
-    PARTS,
-    SPELLINGS,
-    STATES,
-    nouns,
-    stem,
-)
-from egobench.assistant.humans.literal.parser import Description, describe, words_of
+from egobench.assistant.humans.literal import lexicon
+from egobench.assistant.humans.literal.lexicon import COLOUR_WORDS, NEAR_NOUNS, PACKAGES, stem
+from egobench.assistant.humans.literal.meaning import Phrase
+from egobench.assistant.humans.literal.tokens import tokenize, words_of
 from egoworld import Thing
 from egoworld.catalogue import lookup
 
-MAIN_NAME, OTHER_NAME, WORD, HINT = 4.0, 3.0, 2.0, 1.0
-ROOM_NOISE = frozenset({"room", "area"})
+# Costs. The thing with the least wins, if it leads by CLEAR.
+CLEAR = 1.0
+OTHER_NAME, PRINTED_NAME, LOOSE_NAME = 2.0, 3.0, 4.0
+UNMATCHED = 5.0
+FLAW = 40.0
+"""The words plainly contradict the thing. The wearer never acts on such a fit."""
+
+Costs = dict[str, float]
+_STATES = {"open": True, "opened": True, "closed": False, "shut": False}
+_CONTAINERS = PACKAGES | {"bin", "basket", "bowl"}
 
 
 @dataclass(frozen=True)
-class Naming:
-    fits: tuple[Thing, ...] = ()
-    near: tuple[Thing, ...] = ()
-    """Right in part and wrong in part, such as a mug of another colour. Worth asking about."""
-    loosely: tuple[Thing, ...] = ()
-    """All that the words could stretch to, as "table" does to a desk."""
-
-
-@dataclass(frozen=True)
-class _Terms:
+class Terms:
     main: str
     heads: frozenset[str]
     kind: frozenset[str]
-    print: frozenset[str]
-    alias: frozenset[str]
-    alias_marks: frozenset[tuple[str, ...]]
-    alias_context: frozenset[str]
-
-    def is_a(self, noun: str) -> bool:
-        if noun == "container":
-            return bool(self.heads & (PACKAGES | {"bin", "basket", "bowl"}))
-        return noun in self.heads or bool(LOOSELY.get(noun, frozenset()) & self.heads)
+    contents: frozenset[str]
+    headings: tuple[frozenset[str], ...]
+    written: frozenset[str]
+    """Its print and its aliases."""
+    colours: frozenset[str]
+    room: frozenset[str]
 
 
 @dataclass(frozen=True)
-class _Fit:
-    thing: Thing
-    score: float
-    flawed: bool
+class Vocabulary:
+    """The words that name something in these rooms."""
+
+    heads: frozenset[str]
+    words: frozenset[str]
+    rooms: frozenset[str]
+    compounds: frozenset[tuple[str, str]]
+    headings: tuple[tuple[str, ...], ...]
+
+    def is_noun(self, word: str) -> bool:
+        return stem(word) in self.heads or stem(word) in lexicon.nouns()
+
+    def knows(self, word: str) -> bool:
+        return stem(word) in self.words or word in COLOUR_WORDS or self.is_noun(word)
 
 
-def plain(words: Iterable[str]) -> list[str]:
-    return [stem(SPELLINGS.get(word, word)) for word in words]
+def _stems(text: str) -> list[str]:
+    return [stem(word) for word in words_of(text)]
 
 
-def _anchor_words(description: Description) -> frozenset[str]:
-    return frozenset(word for link in description.relations for word in plain(link.anchor.words))
-
-
-@lru_cache(maxsize=4096)
-def _terms(names: tuple[str, ...], printed: tuple[str, ...], aliases: tuple[str, ...]) -> _Terms:
-    heads = [plain(words_of(name.partition(" of ")[0]))[-1] for name in names]
-    phrases = [describe(alias) for alias in aliases]
-    return _Terms(
+@lru_cache(maxsize=8192)
+def _terms(
+    names: tuple[str, ...],
+    printed: tuple[str, ...],
+    aliases: tuple[str, ...],
+    colour: str,
+    room: str,
+) -> Terms:
+    heads = [(_stems(name.partition(" of ")[0]) or [name])[-1] for name in names]
+    headings = tuple(frozenset(_stems(heading)) for heading in printed)
+    return Terms(
         main=heads[0],
         heads=frozenset(heads),
-        kind=frozenset(plain(words_of(" ".join(names)))) - {"of"},
-        print=frozenset(plain(words_of(" ".join(printed)))),
-        alias=frozenset(plain(word for it in phrases for word in (*it.words, *it.printed))),
-        alias_marks=frozenset(it.marks for it in phrases if it.marks),
-        alias_context=frozenset().union(*map(_anchor_words, phrases)),
+        kind=frozenset(_stems(" ".join(names))) - {"of"},
+        contents=frozenset(_stems(" ".join(name.partition(" of ")[2] for name in names))),
+        headings=headings,
+        written=frozenset[str]().union(*headings, *map(_alias_words, aliases)),
+        colours=frozenset(_stems(colour)),
+        room=frozenset(_stems(room)) - {"room", "area"},
     )
 
 
-def room_words(thing: Thing) -> frozenset[str]:
-    return frozenset(plain(words_of(thing.room_name))) - ROOM_NOISE
+def _alias_words(alias: str) -> Iterable[str]:
+    """Up to its first preposition: a "tray holding the lemon" is no lemon."""
+    for token in tokenize(alias):
+        if token.tag == "determiner" or (
+            token.tag == "link" and token.value not in ("of", "print")
+        ):
+            return
+        yield from map(stem, token.word.split())
+
+
+@lru_cache(maxsize=64)
+def _vocabulary(
+    terms: frozenset[Terms], names: frozenset[str], printed: frozenset[str]
+) -> Vocabulary:
+    rooms = frozenset[str]().union(*(it.room for it in terms))
+    headings = {tuple(words_of(it)) for it in (*printed, *(it for it in names if " and " in it))}
+    spelt = [_stems(name) for name in names]
+    return Vocabulary(
+        heads=frozenset[str]().union(*(it.heads | it.contents for it in terms)),
+        words=rooms.union(*(it.kind | it.written for it in terms)),
+        rooms=rooms,
+        compounds=frozenset(pair for it in spelt for pair in itertools.pairwise(it)),
+        headings=tuple(sorted(filter(None, headings), key=lambda it: (-len(it), it))),
+    )
 
 
 class Namer:
     def __init__(self, persona: Persona, things: Mapping[str, Thing]) -> None:
-        self._blind = persona.blind
-        self._things = things
-        self._terms = {
+        self._blind, self._things = persona.blind, things
+        self.terms = {
             key: _terms(
-                (thing.name, *thing.names),
-                () if persona.blind else thing.print,
+                (it.name, *it.names),
+                () if persona.blind else it.print,
                 persona.aliases.get(key, ()),
+                it.colour or "",
+                it.room_name,
             )
-            for key, thing in things.items()
+            for key, it in things.items()
         }
-        self._nouns = nouns().union(*(terms.heads for terms in self._terms.values()))
-        self._rooms = frozenset[str]().union(*map(room_words, things.values()))
-
-    def named(self, description: Description) -> Naming:
-        if description.key in self._things:
-            return Naming((self._things[str(description.key)],))
-        words = self._heard(description)
-        head = self._head(words)
-        found = [
-            fit
-            for thing in self._things.values()
-            if (fit := self._fit(thing, description, words, head))
-        ]
-        sound = _best([fit for fit in found if not fit.flawed])
-        flawed = _best([fit for fit in found if fit.flawed])
-        if self._blind and not any(self._terms[it.key].alias & set(words) - {head} for it in sound):
-            sound = self._feel_alike(sound)
-        return Naming(sound, flawed, tuple(fit.thing for fit in found if not fit.flawed))
-
-    def rooms(self, description: Description) -> frozenset[str]:
-        """The rooms that it names, if it names a room and no thing."""
-        words = set(plain(description.words))
-        if not words or self._head(plain(description.words)) in self._nouns - self._rooms:
-            return frozenset()
-        overlap = {thing.room: len(room_words(thing) & words) for thing in self._things.values()}
-        most = max(overlap.values(), default=0)
-        return frozenset(room for room, count in overlap.items() if count == most > 0)
-
-    def noun(self, description: Description) -> str | None:
-        return self._head(plain(description.words))
-
-    def has_noun(self, description: Description) -> bool:
-        return self.noun(description) is not None
-
-    def is_plural(self, description: Description, thing: Thing) -> bool:
-        last = description.words[-1] if description.words else ""
-        is_head = stem(last) == self._head(plain(description.words))
-        return (
-            is_head and stem(last) != last and not any(last in name.split() for name in thing.names)
+        self.vocabulary = _vocabulary(
+            frozenset(self.terms.values()),
+            frozenset(name for it in things.values() for name in it.names),
+            frozenset(heading for it in things.values() for heading in it.print),
         )
+        self._costs: dict[tuple[object, ...], Costs] = {}
 
-    def _heard(self, description: Description) -> list[str]:
-        words = plain(description.words)
-        # "The fridge door" is the fridge, and "the desk drawer" is the desk unless a drawer exists.
-        while len(words) > 1 and words[-1] in PARTS and not self._anything_is(words[-1]):
-            words.pop()
-        if self._blind:
-            named = frozenset[str]().union(*(terms.kind for terms in self._terms.values()))
-            return [word for word in words if word not in COLOUR_WORDS or word in named]
-        return words
-
-    def _anything_is(self, noun: str) -> bool:
-        return any(terms.is_a(noun) for terms in self._terms.values())
-
-    def _head(self, words: Sequence[str]) -> str | None:
-        for number, word in reversed(list(enumerate(words))):
-            names_it = number == len(words) - 1 and self._anything_is(word)
-            if word in self._nouns and (word not in COLOUR_WORDS or names_it):
+    def noun(self, phrase: Phrase) -> str | None:
+        """The word that says what kind of thing it is."""
+        known = self.vocabulary
+        words = [stem(word) for word in phrase.words]
+        if words[-1:] == ["can"] and words[-2:-1] and "bin" in NEAR_NOUNS.get(words[-2], ()):
+            return "bin"
+        for word in reversed(words):
+            if word in COLOUR_WORDS and not (word in known.heads and word == words[-1]):
+                continue
+            is_aspect = word in lexicon.ASPECTS and (word not in known.heads or word == "door")
+            if known.is_noun(word) and not is_aspect:
                 return word
         return None
 
-    def _fit(
-        self, thing: Thing, description: Description, words: list[str], head: str | None
-    ) -> _Fit | None:
-        terms = self._terms[thing.key]
-        written = terms.print | terms.alias - (COLOUR_WORDS if self._blind else frozenset())
-        others = [word for word in words if word != head]
-        colours = [word for word in others if word in COLOUR_WORDS - terms.kind - written]
-        others = [word for word in others if word not in colours]
-        own = [word for word in others if word in written or _is_kind(word, terms)]
-        foreign = [word for word in others if word not in own and not self._is_aside(word)]
+    def rooms(self, phrase: Phrase) -> frozenset[str]:
+        """The rooms that it names, if it names a room and no thing."""
+        said = self.vocabulary.rooms.intersection(map(stem, phrase.words))
+        if not said or self.noun(phrase) not in (None, *said):
+            return frozenset()
+        return frozenset(it.room for key, it in self._things.items() if said & self.terms[key].room)
 
-        is_its_heading = len(words) > 1 and set(words) <= terms.print
-        score, flawed = WORD * len(own), False
-        if head and terms.is_a(head):
-            score += (
-                MAIN_NAME if head == terms.main else OTHER_NAME if head in terms.heads else WORD
+    def is_furniture(self, phrase: Phrase) -> bool:
+        costs = self.costs(phrase) if self.noun(phrase) else {}
+        best = min(costs, key=costs.__getitem__, default=None)
+        return self._things[best].kind != "object" if best else bool(self.rooms(phrase))
+
+    def is_plural(self, phrase: Phrase) -> bool:
+        last = phrase.words[-1] if phrase.words else ""
+        return (
+            stem(last) != last
+            and last.endswith("s")
+            and not any(
+                last in name.split() for thing in self._things.values() for name in thing.names
             )
-        elif head in written and (not self._anything_is(head) or is_its_heading):
-            score += WORD
-        elif head in PACKAGES and own and (terms.heads & PACKAGES or set(own) & written):
-            score += HINT
-        elif head or (foreign and not own):
-            # The noun is wrong or unknown, so only a colour could still point at this thing.
-            if not any(_colour_score(colour, thing) for colour in colours):
-                return None
-            return _Fit(thing, HINT / 2 * thing.tinted, flawed=True)
+        )
 
-        if colours:
-            match = max(_colour_score(colour, thing) for colour in colours)
-            if not match and not head:
-                return None
-            # A thing that the pack gave no colour has several, so there its other names decide.
-            flawed |= not match and (thing.tinted or (thing.kind == "object" and not own))
-            score += match + HINT / 2 * bool(match and thing.tinted)
-        printed = [] if self._blind else plain(description.printed)
-        read = [word for word in printed if word in written or word in terms.kind]
-        score += WORD * len(read)
-        flawed |= bool(printed and not read)
-        unread = [word for word in (*foreign, *printed) if word not in read]
-        if not self._blind and any(map(_is_code, unread)):
-            flawed |= not (own or read) or any(map(_is_code, terms.print))
-        if head in PACKAGES and (thing.print or lookup(thing.category).product) and not own:
-            flawed |= any(word in CONTENTS or self._is_food(word) for word in foreign)
-        if said_rooms := self._rooms & set(others):
-            score += WORD * len(said_rooms & room_words(thing))
-            flawed |= not (said_rooms & (room_words(thing) | terms.kind | written))
-        score += HINT * sum(_state_fits(word, thing) for word in others)
-        score += HINT * sum(_colour_score(word, thing) > 0 for word in others if word in MATERIALS)
-        score += WORD * (description.marks in terms.alias_marks)
-        score += HINT * len(_anchor_words(description) & terms.alias_context)
-        # "Glasses" and "glass" share a stem.
-        score += HINT / 2 * bool(description.words and description.words[-1] in thing.names)
-        return _Fit(thing, score, flawed)
+    def is_blank(self, phrase: Phrase) -> bool:
+        """Whether it leaves the kind of thing open, as "it" and "the left one" do."""
+        return not self.noun(phrase) and (
+            not phrase.words
+            or stem(phrase.words[-1]) in lexicon.ANYTHING
+            or phrase.words[-1] in COLOUR_WORDS
+        )
 
-    def _is_aside(self, word: str) -> bool:
-        return word in self._rooms or word in STATES or word in MATERIALS or word in ROOM_NOISE
+    def is_puzzle(self, phrase: Phrase) -> bool:
+        """Whether it has words that the wearer cannot check, such as "cheapest"."""
+        strange = (it for it in phrase.words if not self.vocabulary.knows(it))
+        return "unknown" in phrase.marks or any(stem(it) not in lexicon.ANYTHING for it in strange)
 
-    def _is_food(self, word: str) -> bool:
-        return "cookable" in lookup(word).affordances
+    def costs(self, phrase: Phrase, *, vouched: bool = False) -> Costs:
+        """For each thing that it could name. A position has `vouched` for unreadable words."""
+        asked = (phrase.words, phrase.printed, vouched)
+        if asked not in self._costs:
+            self._costs[asked] = self._score(phrase, vouched)
+        return self._costs[asked]
 
-    def _feel_alike(self, named: tuple[Thing, ...]) -> tuple[Thing, ...]:
-        """What is in a package is only printed on it."""
-        feels = {_feel(thing) for thing in named if lookup(thing.category).product}
-        return tuple(it for it in self._things.values() if it in named or _feel(it) in feels)
+    def _score(self, phrase: Phrase, vouched: bool) -> Costs:
+        noun = self.noun(phrase)
+        others = [it for it in map(stem, phrase.words) if it != noun and it not in lexicon.ANYTHING]
+        printed = [stem(word) for word in phrase.printed]
+        if self._blind:
+            others, printed = [it for it in (*others, *printed) if it not in COLOUR_WORDS], []
+        costs = self._kinds(noun, others + printed)
+        if not (noun or self.is_blank(phrase) or printed or COLOUR_WORDS.intersection(others)):
+            named = {
+                k: v for k, v in costs.items() if self.terms[k].written.intersection(others[-1:])
+            }
+            costs = named or (costs if vouched else {})
+        for word in others:
+            missed = {key: self._miss(word, key) for key in costs}
+            least = min(missed.values(), default=0.0)
+            for key, cost in missed.items():
+                costs[key] += cost - (
+                    least if least < FLAW else FLAW * (vouched and word not in COLOUR_WORDS)
+                )
+        if printed:
+            missed = {key: self._misread(printed, key) for key in costs}
+            if not vouched or min(missed.values(), default=0.0) < FLAW:
+                costs = {key: cost + missed[key] for key, cost in costs.items()}
+        return self._by_feel(costs, others) if self._blind else costs
 
+    def _kinds(self, noun: str | None, others: list[str]) -> Costs:
+        if noun is None:
+            return dict.fromkeys(self._things, 0.0)
+        loosely = _CONTAINERS if noun == "container" else NEAR_NOUNS.get(noun, frozenset())
+        is_here = any(
+            noun in terms.heads and self._things[key].kind != "object"
+            for key, terms in self.terms.items()
+        )
+        costs: Costs = {}
+        for key, terms in self.terms.items():
+            if noun in terms.heads:
+                costs[key] = 0.0 if noun == terms.main else OTHER_NAME
+            elif noun in terms.contents or noun in terms.written:
+                costs[key] = PRINTED_NAME + 2 * UNMATCHED * (
+                    noun in terms.written - terms.contents and is_here
+                )
+            elif loosely & terms.heads or (
+                noun in PACKAGES and (terms.written | terms.contents).intersection(others)
+            ):
+                costs[key] = LOOSE_NAME
+        return costs
 
-def _feel(thing: Thing) -> tuple[str, tuple[float, float, float]]:
-    category = lookup(thing.category)
-    return category.shape, category.size
+    def _miss(self, word: str, key: str) -> float:
+        terms, thing = self.terms[key], self._things[key]
+        if word in terms.kind or word in terms.written or word in terms.room:
+            return 0.0
+        if word in lexicon.NEAR_COLOURS or word in COLOUR_WORDS:
+            if word in terms.colours:
+                return 0.0 if thing.tinted else CLEAR
+            if terms.colours & lexicon.NEAR_COLOURS.get(word, frozenset()):
+                return OTHER_NAME
+            plainly = word in COLOUR_WORDS and (thing.tinted or thing.kind == "object")
+            return FLAW if plainly and (thing.tinted or not thing.print) else UNMATCHED
+        below = self.terms.get(thing.on or thing.inside or "")
+        looks = () if self._blind else lexicon.NEAR_LOOKS.get(word, ())
+        if (
+            (below and word in below.heads)
+            or any(it in looks for it in thing.looks)
+            or (word in _STATES and thing.is_open is _STATES[word])
+            or (word in ("running", "lit", "burning") and thing.running)
+            or (word in ("cut", "sliced", "chopped") and thing.cut)
+            or terms.heads & NEAR_NOUNS.get(word, frozenset())
+        ):
+            return 0.0
+        return FLAW if _is_code(word) and any(map(_is_code, terms.written)) else UNMATCHED
 
+    def _misread(self, printed: list[str], key: str) -> float:
+        terms = self.terms[key]
+        unread = [word for word in printed if self._miss(word, key) >= CLEAR]
+        if len(unread) == len(printed) or any(self._miss(word, key) >= FLAW for word in unread):
+            return FLAW
+        whole = any(heading <= set(printed) for heading in terms.headings)
+        return OTHER_NAME * len(unread) + CLEAR * (not whole)
 
-def _is_kind(word: str, terms: _Terms) -> bool:
-    return word in terms.kind or terms.is_a(word)
+    def _by_feel(self, costs: Costs, said: list[str]) -> Costs:
+        """What is in a package is only printed on it, so all of one shape fit as well."""
+        if any(self.terms[key].written.intersection(said) for key in costs):
+            return costs
+        feels = {key: lookup(it.category) for key, it in self._things.items()}
+        felt = dict(costs)
+        for key, cost in costs.items():
+            for other, kind in feels.items() if feels[key].product else ():
+                if (kind.shape, kind.size) == (feels[key].shape, feels[key].size):
+                    felt[other] = min(cost, felt.get(other, cost))
+        return felt
 
 
 def _is_code(word: str) -> bool:
-    return len(word) == 1 or any(character.isdigit() for character in word)
-
-
-def _colour_score(word: str, thing: Thing) -> float:
-    colours = set(plain(words_of(thing.colour or "")))
-    return WORD if word in colours else HINT * bool(NEAR_COLOURS.get(word, frozenset()) & colours)
-
-
-def _state_fits(word: str, thing: Thing) -> bool:
-    states = {
-        "open": thing.is_open,
-        "opened": thing.is_open,
-        "closed": thing.is_open is False,
-        "shut": thing.is_open is False,
-        "running": thing.running,
-        "lit": thing.running,
-        "cut": thing.cut,
-        "sliced": thing.cut,
-        "cooked": thing.cooked,
-    }
-    return bool(states.get(word))
-
-
-def _best(fits: list[_Fit]) -> tuple[Thing, ...]:
-    top = max((fit.score for fit in fits), default=0)
-    return tuple(fit.thing for fit in fits if fit.score == top)
+    return any(character.isdigit() for character in word)

@@ -1,128 +1,308 @@
-"""Steps become commands, one at a time, each decided with the room as it then is.
+"""Works out the commands that a step still needs, from the room as it is now.
 
-A step that raised a question starts again once it is answered, so each skips what already holds.
+Nothing is kept from one command to the next, so a step that raised a question simply starts again.
 """
 
 from dataclasses import replace
 
 from egobench.assistant.humans.literal import roles
-from egobench.assistant.humans.literal.agenda import Agenda, Commands
-from egobench.assistant.humans.literal.clarifications import Clarification
-from egobench.assistant.humans.literal.gestures import gesture
-from egobench.assistant.humans.literal.handling import TOOLS, Hand
-from egobench.assistant.humans.literal.lexicon import AREAS
-from egobench.assistant.humans.literal.naming import plain
-from egobench.assistant.humans.literal.parser import Act, Description, Step
-from taskpacks import Command
+from egobench.assistant.humans.literal.choosing import choose
+from egobench.assistant.humans.literal.grounding import Role, likeliest
+from egobench.assistant.humans.literal.meaning import BESIDE_LINKS, Clarification, Referent, Step
+from egobench.assistant.humans.literal.memory import Scene, parent
+from egoworld import Thing
+from egoworld.catalogue import lookup
+from taskpacks import Command, CommandError
 
 _SWITCHES = {
-    Act.OPEN: ("Open", roles.TO_OPEN, "is_open", True),
-    Act.CLOSE: ("Close", roles.TO_CLOSE, "is_open", False),
-    Act.TURN_ON: ("TurnOn", roles.TO_TURN_ON, "running", True),
-    Act.TURN_OFF: ("TurnOff", roles.TO_TURN_OFF, "running", False),
+    "open": ("Open", "is_open", True),
+    "close": ("Close", "is_open", False),
+    "on": ("TurnOn", "running", True),
+    "off": ("TurnOff", "running", False),
 }
-_USES = {
-    Act.SIT: ("Sit", roles.TO_SIT_ON),
-    Act.COOK: ("Cook", roles.TO_COOK),
-    Act.TYPE: ("UseComputer", roles.tool("computer")),
-    Act.ANSWER: ("AnswerPhone", roles.tool("phone")),
-    Act.FLIP: ("Flip", roles.TO_PUT),
-}
+_USES = {"sit": "Sit", "cook": "Cook", "type": "UseComputer", "answer": "AnswerPhone"}
+_PASSING = ("navigate_to", "pick", "wait", "look_at")
 
 
 class Planner:
-    def __init__(self, agenda: Agenda) -> None:
-        self._agenda = agenda
-        self._hand = Hand(agenda)
-        self._last: Step | None = None
+    """Plans the first of some steps. Raises `Clarification` or `Detour` if it cannot."""
 
-    def commands(self) -> Commands:
-        """Works through the agenda. A `Clarification` leaves its step first in line."""
-        steps = self._agenda.steps
-        while steps:
+    def __init__(self, scene: Scene, steps: list[Step]) -> None:
+        self._scene, self._memory, self._steps, self._step = scene, scene.memory, steps, steps[0]
+
+    def commands(self) -> list[Command]:
+        step, act = self._step, self._step.act
+        if act == "gesture":
             try:
-                yield from self._carry_out(steps[0])
-            except Clarification:
-                if not steps[0].optional:
-                    raise
-            done = steps.popleft()
-            self._last = self._last if done.act in (Act.MENTION, Act.REPEAT) else done
-
-    def _carry_out(self, step: Step) -> Commands:
-        agenda = self._agenda
-        if step.act is Act.MENTION:
-            agenda.scene.memory.mention(step)
-        elif step.act is Act.REPEAT and self._last:
-            agenda.steps[0] = replace(self._last, thing=step.thing)
-            yield from self._carry_out(agenda.steps[0])
-        elif step.act in (Act.PUT, Act.CARRY, Act.DROP):
-            yield from self._hand.put(step)
-        elif step.act in (Act.TAKE, Act.CHOOSE):
-            yield from self._hand.take(step)
-        elif step.act in TOOLS:
-            yield from self._hand.use_tool(step)
-        elif step.act is Act.GO:
-            yield from self._go(step)
-        elif step.act in (Act.LOOK, Act.SEARCH, Act.FIND):
-            yield from self._inspect(step)
-        elif step.act in _SWITCHES:
-            verb, role, state, wanted = _SWITCHES[step.act]
-            thing = yield from agenda.find("thing", role)
-            if getattr(thing, state) is not wanted:
-                yield Command(verb, (thing.key,))
-        elif step.act in _USES:
-            verb, role = _USES[step.act]
-            thing = yield from agenda.find("thing", role)
-            if step.act in (Act.ANSWER, Act.FLIP):
-                yield from self._hand.hold(thing)
-            yield Command(verb, (thing.key,))
-        elif step.act in (Act.PUSH, Act.PULL):
-            thing = yield from agenda.find("thing", roles.TO_PUSH)
-            target = yield from agenda.find("target", roles.ANYTHING)
-            yield Command(step.act.name, (thing.key, target.key))
-        else:
-            yield gesture(step)
-
-    def _go(self, step: Step) -> Commands:
-        if entrance := self._agenda.entrance(step.thing):
-            yield entrance
-            return
-        if step.how == "back" or (step.word == "return" and self._is_just_a_spot(step.thing)):
-            place = self._where_back_is(step)
-            if place is None:
-                return
-            self._agenda.fill("thing", place)
-        just_there = bool(step.thing and step.thing.pronoun == "there")
-        thing = yield from self._agenda.find("thing", roles.TO_WORK_ON, quietly=just_there)
-        walk, last = Command("Walk", (thing.key,)), self._last
-        if not (last and last.act is Act.GO and self._agenda.scene.memory.at == thing.key):
-            yield walk
-
-    def _is_just_a_spot(self, place: Description | None) -> bool:
-        """Such as "your work area", which names no furniture."""
-        if place is None or AREAS.isdisjoint(plain(place.words)):
-            return False
-        return all(it.kind == "object" for it in self._agenda.scene.namer.named(place).fits)
-
-    def _where_back_is(self, step: Step) -> Description | None:
-        """The thing just pointed out, or else where the wearer was before."""
-        memory = self._agenda.scene.memory
-        pointed_out = [it for it in memory.topics if it.firm and it.reply == memory.reply]
-        if step.how == "back" and pointed_out and not pointed_out[-1].description.key:
-            return pointed_out[-1].description
-        place = memory.came_from if step.how == "back" else memory.interrupted_at
-        return Description(key=place) if place else None
-
-    def _inspect(self, step: Step) -> Commands:
-        if entrance := self._agenda.entrance(step.thing):
-            yield from (entrance, Command("LookAround"))
-            return
-        thing = yield from self._agenda.find("thing", roles.TO_READ)
-        if step.act is Act.SEARCH and thing.is_open is False:
-            yield Command("Open", (thing.key,))
-        yield from self._hand.reveal(thing)
-        last = self._last
-        if not (
-            last and last.word in ("turn", "face") and last.thing and last.thing.key == thing.key
+                return [Command(step.how, scalar=step.amount)]
+            except CommandError:
+                raise Clarification("unable") from None
+        if act == "unable":
+            raise Clarification("unable")
+        if act == "go":
+            return self._go()
+        if act in ("look", "search") and (room := self._entrance(step.thing)):
+            return [*self._walk(room), Command("LookAround")]
+        if (
+            act == "take"
+            and step.swaps
+            and (held := self._scene.held)
+            and self._wants_another(held)
         ):
-            yield Command("LookAt", (thing.key,))
+            return [*self._put_back(held), Command("Wait")]
+        thing = self._find(step.thing, roles.THINGS.get(act, roles.ANYTHING))
+        if act in _SWITCHES:
+            verb, state, wanted = _SWITCHES[act]
+            return [Command(verb, (thing.key,))] if getattr(thing, state) is not wanted else []
+        if act in _USES:
+            return [
+                *(self._hold(thing) if act == "answer" else ()),
+                Command(_USES[act], (thing.key,)),
+            ]
+        if act in ("push", "pull"):
+            target = self._find(step.target, roles.NEIGHBOUR, thing)
+            return [Command(act, (thing.key, target.key))]
+        if act in roles.TOOLS:
+            return self._use_tool(thing)
+        plans = {"take": self._hold, "choose": self._choose, "put": self._put, "flip": self._flip}
+        return plans.get(act, self._look)(thing)
+
+    def _find(self, referent: Referent | None, role: Role, besides: Thing | None = None) -> Thing:
+        if referent is None:
+            raise Clarification("destination" if role.is_place else "what")
+        first, *others = choose(self._scene, referent, role, besides=besides and besides.key)
+        if others and referent is not self._step.thing:
+            raise Clarification("which", referent)
+        if others and self._step.act in ("take", "choose", "go"):
+            raise Clarification("one_at_a_time", referent)
+        self._steps[1:1] = [replace(self._step, thing=Referent(key=it.key)) for it in others]
+        if referent.key is None and referent is self._step.thing and not first.held:
+            ranks = (it.rank for each in referent.descriptions for it in each if it.rank)
+            self._memory.taken_by_rank = (
+                next(ranks, 0) if not self._scene.held else self._memory.taken_by_rank
+            )
+        referent.key = first.key
+        self._memory.found.update(it.key for it in (first, *others))
+        return first
+
+    def _wants_another(self, held: Thing) -> bool:
+        """Ranks are counted, and "the other" is found, with the wrong thing back in its place."""
+        thing = self._step.thing
+        return bool(
+            thing
+            and not thing.key
+            and any(it.rank for each in thing.descriptions for it in each)
+            and held.key in self._memory.origins
+        )
+
+    def _entrance(self, place: Referent | None) -> Thing | None:
+        """The nearest furniture of a room, if the place is no more than a room."""
+        if place is None or place.key or not place.descriptions:
+            return None
+        description, scene = place.descriptions[0], self._scene
+        rooms = scene.namer.rooms(description[0])
+        inside = [
+            it
+            for it in scene.observation.things.values()
+            if it.room in rooms and it.kind != "object"
+        ]
+        if inside and description[1:] and likeliest(scene, description[1:], roles.PLACE):
+            # "In the office, on the desk" names the desk.
+            self._step.how = description[1].link if self._step.act == "put" else self._step.how
+            place.descriptions[0] = (*description[1:], replace(description[0], link="in"))
+            return None
+        return min(inside, key=lambda it: round(it.distance, 3), default=None)
+
+    def _walk(self, place: Thing) -> list[Command]:
+        return [] if self._memory.walked_to == place.key else [Command("Walk", (place.key,))]
+
+    def _go(self) -> list[Command]:
+        step = self._step
+        if step.thing is None:
+            return [Command("Walk", (self._memory.came_from,))] if self._memory.came_from else []
+        place = self._entrance(step.thing) or self._find(step.thing, roles.THINGS["go"])
+        return [Command("Walk", (place.key,))]
+
+    def _look(self, thing: Thing) -> list[Command]:
+        opens = self._step.act == "search" or self._step.how == "open"
+        door = [Command("Open", (thing.key,))] if opens and thing.is_open is False else []
+        return [*self._reveal(thing), *door, Command("LookAt", (thing.key,))]
+
+    def _flip(self, thing: Thing) -> list[Command]:
+        """To turn a package over is to show its back, which a look does."""
+        if self._step.how != "down" and (thing.print or lookup(thing.category).product):
+            return self._look(thing)
+        return [*self._hold(thing), Command("Flip", (thing.key,))]
+
+    def _choose(self, thing: Thing) -> list[Command]:
+        held = self._scene.held
+        if thing.kind != "object":
+            # "Use the green bin" says where the thing in hand goes.
+            if "computer" in thing.affordances:
+                return [Command("UseComputer", (thing.key,))]
+            if held is None:
+                raise Clarification("empty_hand")
+            return self._place(held, thing, "to")
+        self._step.swaps = True
+        planned = self._planned_with(thing)
+        if planned is None:
+            return self._hold(thing)
+        in_hand = planned.keys[0] == thing.key or planned.family in ("cut", "wipe")
+        return [*(self._hold(thing) if in_hand else ()), planned]
+
+    def _planned_with(self, thing: Thing) -> Command | None:
+        """The wearer's own next move, with this thing in place of its look-alike."""
+        scene = self._scene
+        move = next(
+            (it for it in scene.observation.intended[:3] if it.family not in _PASSING), None
+        )
+        for key in move.keys if move else ():
+            if (
+                move
+                and key != thing.key
+                and key in scene.things
+                and set(scene.things[key].names) & set(thing.names)
+            ):
+                return Command(move.verb, tuple(thing.key if it == key else it for it in move.keys))
+        return None
+
+    def _use_tool(self, thing: Thing) -> list[Command]:
+        step, scene = self._step, self._scene
+        role = roles.TOOLS[step.act]
+        if step.target is None:
+            tools = [
+                it for it in scene.observation.things.values() if role.suits(it) and it is not thing
+            ]
+            tools = [it for it in tools if it.held] or [
+                it for it in tools if scene.sees(it) and step.act != "pour"
+            ]
+            if len(tools) != 1:
+                raise Clarification("tool")
+            step.target = Referent(key=tools[0].key)
+        tool = self._find(step.target, role, thing)
+        keys = (tool.key, thing.key) if step.act == "wipe" else (thing.key, tool.key)
+        return [*self._hold(tool), Command(step.act, keys)]
+
+    def _hold(self, thing: Thing) -> list[Command]:
+        scene, held = self._scene, self._scene.held
+        if thing.held:
+            return []
+        if "graspable" not in thing.affordances:
+            raise Clarification("unable")
+        if held and not (self._step.swaps or held.key == self._memory.used_tool):
+            raise Clarification("hand_full")
+        furniture = scene.holders(thing)[-1:]
+        gropes = scene.persona.blind and furniture and furniture != [self._memory.at]
+        return [
+            *(self._put_back(held) if held else ()),
+            *([Command("Walk", tuple(furniture))] if gropes else ()),
+            *self._reveal(thing),
+            Command("Grab", (thing.key,)),
+        ]
+
+    def _reveal(self, thing: Thing) -> list[Command]:
+        holder = self._scene.things.get(thing.inside or "")
+        return [Command("Open", (holder.key,))] if holder and holder.is_open is False else []
+
+    def _put(self, thing: Thing) -> list[Command]:
+        step, scene = self._step, self._scene
+        if step.how in ("back", "down", "floor"):
+            return self._put_down(thing)
+        if room := self._entrance(step.target):
+            return [*self._hold(thing), Command("Walk", (room.key,))]
+        if step.target is None and step.how in ("usual", ""):
+            # "Pack the mug" leans on where the wearer was about to put something, or just did.
+            planned = [
+                it.keys[1] for it in scene.observation.intended[:3] if it.family.startswith("place")
+            ]
+            key = next(iter(planned), self._memory.last_destination) if step.how else None
+            step.target = Referent(key=key) if key else None
+        role = roles.destination(step.how)
+        source = parent(scene.resting(thing))
+        favours = role.favours
+        target = self._find(
+            step.target,
+            replace(
+                role,
+                favours=lambda it: (
+                    it.key == source if step.is_back else favours(it) and it.key != source
+                ),
+            ),
+            thing,
+        )
+        how = step.how
+        if how == "vacated":
+            target = (
+                self._memory.origins.get(target.key, target)
+                if target.key in self._memory.placed or target.held
+                else target
+            )
+        if how in (*BESIDE_LINKS, "vacated"):
+            support = target if how in ("left_of", "right_of") and target.kind != "object" else None
+            if not (support := scene.observation.things.get(parent(target) or "", support)):
+                raise Clarification("destination")
+            target, how = support, "in" if target.inside else "on"
+        if target.key == thing.key:
+            raise Clarification("destination")
+        if parent(thing) == target.key and _goes_inside(target, how) == bool(thing.inside):
+            return []
+        gropes = scene.persona.blind and not scene.is_at_hand(target)
+        walks = step.verb in ("carry", "walk") or how == "toward" or gropes
+        way = (
+            self._walk(target)
+            if walks and (target.is_open is not True or self._memory.at != target.key)
+            else []
+        )
+        return [
+            *self._hold(thing),
+            *way,
+            *(self._place(thing, target, how) if how != "toward" else ()),
+        ]
+
+    def _put_down(self, thing: Thing) -> list[Command]:
+        step, scene = self._step, self._scene
+        here, faced = scene.here, scene.things.get(self._memory.walked_to or "")
+        here = faced if faced and roles.PLACE.suits(faced) else here
+        if step.how == "floor":
+            here = self._find(step.target, roles.NEIGHBOUR) if step.target else here
+            last = Command("PutOnFloor", (thing.key, here.key)) if here else Command("Drop")
+            return [*self._hold(thing), last]
+        if thing.held and step.how == "down" and here and roles.PLACE.suits(here):
+            return self._place(thing, here, "on" if here.is_open is False else "to")
+        if step.amount is None and (lay := self._memory.origins.get(thing.key)) and not thing.held:
+            if step.how == "back" and parent(lay) != parent(thing) and parent(lay):
+                # It is picked up again first, which makes the place where it now is its origin.
+                step.how, step.target = "in" if lay.inside else "on", Referent(key=parent(lay))
+                return self._put(thing)
+        return self._put_back(thing) if thing.held else []
+
+    def _put_back(self, thing: Thing) -> list[Command]:
+        lay = self._memory.origins.get(thing.key)
+        origin = self._scene.observation.things.get((parent(lay) if lay else None) or "")
+        if lay and lay.on_floor:
+            return [Command("Drop")]
+        if not (lay and origin):
+            raise Clarification("hand_full" if self._step.act != "put" else "destination")
+        return self._place(thing, origin, "in" if lay.inside else "on")
+
+    def _place(self, thing: Thing, target: Thing, how: str) -> list[Command]:
+        keys, persona = (thing.key, target.key), self._scene.persona
+        if not _goes_inside(target, how):
+            return [persona.qualified(Command("PutOn", keys))]
+        door = [Command("Open", (target.key,))] if target.is_open is False else []
+        level = self._step.amount or ""
+        spaces = dict(zip(map(str, range(1, 9)), target.spaces, strict=False))
+        if target.spaces:
+            spaces |= {"top": target.spaces[0], "bottom": target.spaces[-1]}
+            spaces["middle"] = target.spaces[len(target.spaces) // 2]
+        if level in spaces:
+            return [*door, Command("PutInside", (*keys, spaces[level]))]
+        return [*door, persona.qualified(Command("PutInside", keys))]
+
+
+def _goes_inside(target: Thing, how: str) -> bool:
+    """Where the target allows both, "on" and "in" are taken at their word."""
+    holds, bears = "container" in target.affordances, "surface" in target.affordances
+    if not (holds and bears):
+        return holds
+    return how == "in" if how in ("in", "on") else target.kind == "container"

@@ -1,120 +1,210 @@
-"""Telling look-alikes apart by where they stand and how big they are."""
+"""What it costs to take a word of position, size or nearness as true of a thing."""
 
 import math
-import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 
+from egobench.assistant.humans.literal.meaning import PLACE_LINKS, Phrase
+from egobench.assistant.humans.literal.memory import Scene, parent
+from egobench.assistant.humans.literal.naming import CLEAR, FLAW, OTHER_NAME, UNMATCHED, Costs
 from egoworld import Thing
 
-AHEAD_DEGREES = 50
-SIDEWAYS_DEGREES = 4
-NEIGHBOUR_M = 1.0
-CLEARLY = 0.03
-"""Metres, or a share of size, below which two things are level and the word settles nothing."""
+AMISS = 8.0
+"""Untrue, but of a kind that a speaker easily gets wrong."""
+BESIDE_M = 0.8
+SHELF_M = 0.12
+"""Things whose bases differ by less stand on one shelf."""
 
-BODY_MARKS = ("myleft", "myright", "ahead", "behind")
-
-
-def parent(thing: Thing) -> str | None:
-    return thing.inside or thing.on
-
-
-def holders(thing: Thing, things: Mapping[str, Thing]) -> list[str]:
-    """What it rests on or in, and what that rests on, outwards."""
-    chain: list[str] = []
-    while (key := parent(thing)) and key in things and key not in chain:
-        chain.append(key)
-        thing = things[key]
-    return chain
-
-
-def gap(thing: Thing, other: Thing) -> float:
-    return math.dist(thing.position[:2], other.position[:2])
-
-
-def is_beside(thing: Thing, other: Thing) -> bool:
-    reach = NEIGHBOUR_M + (max(other.size[:2]) + max(thing.size[:2])) / 2
-    return thing.key != other.key and thing.room == other.room and gap(thing, other) <= reach
+_MEASURES: dict[str, Callable[[Thing], float]] = {
+    "big": lambda it: math.prod(it.size[: 3 if it.kind == "object" else 2]),
+    "small": lambda it: 1 / math.prod(it.size[: 3 if it.kind == "object" else 2]),
+    "tall": lambda it: it.size[2],
+    "low": lambda it: 1 / it.size[2],
+    "wide": lambda it: max(it.size[:2]),
+    "narrow": lambda it: 1 / min(it.size[:2]),
+    "nearest": lambda it: 1 / (it.distance + 0.01) ** 2,
+    "farthest": lambda it: (it.distance + 0.01) ** 2,
+    "top": lambda it: math.exp(2 * it.box.z0),
+    "bottom": lambda it: math.exp(-2 * it.box.z0),
+    "front": lambda it: math.exp(-4 * it.depth),
+    "back": lambda it: math.exp(4 * it.depth),
+}
+_FILLS: dict[str, Callable[[float], float]] = {
+    "full": math.exp,
+    "empty": lambda fill: math.exp(-fill),
+    "half": lambda fill: math.exp(-abs(fill - 0.5)),
+}
 
 
-def left_to_right(pool: Sequence[Thing]) -> list[Thing]:
-    """As one faces their support or, failing a common one, as one faces the group."""
-    if len({parent(it) for it in pool}) == 1 and all(it.across is not None for it in pool):
-        return sorted(pool, key=lambda it: it.across or 0.0)
-    angles = [math.radians(it.bearing) for it in pool]
+def standing(scene: Scene, phrase: Phrase, fits: Costs, kind: Phrase) -> Costs:
+    """The cost of a phrase's rank and marks, for each of `fits`. `kind` says what is counted."""
+    best = min(fits.values(), default=0.0)
+    peers = [scene.things[key] for key, cost in fits.items() if cost <= best + OTHER_NAME]
+    closest = [
+        it for it in peers if fits[it.key] < best + CLEAR and it.key in scene.observation.things
+    ]
+    costs = dict.fromkeys(fits, 0.0)
+    for key in fits:
+        thing = scene.things[key]
+        if phrase.rank or phrase.count or "middle" in phrase.marks:
+            costs[key] += _counted(
+                scene, thing, phrase, closest if thing in closest else peers, kind
+            )
+        costs[key] += sum(_marked(scene, thing, it, phrase, peers, kind) for it in phrase.marks)
+    return costs
+
+
+def _counted(scene: Scene, thing: Thing, phrase: Phrase, peers: list[Thing], kind: Phrase) -> float:
+    if thing.held:
+        return 0.0 if phrase.rank == scene.memory.taken_by_rank != 0 else AMISS * phrase.is_placed
+    if "unsure" in phrase.marks:
+        return 0.0
+    rows = [_row(scene, thing, peers), _row(scene, thing, _of_its_kind(scene, thing, kind))]
+    # "The second red jar" counts the red ones, and "the red jar, second from the left" all jars.
+    rows = rows[::-1] if phrase is not kind else rows
+    rows = rows[1:] if phrase is kind and {*kind.words} <= {"one"} and not kind.printed else rows
+    costs = []
+    for number, row in enumerate(rows):
+        wanted = phrase.rank - (phrase.rank > 0) if phrase.rank else (len(row) - 1) / 2
+        at = row.index(thing) - len(row) * (phrase.rank < 0) if thing in row else None
+        is_there = not phrase.is_placed or (at is not None and abs(at - wanted) < 1)
+        cost = CLEAR * number + OTHER_NAME * (phrase.count not in (0, len(row)))
+        alone = len(row) < 2 or parent(thing) is None
+        costs.append(cost + (AMISS if not is_there else 1.5 * alone * (1 + (len(row) < 2))))
+    return min(costs)
+
+
+def _of_its_kind(scene: Scene, thing: Thing, kind: Phrase) -> list[Thing]:
+    namer = scene.namer
+    noun = namer.noun(kind) or namer.terms[thing.key].main
+    if kind.words[-1:] in (("item",), ("thing",), ("object",)):
+        return list(scene.things.values())
+    return [it for key, it in scene.things.items() if noun in namer.terms[key].heads or it is thing]
+
+
+def _row(scene: Scene, thing: Thing, things: Sequence[Thing]) -> list[Thing]:
+    """From left to right as one faces their support or, failing one, as one faces the group."""
+    if parent(thing):
+        row = [
+            it
+            for it in things
+            if (it.on, it.inside) == (thing.on, thing.inside)
+            and abs(it.box.z0 - thing.box.z0) < SHELF_M
+        ]
+        return sorted(row, key=lambda it: round(it.across or 0.0, 4))
+    row = [it for it in things if it.room == thing.room and not (parent(it) or it.held)]
+    angles = [math.radians(it.bearing) for it in row]
     middle = math.degrees(math.atan2(sum(map(math.sin, angles)), sum(map(math.cos, angles))))
-    return sorted(pool, key=lambda it: (it.bearing - middle + 180) % 360)
+    return sorted(row, key=lambda it: round((it.bearing - middle + 180) % 360, 3))
 
 
-def lies_towards(mark: str, thing: Thing) -> bool:
-    return {
-        "myleft": thing.bearing < -SIDEWAYS_DEGREES,
-        "myright": thing.bearing > SIDEWAYS_DEGREES,
-        "ahead": abs(thing.bearing) < AHEAD_DEGREES,
-        "behind": abs(thing.bearing) > 90,
-    }[mark]
+def _marked(
+    scene: Scene, thing: Thing, mark: str, phrase: Phrase, peers: list[Thing], kind: Phrase
+) -> float:
+    if mark in _MEASURES or mark in _FILLS:
+        near = [it for it in peers if parent(it) == parent(thing)]
+        return _compared(scene, thing, mark, near if near[1:] else peers)
+    if mark in ("myleft", "myright", "ahead", "behind"):
+        return _from_the_body(scene, thing, mark, peers, kind)
+    if mark in ("looked", "handled", "opened"):
+        keys = [key for how, key in scene.memory.history if how == mark]
+        keys = [key for key in keys if any(it.key == key for it in peers)]
+        return 0.0 if keys and keys[0 if "first" in phrase.marks else -1] == thing.key else AMISS
+    if mark == "floor":
+        return 0.0 if scene.resting(thing).on_floor or thing.kind != "object" else FLAW
+    return FLAW if mark == "held" and not thing.held else 0.0
 
 
-def least(pool: Sequence[Thing], measure: Callable[[Thing], float]) -> list[Thing]:
-    lowest = min(map(measure, pool), default=0.0)
-    return [thing for thing in pool if measure(thing) <= lowest + CLEARLY]
+def _compared(scene: Scene, thing: Thing, mark: str, peers: list[Thing]) -> float:
+    def measure(it: Thing) -> float:
+        if mark in _MEASURES:
+            return _MEASURES[mark](it)
+        return 1.0 if scene.persona.blind else _FILLS[mark](it.fill or 0.0)
+
+    best = max(map(measure, (*peers, thing)))
+    return min(1.5 * AMISS, AMISS * math.log(best / measure(thing)))
 
 
-def by_mark(mark: str, pool: Sequence[Thing], row: Sequence[Thing]) -> list[Thing]:
-    """`row` is all that is being counted: "the red jar, second from the left" counts every jar."""
-    if counted := re.fullmatch(r"(left|right|nth)(\d)?", mark):
-        return _counted(counted[1], int(counted[2] or 1), pool, row if counted[2] else pool)
-    if mark == "middle":
-        for line in (left_to_right(row), left_to_right(pool)):
-            if len(line) % 2 and line[len(line) // 2] in pool:
-                return [line[len(line) // 2]]
-        return left_to_right(pool)[1:-1] or list(pool)
-    if mark in BODY_MARKS:
-        return _from_the_body(mark, pool)
-    measures: dict[str, Callable[[Thing], float]] = {
-        "nearest": lambda it: it.distance,
-        "farthest": lambda it: -it.distance,
-        "small": lambda it: math.log(math.prod(it.size)),
-        "big": lambda it: -math.log(math.prod(it.size)),
-        "high": lambda it: -it.position[2],
-        "low": lambda it: it.position[2],
-        "floor": lambda it: not it.on_floor,
-        "held": lambda it: not it.held,
-    }
-    return least(pool, measures[mark]) if mark in measures else list(pool)
+def _from_the_body(
+    scene: Scene, thing: Thing, mark: str, peers: list[Thing], kind: Phrase
+) -> float:
+    if thing.room != scene.observation.room:
+        return AMISS
+    if mark in ("ahead", "behind"):
+        turn = abs(thing.bearing) if mark == "ahead" else 180 - abs(thing.bearing)
+        return min(AMISS, max(0.0, turn - 30 * (thing.kind != "object")) / 12)
+    side = -1 if mark == "myleft" else 1
+    lies_there = 4 < side * thing.bearing < 170
+    if not parent(thing):
+        return 0.0 if lies_there else UNMATCHED
+    row = _row(scene, thing, peers)
+    is_at_that_end = bool(row[1:]) and row[0 if side < 0 else -1] is thing
+    return CLEAR * is_at_that_end or (2.5 if lies_there else UNMATCHED)
 
 
-def _counted(side: str, nth: int, pool: Sequence[Thing], row: Sequence[Thing]) -> list[Thing]:
-    for things in (row, pool):
-        line = left_to_right(things)[:: -1 if side == "right" else 1]
-        # 0 stands for "the last".
-        if nth <= len(line) and line[nth - 1] in pool:
-            return [line[nth - 1]]
-    return []
+def related(scene: Scene, thing: Thing, phrase: Phrase, anchor: Thing) -> float:
+    """The cost of taking it that the thing is on, beside or otherwise linked to the anchor."""
+    link, holders = phrase.link, scene.holders(thing)
+    if thing is anchor:
+        return 0.0 if link in PLACE_LINKS else FLAW
+    if link == "with":
+        return 0.0 if thing.key in scene.holders(anchor) and not anchor.held else AMISS
+    if anchor.key in holders:
+        lay = scene.resting(thing)
+        has_door = anchor.is_open is not None and holders[0] == anchor.key
+        cost = OTHER_NAME * (has_door and link == ("on" if lay.inside else "in"))
+        cost += CLEAR * (holders[0] != anchor.key) + AMISS * (link not in (*PLACE_LINKS, "near"))
+        if link in ("left_of", "right_of"):
+            return 2 + (thing.across or 0.0) * (2 if link == "left_of" else -2)
+        return cost + (shelved(scene, lay, phrase.level) if phrase.level else 0.0)
+    if (
+        link in PLACE_LINKS
+        and thing.kind == "object"
+        and not (link == "at" and anchor.kind == "object")
+    ):
+        return FLAW
+    if thing.room != anchor.room:
+        return FLAW if link in PLACE_LINKS else 2 * AMISS
+    return _beside(scene, scene.resting(thing), link, scene.resting(anchor))
 
 
-def _from_the_body(mark: str, pool: Sequence[Thing]) -> list[Thing]:
-    there = [thing for thing in pool if lies_towards(mark, thing)]
-    if mark == "ahead":
-        return least(there, lambda it: abs(it.bearing) / 100)
-    if mark != "behind" and len(pool) <= 3 and len({parent(it) for it in pool} - {None}) == 1:
-        return by_mark(mark.removeprefix("my"), pool, pool)
-    return there
+def shelved(scene: Scene, thing: Thing, level: str) -> float:
+    levels: list[float] = []
+    bases = (it.box.z0 for it in scene.things.values() if parent(it) == parent(thing))
+    for base in sorted(bases, reverse=True):
+        levels += [base] if not levels or levels[-1] - base > SHELF_M else []
+    at = sum(base - thing.box.z0 > SHELF_M for base in levels)
+    wanted = {"top": 0, "middle": len(levels) // 2, "bottom": len(levels) - 1}.get(level)
+    return 0.0 if at == (int(level) - 1 if wanted is None else wanted) else AMISS
 
 
-def by_neighbours(link: str, pool: Sequence[Thing], anchors: Sequence[Thing]) -> list[Thing]:
-    pool = [thing for thing in pool if thing not in anchors] or list(pool)
-
-    def nearness(thing: Thing) -> float:
-        return min(gap(thing, anchor) for anchor in anchors)
-
-    if link == "far_from":
-        return least(pool, lambda it: -nearness(it))
+def _beside(scene: Scene, thing: Thing, link: str, anchor: Thing) -> float:
+    neighbours = parent(thing) is not None and parent(thing) == parent(anchor)
+    apart = math.dist(thing.position, anchor.position)
+    if link in ("nearest", "farthest"):
+        return min(FLAW / 2, 10 * apart if link == "nearest" else 10 / (apart + 0.3)) / (
+            1 if neighbours else 3
+        )
     if link in ("left_of", "right_of"):
-        if resting := [it for it in pool if parent(it) in [anchor.key for anchor in anchors]]:
-            return by_mark(link.removesuffix("_of"), resting, resting)
-        first = 0 if link == "left_of" else 1
-        pool = [it for it in pool if any(left_to_right([it, a])[first] is it for a in anchors)]
-    if link == "between":
-        return least(pool, lambda it: max(gap(it, anchor) for anchor in anchors))
-    return least([it for it in pool if any(is_beside(it, anchor) for anchor in anchors)], nearness)
+        offset = (thing.bearing - anchor.bearing + 180) % 360 - 180
+        offset = (thing.across or 0.0) - (anchor.across or 0.0) if neighbours else offset
+        if (offset < 0) != (link == "left_of"):
+            return FLAW
+        return min(
+            FLAW / 2,
+            (10 if neighbours else 3) * apart + AMISS * (thing.kind == "object" and not neighbours),
+        )
+    if neighbours:
+        if link == "behind" and thing.behind == anchor.key:
+            return 0.0
+        deeper = {"behind": 1, "before": -1}.get(link, 0) * (thing.depth - anchor.depth)
+        higher = {"above": 1, "under": -1}.get(link, 0) * (thing.box.z0 - anchor.box.z0)
+        is_amiss = link not in ("near", "between", "at") and deeper + higher < 0.02
+        gap = thing.box.gap(anchor.box) + abs(thing.box.z0 - anchor.box.z0) * (link == "near")
+        return min(AMISS, 12 * (gap if link != "between" else apart / 2)) + AMISS * is_amiss
+    # To be by the window says no more of one jar than of the next on the same table.
+    furniture = scene.things[[thing.key, *scene.holders(thing)][-1]]
+    gap = furniture.box.gap(anchor.box)
+    aside = CLEAR / 2 * (furniture.key != thing.key) + UNMATCHED * (
+        thing.kind == anchor.kind == "object"
+    )
+    return min(AMISS, gap / 2 + 4 * max(0.0, gap - BESIDE_M)) + aside

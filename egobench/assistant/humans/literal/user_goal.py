@@ -1,72 +1,183 @@
-"""What the wearer said, in the opening, that they were after and would do with the answer."""
+"""The wearer's own errand: what they asked for in the opening, and would do with the answer."""
 
-import re
-from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from egobench.assistant.humans.literal.naming import Namer
-from egobench.assistant.humans.literal.parser import (
-    Act,
+from egobench.assistant.humans.literal import roles
+from egobench.assistant.humans.literal.clauses import Clause
+from egobench.assistant.humans.literal.grounding import likeliest, unlinked
+from egobench.assistant.humans.literal.meaning import (
+    GOAL_LINKS,
+    PLACE_LINKS,
     Description,
+    Phrase,
+    Referent,
     Step,
-    describe,
-    sentences,
-    understand,
 )
+from egobench.assistant.humans.literal.memory import Scene
+from egobench.assistant.humans.literal.phrases import describe
+from egobench.assistant.humans.literal.reading import Reading, clauses_of
+from egobench.assistant.humans.literal.tokens import words_of
 
-_INTENDS = re.compile(
-    r"\b(?:(?:i|we) (?:will|am going to|need to|want to|have to|would like to|can|should|must)|"
-    r"help me(?: to)?) (?:then |just )?(.+)"
-)
-_WANTS = re.compile(r"\bi (?:only |just )?(?:need|want) (?!to )(?:just |only )?(.+)")
-_LOOKS_FOR = re.compile(
-    r"\b(?:where (?:is|are|did i \w+|have i \w+|i \w+)|where did(?= .* (?:go|end up))|find|"
-    r"looking for|lost|misplaced|(?:which|what)(?= (?:\w+ ){1,3}(?:did|have|was) i\b)) "
-    r"(\w+(?: \w+){0,3}?)(?= (?:did|have|was|go|end|again|and|that|i|in|on|so|now|earlier)\b| ,|$)"
-)
-_ASKS_WHICH = re.compile(r"(?<!, )\bwhich\b|, which (?!is|are)|\bwhat should i\b")
-_ASKS_WHERE = re.compile(r"\bwhere\b|\bwhich (?:is it|are they)\b")
-_PLACE = re.compile(r"\b(?:in|into|on|onto) (?:the|my|this) (\w+)")
-_SEVERAL = re.compile(r"\b(?:two|three|four|both|all|those|them|and)\b")
+_ASKS = {"which", "where", "what", "find", "lost", "misplaced", "choose", "looking"}
+_SEARCHES = {"where", "find", "lost", "misplaced", "looking"}
+_INTENDS = {
+    "want",
+    "need",
+    "like",
+    "help",
+    "will",
+    "can",
+    "could",
+    "going",
+    "please",
+    "must",
+    "should",
+}
+_SEVERAL = {"two", "three", "four", "both", "all", "those", "them", "every", "each", "they"}
+_SENDS = ("put", "carry", "take", "leave", "add", "return")
+OFFERED, INSISTED = 2, 4
+"""How strongly a thing must be put forward: at first, and once the Assistant has given orders."""
 
 
 @dataclass(frozen=True)
 class UserGoal:
-    sought: tuple[Description, ...] = ()
-    """What the wearer asked the whereabouts of."""
-    delivery: Step | None = None
+    awaits_answer: bool = False
+    """Whether naming a thing is enough for the wearer to go and get it."""
+    is_a_search: bool = False
+    sought: tuple[str, ...] = ()
+    """The kinds of thing that they spoke of."""
+    destination: Description = ()
     """Where they said that they would put the answer."""
-    asked_which: bool = False
     wants_several: bool = False
     places: frozenset[str] = frozenset()
     """The baskets and trays that they named themselves, and so know of."""
 
-    @property
-    def awaits_answer(self) -> bool:
-        """Whether naming a thing is enough for the wearer to go and get it."""
-        return self.asked_which or bool(self.sought)
+    def answers(self, reading: Reading, scene: Scene, least: int) -> list[Referent]:
+        """The different things that a reply with no order puts forward."""
+        offers: dict[Referent, int] = {}
+        for referent, strength in reading.offers.items():
+            whole = self.as_answer(referent, scene)
+            named = likeliest(scene, whole, roles.MOVABLE)
+            is_placed = any(
+                it.link in PLACE_LINKS for each in whole.descriptions for it in each[1:]
+            )
+            is_sought = scene.namer.noun(whole.head) in self.sought or scene.namer.is_blank(
+                whole.head
+            )
+            is_lost = self.is_a_search or not any(map(scene.sees, named))
+            strength += is_lost and is_placed and (is_sought or not self.sought)
+            strength -= 2 * (not self.destination and not (is_sought and self.sought))
+            is_fetched = bool(named) and all(
+                it.key in scene.memory.placed or it.held for it in named
+            )
+            is_known = bool(named) or (is_placed and is_sought)
+            if strength >= least and is_known and (reading.objects or not is_fetched):
+                if not (named and all(it.key in self.places for it in named)) and not any(
+                    named and named == likeliest(scene, it, roles.MOVABLE) and not named[1:]
+                    for it in offers
+                ):
+                    offers[whole] = strength
+        offers = {it: offers[it] for it in offers if not likeliest(scene, it)[1:]} or offers
+        sought = {it: offers[it] for it in offers if scene.namer.noun(it.head) in self.sought}
+        offers = offers if self.wants_several else sought or offers
+        return [it for it in offers if offers[it] >= max(offers.values()) - 1]
+
+    def as_answer(self, referent: Referent, scene: Scene) -> Referent:
+        """To "where are my keys?", both "in the drawer" and "the drawer" speak of the keys."""
+        if len(self.sought) != 1 or referent.key or not self.is_a_search:
+            return referent
+        named, head = likeliest(scene, referent), Phrase(words=self.sought)
+        if scene.namer.is_blank(referent.head):
+            return replace(referent, descriptions=[(head,), *referent.descriptions])
+        if named and all(it.kind != "object" for it in named):
+            place = referent.descriptions[0]
+            return Referent([(head, replace(place[0], link="at"), *place[1:])])
+        return referent
+
+    def fetching(self, things: list[Referent], scene: Scene) -> list[Step]:
+        """Get the answer and, if the wearer said so, take it where it was to go."""
+        if not self.destination:
+            return [Step("choose", thing) for thing in things]
+        target, link = Referent([unlinked(self.destination)]), self.destination[0].link
+        how = {"into": "in", "onto": "on"}.get(link, link)
+        steps = [Step("put", thing, target, how, swaps=True) for thing in things]
+        # On an errand of their own, people leave a door as they found it.
+        if how == "in" and any(it.is_open is False for it in likeliest(scene, target)):
+            steps.append(Step("close", target))
+        return steps
 
 
-def read_errand(opening_words: Iterable[str], names: list[str], namer: Namer) -> UserGoal:
-    said = [sentence.text for line in opening_words for sentence in sentences(line, names)]
-    asked_where = any(map(_ASKS_WHERE.search, said))
-    phrases: list[str] = []
-    delivery, several = None, False
-    for text in said:
-        if search := _LOOKS_FOR.search(text):
-            phrases.append(search[1])
-        plan = intention[1] if (intention := _INTENDS.search(text)) else ""
-        if wish := _WANTS.search(text):
-            plan = f"put {wish[1]}"
-            phrases += re.split(r" (?:in|on) ", wish[1])[0].split(" and ") if asked_where else []
-        for step in understand(plan, names).steps:
-            if step.act in (Act.PUT, Act.CARRY) and step.target and namer.has_noun(step.target):
-                delivery = step
-                several = bool(_SEVERAL.search(re.split(r" (?:in|on|to) ", plan)[0]))
-    things = (Description(words=describe(phrase).words) for phrase in phrases)
-    sought = tuple(dict.fromkeys(thing for thing in things if namer.has_noun(thing)))
-    unnamed = bool(delivery and delivery.thing and delivery.thing.puzzle)
-    asked_which = unnamed or any(map(_ASKS_WHICH.search, said))
-    named = (namer.named(describe(place)).fits for text in said for place in _PLACE.findall(text))
-    places = frozenset(fits[0].key for fits in named if len(fits) == 1)
-    return UserGoal(sought, delivery, asked_which, several or len(sought) > 1, places)
+def read_errand(scene: Scene) -> UserGoal:
+    clauses = [it for line in scene.persona.opening_words for it in clauses_of(line, scene) or ()]
+    words = {word for line in scene.persona.opening_words for word in words_of(line)}
+    goal = UserGoal(bool(words & _ASKS), bool(words & _SEARCHES))
+    sought: dict[str, None] = {}
+    intends, sends, sentence = False, False, set[str]()
+    for clause in clauses:
+        if clause.joint == ".":
+            intends, sends, sentence = False, False, set()
+        sentence |= _words(clause)
+        intends |= (
+            bool(sentence & _INTENDS)
+            or clause.has("modal", "must", "will")
+            or clause.mood == "order"
+        )
+        for description in describe(clause.tokens, scene.namer)[0]:
+            for phrase in description:
+                named = likeliest(scene, (phrase,)) if (noun := scene.namer.noun(phrase)) else []
+                if phrase.link in (*PLACE_LINKS, *GOAL_LINKS) or phrase.determiner == "that":
+                    goal = replace(
+                        goal,
+                        places=goal.places
+                        | {it.key for it in named if not named[1:] and roles.PLACE.suits(it)},
+                    )
+                elif (
+                    noun and sentence & (_ASKS | _INTENDS) and any(map(roles.MOVABLE.suits, named))
+                ):
+                    sought[noun] = None
+            sends |= clause.has("verb", *_SENDS) or bool(sentence & {"want", "need", "like"})
+            is_past = (
+                clause.has("do")
+                or clause.has("be", "was")
+                or clause.has("have")
+                or "earlier" in clause.cues
+            )
+            if (
+                intends
+                and sends
+                and not is_past
+                and clause.mood != "ban"
+                and (place := _destination(description, scene))
+            ):
+                several = bool(sentence & _SEVERAL) or (
+                    clause.joint == "and" and clause.mood == "fragment"
+                )
+                goal = replace(
+                    goal,
+                    destination=place,
+                    wants_several=several
+                    or any(it.phrase and it.phrase.count for it in clause.tokens),
+                )
+    several = goal.wants_several or (goal.is_a_search and not goal.destination and len(sought) > 1)
+    return (
+        replace(goal, sought=tuple(sought), wants_several=several)
+        if goal.awaits_answer
+        else UserGoal(places=goal.places)
+    )
+
+
+def _words(clause: Clause) -> set[str]:
+    pronouns = {it.phrase.pronoun or it.phrase.determiner for it in clause.tokens if it.phrase}
+    return clause.words | pronouns | {clause.opener}
+
+
+def _destination(description: Description, scene: Scene) -> Description:
+    for at, phrase in enumerate(description):
+        place = description[at:]
+        if phrase.link == "near" and at and description[0].pronoun:
+            # "Beside the one on the counter" is on the counter.
+            return place[1:] if place[1:] and scene.namer.is_blank(phrase) else place
+        if phrase.link in (*GOAL_LINKS, "on", "in") and scene.namer.noun(phrase):
+            if likeliest(scene, unlinked(place), roles.PLACE):
+                return place
+    return ()

@@ -5,9 +5,9 @@ what is printed, would do the Assistant's looking for it.
 """
 
 from egobench.assistant.humans.base import ActionResult
-from egobench.assistant.humans.literal.clarifications import Clarification
 from egobench.assistant.humans.literal.lexicon import COLOUR_WORDS
-from egobench.assistant.humans.literal.parser import Description
+from egobench.assistant.humans.literal.meaning import Clarification, Phrase
+from egobench.assistant.humans.literal.memory import Scene
 from egoworld import Thing
 
 WHAT_NEXT = "What next?"
@@ -54,22 +54,21 @@ def holding(thing: Thing | None) -> str:
     return "I have something in my hand." if thing else "My hand is empty."
 
 
-def question(doubt: Clarification, *, blind: bool) -> str:
-    about = doubt.about
-    name = _echo(about)
-    if blind and doubt.kind in ("which", "where") and _needs_eyes(about):
+def question(doubt: Clarification, scene: Scene) -> str:
+    about = doubt.named or (doubt.about.head if doubt.about else Phrase())
+    name, blind = _echo(about), scene.persona.blind
+    needs_eyes = about.printed or COLOUR_WORDS.intersection(about.words)
+    if blind and doubt.kind in ("which", "where") and needs_eyes:
         return f"I can't see colours or print. Where exactly is {name}?"
-    noun = name.split()[-1] if about.words and not about.printed else "one"
-    guess = _name(doubt.guess, blind=blind) if doubt.guess else ""
+    guess = _name(scene.things[doubt.guess]) if doubt.guess else ""
     return {
-        "which": f"There's more than one. Which {noun} do you mean?",
+        "which": f"There's more than one. Which {scene.namer.noun(about) or 'one'} do you mean?",
         "where": f"Where is {name}?" if blind else f"I don't see {name}. Where is it?",
         "what": "Which thing do you mean?",
         "absent": f"I can't find {name} there. "
         + (f"Do you mean the {guess} that I can see?" if guess else "Where should I look?"),
         "guess": f"I don't see {name}. Do you mean the {guess}?",
         "side": "Do you mean the one on the right?",
-        "moved": f"I've already moved {name} from there. What should I do?",
         "destination": "Where should I put it?",
         "tool": "What should I do that with?",
         "hand_full": "My hand is full. Where should I put what I'm holding?",
@@ -79,18 +78,14 @@ def question(doubt: Clarification, *, blind: bool) -> str:
     }[doubt.kind]
 
 
-def _echo(description: Description) -> str:
-    marked = ("marked", *description.printed) if description.printed else ()
-    words = [*(description.words[-5:] or ("one",)), *marked[:5]]
+def _echo(phrase: Phrase) -> str:
+    marked = ("marked", *phrase.printed) if phrase.printed else ()
+    words = [*(phrase.words[-5:] or ("one",)), *marked[:5]]
     if words[-1] in COLOUR_WORDS and words[-1] != "orange":
         words.append("one")
     return "it" if words == ["one"] else "the " + " ".join(words)
 
 
-def _needs_eyes(description: Description) -> bool:
-    return bool(description.printed or COLOUR_WORDS & set(description.words))
-
-
-def _name(thing: Thing, *, blind: bool) -> str:
+def _name(thing: Thing) -> str:
     plainest = min(thing.names, key=len) if thing.print else thing.name
-    return plainest if blind or not thing.colour else f"{thing.colour} {plainest}"
+    return f"{thing.colour} {plainest}" if thing.colour else plainest

@@ -23,7 +23,7 @@ def test_its_code_can_reach_no_pack_and_no_world():
         "egoworld.catalogue": {"COLOURS", "categories", "lookup"},
         "egobench.assistant.humans.base": {"ActionResult", "Observation", "Persona", "Turn"},
     }
-    ours = ("taskpacks", "egoworld", "sim_worker", "suites", "rubric")
+    ours = ("taskpacks", "egoworld", "egobench", "sim_worker", "rubric")
     for path in Path(literal.__file__).parent.rglob("*.py"):
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
             if isinstance(node, ast.Import):

@@ -1,0 +1,154 @@
+"""Splits a reply into words and set phrases, and gives each its class."""
+
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from egobench.assistant.humans.literal.lexicon import COLOUR_WORDS, nouns, phrases, stem
+from egobench.assistant.humans.literal.meaning import Phrase
+
+LONGEST_QUOTE = 7
+"""In words. More than this quotes a sentence, which is nobody's order."""
+
+_TYPOGRAPHY = str.maketrans("’‘“”–…", "''\"\"—.", "*_`#")
+_PIECES = re.compile(
+    r"""(?P<item>(?:^|(?<=\s))(?:step\s+(?:\d+|one|two|three|four|five|six)(?:\s+of\s+\d+)?\s*[:.,)—-]|\d{1,2}\)|(?<![^\n])\d{1,2}\.(?=\s)))
+    |(?P<quote>"[^"\n]{1,200}"|(?<!\w)'[^'\n]{1,60}'(?!\w))
+    |(?P<arrow>[-=]+>|[→⇒➡➜➔⟶])
+    |(?P<word>\d+(?:[.:,]\d+)+|[^\W_]+(?:'[^\W_]+)*|[&°])
+    |(?P<end>[.!?;\n])
+    |(?P<pause>[,:()—|]|\s-+\s)""",
+    re.I | re.X,
+)
+_CODE = re.compile(r"\b([a-z])-(\d)", re.I)
+_ENDINGS = {"ll": "will", "re": "are", "ve": "have", "m": "am", "d": "would", "s": "'s"}
+_WHOLE = {
+    "won't": "will not",
+    "can't": "can not",
+    "let's": "let us",
+    "o'clock": "oclock",
+    "dont": "do not",
+    "lets": "let us",
+    "&": "and",
+    "°": "degrees",
+    **{f"{it}'s": f"{it} is" for it in ("it", "that", "there", "here", "what", "he", "she")},
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Token:
+    word: str
+    tag: str = "word"
+    value: str = ""
+    form: str = ""
+    phrase: Phrase | None = None
+    """Of a noun phrase, whose tag is "noun"."""
+
+    def means(self, tag: str, *values: str) -> bool:
+        return self.tag == tag and (not values or self.value in values)
+
+
+END = Token("", "end", ".")
+
+
+def words_of(text: str) -> list[str]:
+    return [it.word for it in _pieces(text.replace('"', " ")) if it.tag == "word"]
+
+
+def tokenize(text: str, headings: Sequence[tuple[str, ...]] = ()) -> list[Token]:
+    """`headings` are printed on things, and are not taken apart as grammar."""
+    pieces, table = list(_pieces(text)), phrases()
+    words = [it.word if it.tag == "word" else "" for it in pieces]
+    tokens: list[Token] = []
+    at = 0
+    while at < len(pieces):
+        token, length = pieces[at], 1
+        for end in range(at + 1, len(words) + 1):
+            if (said := tuple(words[at:end])) not in table:
+                break
+            if (entry := table[said]) and not _splits_a_phrase(
+                entry.tag, said, words[end : end + 1]
+            ):
+                token, length = Token(" ".join(said), *entry), end - at
+        for heading in headings:
+            if heading[0] == words[at] and tuple(words[at : at + len(heading)]) == heading:
+                shouted = all(it.form != "small" for it in pieces[at : at + len(heading)])
+                if "and" in heading or (shouted and not text.isupper()):
+                    token, length = Token(" ".join(heading), "quote"), len(heading)
+                    break
+        if token.tag == "word" and token.word.isdecimal() and len(token.word) < 4:
+            token = Token(token.word, "number", str(int(token.word)))
+        tokens.append(token)
+        at += length
+    return _with_ranks(tokens)
+
+
+def _splits_a_phrase(tag: str, said: tuple[str, ...], after: list[str]) -> bool:
+    """ "Go on the bed", "so that knife…" and "on the left-hand one" hold no set phrase."""
+    following = after[0] if after else ""
+    if said[-1] == "right" and tag == "cue":
+        return following in ("beside", "by", "next", "behind", "on", "in", "of", "under")
+    if tag == "cue" and said[-1] != "that":
+        return (
+            said[-1] in ("on", "up", "by")
+            and following in ("the", "your", "a", "top")
+            and said[0] not in ("start", "begin")
+        )
+    is_name = (
+        following in ("one", "hand") or stem(following) in nouns() or following in COLOUR_WORDS
+    )
+    is_name &= not phrases().get((following,))
+    return is_name and (
+        (tag in ("spot", "direction") and said[-1] not in ("you", "floor"))
+        or (said[-1] == "that" and tag != "determiner")
+    )
+
+
+def _pieces(text: str) -> Iterator[Token]:
+    text = unicodedata.normalize("NFKC", text).translate(_TYPOGRAPHY)
+    for found in _PIECES.finditer(_CODE.sub(r"\1\2", text)):
+        said = found[0]
+        if found.lastgroup == "word":
+            case = "small" if said.islower() or said.istitle() else ""
+            yield from (Token(word, form=case) for word in _uncontracted(said.lower()))
+        elif found.lastgroup == "quote":
+            if len(quoted := words_of(said[1:-1])) <= LONGEST_QUOTE:
+                yield Token(" ".join(quoted), "quote")
+            if said[-2] in ".!?":
+                yield END
+        elif found.lastgroup == "arrow":
+            yield Token("to")
+        elif found.lastgroup == "item":
+            yield from (END, Token("", "cue", "next"))
+        else:
+            yield Token("", str(found.lastgroup), said.strip(" "))
+
+
+def _uncontracted(word: str) -> list[str]:
+    if word in _WHOLE:
+        return _WHOLE[word].split()
+    if word.endswith("n't"):
+        return [word[:-3], "not"]
+    host, _, ending = word.partition("'")
+    return [host, _ENDINGS[ending]] if ending in _ENDINGS else [word]
+
+
+def _with_ranks(tokens: list[Token]) -> list[Token]:
+    """Join each ordinal to the end that it counts from, which may be said far from it."""
+    ranked = list(tokens)
+    counted_from = ""
+    for at, token in enumerate(tokens):
+        if token.tag == "direction":
+            counted_from = token.value
+        elif token.tag == "ordinal":
+            ahead = (it for it in tokens[at + 1 :] if it.tag in ("direction", "ordinal", "end"))
+            own = next(ahead, END)
+            if (side := own.value if own.tag == "direction" else counted_from) == "right":
+                token = replace(token, value=str(-int(token.value)))
+            adjoins = tokens[at + 1 : at + 2] == [own] and own.tag == "direction"
+            adjoins |= " " in token.word and token.word[0] in "np"
+            ranked[at] = replace(token, form="adjoins" if adjoins else side)
+    if any(it.tag == "ordinal" for it in tokens):
+        return [it for it in ranked if it.tag != "direction"]
+    return [replace(it, tag="spot") if it.tag == "direction" else it for it in ranked]
