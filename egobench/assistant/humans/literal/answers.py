@@ -62,7 +62,7 @@ def _with_a_place(
 
 
 def _narrow(about: Referent, said: Description, doubt: Clarification, scene: Scene) -> bool:
-    """Keep the reading of some words that leaves the fewest things, if it leaves fewer than before."""
+    """Keep the reading of some words that leaves the fewest things."""
     namer, noun = scene.namer, scene.namer.noun(about.head)
     readings: list[Description] = []
     for at, head in enumerate(said):

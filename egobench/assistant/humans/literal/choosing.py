@@ -176,7 +176,7 @@ def _by_habit(scene: Scene, pool: list[Thing], referent: Referent, role: Role) -
     if referent.head.determiner in ("the", "") and not any(
         it[1:] or it[0].is_placed for it in referent.descriptions
     ):
-        pool = prefer(pool, lambda it: it.key in memory.recent[-3:])
+        pool = prefer(pool, lambda it: it.key in memory.recent[-3:] and memory.sent_here)
     if memory.sent_here and not role.is_place:
         pool = prefer(pool, scene.is_at_hand)
     return prefer(pool, lambda it: it.room == scene.observation.room)
@@ -229,7 +229,7 @@ def _not_found(scene: Scene, referent: Referent, role: Role) -> Exception:
     """Go and look where it was said to be, or else ask."""
     for phrase, place in _stated_places(scene, referent):
         holders = prefer(likeliest(scene, place, PLACE), lambda it: scene.knows_place_of(it))
-        holders = prefer(holders, lambda it: phrase.link != "in" or "container" in it.affordances)
+        holders = prefer(holders, lambda it: phrase.link != "in" or "container" in it.affordances)  # noqa: B023
         for hint in referent.hints:
             holders = prefer(holders, likeliest(scene, hint).__contains__)
         if place[0].determiner == "that" or (scene.memory.sent_here and scene.memory.walked_to):

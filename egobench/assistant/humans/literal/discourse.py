@@ -162,7 +162,8 @@ class Discourse:
         if not self._namer.is_blank(head) or {*map(stem, head.words)} & (ANYTHING - {"one"}):
             return description
         named = (
-            noun for noun, _ in sorted(self.nouns[::-1], key=lambda it: it[1] != role.is_place)
+            noun
+            for noun, _ in sorted(self.nouns[::-1], key=lambda it: it[1] != role.is_place)  # noqa: C415
         )
         held = [self._namer.terms[scene.held.key].main] if scene.held else []
         earlier = map(self._noun_of, scene.memory.topics[:-4:-1])

@@ -97,7 +97,7 @@ def _chart(scene: Scene, description: Description) -> Costs:
 
     @cache
     def span(head: int, last: int) -> Costs:
-        """For the phrase at `head`, given that all up to `last` are about it or about each other."""
+        """For the phrase at `head`, given that all up to `last` are about it or each other."""
         if head == last:
             return named(head)
         best: Costs = {}

@@ -228,7 +228,7 @@ class LiteralHuman:
             if reading.offers[it] == max(reading.offers[each] for each in offered)
         ]
         waiting = self._steps or self._paused
-        if reading.objects and offered and waiting and not reading.steps:
+        if reading.objects and offered and waiting and not reading.steps:  # noqa: SIM102
             if offered[-1].descriptions and amend(
                 waiting, offered[-1].descriptions[0], Discourse(scene)
             ):

@@ -336,7 +336,7 @@ class Order:
         return [self._step("choose", said, roles.MOVABLE if is_pronoun(said[0]) else None)]
 
     def _applied(self, links: tuple[str, ...]) -> list[Step]:
-        """As in "rub it over the table" and "use the knife on the onion": the tool says what for."""
+        """As in "rub it over the table": the tool says what for."""
         for act in ("wipe", "cut", "stir"):
             tool, thing = self._split(
                 self._said, links, roles.TOOLS[act], roles.THINGS[act], optional=True

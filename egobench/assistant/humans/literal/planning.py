@@ -269,7 +269,7 @@ class Planner:
             return [*self._hold(thing), last]
         if thing.held and step.how == "down" and here and roles.PLACE.suits(here):
             return self._place(thing, here, "on" if here.is_open is False else "to")
-        if step.amount is None and (lay := self._memory.origins.get(thing.key)) and not thing.held:
+        if step.amount is None and (lay := self._memory.origins.get(thing.key)) and not thing.held:  # noqa: SIM102
             if step.how == "back" and parent(lay) != parent(thing) and parent(lay):
                 # It is picked up again first, which makes the place where it now is its origin.
                 step.how, step.target = "in" if lay.inside else "on", Referent(key=parent(lay))

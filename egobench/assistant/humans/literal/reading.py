@@ -216,7 +216,7 @@ class _Reader:
         return bool(steps)
 
     def _applies(self, step: Step) -> bool:
-        """A rule, such as "glass goes in the green bin", is about what is held or was just named."""
+        """A rule, such as "glass goes in the green bin", is about what is held or named."""
         talk, head = self._talk, step.thing.head if step.thing else Phrase()
         if (
             step.thing is None
@@ -429,7 +429,7 @@ class _Reader:
                 and any(it.kind == "object" for it in talk.things((Phrase(), first[0])))
             )
         ):
-            # "The answer is in the blue box" and "the honour goes to the jar" name the box and the jar.
+            # "The answer is in the blue box" names the box.
             self._about(unlinked(first), said[1:], clause, 2)
         elif names or is_idea:
             self._about(
@@ -500,7 +500,7 @@ class _Reader:
         return False
 
     def _is_a_wish(self, clause: Clause, subject: Description, said: list[Description]) -> bool:
-        """ "It should be in the sink", "the door must be shut" and "the place for it is the desk"."""
+        """ "It should be in the sink" and "the place for it is the desk"."""
         talk = self._talk
         if (
             clause.has("not")
@@ -810,7 +810,7 @@ class _Reader:
                 )
 
     def _repeat(self, last: Step, clause: Clause, at: int) -> bool:
-        """ "…and the jar on the table" borrows the verb, and if need be the place, of the last step."""
+        """ "…and the jar on the table" borrows the verb and the place of the last step."""
         said = self._found(clause.rest)[0]
         if last.act != "put":
             if (

@@ -71,7 +71,7 @@ class UserGoal:
                 it.key in scene.memory.placed or it.held for it in named
             )
             is_known = bool(named) or (is_placed and is_sought)
-            if strength >= least and is_known and (reading.objects or not is_fetched):
+            if strength >= least and is_known and (reading.objects or not is_fetched):  # noqa: SIM102
                 if not (named and all(it.key in self.places for it in named)) and not any(
                     named and named == likeliest(scene, it, roles.MOVABLE) and not named[1:]
                     for it in offers
@@ -177,7 +177,7 @@ def _destination(description: Description, scene: Scene) -> Description:
         if phrase.link == "near" and at and description[0].pronoun:
             # "Beside the one on the counter" is on the counter.
             return place[1:] if place[1:] and scene.namer.is_blank(phrase) else place
-        if phrase.link in (*GOAL_LINKS, "on", "in") and scene.namer.noun(phrase):
+        if phrase.link in (*GOAL_LINKS, "on", "in") and scene.namer.noun(phrase):  # noqa: SIM102
             if likeliest(scene, unlinked(place), roles.PLACE):
                 return place
     return ()
