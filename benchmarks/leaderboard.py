@@ -59,7 +59,7 @@ def add_runs(board, count: int) -> None:
     from django.db import transaction
 
     from webapp.catalog.selectors import suite_tasks
-    from webapp.runs.models import Attempt, Episode, Job, Run
+    from webapp.runs.models import Attempt, Episode, Job, Run, Score
     from webapp.runs.services.progress import refresh_run
 
     draw, tasks = random.Random(count), list(suite_tasks(board.suite))
@@ -71,9 +71,15 @@ def add_runs(board, count: int) -> None:
             attempts = Attempt.objects.bulk_create(
                 Attempt(job=job, number=1, state="finished") for job in jobs
             )
-            Episode.objects.bulk_create(
-                Episode(run=run, task=task, job=attempt.job, attempt=attempt, **scores(draw, skill))
+            episodes = Episode.objects.bulk_create(
+                Episode(run=run, task=task, job=attempt.job, attempt=attempt, review_basis="single")
                 for task, attempt in zip(tasks, attempts, strict=True)
+            )
+            Score.objects.bulk_create(
+                Score(episode=episode, scorer=scorer, metric=metric, value=value)
+                for episode in episodes
+                for metric, value in scores(draw, skill).items()
+                for scorer in ("native", "rubric")
             )
             refresh_run(run)
             Run.objects.filter(pk=run.pk).update(is_public=True)
@@ -82,11 +88,7 @@ def add_runs(board, count: int) -> None:
 def scores(draw: random.Random, skill: float) -> dict[str, object]:
     passed = draw.random() < skill
     completion = 1.0 if passed else draw.choice([0, 0.25, 1 / 3, 0.5, 0.75])
-    return {
-        **dict.fromkeys(("native_pass", "rubric_pass"), passed),
-        **dict.fromkeys(("native_completion", "rubric_completion"), completion),
-        "review_basis": "single",
-    }
+    return {"pass": passed, "completion": completion}
 
 
 if __name__ == "__main__":

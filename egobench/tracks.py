@@ -23,7 +23,7 @@ class Track:
     """What can take the subject's role with no endpoint, each with a description."""
 
     metrics: tuple[Metric, ...]
-    ranked_by: str
+    """Runs are ranked by the first."""
     passes: str
     """The metric that is 1 for a solved task, and 0 for any other."""
     partial: str
@@ -39,15 +39,24 @@ class Track:
     """What plays the partner where no model does, if there is no choice."""
     suites: Mapping[str, Suite] = field(default_factory=dict)
     """Those whose tasks are only seeds. A track with none plays TaskPacks."""
+    lazy_baselines: bool = False
+    """A board plays them once it has a first entry, and only on workers that are idle."""
     keeps_replies: bool = True
     """False where they are pictures, and needed only until an attempt counts."""
 
-    def metric(self, name: str) -> Metric:
-        return next(metric for metric in self.metrics if metric.name == name)
+    def accepts(self, scores: Mapping[str, float]) -> bool:
+        """Whether these are one episode's: of its metrics, in range, and with all that rank."""
+        known = {m.name for m in self.metrics if m.low <= scores.get(m.name, m.low) <= m.high}
+        return {self.headline.name, self.passes, self.partial} <= scores.keys() <= known
+
+    @property
+    def second(self) -> Metric:
+        """The metric that breaks ties, and stands beside the first where room is short."""
+        return self.metrics[1]
 
     @property
     def headline(self) -> Metric:
-        return self.metric(self.ranked_by)
+        return self.metrics[0]
 
     @property
     def is_reviewed(self) -> bool:
@@ -69,7 +78,6 @@ ASSISTANT = Track(
         Metric("pass", "Pass rate", "The share of tasks passed in full."),
         Metric("completion", "Completion", "Partial credit for each task."),
     ),
-    ranked_by="pass",
     passes="pass",
     partial="completion",
     scorers=("rubric", "native"),
@@ -114,7 +122,6 @@ WORLD_MODEL = Track(
             counts_voids=False,
         ),
     ),
-    ranked_by="gain",
     passes="success",
     partial="spl",
     scorers=("native",),
@@ -122,6 +129,7 @@ WORLD_MODEL = Track(
     provider="world-model",
     builtin_partner="image-distance planner",
     suites=SUITES,
+    lazy_baselines=True,
     keeps_replies=False,
 )
 

@@ -38,6 +38,7 @@ class RunRequest(BaseModel):
     max_ticks: int | None = None
     frame_cap: int | None = None
     memory: str | None = None
+    rollouts: int | None = None
     human_provider: str | None = None
     human_base_url: str | None = None
     human_model: str | None = None

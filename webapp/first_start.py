@@ -6,8 +6,10 @@ from tempfile import TemporaryDirectory
 from django.db import transaction
 
 from egobench.assistant import scenarios
+from egobench.tracks import TRACKS
 from webapp.catalog.models import Suite
 from webapp.catalog.services.importing import import_suite
+from webapp.catalog.services.seeded import load_suite
 from webapp.runs.services.baselines import start_baselines
 from webapp.runs.services.upgrade import upgrade_runs
 
@@ -31,6 +33,10 @@ def load_drawn_suites() -> None:
     for generator in scenarios.SUITES.values():
         if not (generator.fixed or _stored(generator)):
             _load(generator)
+    for track in TRACKS.values():
+        for name, seeded in track.suites.items():
+            if not Suite.objects.filter(generator=name).exists():
+                load_suite(track, seeded)
 
 
 def _stored(generator: scenarios.Suite) -> Suite | None:

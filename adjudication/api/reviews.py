@@ -17,7 +17,7 @@ from adjudication.services.appeals import appeal_verdict
 from webapp.accounts.models import User
 from webapp.core.api import FilteredList, validated
 from webapp.runs.access import Audience, can_manage
-from webapp.runs.models import Episode
+from webapp.runs.models import Episode, has_score
 from webapp.runs.selectors import with_details
 
 
@@ -32,8 +32,8 @@ class Reviews(FilteredList, viewsets.ReadOnlyModelViewSet[Episode]):
     lookup_value_converter = "uuid"
 
     def get_queryset(self) -> QuerySet[Episode]:
-        closed = Audience.of(self.request).episodes().filter(rubric_pass__isnull=False)
-        return with_details(closed)
+        closed = Audience.of(self.request).episodes().filter(has_score("rubric"))
+        return with_details(closed).prefetch_related("scores")
 
     @extend_schema(responses=serializers.Appeal(many=True))
     @action(detail=True, permission_classes=[permissions.IsAuthenticated])

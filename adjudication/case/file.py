@@ -14,7 +14,7 @@ from sim_worker.messages import AssistantTurn
 from webapp.catalog.briefs import Brief, brief_of, names_for
 from webapp.catalog.naming import Names
 from webapp.core.schema import described
-from webapp.runs.models import Attempt, Episode, Run
+from webapp.runs.models import Attempt, Episode, Run, has_score
 from webapp.runs.recording import placed_steps
 
 
@@ -99,9 +99,9 @@ def frame_names(attempt: Attempt) -> list[str]:
 def oracle_attempt(episode: Episode) -> Attempt | None:
     """A filmed, successful play of the same task by the oracle, on the same engine."""
     plays = Attempt.objects.filter(
+        has_score("native", episode="counted_for", metric="pass", value=1),
         Q(counted_for__run__owner=None) | Q(counted_for__run__is_public=True),
         counted_for__task=episode.task_id,
-        counted_for__native_pass=True,
         counted_for__run__control=Run.Control.ORACLE_VERBAL,
         counted_for__run__source=Run.Source.HOSTED,
         counted_for__run__board__engine=episode.run.board.engine,

@@ -94,7 +94,7 @@ class Episode:
         """
         self._asks_planner = vision_planner or task.rules.needs_vision_model
         self.task, self.environment = task, make_environment(task, side)
-        self._rollouts, self._aided = rollouts, aided
+        self.rollouts, self._aided = rollouts, aided
 
     def reset(self) -> Transition:
         self._unaided = self._try = _Try(self.environment.start, aided=False)
@@ -127,7 +127,7 @@ class Episode:
     def _plans(self) -> tuple[Plan, ...]:
         decision = self._try.decisions
         left = decision < self.task.rules.decisions
-        return planner.propose(self.task, decision, self._rollouts) if left else ()
+        return planner.propose(self.task, decision, self.rollouts) if left else ()
 
     def _advance(self) -> Transition:
         call = None

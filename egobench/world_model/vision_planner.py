@@ -18,7 +18,7 @@ soon as you are sure. End your reply with one line in one of these forms:
 PLAN: <number>
 ANSWER: <one of the options>"""
 
-_LAST_LINE = re.compile(r"\b(plan|answer)\b[\s*_`]*[:=#]?[\s*_`<\"']*([^\n]*)", re.IGNORECASE)
+_VERDICT = re.compile(r"\b(plan|answer)\b[ *_`:=#<\"']{0,12}(?=([^\n]{0,80}))", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -58,8 +58,7 @@ def request(
 
 def read(reply: str, question: Question | None, plans: int) -> Choice:
     """The last line that can be read. With none, the first plan is taken."""
-    found = (match for line in reply.splitlines() for match in _LAST_LINE.finditer(line))
-    for word, rest in reversed([match.groups() for match in found]):
+    for word, rest in reversed(_VERDICT.findall(reply)):
         if word.lower() == "answer":
             options = question.options if question else ()
             named = [it for it in options if re.search(rf"\b{it}\b", rest, re.IGNORECASE)]

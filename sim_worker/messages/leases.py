@@ -14,6 +14,7 @@ that the attempt is no longer this worker's (expired, superseded or cancelled): 
 URLs in replies may be relative to the server's.
 """
 
+from typing import Annotated
 from uuid import UUID
 
 from pydantic import Field
@@ -42,7 +43,9 @@ class ClaimRequest(Message):
     gpu: str = Field(default="", max_length=100)
     protocol: int = PROTOCOL
     """The server gives no job to a worker of another version. Those of 1 leave this out."""
-    tracks: dict[str, int] = {name: track.protocol for name, track in TRACKS.items()}
+    tracks: dict[
+        Annotated[str, Field(pattern=r"^[\w-]{1,40}$")], Annotated[int, Field(ge=1, le=999)]
+    ] = Field(default={name: track.protocol for name, track in TRACKS.items()}, max_length=20)
     """The version that it plays of each track. It gets jobs only of those that match."""
 
 

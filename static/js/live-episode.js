@@ -23,7 +23,7 @@ function addStep(event) {
   row.classList.add(event.kind, event.mode ?? (event.ok === false ? "failed" : "ok"));
   row.dataset.step = event.step;
   row.querySelector(".when").textContent = event.tick === null ? "" : `tick ${event.tick + 1}`;
-  row.querySelector(".who").textContent = { assistant: "Assistant", human: "Human" }[event.kind] ?? "";
+  row.querySelector(".who").textContent = { assistant: "Assistant", human: "Human", decision: "Planner" }[event.kind] ?? "";
   row.querySelector(".words").textContent = wordsOf(event) + (event.ok === false ? " (failed)" : "");
 
   const following = steps.scrollHeight - steps.scrollTop - steps.clientHeight < 60;

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from adjudication.models import Assignment, Flag, Verdict
 from tests.adjudication.workbench import filmed
-from webapp.runs.models import Episode, Run
+from webapp.runs.models import Episode, Run, has_score
 
 
 @pytest.fixture
@@ -87,7 +87,7 @@ def test_the_mouse_alone_reviews_and_flags(bench):
     page.get_by_role("button", name="Flag it").click()
     bench.expect_state("empty")
 
-    assert Episode.objects.filter(rubric_pass=True).count() == 1
+    assert Episode.objects.filter(has_score("rubric", metric="pass", value=1)).count() == 1
     assert Flag.objects.get().reason == "No picture"
 
 
@@ -109,7 +109,7 @@ def test_going_offline_in_mid_review_loses_nothing(bench):
     page.context.set_offline(False)
     bench.expect_saving("saved")
     assert stored() == ["yes", "yes", "yes", "no"]
-    assert Episode.objects.filter(rubric_pass=True).count() == 1
+    assert Episode.objects.filter(has_score("rubric", metric="pass", value=1)).count() == 1
 
 
 def test_a_reload_sends_what_a_restarting_server_missed(bench):

@@ -8,7 +8,7 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
-from egobench.assistant import PROTOCOL
+from egobench.tracks import DEFAULT_TRACK, TRACKS, Track
 from rubric import TaskRubric
 from taskpacks import TaskPack, parse_taskpack
 from webapp.accounts.models import User
@@ -48,7 +48,18 @@ TASK_FILES = ("pack_text", "opening_text", "rubric_text")
 """Large fields, which lists leave unread."""
 
 
-class Task(models.Model):
+class OnTrack(models.Model):
+    track_name = models.CharField(max_length=40, default=DEFAULT_TRACK, editable=False)
+
+    class Meta:
+        abstract = True
+
+    @property
+    def track(self) -> Track:
+        return TRACKS[self.track_name]
+
+
+class Task(OnTrack):
     """One version of a task: its TaskPack and its criteria. An edit makes a new version."""
 
     class State(models.TextChoices):
@@ -109,7 +120,7 @@ class Task(models.Model):
 
     @cached_property
     def pack(self) -> TaskPack | None:
-        if not self.playable:
+        if not (self.playable and self.track.plays_taskpacks):
             return None
         return parse_taskpack(
             self.pack_text.encode(), source=self.name, opening=self.opening, limited=False
@@ -139,7 +150,7 @@ class Task(models.Model):
         return json.loads(self.opening_text) if self.opening_text else None
 
 
-class Suite(models.Model):
+class Suite(OnTrack):
     """A published set of tasks. It never changes."""
 
     name = models.SlugField(max_length=60)
@@ -186,7 +197,7 @@ class SuiteTask(models.Model):
         return f"{self.task} in {self.suite}"
 
 
-class Board(models.Model):
+class Board(OnTrack):
     """A suite, an engine, a Human and the standard settings. Runs rank only within a board."""
 
     class ReviewPolicy(models.TextChoices):
@@ -248,7 +259,7 @@ class Board(models.Model):
     @property
     def protocol(self) -> int:
         """The version that new runs play, and that the board ranks."""
-        return ISAAC_PROTOCOL if self.engine == Engine.ISAAC else PROTOCOL
+        return ISAAC_PROTOCOL if self.engine == Engine.ISAAC else self.track.protocol
 
     @property
     def answers(self) -> Answers:
@@ -272,4 +283,4 @@ class Board(models.Model):
 
     @property
     def human_name(self) -> str:
-        return self.human_model or self.get_human_policy_display()
+        return self.human_model or self.track.builtin_partner or self.get_human_policy_display()

@@ -4,11 +4,14 @@ from collections.abc import Iterable
 
 from django.db.models import Q, QuerySet
 
+from egobench.tracks import TRACKS
 from webapp.accounts.access import Viewer, has_role
 from webapp.accounts.models import Role
 from webapp.catalog.models import TASK_FILES, Board, Engine, Suite, Task
 
 CATEGORIES = ("Guidance", "Planning", "Accessibility", "Decision", "Prevention", "Finding")
+HAS_TASKPACKS = Q(track_name__in=[name for name, track in TRACKS.items() if track.plays_taskpacks])
+"""The tasks and suites that the gallery shows and curators edit."""
 
 
 def listed_boards() -> QuerySet[Board]:
@@ -41,12 +44,13 @@ def in_category_order(names: Iterable[str]) -> list[str]:
 
 
 def visible_suites(viewer: Viewer) -> QuerySet[Suite]:
-    suites = Suite.objects.filter(pk__in=Suite.tasks.through.objects.values("suite"))
+    suites = Suite.objects.filter(HAS_TASKPACKS, pk__in=Suite.tasks.through.objects.values("suite"))
     return suites if has_role(viewer, Role.CURATOR) else suites.filter(hidden=False)
 
 
 def visible_tasks(viewer: Viewer) -> QuerySet[Task]:
     """Drafts and hidden suites are for curators. No list holds the runs' own draws."""
     if has_role(viewer, Role.CURATOR):
-        return Task.objects.filter(slot=None)
-    return Task.objects.filter(pk__in=Task.objects.filter(suites__hidden=False).values("pk"))
+        return Task.objects.filter(HAS_TASKPACKS, slot=None)
+    shown = Task.objects.filter(suites__hidden=False).values("pk")
+    return Task.objects.filter(HAS_TASKPACKS, pk__in=shown)

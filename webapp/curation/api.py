@@ -15,7 +15,7 @@ from taskpacks import parse_taskpack
 from webapp.accounts.authentication import IsAdmin, IsCurator
 from webapp.accounts.models import User
 from webapp.catalog.models import Board, HumanPolicy, Suite, Task
-from webapp.catalog.selectors import CATEGORIES, visible_suites
+from webapp.catalog.selectors import CATEGORIES, HAS_TASKPACKS, visible_suites
 from webapp.catalog.services.admissions import set_admitted
 from webapp.catalog.services.boards import CHANGEABLE, change_board, open_board, set_human_key
 from webapp.core.api import validated, validated_query
@@ -52,7 +52,9 @@ class DraftSerializer(serializers.Serializer[Any]):
     rubric = serializers.CharField(
         required=False, help_text="The text of the task's entry of `rubric.json`, or of that file."
     )
-    parent = serializers.PrimaryKeyRelatedField(queryset=Task.objects.all(), required=False)  # type: ignore[assignment]
+    parent = serializers.PrimaryKeyRelatedField(
+        queryset=Task.objects.filter(HAS_TASKPACKS), required=False
+    )  # type: ignore[assignment]
 
 
 class CuratedTaskSerializer(serializers.ModelSerializer[Task]):
@@ -168,7 +170,7 @@ class CuratedTaskViewSet(viewsets.ReadOnlyModelViewSet[Task]):
 class PublishSerializer(serializers.Serializer[Any]):
     title = serializers.CharField(max_length=100)
     tasks = serializers.ListField(
-        child=serializers.PrimaryKeyRelatedField(queryset=Task.objects.all()),
+        child=serializers.PrimaryKeyRelatedField(queryset=Task.objects.filter(HAS_TASKPACKS)),
         min_length=1,
         max_length=5000,
     )
@@ -245,7 +247,7 @@ class CuratedBoardViewSet(viewsets.GenericViewSet[Board]):
     @extend_schema(request=None, responses={204: None})
     @action(detail=True, methods=["post"])
     def baselines(self, request: Request, slug: str) -> Response:
-        """Queue the `oracle-verbal` and `silent` baselines."""
+        """Queue the baselines of the board's track."""
         start_baselines(cast(User, request.user), self.get_object())
         return Response(status=status.HTTP_204_NO_CONTENT)
 

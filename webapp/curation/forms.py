@@ -10,7 +10,7 @@ from taskpacks import MAX_TASKPACK_BYTES, InputError, TaskPack, parse_json, pars
 from taskpacks.json_files import MAX_JSON_BYTES, validate
 from taskpacks.pack import Openings
 from webapp.catalog.models import Board, HumanPolicy, Suite, Task
-from webapp.catalog.selectors import CATEGORIES
+from webapp.catalog.selectors import CATEGORIES, HAS_TASKPACKS
 from webapp.catalog.services.boards import CHANGEABLE
 from webapp.core.forms import RowsField
 from webapp.curation.criteria import CriterionDraft
@@ -138,7 +138,8 @@ class PublishForm(forms.Form):
     )
     hidden = forms.BooleanField(label="Hide its tasks and episodes", required=False)
     tasks = RowsField(
-        Task.objects.order_by("pk"), error_messages={"required": "Tick the suite's tasks first."}
+        Task.objects.filter(HAS_TASKPACKS).order_by("pk"),
+        error_messages={"required": "Tick the suite's tasks first."},
     )
 
 
@@ -155,6 +156,7 @@ class NewBoardForm(BoardChangesForm):
     # The scripted Human ignores what is said, so it could evaluate no model.
     human_policy = forms.ChoiceField(
         label="Human",
+        help_text="On a suite for world models this is the planner: the built-in one, or a model.",
         choices=[(p.value, p.label) for p in (HumanPolicy.LITERAL, HumanPolicy.MODEL)],
     )
 

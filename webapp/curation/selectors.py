@@ -5,11 +5,13 @@ import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from django.db.models import Count, F, Q, QuerySet
+from django.db.models import Count, F, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
 from webapp.catalog.models import TASK_FILES, Board, Task
-from webapp.runs.models import Episode, Run
+from webapp.catalog.selectors import HAS_TASKPACKS
+from webapp.runs.models import Episode, Run, Score, has_score
+from webapp.runs.scores import Measure
 from webapp.runs.selectors import SLOT
 
 ENOUGH_RUNS = 3
@@ -22,15 +24,16 @@ FLAGS = {
 
 def flagged_tasks() -> dict[str, set[int]]:
     """Task ids by flag, from models' standard runs. A rubric result overrules the native one."""
+    passes = Score.objects.filter(episode=OuterRef("pk"), metric="pass").values("value")
     results = (
         Episode.objects.filter(run__control=Run.Control.MODEL, run__departures=[])
-        .exclude(attempt=None)
-        .alias(result=Coalesce("rubric_pass", "native_pass"))
+        .filter(has_score(Measure.NATIVE, metric="pass"))
+        .alias(result=Coalesce(*(Subquery(passes.filter(scorer=scorer)) for scorer in Measure)))
         .values(slot=SLOT)
         .annotate(
             played=Count("pk"),
-            passed=Count("pk", filter=Q(result=True)),
-            reviewed=Count("rubric_pass"),
+            passed=Count("pk", filter=Q(result=1)),
+            reviewed=Count("pk", filter=~Q(review_basis="")),
             disputes=Count("pk", filter=Q(disputed=True)),
         )
         .order_by()
@@ -48,7 +51,10 @@ def flagged_tasks() -> dict[str, set[int]]:
 
 def curated_tasks() -> QuerySet[Task]:
     return (
-        Task.objects.filter(slot=None).defer(*TASK_FILES).prefetch_related("suites").order_by("-pk")
+        Task.objects.filter(HAS_TASKPACKS, slot=None)
+        .defer(*TASK_FILES)
+        .prefetch_related("suites")
+        .order_by("-pk")
     )
 
 

@@ -46,7 +46,8 @@ def task(request: HttpRequest, task_id: int) -> HttpResponse:
     if not audience.can_open(task):
         return redirect(get_object_or_404(visible_tasks(request.user), pk=task.slot_id))
     episodes = audience.episodes().filter(in_slot(task)).exclude(attempt=None)
-    page = page_of(request, with_details(episodes).order_by("run__board", "-finished_at"))
+    scored = with_details(episodes).prefetch_related("scores")
+    page = page_of(request, scored.order_by("run__board", "-finished_at"))
     suites = visible_suites(request.user).filter(tasks=task.public_id)
     context = {
         "task": task,

@@ -1,13 +1,16 @@
 """Runs of one suite, side by side, paired by slot."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from itertools import combinations
+from statistics import fmean
 
-from rubric.statistics import Difference, paired_difference, unpaired_difference
+from egobench.metrics import Metric
+from rubric.statistics import Difference, Interval, paired_difference, unpaired_difference
 from taskpacks import InputError
 from webapp.catalog.models import Engine, Task
 from webapp.catalog.selectors import in_category_order
+from webapp.core.schema import described
 from webapp.leaderboard.limits import MOST_RUNS
 from webapp.runs.access import Audience
 from webapp.runs.models import Episode, Run
@@ -21,6 +24,7 @@ OVERALL = "Overall"
 @dataclass(frozen=True)
 class Cell:
     pass_rate: float
+    value: float = field(metadata=described("Of the metric by which the board ranks."))
     against_first: Difference | None
 
 
@@ -74,7 +78,7 @@ def compare(runs: Sequence[Run], measure: Measure, audience: Audience) -> Compar
     known = [rows for rows in shared if all(row.result for row in rows)]
     totals = [totals_of(summary_for(audience.user, run), measure) for run in runs]
     paired = len(known) == len(shared) or any(each.overall.tasks != len(shared) for each in totals)
-    lines = _paired_rows(known) if paired else _unpaired_rows(totals)
+    lines = _paired_rows(known, runs[0].track.headline) if paired else _unpaired_rows(totals)
     differing = [rows for rows in known if len({result.passed for result in _results(rows)}) > 1]
     named = differing if audience.episodes().filter(run__in=runs).exists() else []
     names = dict(runs[0].board.suite.tasks.values_list("pk", "name"))
@@ -104,34 +108,42 @@ def _name_of(task: Task, names: Mapping[int, str]) -> str:
 
 
 def _is_settled(row: ScoredEpisode, measure: Measure) -> bool:
-    return row.is_void or getattr(row.episode, f"{measure}_pass") is not None
+    return row.is_void or bool(row.episode.scores_by(measure))
 
 
 def _results(rows: Sequence[ScoredEpisode]) -> list[TaskResult]:
     return [result for row in rows if (result := row.result)]
 
 
-def _paired_rows(slots: Sequence[Sequence[ScoredEpisode]]) -> list[ComparisonRow]:
+def _paired_rows(slots: Sequence[Sequence[ScoredEpisode]], metric: Metric) -> list[ComparisonRow]:
     results = [_results(rows) for rows in slots]
     groups = {OVERALL: results} | {
         name: [slot for slot in results if slot[0].category == name]
         for name in in_category_order(slot[0].category for slot in results)
     }
-    return [_paired_row(label, group) for label, group in groups.items() if group]
+    return [_paired_row(label, group, metric) for label, group in groups.items() if group]
 
 
-def _paired_row(label: str, slots: Sequence[Sequence[TaskResult]]) -> ComparisonRow:
+def _paired_row(label: str, slots: Sequence[Sequence[TaskResult]], metric: Metric) -> ComparisonRow:
     columns = list(zip(*slots, strict=True))
-    first, clusters = [r.passed for r in columns[0]], [r.cluster for r in columns[0]]
-    differences = [None] + [
-        paired_difference([r.passed for r in column], first, clusters=clusters)
-        for column in columns[1:]
-    ]
+    values = [[result.value(metric) or 0 for result in column] for column in columns]
+    clusters = [result.cluster for result in columns[0]]
+    differences = [None, *(_difference(metric, own, values[0], clusters) for own in values[1:])]
     cells = [
-        Cell(Tally.of(column).pass_rate or 0, difference)
-        for column, difference in zip(columns, differences, strict=True)
+        Cell(fmean(result.passed for result in column), fmean(own), difference)
+        for column, own, difference in zip(columns, values, differences, strict=True)
     ]
     return ComparisonRow(label, len(slots), cells)
+
+
+def _difference(
+    metric: Metric, first: Sequence[float], second: Sequence[float], clusters: Sequence[str]
+) -> Difference:
+    """The test takes scores from 0 to 1, so its result is scaled back to the metric's range."""
+    merits = ([metric.merit(value) for value in values] for values in (first, second))
+    found, scale = paired_difference(*merits, clusters=clusters), metric.high - metric.low
+    interval = Interval(found.interval.low * scale, found.interval.high * scale)
+    return replace(found, difference=found.difference * scale, interval=interval)
 
 
 def _unpaired_rows(totals: Sequence[Totals]) -> list[ComparisonRow]:
@@ -143,7 +155,10 @@ def _unpaired_rows(totals: Sequence[Totals]) -> list[ComparisonRow]:
         ComparisonRow(
             label,
             first.tasks,
-            [Cell(first.pass_rate or 0, None), *(_against(first, other) for other in others)],
+            [
+                Cell(first.pass_rate or 0, first.pass_rate or 0, None),
+                *(_against(first, other) for other in others),
+            ],
         )
         for label, (first, *others) in groups.items()
     ]
@@ -153,15 +168,15 @@ def _against(first: Tally, other: Tally) -> Cell:
     assert first.pass_interval and other.pass_interval
     rate, first_rate = other.pass_rate or 0, first.pass_rate or 0
     return Cell(
-        rate, unpaired_difference(rate, other.pass_interval, first_rate, first.pass_interval)
+        rate, rate, unpaired_difference(rate, other.pass_interval, first_rate, first.pass_interval)
     )
 
 
 def _orders(runs: Sequence[Run], overall: ComparisonRow) -> list[Order]:
     by_condition: dict[str, dict[str, float]] = {}
-    for run, cell in sorted(zip(runs, overall.cells, strict=True), key=lambda p: -p[1].pass_rate):
+    for run, cell in sorted(zip(runs, overall.cells, strict=True), key=lambda p: -p[1].value):
         condition = ", ".join([run.board.title, *run.departures])
-        by_condition.setdefault(condition, {}).setdefault(run.model or run.name, cell.pass_rate)
+        by_condition.setdefault(condition, {}).setdefault(run.model or run.name, cell.value)
     orders = [Order(name, rates) for name, rates in by_condition.items() if len(rates) > 1]
     comparable = any(
         len(a.pass_rates.keys() & b.pass_rates.keys()) > 1 for a, b in combinations(orders, 2)

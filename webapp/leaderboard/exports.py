@@ -8,12 +8,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from django.conf import settings
 from django.db.models import QuerySet
 
+from egobench.metrics import Metric
+from egobench.tracks import Track
 from webapp.catalog.models import Engine
 from webapp.leaderboard.models import Snapshot
 from webapp.leaderboard.rows import Metrics, Row
 from webapp.leaderboard.selectors import Selection
 from webapp.runs.access import Audience, blind_categories_for
-from webapp.runs.models import Episode, Run
+from webapp.runs.models import Episode, Run, Score
 from webapp.runs.scores import Measure
 
 RUNS_A_BLOCK = 50
@@ -23,7 +25,6 @@ _BEFORE_METRICS = (
     *("truncated_replies", "tokens", "mean_latency_s"),
 )
 _AFTER_METRICS = ("empty_replies", "questions", "owner_runs", "owner_cancelled_runs")
-_FLAGS = {True: 1, False: 0, None: None}
 _FORMULA = re.compile(r"\s*[=+\-@]")
 _LATEX = {
     "\\": r"\textbackslash{}",
@@ -39,13 +40,14 @@ _LATEX = {
 
 
 def ranking_csv(snapshot: Snapshot, rows: Sequence[Row]) -> str:
-    figures = list(Metrics.model_fields)
+    track = snapshot.board.track
+    figures = _figure_names(track)
     prefixes = ["", *(f"{category.lower()}_" for category in snapshot.categories)]
     metrics = (_as_text(prefix + name) for prefix in prefixes for name in figures)
     lines = (
         [
             *(_as_text(getattr(row, name)) for name in _BEFORE_METRICS),
-            *(getattr(of, name) for of in (row.overall, *row.categories) for name in figures),
+            *(cell for of in (row.overall, *row.categories) for cell in _figures(of, track)),
             *(getattr(row, name) for name in _AFTER_METRICS),
             snapshot.protocol,
         ]
@@ -54,16 +56,32 @@ def ranking_csv(snapshot: Snapshot, rows: Sequence[Row]) -> str:
     return _csv([[*_BEFORE_METRICS, *metrics, *_AFTER_METRICS, "protocol"], *lines])
 
 
-def episodes_csv(runs: QuerySet[Run], audience: Audience) -> Iterator[str]:
+def _figure_names(track: Track) -> list[str]:
+    names = ["passed", "tasks"]
+    for name in (metric.name for metric in track.metrics):
+        names += ["pass_rate" if name == "pass" else name, f"{name}_low", f"{name}_high"]
+    return names
+
+
+def _figures(figures: Metrics, track: Track) -> Iterator[float | None]:
+    yield from (figures.passed, figures.tasks)
+    for metric in track.metrics:
+        figure = figures.figure(metric.name)
+        yield from (figure.estimate, figure.low, figure.high) if figure else (None, None, None)
+
+
+def episodes_csv(runs: QuerySet[Run], audience: Audience, track: Track) -> Iterator[str]:
     """In blocks, and from plain values: a large board has 100,000 episodes."""
-    scores = [f"{measure}_{part}" for measure in Measure for part in ("pass", "completion")]
+    scores = [f"{scorer}_{metric.name}" for scorer in track.scorers for metric in track.metrics]
     yield _csv([["run", "name", "task", "category", "state", *scores, "actions", "url", "slot"]])
     found = list(runs.only("name", "owner", "blind_categories").order_by("created_at"))
     for start in range(0, len(found), RUNS_A_BLOCK):
-        yield _csv(_episode_lines(found[start : start + RUNS_A_BLOCK], audience))
+        yield _csv(_episode_lines(found[start : start + RUNS_A_BLOCK], audience, track))
 
 
-def _episode_lines(runs: Sequence[Run], audience: Audience) -> Iterator[Sequence[object]]:
+def _episode_lines(
+    runs: Sequence[Run], audience: Audience, track: Track
+) -> Iterator[Sequence[object]]:
     address = settings.PUBLIC_URL + Episode(pk=runs[0].pk).get_absolute_url()
     before, _, after = address.partition(str(runs[0].pk))
     by_id = {
@@ -83,32 +101,37 @@ def _episode_lines(runs: Sequence[Run], audience: Audience) -> Iterator[Sequence
                 "job__state",
                 "actions",
             ),
-            *("rubric_pass", "rubric_completion", "native_pass", "native_completion"),
         )
     )
-    for pk, run_id, task, slot, category, state, actions, *scores in episodes:
+    scores = Score.objects.filter(episode__run__in=by_id).by_episode()
+    for pk, run_id, task, slot, category, state, actions in episodes:
         run, name, blind = by_id[run_id]
-        rubric_pass, rubric_completion, native_pass, native_completion = scores
-        if category in blind:
-            native_pass = native_completion = None
+        cells: list[float | None] = []
+        for scorer in track.scorers:
+            withheld = scorer == Measure.NATIVE and category in blind
+            own = {} if withheld else scores.get((pk, scorer), {})
+            own = own and own | {track.passes: int(own[track.passes])}
+            cells += [own.get(metric.name) for metric in track.metrics]
         yield (
             *(run, name, _as_text(task), _as_text(category), state),
-            *(_FLAGS[rubric_pass], rubric_completion, _FLAGS[native_pass], native_completion),
+            *cells,
             *(actions, f"{before}{pk}{after}", _as_text(slot or task)),
         )
 
 
 def latex_table(snapshot: Snapshot, selection: Selection, rows: Sequence[Row]) -> str:
-    header = ["Model", "Rank", r"Pass [95\% CI]", "Completion", *map(_latex, snapshot.categories)]
+    first, *others = snapshot.board.track.metrics
+    titles = (rf"{first.title.removesuffix(' rate')} [95\% CI]", *(each.title for each in others))
+    header = ["Model", "Rank", *titles, *map(_latex, snapshot.categories)]
     body = [
         [
             _latex(row.name)
             + (" (baseline)" if row.is_baseline else "")
             + ("" if row.source == Run.Source.HOSTED else f" ({row.source})"),
             "--".join(str(rank) for rank in sorted({row.best_rank, row.worst_rank})),
-            _interval(row.overall),
-            f"{row.overall.completion * 100:.1f}",
-            *(f"{figures.pass_rate * 100:.1f}" for figures in row.categories),
+            _number(row.overall, first, with_interval=True),
+            *(_number(row.overall, metric) for metric in others),
+            *(_number(figures, first) for figures in row.categories),
         ]
         for row in rows
     ]
@@ -158,9 +181,11 @@ def _voids_comment(row: Row) -> str:
     )
 
 
-def _interval(figures: Metrics) -> str:
-    rate, low, high = (100 * x for x in (figures.pass_rate, figures.pass_low, figures.pass_high))
-    return f"{rate:.1f} [{low:.1f}, {high:.1f}]"
+def _number(figures: Metrics, metric: Metric, *, with_interval: bool = False) -> str:
+    if (figure := figures.figure(metric.name)) is None:
+        return "--"
+    mean, low, high = (metric.show(x or 0).replace("−", "$-$") for x in vars(figure).values())
+    return f"{mean} [{low}, {high}]" if with_interval else mean
 
 
 def _latex(text: str) -> str:

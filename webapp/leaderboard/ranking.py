@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from django.db import transaction
 from django.db.models import Count, Max, Q, QuerySet
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from rubric.statistics import RankRange, rank_ranges
@@ -16,9 +17,8 @@ from webapp.catalog.selectors import suite_categories, suite_tasks
 from webapp.leaderboard.eligibility import why_unranked
 from webapp.leaderboard.models import Entry, PendingRanking, Snapshot
 from webapp.leaderboard.rows import BoardFacts, CategoryMetrics, Metrics, Placing, RunFigures
-from webapp.runs.models import Episode, Run
+from webapp.runs.models import Episode, Run, Score
 from webapp.runs.scores import Measure, totals_of
-from webapp.runs.selectors import SLOT
 
 Tries = tuple[int | None, int | None]
 """An owner's finished standard runs, and the cancelled ones."""
@@ -127,14 +127,22 @@ def _ranked(
     tasks = list(suite_tasks(board.suite))
     row_of = {contender.run.pk: row for row, contender in enumerate(contenders)}
     column_of = {task.pk: column for column, task in enumerate(tasks)}
-    passes = np.zeros((len(contenders), len(tasks)))
-    passed = Episode.objects.filter(run__in=row_of, **{f"{measure}_pass": True})
-    for run_id, slot in passed.order_by().values_list("run", SLOT):
-        passes[row_of[run_id], column_of[slot]] = 1
-    ranks = rank_ranges(passes.tolist(), clusters=[task.cluster for task in tasks])
+    metric, second = board.track.headline, board.track.second
+    merits = np.zeros((len(contenders), len(tasks)))
+    scores = Score.objects.filter(episode__run__in=row_of, scorer=measure, metric=metric.name)
+    slot = Coalesce("episode__task__slot", "episode__task")
+    for run_id, task, value in scores.exclude(value=metric.worst).values_list(
+        "episode__run", slot, "value"
+    ):
+        merits[row_of[run_id], column_of[task]] = metric.merit(value)
+    ranks = rank_ranges(merits.tolist(), clusters=[task.cluster for task in tasks])
+
+    def tie_break(contender: Contender) -> float:
+        figure = totals_of(contender.run.summary, measure).overall.figure(second.name)
+        return -second.merit(figure.estimate) if figure else 0
+
     return sorted(
-        zip(contenders, ranks, strict=True),
-        key=lambda pair: (pair[1].rank, -pair[0].entry.data["overall"]["completion"]),
+        zip(contenders, ranks, strict=True), key=lambda pair: (pair[1].rank, tie_break(pair[0]))
     )
 
 

@@ -5,6 +5,7 @@ from uuid import UUID
 
 from pydantic import BaseModel, Field
 
+from egobench.metrics import Estimate
 from webapp.catalog.models import Board
 from webapp.runs.summary import Tally
 
@@ -20,6 +21,16 @@ class Metrics(BaseModel):
     completion: float
     completion_low: float
     completion_high: float
+    metrics: dict[str, Estimate] = Field(
+        default={}, description="The track's, other than pass and completion."
+    )
+
+    def figure(self, name: str) -> Estimate | None:
+        if name == "pass":
+            return Estimate(self.pass_rate, self.pass_low, self.pass_high)
+        if name == "completion":
+            return Estimate(self.completion, self.completion_low, self.completion_high)
+        return self.metrics.get(name)
 
     @classmethod
     def of(cls, tally: Tally) -> "Metrics":
@@ -33,6 +44,7 @@ class Metrics(BaseModel):
             completion=tally.mean_completion or 0,
             completion_low=tally.completion_interval.low,
             completion_high=tally.completion_interval.high,
+            metrics=tally.metrics,
         )
 
 

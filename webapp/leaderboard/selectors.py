@@ -7,6 +7,7 @@ from urllib.parse import urlencode
 
 from django.db.models import Max, Q, QuerySet
 
+from egobench.metrics import Metric
 from webapp.accounts.access import Viewer
 from webapp.catalog.models import Board
 from webapp.catalog.selectors import listed_boards
@@ -33,7 +34,7 @@ class Selection:
     show: str = ""
     """One of `KINDS`."""
     sort: str = ""
-    """`name`, `completion` or a category. Anything else means by rank."""
+    """`name`, a metric or a category. Anything else means by rank."""
 
     @property
     def query(self) -> str:
@@ -64,7 +65,8 @@ def front_board() -> Board | None:
         snapshot = latest_snapshot(board)
         if snapshot is None or not any(snapshot.placings.values()):
             return (False,)
-        return True, snapshot.protocol == board.protocol, board.is_official, snapshot.facts.tasks
+        is_current = snapshot.protocol == board.protocol
+        return True, is_current, board.is_official, board.track.is_reviewed, snapshot.facts.tasks
 
     return max(listed_boards().filter(is_ranked=True), key=merit, default=None)
 
@@ -73,20 +75,30 @@ def select(snapshot: Snapshot | None, selection: Selection) -> list[Placing]:
     if snapshot is None:
         return []
     placings = snapshot.placings[selection.measure]
-    order = {"name": "name", "completion": "data__overall__completion"} | {
-        name: f"data__categories__{index}__pass_rate"
-        for index, name in enumerate(snapshot.categories)
-    }
+    track = snapshot.board.track
+    order = (
+        {"name": "name"}
+        | {metric.name: f"data__overall__{_path_of(metric)}" for metric in track.metrics[1:]}
+        | {
+            name: f"data__categories__{index}__{_path_of(track.headline)}"
+            for index, name in enumerate(snapshot.categories)
+        }
+    )
     if not selection.is_filtered and selection.sort not in order:
         return placings
     entries = _entries(placings).filter(**KINDS.get(selection.show, {}))
     keys: dict[int, Any] = {
-        pk: name.casefold() if isinstance(value, str) else -value
+        pk: name.casefold() if isinstance(value, str) else -(value or 0)
         for pk, name, value in entries.values_list("pk", "name", order.get(selection.sort, "pk"))
         if selection.q.casefold() in name.casefold()
     }
     kept = [placing for placing in placings if placing.entry in keys]
     return sorted(kept, key=lambda p: keys[p.entry]) if selection.sort in order else kept
+
+
+def _path_of(metric: Metric) -> str:
+    own = {"pass": "pass_rate", "completion": "completion"}
+    return own.get(metric.name, f"metrics__{metric.name}__estimate")
 
 
 def rows_of(placings: Sequence[Placing]) -> list[Row]:

@@ -53,7 +53,7 @@ class Audience:
 
     def can_open(self, task: Task) -> bool:
         """A drawn task holds its answer, so it opens only once its episode has a result."""
-        if task.slot_id is None:
+        if task.slot_id is None or not task.track.plays_taskpacks:
             return visible_tasks(self.user).filter(pk=task.pk).exists()
         played = Episode.objects if has_role(self.user, Role.CURATOR) else self.episodes()
         return played.filter(task=task, attempt__isnull=False).exists()

@@ -5,11 +5,12 @@ from typing import Any
 from django import forms
 from django.db import models
 
+from egobench.world_model.tasks import ROLLOUTS
 from webapp.catalog.models import Board, Provider
 from webapp.catalog.selectors import open_boards, playable_tasks
 from webapp.core.forms import KeyField
 from webapp.runs.models import Run
-from webapp.runs.services.submission import Submission
+from webapp.runs.services.submission import OTHER_SETTINGS, Submission
 
 
 def key_field(label: str, help_text: str = "") -> KeyField:
@@ -28,7 +29,7 @@ def _run_field(name: str, help_text: str = "", **options: Any) -> forms.Field:
 
 class SubmissionForm(forms.Form):
     board = forms.ModelChoiceField(Board.objects.none(), to_field_name="slug", empty_label=None)
-    provider = _run_field("provider")
+    provider = _run_field("provider", choices=Provider.choices)
     relay = forms.BooleanField(
         label="Use a relay",
         required=False,
@@ -60,6 +61,9 @@ class SubmissionForm(forms.Form):
     max_ticks = _run_field("max_ticks", "Turns per episode.")
     seed = _run_field("seed", "Changes the rooms.", required=False)
     memory = _run_field("memory")
+    rollouts = _run_field(
+        "rollouts", f"Plans imagined for each decision. The standard is {ROLLOUTS}."
+    )
     human_provider = forms.ChoiceField(label="Human's provider", choices=Provider.choices)
     human_base_url = _run_field("human_base_url", label="Human's URL")
     human_model = _run_field("human_model", "Replaces the board's Human.", label="Human's model")
@@ -67,7 +71,7 @@ class SubmissionForm(forms.Form):
     review_trial = forms.BooleanField(label="Queue this trial for review", required=False)
 
     OPTIONS = ("max_tokens", "reasoning_effort", "timeout_s", "concurrency")
-    TRIAL = ("frame_cap", "max_ticks", "seed", "memory")
+    TRIAL = ("frame_cap", "max_ticks", "seed", "memory", "rollouts")
     HUMAN = ("human_provider", "human_base_url", "human_model")
 
     def __init__(self, *args: Any, board: Board, **kwargs: Any) -> None:
@@ -82,7 +86,9 @@ class SubmissionForm(forms.Form):
     def submission(self) -> Submission:
         # The page leaves these two out for a relay, unless its script did not run.
         unused = {"base_url": "", "api_key": ""} if self.cleaned_data["relay"] else {}
-        return Submission(**self.cleaned_data | unused)
+        # The page hides other tracks' fields, but they keep what was typed.
+        hidden = OTHER_SETTINGS[self.cleaned_data["board"].track_name]
+        return Submission(**{k: v for k, v in self.cleaned_data.items() if k not in hidden} | unused)
 
     def options(self) -> list[forms.BoundField]:
         return [self[name] for name in self.OPTIONS]
@@ -102,7 +108,7 @@ class SubmissionForm(forms.Form):
         return any(self[name].value() for name in typed) or any(errors)
 
     def is_trial(self) -> bool:
-        names = ("tasks", "frame_cap", "max_ticks", "seed", "human_model")
+        names = ("tasks", "frame_cap", "max_ticks", "seed", "rollouts", "human_model")
         return self["memory"].value() not in (None, Run.Memory.NONE) or any(
             self[name].value() not in (None, "", []) or self[name].errors for name in names
         )

@@ -8,12 +8,12 @@ from django.core import signing
 from django.http import Http404
 from django.urls import reverse
 
-from sim_worker.messages import STEP_KINDS, AssistantTurn, HumanAction, HumanSpeech, Video
+from sim_worker.messages import STEP_KINDS, AssistantTurn, Decision, HumanAction, HumanSpeech, Video
 from webapp.accounts.access import Viewer
 from webapp.core.storage import URL_SECONDS
 from webapp.runs.models import Attempt
 
-StepEvent = AssistantTurn | HumanSpeech | HumanAction
+StepEvent = AssistantTurn | HumanSpeech | HumanAction | Decision
 
 
 @dataclass(frozen=True)

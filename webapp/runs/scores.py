@@ -1,9 +1,10 @@
 """The two scores of an episode and of a run, as a given viewer may see them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from django.db import models
 
+from egobench.tracks import Track
 from webapp.accounts.access import Viewer
 from webapp.runs.access import can_see_native, can_see_native_totals
 from webapp.runs.models import Episode, Run
@@ -18,11 +19,16 @@ class Measure(models.TextChoices):
     def asked_for(cls, name: str | None, *, default: "Measure") -> "Measure":
         return cls(name) if name in cls.values else default
 
+    def on(self, track: Track) -> "Measure":
+        """This, unless the track has no such scorer."""
+        return self if self in track.scorers else Measure(track.scorers[0])
+
 
 @dataclass(frozen=True)
 class EpisodeScore:
     passed: bool
     completion: float
+    metrics: dict[str, float] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -35,20 +41,18 @@ class ScoredEpisode:
     @property
     def result(self) -> TaskResult | None:
         task = self.episode.task
-        if self.score:
-            return TaskResult(task.category, task.cluster, self.score.passed, self.score.completion)
-        return TaskResult(task.category, task.cluster, is_void=True) if self.is_void else None
+        if not (self.score or self.is_void):
+            return None
+        scores = self.score.metrics if self.score else {}
+        return TaskResult.of(task.track, task.category, task.cluster, scores)
 
 
 def score_of(episode: Episode, measure: Measure, viewer: Viewer) -> EpisodeScore | None:
     """None while there is no such score, or while a blind review keeps it from the viewer."""
-    if measure == Measure.RUBRIC:
-        passed, completion = episode.rubric_pass, episode.rubric_completion
-    elif can_see_native(viewer, episode):
-        passed, completion = episode.native_pass, episode.native_completion
-    else:
+    scores, track = episode.scores_by(measure), episode.task.track
+    if not scores or (measure == Measure.NATIVE and not can_see_native(viewer, episode)):
         return None
-    return None if passed is None or completion is None else EpisodeScore(passed, completion)
+    return EpisodeScore(bool(scores[track.passes]), scores[track.partial], scores)
 
 
 def summary_for(viewer: Viewer, run: Run) -> RunSummary:

@@ -38,7 +38,7 @@ def scored_episodes(
             score_of(episode, measure, viewer),
             is_void=episode.state == Job.State.VOID and episode.job not in discarded,
         )
-        for episode in with_details(episodes.filter(run=run))
+        for episode in with_details(episodes.filter(run=run)).prefetch_related("scores")
     ]
 
 

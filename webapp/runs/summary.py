@@ -1,15 +1,19 @@
 """A run's figures. They are worked out here alone, and kept on its row for every page to read."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
 
+from egobench.metrics import Estimate, Metric
+from egobench.tracks import Track
 from rubric.statistics import Interval, mean_interval
 from webapp.core.schema import described
 
 FORMAT = 2
 """Raised when the figures change, so that stored runs are counted again at the next start."""
+OWN_METRICS = ("pass", "completion")
+"""Those that have fields of their own in a tally."""
 
 
 @dataclass(frozen=True)
@@ -21,6 +25,23 @@ class TaskResult:
     passed: bool = False
     completion: float = 0.0
     is_void: bool = False
+    scores: Mapping[str, float] = field(default_factory=dict)
+
+    @classmethod
+    def of(
+        cls, track: Track, category: str, cluster: str, scores: Mapping[str, float]
+    ) -> "TaskResult":
+        """With no scores, it is void."""
+        if not scores:
+            return cls(category, cluster, is_void=True)
+        return cls(
+            category, cluster, bool(scores[track.passes]), scores[track.partial], False, scores
+        )
+
+    def value(self, metric: Metric) -> float | None:
+        return (
+            metric.worst if self.is_void and metric.counts_voids else self.scores.get(metric.name)
+        )
 
 
 @dataclass(frozen=True)
@@ -37,9 +58,12 @@ class Tally:
     scored_pass_rate: float | None = field(
         default=None, metadata=described("InteractiveWorld's figure, which leaves void tasks out.")
     )
+    metrics: dict[str, Estimate] = field(
+        default_factory=dict, metadata=described("The track's, other than pass and completion.")
+    )
 
     @classmethod
-    def of(cls, results: Sequence[TaskResult]) -> "Tally":
+    def of(cls, results: Sequence[TaskResult], metrics: Sequence[Metric] = ()) -> "Tally":
         if not results:
             return cls()
         passes, completions = [r.passed for r in results], [r.completion for r in results]
@@ -54,11 +78,30 @@ class Tally:
             mean_completion=fmean(completions),
             completion_interval=mean_interval(completions, clusters=clusters),
             scored_pass_rate=sum(passes) / scored if scored else None,
+            metrics={
+                metric.name: estimate
+                for metric in metrics
+                if metric.name not in OWN_METRICS and (estimate := _estimate(metric, results))
+            },
         )
+
+    def figure(self, name: str) -> Estimate | None:
+        mean, interval = self.pass_rate, self.pass_interval
+        if name == "completion":
+            mean, interval = self.mean_completion, self.completion_interval
+        if name not in OWN_METRICS or mean is None or interval is None:
+            return self.metrics.get(name)
+        return Estimate(mean, interval.low, interval.high)
 
     @property
     def tasks(self) -> int:
         return self.scored + self.void
+
+
+def _estimate(metric: Metric, results: Sequence[TaskResult]) -> Estimate | None:
+    known = {n: value for n, it in enumerate(results) if (value := it.value(metric)) is not None}
+    clusters = [results[n].cluster for n in known]
+    return metric.estimate(list(known.values()), clusters) if known else None
 
 
 @dataclass(frozen=True)
@@ -69,14 +112,15 @@ class Totals:
     categories: dict[str, Tally] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, results: Sequence[TaskResult]) -> "Totals":
+    def of(cls, results: Sequence[TaskResult], metrics: Sequence[Metric] = ()) -> "Totals":
         # Until something is scored, voids alone would read as a result of 0.
         if all(result.is_void for result in results):
             return cls()
         by_category = defaultdict(list)
         for result in results:
             by_category[result.category].append(result)
-        return cls(Tally.of(results), {name: Tally.of(own) for name, own in by_category.items()})
+        categories = {name: Tally.of(own, metrics) for name, own in by_category.items()}
+        return cls(Tally.of(results, metrics), categories)
 
 
 @dataclass(frozen=True)

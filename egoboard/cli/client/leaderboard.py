@@ -46,13 +46,38 @@ def leaderboard(
     ranking = connection.get(f"boards/{quote(board, safe='')}/leaderboard/", score=score.value)
     if as_json:
         print_json(ranking)
+    elif ranking["results"] and ranking["results"][0]["overall"].get("metrics"):
+        _print_metrics(ranking)
+        typer.echo(ranking["permanent_url"])
     elif ranking["results"]:
         headers = ("Rank", "Range", "Model", "Pass rate", "95% interval", "Completion")
         print_table(headers, map(_cells, ranking["results"]))
         typer.echo(ranking["permanent_url"])
     else:
-        hint = " Try --score native." if score == RankBy.RUBRIC else ""
-        typer.echo(f"No run has a ranked {score} score yet.{hint}")
+        hint = " Try --score native." if ranking["score"] == RankBy.RUBRIC else ""
+        typer.echo(f"No run has a ranked {ranking['score']} score yet.{hint}")
+
+
+def _print_metrics(ranking: Any) -> None:
+    """For a track with metrics of its own. The first has its interval."""
+    first, *others = ranking["metrics"]
+
+    def cell(row: Any, metric: Any, part: str = "estimate") -> str:
+        value = row["overall"]["metrics"].get(metric["name"], {}).get(part)
+        return percent(value) if metric["is_share"] or value is None else f"{value:.1f}"
+
+    print_table(
+        ("Rank", "Range", "Model", first["title"], "95% interval", *(m["title"] for m in others)),
+        (
+            [
+                *_cells(row)[:3],
+                cell(row, first),
+                f"{cell(row, first, 'low')} to {cell(row, first, 'high')}",
+                *(cell(row, metric) for metric in others),
+            ]
+            for row in ranking["results"]
+        ),
+    )
 
 
 def _cells(row: Any) -> list[str]:

@@ -14,7 +14,7 @@ from webapp.catalog.models import Task
 from webapp.catalog.services.boards import open_board
 from webapp.catalog.services.suites import create_suite
 from webapp.leaderboard.ranking import rank_board
-from webapp.runs.models import Attempt, Episode, Job, Run
+from webapp.runs.models import Attempt, Episode, Job, Run, Score
 from webapp.runs.services.progress import refresh_run
 
 
@@ -40,7 +40,7 @@ def settle(run, passes):
         episode.attempt, _ = Attempt.objects.update_or_create(
             job_id=episode.job_id, number=1, defaults={"state": "finished", "result_text": text}
         )
-        episode.native_pass, episode.native_completion = passed, float(passed)
+        Score.objects.record(episode, "native", {"pass": passed, "completion": float(passed)})
         episode.awaits_review = run.wants_review and episode.rubric_pass is None
         episode.save()
     Job.objects.filter(episode__attempt__isnull=False).update(state="finished")

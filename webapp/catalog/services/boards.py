@@ -11,7 +11,7 @@ from django.db import IntegrityError, transaction
 from webapp.accounts.access import Actor, require_role
 from webapp.accounts.audit import log
 from webapp.accounts.models import Role
-from webapp.catalog.models import Board, HumanPolicy, Suite
+from webapp.catalog.models import Board, Engine, HumanPolicy, Suite
 from webapp.core.errors import Refusal
 from webapp.core.secrets import encrypt
 
@@ -40,6 +40,7 @@ def open_board(actor: Actor, suite: Suite, *, suffix: str = "", **fields: Any) -
         "title": f"{suite} {suffix}".strip(),
         "allow_self_review": settings.SELF_REVIEW_BY_DEFAULT,
     }
+    fields = _for_track(suite, fields)
     if suite.hidden:
         # An endpoint keeps what it is sent, so a hidden suite allows one run a week.
         defaults["weekly_quota"] = suite.tasks.count()
@@ -75,6 +76,24 @@ def set_human_key(actor: Actor, board: Board, key: str, *, submitter_pays: bool)
     log(
         actor, "set who pays for the Human of", board, "submitter" if submitter_pays else "operator"
     )
+
+
+def _for_track(suite: Suite, fields: dict[str, Any]) -> dict[str, Any]:
+    """With the settings that a seeded suite fixes for its boards."""
+    track = suite.track
+    if (generator := track.suites.get(suite.generator)) is None:
+        return fields
+    if fields.get("engine", Engine.BUILTIN) != Engine.BUILTIN:
+        raise ValidationError({"engine": "Only the built-in engine plays this suite."})
+    if generator.needs_vision_model and fields.get("human_policy") != HumanPolicy.MODEL:
+        message = f"This suite's {track.partner.lower()} is a vision model. Choose a model here."
+        raise ValidationError({"human_policy": message})
+    return fields | {
+        "track_name": track.name,
+        "description": fields.get("description") or generator.description,
+        "frame_cap": 1,
+        "frame_max_side": generator.frame_side,
+    }
 
 
 def _check_numbers(fields: Mapping[str, Any]) -> None:

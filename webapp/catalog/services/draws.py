@@ -6,6 +6,7 @@ import logging
 from egobench.assistant.scenarios import SUITES
 from egobench.assistant.scenarios.compiler import compile_pack, rubric_entry
 from webapp.catalog.models import Suite, Task
+from webapp.catalog.services import seeded
 from webapp.catalog.services.tasks import new_version
 
 logger = logging.getLogger(__name__)
@@ -15,6 +16,8 @@ MOST_TRIES = 5
 
 def draw_task(suite: Suite, slot: Task, seed: str) -> Task:
     """The task that this seed gives for the scenario and level of `slot`, a task of the suite."""
+    if not suite.track.plays_taskpacks:
+        return seeded.draw_task(slot, seed)
     scenario = SUITES[suite.generator].scenario(slot.scenario)
     level = json.loads(slot.pack_text)["lineage"]["level"] - 1
     # A secret seed is untried, and one that the scenario chokes on must not stop a run.

@@ -1,6 +1,10 @@
 """Numbers as people read them."""
 
+from typing import Any
+
 from django import template
+
+from egobench.metrics import Estimate, Metric
 
 register = template.Library()
 
@@ -13,6 +17,29 @@ def percent(share: float | str | None) -> str:
 @register.filter
 def signed_percent(share: float) -> str:
     return f"{share * 100:+.1f}".replace("-", "−")
+
+
+@register.filter
+def figure_for(figures: Any, metric: Metric) -> Estimate | None:
+    """Of a tally, or of a ranked row's figures."""
+    return figures.figure(metric.name) if figures else None
+
+
+@register.filter
+def as_metric(value: float | str | None, metric: Metric) -> str:
+    return metric.show(value) if isinstance(value, int | float) else "–"
+
+
+@register.filter
+def span_as(figure: Estimate | None, metric: Metric) -> str:
+    if figure is None or figure.low is None or figure.high is None:
+        return ""
+    return (" to " if metric.low < 0 else "–").join(map(metric.show, (figure.low, figure.high)))
+
+
+@register.filter
+def heading(metric: Metric) -> str:
+    return f"{metric.title}, %" if metric.is_share else metric.title
 
 
 @register.filter

@@ -99,7 +99,7 @@ def human_key(request: UserRequest, slug: str) -> HttpResponse:
 @role_required(Role.CURATOR)
 @require_POST
 def baselines(request: UserRequest, slug: str) -> HttpResponse:
-    with reported(request, "Both baselines are queued."):
+    with reported(request, "The baselines are queued."):
         start_baselines(request.user, get_object_or_404(curated_boards(), slug=slug))
     return redirect("curation:board", slug)
 

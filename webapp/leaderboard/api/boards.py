@@ -4,13 +4,14 @@ from typing import Any
 
 from django.shortcuts import get_object_or_404
 from drf_spectacular.utils import extend_schema
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 from rest_framework import permissions, serializers, viewsets
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework_dataclasses.serializers import DataclassSerializer
 
+from egobench.metrics import Metric
 from webapp.catalog.models import Answers, Board, Suite
 from webapp.catalog.selectors import listed_boards
 from webapp.core.api import validated_query
@@ -40,6 +41,7 @@ class SuiteSerializer(serializers.ModelSerializer[Suite]):
 class BoardSerializer(serializers.ModelSerializer[Board]):
     suite = SuiteSerializer()
     human = serializers.CharField(source="human_name")
+    track = serializers.CharField(source="track_name")
     is_official = serializers.BooleanField()
     is_paused = serializers.BooleanField()
     protocol = serializers.IntegerField(
@@ -55,7 +57,7 @@ class BoardSerializer(serializers.ModelSerializer[Board]):
             *("slug", "title", "description", "suite", "engine", "human", "submitter_pays_human"),
             *("seed", "frame_cap", "frame_max_side", "review_policy", "allow_self_review"),
             *("weekly_quota", "is_ranked", "is_official", "is_open", "is_paused"),
-            *("protocol", "answers"),
+            *("protocol", "answers", "track"),
         )
 
 
@@ -83,7 +85,7 @@ class LeaderboardQuery(ScoreQuery):
     q = serializers.CharField(max_length=1000, required=False, help_text="Words in the run's name.")
     show = serializers.ChoiceField(list(KINDS), required=False)
     sort = serializers.CharField(
-        max_length=1000, required=False, help_text="`name`, `completion` or a category."
+        max_length=1000, required=False, help_text="`name`, a metric or a category."
     )
 
 
@@ -92,6 +94,7 @@ class Leaderboard(BaseModel):
 
     board: str
     score: str
+    metrics: tuple[Metric, ...] = Field(description="Runs are ranked by the first.")
     protocol: int
     answers: str
     snapshot: int | None
@@ -113,17 +116,18 @@ class BoardViewSet(viewsets.ReadOnlyModelViewSet[Board]):
     @extend_schema(parameters=[LeaderboardQuery], responses=Leaderboard)
     @action(detail=True)
     def leaderboard(self, request: Request, slug: str) -> Response:
-        """The latest ranking or a dated one, by the rubric score unless `score=native`."""
+        """The latest ranking or a dated one, by any rubric score unless `score=native`."""
         query = validated_query(LeaderboardQuery, request)
         protocol, snapshot_id = query.pop("protocol", None), query.pop("snapshot", None)
-        selection = Selection(Measure(query.pop("score")), **query)
         # A snapshot may have been cited, so it outlives its board's listing.
         cited = snapshot_id and get_object_or_404(Snapshot, board__slug=slug, pk=snapshot_id)
         board = cited.board if cited else self.get_object()
+        selection = Selection(Measure(query.pop("score")).on(board.track), **query)
         snapshot = cited or latest_snapshot(board, protocol)
         leaderboard = Leaderboard(
             board=board.slug,
             score=selection.measure,
+            metrics=board.track.metrics,
             protocol=snapshot.protocol if snapshot else protocol or board.protocol,
             answers=snapshot.facts.answers if snapshot else board.answers,
             snapshot=snapshot.pk if snapshot else None,
@@ -146,7 +150,7 @@ class BoardViewSet(viewsets.ReadOnlyModelViewSet[Board]):
     def unranked(self, request: Request, slug: str) -> Response:
         """The runs that the ranking leaves out, each with the reason."""
         board = self.get_object()
-        measure = Measure(validated_query(ScoreQuery, request)["score"])
+        measure = Measure(validated_query(ScoreQuery, request)["score"]).on(board.track)
         runs: Any = unranked_runs(board, latest_snapshot(board), measure, request.user)
         page: Any = self.paginate_queryset(runs)
         rows = [Unranked.of(run, measure, [], request.user) for run in page]

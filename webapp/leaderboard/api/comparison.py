@@ -61,7 +61,9 @@ class ComparisonView(APIView):
         runs = audience.runs_in_order(query["run"])
         if len(runs) < len(set(query["run"])):
             raise Http404
-        measure = Measure.asked_for(query.get("score"), default=best_measure(*runs))
+        measure = Measure.asked_for(query.get("score"), default=best_measure(*runs)).on(
+            runs[0].track
+        )
         found = compare(runs, measure, audience)
         differing = [
             DifferingTask(

@@ -78,7 +78,7 @@ def _render_board(
     protocols = ranked_protocols(board)
     asked = next((n for n in numbers_in(request.GET.getlist("protocol")) if n in protocols), None)
     snapshot = cited or latest_snapshot(board, asked)
-    selection = selection_in(request, snapshot)
+    selection = selection_in(request, snapshot, board.track)
     categories = snapshot.categories if snapshot else suite_categories(board.suite)
     page = Paginator(select(snapshot, selection), RANKED_A_PAGE).get_page(request.GET.get("page"))
     protocol = snapshot.protocol if snapshot else board.protocol
@@ -86,6 +86,7 @@ def _render_board(
     context: dict[str, Any] = {
         "boards": listed_boards(),
         "board": board,
+        "track": board.track,
         "facts": snapshot.facts if snapshot and (cited or is_earlier) else BoardFacts.of(board),
         "snapshot": snapshot,
         "dated": bool(cited),

@@ -8,6 +8,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
+from egobench.tracks import DEFAULT_TRACK, TRACKS
 from taskpacks import InputError
 from webapp.core.lookups import uuids_in
 from webapp.leaderboard.comparison import compare
@@ -27,7 +28,9 @@ def runs(request: HttpRequest) -> HttpResponse:
     audience = Audience.of(request)
     chosen = audience.runs_in_order(uuids_in(request.GET.getlist("run")))
     measure = Measure.asked_for(request.GET.get("score"), default=best_measure(*chosen))
-    context: dict[str, Any] = {"runs": chosen, "measure": measure}
+    track = chosen[0].track if chosen else TRACKS[DEFAULT_TRACK]
+    measure = measure.on(track)
+    context: dict[str, Any] = {"runs": chosen, "measure": measure, "track": track}
     try:
         if len(chosen) > 1:
             context["comparison"] = compare(chosen, measure, audience)

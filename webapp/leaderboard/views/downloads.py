@@ -20,7 +20,7 @@ from webapp.runs.access import Audience
 @require_safe
 def download(request: HttpRequest, slug: str, snapshot_id: int, file: str) -> HttpResponseBase:
     snapshot = get_object_or_404(Snapshot, pk=snapshot_id, board__slug=slug)
-    selection = selection_in(request, snapshot)
+    selection = selection_in(request, snapshot, snapshot.board.track)
     placings = select(snapshot, selection)
     blocks: Iterator[str]
     if file == "ranking.csv":
@@ -30,7 +30,7 @@ def download(request: HttpRequest, slug: str, snapshot_id: int, file: str) -> Ht
     elif file == "episodes.csv":
         audience = Audience.of(request)
         runs = audience.runs().filter(pk__in=run_ids_of(placings))
-        blocks = exports.episodes_csv(runs, audience)
+        blocks = exports.episodes_csv(runs, audience, snapshot.board.track)
     else:
         raise Http404
     is_csv = file.endswith(".csv")

@@ -7,6 +7,7 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 from rest_framework_dataclasses.serializers import DataclassSerializer
 
+from sim_worker.messages import STEP_KINDS
 from webapp.accounts.access import has_role
 from webapp.accounts.models import Role
 from webapp.catalog.models import Provider
@@ -32,6 +33,7 @@ class SummarySerializer(DataclassSerializer[RunSummary]):
 class RunSerializer(serializers.ModelSerializer[Run]):
     url = serializers.SerializerMethodField()
     board = serializers.CharField(source="board.slug")
+    track = serializers.CharField(source="board.track_name")
     owner = serializers.CharField(source="owner.username", allow_null=True)
     problem = serializers.SerializerMethodField()
     warnings = serializers.SerializerMethodField()
@@ -55,6 +57,7 @@ class RunSerializer(serializers.ModelSerializer[Run]):
             *("frame_cap", "memory", "wants_review", "created_at", "ended_at", "summary"),
             *("concurrency", "warnings", "review_priority", "protocol", "has_own_draw"),
             "is_relayed",
+            *("track", "rollouts"),
         )
 
     def get_url(self, run: Run) -> str:
@@ -118,6 +121,7 @@ class SubmissionSerializer(KeysSerializer, serializers.ModelSerializer[Run]):
             *("board", "model", "name", "provider", "base_url", "api_key", "max_tokens"),
             *("reasoning_effort", "send_temperature", "timeout_s", "concurrency", "is_public"),
             *("tasks", "seed", "max_ticks", "frame_cap", "memory", "review_trial", "relay"),
+            "rollouts",
             *("human_provider", "human_base_url", "human_model", "human_api_key"),
         )
         extra_kwargs = {
@@ -225,12 +229,17 @@ class EpisodeSerializer(serializers.ModelSerializer[Episode]):
 class StepSerializer(serializers.Serializer[Any]):
     step = serializers.IntegerField(source="event.step")
     tick = serializers.IntegerField(source="event.tick", allow_null=True)
-    kind = serializers.ChoiceField(["assistant", "human", "action"], source="event.kind")
+    kind = serializers.ChoiceField(list(STEP_KINDS), source="event.kind")
     text = serializers.CharField(source="event.text", allow_blank=True)
     mode = serializers.ChoiceField(
         ["speech", "silence", "done"], source="event.mode", required=False
     )
     command = serializers.CharField(source="event.command", required=False)
     ok = serializers.BooleanField(source="event.ok", required=False)
+    plans = serializers.ListField(
+        child=serializers.CharField(), source="event.plans", required=False
+    )
+    chosen = serializers.IntegerField(source="event.chosen", required=False)
+    controllability = serializers.FloatField(source="event.controllability", required=False)
     start_s = serializers.FloatField(allow_null=True)
     end_s = serializers.FloatField(allow_null=True)

@@ -206,7 +206,7 @@ class EpisodeViewSet(FilteredList, viewsets.ReadOnlyModelViewSet[Episode]):
     def get_queryset(self) -> QuerySet[Episode]:
         attempts = Prefetch("job__attempts", Attempt.objects.defer("result_text", "log"))
         episodes = with_details(Audience.of(self.request).episodes()).alias(slot=SLOT)
-        return episodes.select_related("attempt").prefetch_related(attempts)
+        return episodes.select_related("attempt").prefetch_related(attempts, "scores")
 
     @extend_schema(responses=StepSerializer(many=True), filters=False)
     @action(detail=True)

@@ -1,6 +1,7 @@
 from webapp.runs.models.episode import Episode, FirstError
 from webapp.runs.models.job import Attempt, Job, StoredEvent
 from webapp.runs.models.run import Run
+from webapp.runs.models.score import Score, has_score
 from webapp.runs.models.worker import Worker, WorkerToken
 
 __all__ = [
@@ -9,7 +10,9 @@ __all__ = [
     "FirstError",
     "Job",
     "Run",
+    "Score",
     "StoredEvent",
     "Worker",
     "WorkerToken",
+    "has_score",
 ]

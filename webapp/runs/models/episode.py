@@ -35,12 +35,7 @@ class Episode(models.Model):
     """The attempt that counts: the first valid one."""
     finished_at = models.DateTimeField(null=True)
 
-    native_pass = models.BooleanField(null=True)
-    native_completion = models.FloatField(null=True)
-
     awaits_review = models.BooleanField(default=False, db_index=True)
-    rubric_pass = models.BooleanField(null=True)
-    rubric_completion = models.FloatField(null=True)
     criteria_values = models.JSONField(default=dict)
     """The closed review's value for each criterion, by its key."""
     review_basis = models.CharField(max_length=10, choices=ReviewBasis, blank=True)
@@ -66,9 +61,8 @@ class Episode(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["run", "task"], name="task_once_a_run"),
             models.CheckConstraint(
-                condition=Q(attempt__isnull=False)
-                | Q(native_pass__isnull=True, rubric_pass__isnull=True, awaits_review=False),
-                name="only_a_valid_attempt_is_scored",
+                condition=Q(attempt__isnull=False) | Q(awaits_review=False),
+                name="only_a_valid_attempt_is_reviewed",
             ),
         ]
 
@@ -81,3 +75,23 @@ class Episode(models.Model):
     @property
     def state(self) -> str:
         return self.job.state
+
+    def scores_by(self, scorer: str) -> dict[str, float]:
+        """By metric. Prefetch `scores` for a list of episodes."""
+        return {row.metric: row.value for row in self.scores.all() if row.scorer == scorer}
+
+    def passed_by(self, scorer: str) -> bool | None:
+        scores = self.scores_by(scorer)
+        return bool(scores[self.task.track.passes]) if scores else None
+
+    @property
+    def native_pass(self) -> bool | None:
+        return self.passed_by("native")
+
+    @property
+    def rubric_pass(self) -> bool | None:
+        return self.passed_by("rubric")
+
+    @property
+    def rubric_completion(self) -> float | None:
+        return self.scores_by("rubric").get("completion")

@@ -8,11 +8,14 @@ from django.urls import reverse
 from django.utils import timezone
 from pydantic import TypeAdapter
 
+from egobench.tracks import TRACKS, Track
+from egobench.world_model.tasks import MOST_ROLLOUTS
 from webapp.accounts.models import User
 from webapp.catalog.models import Board, HumanPolicy, Provider
 from webapp.runs.summary import RunSummary
 
 _SUMMARY = TypeAdapter(RunSummary)
+PROVIDERS = [*Provider.choices, *((t.provider, t.subject) for t in TRACKS.values() if t.provider)]
 
 PERSON = "person"
 """As a run's Human. No board has one."""
@@ -37,6 +40,9 @@ class Run(models.Model):
         MODEL = "model"
         SILENT = "silent", "silent"
         ORACLE_VERBAL = "oracle-verbal", "oracle-verbal"
+        NONE = "none", "none"
+        FROZEN = "frozen", "frozen"
+        ENGINE = "engine", "engine"
 
     class Source(models.TextChoices):
         HOSTED = "hosted"
@@ -82,7 +88,9 @@ class Run(models.Model):
     share_token = models.CharField(max_length=64, blank=True)
 
     # The submitter's choice, and shown.
-    provider = models.CharField(max_length=20, choices=Provider, default=Provider.OPENAI_COMPATIBLE)
+    provider = models.CharField(
+        max_length=20, choices=PROVIDERS, default=Provider.OPENAI_COMPATIBLE
+    )
     base_url = models.CharField("URL", max_length=500, blank=True)
     model = models.CharField(max_length=200, blank=True)
     key_encrypted = models.TextField(blank=True)
@@ -115,6 +123,9 @@ class Run(models.Model):
     )
     frame_cap = models.PositiveSmallIntegerField(validators=_between(1, 32))
     memory = models.CharField(max_length=10, choices=Memory, default=Memory.NONE)
+    rollouts = models.PositiveSmallIntegerField(
+        null=True, blank=True, validators=_between(1, MOST_ROLLOUTS)
+    )
     departures = models.JSONField(default=list)
     """Each change from the standard settings, in words. Any makes the run a trial."""
 
@@ -149,6 +160,14 @@ class Run(models.Model):
     @cached_property
     def summary(self) -> RunSummary:
         return _SUMMARY.validate_python(self.summary_data)
+
+    @property
+    def track(self) -> Track:
+        return self.board.track
+
+    @property
+    def baseline_description(self) -> str:
+        return self.track.baselines.get(self.control, "")
 
     @property
     def is_trial(self) -> bool:
@@ -199,4 +218,4 @@ class Run(models.Model):
 
     @property
     def human_name(self) -> str:
-        return self.human_model or self.get_human_policy_display()
+        return self.human_model or self.track.builtin_partner or self.get_human_policy_display()

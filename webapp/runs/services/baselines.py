@@ -16,8 +16,20 @@ from webapp.runs.services.starting import departures, start_run, use_boards_huma
 
 @transaction.atomic
 def start_baselines(actor: Actor, board: Board) -> None:
-    for control in (Run.Control.ORACLE_VERBAL, Run.Control.SILENT):
-        start_baseline(actor, board, control)
+    for control in board.track.baselines:
+        start_baseline(actor, board, Run.Control(control))
+
+
+def start_lazy_baselines(board: Board) -> None:
+    """Once for each protocol. Where they would call a paid model, a curator starts them."""
+    if board.track.lazy_baselines and board.human_policy != HumanPolicy.MODEL:
+        Board.objects.select_for_update(no_key=True).get(pk=board.pk)
+        if (
+            not board.runs.filter(protocol=board.protocol)
+            .exclude(control=Run.Control.MODEL)
+            .exists()
+        ):
+            start_baselines(None, board)
 
 
 @transaction.atomic
@@ -46,5 +58,5 @@ def start_baseline(
     else:
         use_boards_human(run, on_operators_key=True)
     run.departures = departures(run, tasks)
-    run.wants_review = not (drafts or run.is_trial)
+    run.wants_review = board.track.is_reviewed and not (drafts or run.is_trial)
     return start_run(actor, run, tasks)

@@ -1,16 +1,17 @@
 """Handing jobs to workers, each under a lease."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
 from uuid import UUID
 
 from django.conf import settings
 from django.db import IntegrityError, transaction
-from django.db.models import Exists, F, OuterRef, Q, QuerySet
+from django.db.models import BooleanField, Exists, ExpressionWrapper, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from egobench.assistant import PROTOCOL
+from egobench.tracks import TRACKS
 from sim_worker.messages import Claim, ClaimRequest, NextRequest
 from taskpacks import InputError
 from webapp.catalog.models import Engine
@@ -32,9 +33,16 @@ def due_jobs() -> QuerySet[Job]:
     return (
         Job.objects.filter(state=Job.State.QUEUED, due_at__lte=now)
         .filter(Q(kind=Job.Kind.CHECK) | Q(run__state=Run.State.RUNNING))
-        .filter(Q(engine=Engine.ISAAC) | Q(run__protocol=PROTOCOL))
+        .filter(Q(engine=Engine.ISAAC) | _playable({n: t.protocol for n, t in TRACKS.items()}))
         .exclude(run__on_operators_human=True, run__board__paused_until__gt=now)
     )
+
+
+def _playable(protocols: Mapping[str, int]) -> Q:
+    playable = Q(pk=None)
+    for track, protocol in protocols.items():
+        playable |= Q(run__board__track_name=track, run__protocol=protocol)
+    return playable
 
 
 def claim_job(token: WorkerToken, request: ClaimRequest) -> Claim | None:
@@ -47,6 +55,7 @@ def claim_job(token: WorkerToken, request: ClaimRequest) -> Claim | None:
         defaults={"gpu": request.gpu, "last_seen_at": timezone.now()},
     )
     jobs = _jobs_for(worker).filter(kind__in=request.kinds)
+    jobs = jobs.filter(Q(engine=Engine.ISAAC) | _playable(request.tracks))
     run_ids = list(_turns(jobs).values_list("pk", flat=True))
     if request.order:
         # An engine stays with its run for long, so turns alone would not share engines evenly.
@@ -114,8 +123,11 @@ def time_limit(job: Job) -> timedelta:
 def _turns(jobs: QuerySet[Job]) -> QuerySet[Run]:
     """Asks of each open run whether it has a job, which costs less than sorting the whole queue."""
     own = jobs.filter(run=OuterRef("pk"))
+    lazy = [name for name, track in TRACKS.items() if track.lazy_baselines]
+    is_lazy = Q(board__track_name__in=lazy) & ~Q(control=Run.Control.MODEL)
     return Run.objects.filter(Exists(own), ended_at=None).order_by(
         Exists(own.filter(kind=Job.Kind.CHECK)).desc(),
+        ExpressionWrapper(is_lazy, output_field=BooleanField()).asc(),
         F("last_claimed_at").asc(nulls_first=True),
         "created_at",
     )

@@ -14,7 +14,7 @@ from webapp.core.rate_limits import allows
 from webapp.core.secrets import encrypt, new_token
 from webapp.runs.access import can_manage
 from webapp.runs.endpoints import clean_key
-from webapp.runs.models import Job, Run
+from webapp.runs.models import Job, Run, has_score
 from webapp.runs.services.checks import ration_checks, start_or_check
 from webapp.runs.services.keys import lost_key_problem
 from webapp.runs.services.notify import tell_leaderboard, tell_viewers
@@ -139,8 +139,10 @@ def set_share_link(actor: User, run: Run, enabled: bool) -> None:
 @transaction.atomic
 def request_review(actor: User, run: Run) -> None:
     run = lock_managed_run(actor, run)
+    if not run.track.is_reviewed:
+        raise Refusal("This board has no rubric, so its runs are not reviewed.")
     run.wants_review = True
-    run.episodes.filter(attempt__isnull=False, rubric_pass=None).update(awaits_review=True)
+    run.episodes.filter(~has_score("rubric"), attempt__isnull=False).update(awaits_review=True)
     refresh_run(run)
     log(actor, "asked for a review of", run)
 

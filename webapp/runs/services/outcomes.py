@@ -70,6 +70,8 @@ def _flaw(attempt: Attempt, outcome: Outcome) -> str:
     if isinstance(outcome, EpisodeResult):
         if failed := [name for name, held in outcome.validity.items() if not held]:
             return f"The episode failed its validity checks: {', '.join(failed)[:500]}."
+        if not attempt.job.run.track.accepts(outcome.native_scores):
+            return "The episode's scores are not those of its track."
         if outcome.video and not default_storage.exists(attempt.object_name(outcome.video.file)):
             return "The episode's video did not reach storage."
     return ""

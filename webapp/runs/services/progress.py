@@ -1,6 +1,5 @@
 """Keeping a run's state and figures true to its episodes."""
 
-from collections.abc import Collection, Iterator
 from dataclasses import asdict
 from typing import Any
 from uuid import UUID
@@ -8,7 +7,7 @@ from uuid import UUID
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from webapp.runs.models import Attempt, Episode, Job, Run
+from webapp.runs.models import Attempt, Episode, Job, Run, Score
 from webapp.runs.services.notify import tell_leaderboard, tell_owner
 from webapp.runs.summary import FORMAT, RunSummary, TaskResult, Totals
 
@@ -57,8 +56,7 @@ def recount(run: Run) -> None:
     """Work the run's figures out from its episodes. The caller saves."""
     rows = list(
         Episode.objects.filter(run=run).values(
-            *("job", "job__state", "task__category", "task__scenario", "task__name"),
-            *("native_pass", "native_completion", "rubric_pass", "rubric_completion"),
+            *("pk", "job", "job__state", "task__category", "task__scenario", "task__name"),
             *("awaits_review", "review_basis", "self_reviewed", *_SUMMED, *_SUMMED_IF_COUNTED),
         )
     )
@@ -81,6 +79,22 @@ def _summarise(run: Run, rows: list[Row]) -> RunSummary:
     for name in _SUMMED_IF_COUNTED:
         counted = [row[name] for row in rows if row[name] is not None]
         counts[name] = sum(counted) if counted else None
+    scores, track = Score.objects.filter(episode__run=run).by_episode(), run.track
+
+    def totals(scorer: str) -> Totals:
+        results = [
+            TaskResult.of(
+                track,
+                row["task__category"],
+                row["task__scenario"] or row["task__name"],
+                scores.get((row["pk"], scorer), {}),
+            )
+            for row in rows
+            if (row["pk"], scorer) in scores
+            or (row["job__state"] == Job.State.VOID and row["job"] not in discarded)
+        ]
+        return Totals.of(results, track.metrics)
+
     return RunSummary(
         format=FORMAT,
         episodes=len(rows),
@@ -88,8 +102,8 @@ def _summarise(run: Run, rows: list[Row]) -> RunSummary:
         void=states.count(Job.State.VOID),
         discarded=len(discarded),
         cancelled=states.count(Job.State.CANCELLED),
-        native=Totals.of(list(_results(rows, "native", discarded))),
-        rubric=Totals.of(list(_results(rows, "rubric", discarded))),
+        native=totals("native"),
+        rubric=totals("rubric"),
         review_bases=sorted({row["review_basis"] for row in rows} - {""}),
         self_reviewed=any(row["self_reviewed"] for row in rows),
         void_attempts=Attempt.objects.filter(
@@ -97,12 +111,3 @@ def _summarise(run: Run, rows: list[Row]) -> RunSummary:
         ).count(),
         **counts,
     )
-
-
-def _results(rows: list[Row], measure: str, discarded: Collection[int]) -> Iterator[TaskResult]:
-    for row in rows:
-        category, cluster = row["task__category"], row["task__scenario"] or row["task__name"]
-        if (passed := row[f"{measure}_pass"]) is not None:
-            yield TaskResult(category, cluster, passed, row[f"{measure}_completion"])
-        elif row["job__state"] == Job.State.VOID and row["job"] not in discarded:
-            yield TaskResult(category, cluster, is_void=True)

@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from sim_worker.messages import EpisodeResult, Event, HumanAction, HumanSpeech, ModelCall
 from webapp.catalog.models import Engine
-from webapp.runs.models import Attempt, Episode, Job, StoredEvent
+from webapp.runs.models import Attempt, Episode, Job, Score, StoredEvent
 
 
 def store_events(attempt: Attempt, events: Sequence[Event], *, first: int = 0) -> None:
@@ -27,20 +27,30 @@ def count_attempt(episode: Episode, attempt: Attempt, result: EpisodeResult) -> 
     events = [stored.event for stored in attempt.events.all()]
     calls = [e for e in events if isinstance(e, ModelCall) and e.role == "assistant"]
     episode.attempt, episode.finished_at = attempt, attempt.ended_at
-    episode.native_pass = result.native.strict_success
-    episode.native_completion = result.native.completion
+    Score.objects.record(episode, "native", result.native_scores)
     episode.awaits_review = episode.run.wants_review
     episode.actions = sum(isinstance(e, HumanAction) and e.tick is not None for e in events)
     episode.calls = len(calls)
     episode.truncated_replies = sum(c.truncated for c in calls if c.purpose == "turn")
     episode.empty_replies = sum(c.empty for c in calls if c.purpose == "turn")
-    if episode.job.engine == Engine.BUILTIN:
+    if not episode.run.track.keeps_replies:
+        episode.empty_replies = None
+        _drop_replies(attempt)
+    elif episode.job.engine == Engine.BUILTIN:
         episode.questions = sum(isinstance(e, HumanSpeech) and e.clarification for e in events)
     episode.input_tokens = sum(call.input_tokens or 0 for call in calls)
     episode.output_tokens = sum(call.output_tokens or 0 for call in calls)
     episode.latency_s = sum(call.latency_s for call in calls)
     episode.duration_s = (attempt.ended_at - attempt.started_at).total_seconds()
     episode.save()
+
+
+def _drop_replies(counted: Attempt) -> None:
+    """Of all its job's attempts, since no more will be replayed."""
+    for stored in StoredEvent.objects.filter(attempt__job=counted.job_id, kind="call").iterator():
+        if isinstance(call := stored.event, ModelCall) and call.role == "assistant":
+            stored.text = call.model_copy(update={"reply": "", "answer": None}).model_dump_json()
+            stored.save(update_fields=["text"])
 
 
 def _amend(attempt: Attempt, amended: Sequence[HumanAction]) -> None:

@@ -10,7 +10,7 @@ from webapp.accounts.access import require_role
 from webapp.accounts.audit import log
 from webapp.accounts.models import Role, User
 from webapp.core.errors import Refusal
-from webapp.runs.models import Attempt, Episode, Job, Run
+from webapp.runs.models import Attempt, Episode, Job, Run, Score
 from webapp.runs.services.control import can_retry, retry_voids
 from webapp.runs.services.notify import wake_workers
 from webapp.runs.services.progress import lock_run, refresh_run
@@ -33,10 +33,10 @@ def record_review(episode: Episode, result: ReviewResult) -> None:
     """Score the episode and re-rank its board. A later result, as after an appeal, replaces it."""
     run = lock_run(episode.run_id)
     score = score_verdicts(episode.task.rubric, result.values)
+    values = {"pass": float(score.strict_pass), "completion": score.completion}
+    Score.objects.record(episode, "rubric", values)
     Episode.objects.filter(pk=episode.pk).update(
         awaits_review=False,
-        rubric_pass=score.strict_pass,
-        rubric_completion=score.completion,
         criteria_values=dict(result.values),
         review_basis=result.basis,
         self_reviewed=result.self_reviewed,
@@ -66,6 +66,7 @@ def void_episode(actor: User, episode: Episode, reason: str) -> None:
     job.save()
     unplayed = Episode(pk=episode.pk, run=run, task_id=episode.task_id, job_id=episode.job_id)
     unplayed.save(force_update=True)
+    Score.objects.filter(episode=episode).delete()
     refresh_run(run)
     log(actor, "voided", episode, reason)
     if run.is_baseline and can_retry(run):

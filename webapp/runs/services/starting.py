@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from django.core.exceptions import ValidationError
 
+from egobench.world_model.tasks import ROLLOUTS
 from webapp.accounts.access import Actor
 from webapp.accounts.audit import log
 from webapp.catalog.models import Answers, HumanPolicy, Task
@@ -40,8 +41,9 @@ def departures(run: Run, tasks: Sequence[Task]) -> list[str]:
         (run.seed != board.seed, f"seed {run.seed}"),
         (run.max_ticks is not None, f"tick cap {run.max_ticks}"),
         (run.frame_cap != board.frame_cap, f"frame cap {run.frame_cap}"),
+        (run.rollouts not in (None, ROLLOUTS), f"{run.rollouts} rollouts"),
         (run.memory != Run.Memory.NONE, "running notes"),
-        (human != boards, f"Human: {run.human_name}"),
+        (human != boards, f"{board.track.partner}: {run.human_name}"),
     ]
     return [words for changed, words in changes if changed]
 

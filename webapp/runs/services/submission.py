@@ -1,11 +1,12 @@
 """From what a submitter asks for to a run."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
+from egobench.tracks import TRACKS
 from webapp.accounts.access import require_role
 from webapp.accounts.models import Role, User
 from webapp.catalog.models import Board, HumanPolicy, Provider, Task
@@ -13,9 +14,14 @@ from webapp.catalog.selectors import playable_tasks
 from webapp.core.secrets import encrypt
 from webapp.runs.endpoints import clean_key, clean_url
 from webapp.runs.models import Run
+from webapp.runs.services.baselines import start_lazy_baselines
 from webapp.runs.services.checks import ration_checks
 from webapp.runs.services.quota import require_quota
 from webapp.runs.services.starting import departures, start_run, use_boards_human
+
+_SETTINGS = {name for track in TRACKS.values() for name in track.trial_settings}
+OTHER_SETTINGS = {name: sorted(_SETTINGS - set(it.trial_settings)) for name, it in TRACKS.items()}
+"""By track, the trial settings that only other tracks have."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,6 +46,7 @@ class Submission:
     seed: int | None = None
     max_ticks: int | None = None
     frame_cap: int | None = None
+    rollouts: int | None = None
     memory: str = Run.Memory.NONE
     human_provider: str = ""
     human_base_url: str = ""
@@ -64,6 +71,8 @@ def submit_run(owner: User, submission: Submission) -> Run:
     plan = plan_run(owner, submission)
     require_quota(owner, submission.board, len(plan.tasks))
     ration_checks(owner)
+    if not plan.run.is_trial:
+        start_lazy_baselines(submission.board)
     return start_run(owner, plan.run, plan.tasks)
 
 
@@ -76,6 +85,8 @@ def plan_run(owner: User, submission: Submission) -> RunPlan:
     if not board.admits(owner):
         message = "This board's tasks are hidden. Ask an admin to approve you as a submitter."
         raise ValidationError({"board": message})
+    _check_settings(submission)
+    submission = replace(submission, provider=board.track.provider or submission.provider)
     run = Run(
         board=board,
         owner=owner,
@@ -95,6 +106,7 @@ def plan_run(owner: User, submission: Submission) -> RunPlan:
         max_ticks=submission.max_ticks,
         frame_cap=submission.frame_cap or board.frame_cap,
         memory=submission.memory,
+        rollouts=submission.rollouts,
     )
     _choose_human(run, submission)
     # Looking up a hidden suite's tasks by name would tell which of them it has.
@@ -103,7 +115,7 @@ def plan_run(owner: User, submission: Submission) -> RunPlan:
     if board.suite.hidden and (run.is_trial or submission.tasks):
         # Every task sent to an endpoint is disclosed to it, so hidden ones are rationed.
         raise ValidationError({"board": "A hidden suite takes no trials."})
-    run.wants_review = submission.review_trial or not run.is_trial
+    run.wants_review = board.track.is_reviewed and (submission.review_trial or not run.is_trial)
     return RunPlan(run, tasks)
 
 
@@ -114,6 +126,15 @@ def _url_to_call(owner: User, submission: Submission) -> str:
         if getattr(submission, field):
             raise ValidationError({field: "Leave this out: with a relay it stays on your machine."})
     return ""
+
+
+def _check_settings(submission: Submission) -> None:
+    track = submission.board.track
+    if not track.provider and submission.provider in {each.provider for each in TRACKS.values()}:
+        raise ValidationError({"provider": f"This board measures an {track.subject}."})
+    for name in OTHER_SETTINGS[track.name]:
+        if getattr(submission, name) != getattr(Submission, name):
+            raise ValidationError({name: "This board has no such setting."})
 
 
 def _choose_tasks(board: Board, names: Sequence[str]) -> list[Task]:

@@ -2,7 +2,6 @@
 
 from django.db import transaction
 
-from egobench.assistant import PROTOCOL
 from webapp.catalog.models import Engine, HumanPolicy
 from webapp.catalog.selectors import listed_boards
 from webapp.runs import summary
@@ -29,12 +28,13 @@ def _recount_runs() -> None:
 def _end_outdated_runs() -> None:
     """Their other episodes can't be played as the first were, and two protocols make no score."""
     unfinished = Run.objects.filter(ended_at=None, board__engine=Engine.BUILTIN)
-    for run_id in unfinished.exclude(protocol=PROTOCOL).values_list("pk", flat=True):
+    for stale in (run for run in unfinished.select_related("board") if run.is_outdated):
         with transaction.atomic():
-            run = lock_run(run_id)
+            run = lock_run(stale.pk)
             problem = (
-                f"The server was upgraded from protocol {run.protocol} to {PROTOCOL} before this "
-                "run had finished. Submit it again: it no longer counts against your quota."
+                f"The server was upgraded from protocol {run.protocol} to {run.board.protocol} "
+                "before this run had finished. Submit it again: it no longer counts against your "
+                "quota."
             )
             end_run(run, Run.State.CANCELLED, problem)
             refresh_run(run)
@@ -47,7 +47,7 @@ def _replay_baselines() -> None:
     boards = listed_boards().filter(engine=Engine.BUILTIN).exclude(human_policy=HumanPolicy.MODEL)
     for board in boards:
         baselines = board.runs.filter(owner=None, source=Run.Source.HOSTED)
-        played = set(baselines.filter(protocol=PROTOCOL).values_list("control", flat=True))
+        played = set(baselines.filter(protocol=board.protocol).values_list("control", flat=True))
         shown = set(baselines.filter(is_public=True).values_list("control", flat=True))
         for control in sorted(shown - played - {Run.Control.MODEL}):
             start_baseline(None, board, Run.Control(control))

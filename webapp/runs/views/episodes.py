@@ -8,7 +8,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_safe
 
-from sim_worker.messages import AssistantTurn, ModelCall
+from sim_worker.messages import AssistantTurn, Decision, ModelCall
 from webapp.core.lookups import numbers_in
 from webapp.runs.access import Audience, can_manage
 from webapp.runs.models import Attempt, Episode, Job
@@ -26,7 +26,10 @@ def episode(request: HttpRequest, episode_id: UUID) -> HttpResponse:
     attempt = _asked_attempt(request, episode)
     siblings = episode.run.episodes.only("pk", "run_id")
     live = episode.state in Job.UNSETTLED and "attempt" not in request.GET
+    track, native = episode.run.track, score_of(episode, Measure.NATIVE, request.user)
     context = {
+        "track": track,
+        "metrics": [(each, native.metrics.get(each.name)) for each in track.metrics if native],
         "episode": episode,
         "run": episode.run,
         "task": episode.task,
@@ -36,11 +39,11 @@ def episode(request: HttpRequest, episode_id: UUID) -> HttpResponse:
         "attempts": episode.job.attempts.defer("result_text"),
         "steps": placed_steps(attempt) if attempt and not live else [],
         "video": video_urls(attempt),
-        "native": score_of(episode, Measure.NATIVE, request.user),
+        "native": native,
         "rubric": score_of(episode, Measure.RUBRIC, request.user),
         "criteria": [
             (criterion, episode.criteria_values.get(criterion.key))
-            for criterion in episode.task.rubric.criteria
+            for criterion in (episode.task.rubric.criteria if track.is_reviewed else ())
         ],
         "manages": can_manage(request.user, episode.run),
         "previous": siblings.filter(job_id__lt=episode.job_id).last(),
@@ -57,16 +60,16 @@ def turn(request: HttpRequest, episode_id: UUID, step: int) -> HttpResponse:
     attempt = _asked_attempt(request, episode)
     if attempt is None:
         raise Http404
-    call = None
-    for stored in attempt.events.filter(kind__in=("assistant", "call")):
+    call, manages = None, can_manage(request.user, episode.run)
+    for stored in attempt.events.filter(kind__in=("assistant", "decision", "call")):
         event = stored.event
         if isinstance(event, ModelCall) and (event.role, event.purpose) == ("assistant", "turn"):
             call = event
-        elif isinstance(event, AssistantTurn) and event.step == step:
+        elif isinstance(event, AssistantTurn | Decision) and event.step == step:
             context = {
                 "frames": [artifact_url(attempt, name) for name in event.frames],
                 "has_frames": attempt.has_frames,
-                "call": call if can_manage(request.user, episode.run) else None,
+                "call": call if manages and episode.run.track.keeps_replies else None,
             }
             return render(request, "runs/turn.html", context)
     raise Http404
@@ -86,7 +89,7 @@ def captions(request: HttpRequest, episode_id: UUID) -> HttpResponse:
 def _visible_episode(request: HttpRequest, episode_id: UUID) -> Episode:
     episodes = Audience.of(request).episodes()
     related = episodes.select_related("job", "task", "attempt", "run__board__suite")
-    return get_object_or_404(related, pk=episode_id)
+    return get_object_or_404(related.prefetch_related("scores"), pk=episode_id)
 
 
 def _asked_attempt(request: HttpRequest, episode: Episode) -> Attempt | None:

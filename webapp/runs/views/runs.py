@@ -45,7 +45,7 @@ def runs(request: HttpRequest) -> HttpResponse:
 def run(request: HttpRequest, run_id: UUID) -> HttpResponse:
     audience = Audience.of(request)
     run = get_object_or_404(audience.runs().select_related("board__suite", "owner"), pk=run_id)
-    measure = Measure.asked_for(request.GET.get("score"), default=best_measure(run))
+    measure = Measure.asked_for(request.GET.get("score"), default=best_measure(run)).on(run.track)
     rows = scored_episodes(run, audience.episodes(), measure, request.user)
     narrowed = {name: value for name in FACETS if (value := request.GET.get(name))}
     shown = [
@@ -59,6 +59,7 @@ def run(request: HttpRequest, run_id: UUID) -> HttpResponse:
     summary = summary_for(request.user, run)
     context = {
         "run": run,
+        "track": run.track,
         "summary": summary,
         "measure": measure,
         "rows": shown,

@@ -24,7 +24,7 @@ from webapp.runs.services.submission import Submission, submit_run
 
 REPEATED = (
     *("provider", "base_url", "model", "is_public", "send_temperature"),
-    *("max_ticks", "memory", *SubmissionForm.OPTIONS),
+    *("max_ticks", "memory", "rollouts", *SubmissionForm.OPTIONS),
 )
 
 

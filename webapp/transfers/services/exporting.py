@@ -47,8 +47,12 @@ def export_run(actor: Actor, run: Run) -> Export:
     if board.suite.is_release and board.engine != Engine.ISAAC:
         raise Refusal("A rehearsal is not a run of InteractiveWorld, so it has no evidence for it.")
 
+    if not run.track.is_reviewed:
+        raise Refusal("This board has no rubric, so its runs have no evidence to judge.")
+
     export, batch = Export(), []
-    for episode in run.episodes.select_related("task", "attempt").defer("task__pack_text"):
+    episodes = run.episodes.select_related("task", "attempt").defer("task__pack_text")
+    for episode in episodes.prefetch_related("scores"):
         if not (attempt := episode.attempt) or not (result := attempt.result):
             continue
         evidence = prepare_evidence(
