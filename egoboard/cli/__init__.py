@@ -12,6 +12,7 @@ import typer
 from egoboard.cli import (
     admin,
     backup,
+    bridge,
     client,
     data,
     diagnose,
@@ -46,6 +47,7 @@ app.add_typer(data.app, name="data")
 app.add_typer(release.app, name="release")
 app.add_typer(runs.app, name="runs")
 app.add_typer(serve.app, name="serve")
+app.add_typer(bridge.app, name="bridge")
 app.add_typer(admin.app, name="admin")
 
 
