@@ -88,7 +88,9 @@ class SubmissionForm(forms.Form):
         unused = {"base_url": "", "api_key": ""} if self.cleaned_data["relay"] else {}
         # The page hides other tracks' fields, but they keep what was typed.
         hidden = OTHER_SETTINGS[self.cleaned_data["board"].track_name]
-        return Submission(**{k: v for k, v in self.cleaned_data.items() if k not in hidden} | unused)
+        return Submission(
+            **{k: v for k, v in self.cleaned_data.items() if k not in hidden} | unused
+        )
 
     def options(self) -> list[forms.BoundField]:
         return [self[name] for name in self.OPTIONS]

@@ -84,7 +84,7 @@ def test_its_pages_open_and_offer_no_review(play, owner, curator, as_user):
     page = client.get(run.get_absolute_url()).text
     assert "+60.0%" in page and "Ask for review" not in page and not run.wants_review
     assert "Plan 2" in client.get(episode.get_absolute_url()).text
-    assert client.get(f"/api/v1/episodes/{episode.pk}/steps/").json()[0]["chosen"] == 1
+    assert client.get(f"/api/v1/episodes/{episode.pk}/steps/").json()["results"][0]["chosen"] == 1
     assert client.get(f"/api/v1/episodes/{episode.pk}/").json()["native"]["metrics"]["gain"] == 1
     for path in ("/runs/", "/live/", "/tasks/", f"/submit/?board={run.board.slug}"):
         assert client.get(path).status_code == 200, path

@@ -83,7 +83,7 @@ def _terms(run: Run) -> dict[str, object]:
             "memory": run.memory,
         }
     )
-    return {"settings": settings}
+    return {"track": run.track.name, "rollouts": run.rollouts, "settings": settings}
 
 
 def _relayed_seats(job: Job) -> dict[str, object]:
