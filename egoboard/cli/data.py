@@ -16,7 +16,9 @@ MOST_EPISODES = 100_000
 
 @app.command()
 def export(
-    format_name: Annotated[str, typer.Option("--format", help="sft, preference or rewards.")],
+    format_name: Annotated[
+        str, typer.Option("--format", help="sft, preference, rewards or trajectories.")
+    ],
     out: Annotated[Path, typer.Option(help="A new folder, or one to carry on in.")],
     run_dir: Annotated[
         Path | None, typer.Option("--from", help="A folder that egoboard evaluate wrote.")

@@ -179,6 +179,10 @@ def _options(flags: dict[str, Any], earlier: "Options | None") -> "Options":
     if (model := given.get("world_model", "")).strip().lower() in WORLD_MODEL.baselines:
         values["assistant_control"] = model.strip().lower()
     elif model:
+        if "://" not in model:
+            raise InputError(
+                "--world-model: should be none, frozen, engine or a URL, with http(s)://"
+            )
         name = values["assistant"]["model"] or "world-model"
         values["assistant"] |= {"provider": WORLD_MODEL.provider, "base_url": model, "model": name}
     try:

@@ -44,8 +44,8 @@ InteractiveWorld or from a hidden suite.
 ## Limits
 
 The tasks come from the same scenarios as Egoboard's boards. Declare it when you submit a model \
-that was trained on them, and its row will say so. What is learned from one simulator and one \
-wearer's way of listening may not carry over to real ones.
+that was trained on them, and its row will say so. What is learned from one simulator \
+may not carry over to real ones.
 """
 _FROM_A_RUN = (
     "The episodes of one local evaluation, played again from its recorded replies. The model's own "

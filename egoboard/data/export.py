@@ -10,7 +10,7 @@ from filelock import FileLock, Timeout
 from pydantic import BaseModel
 
 from egobench.assistant.diagnosis import VERSION
-from egoboard.data import assistant
+from egoboard.data import assistant, world_model
 from egoboard.data.card import CARD, data_card
 from egoboard.data.format import ExportRequest, Format
 from egoboard.data.parquet import encode
@@ -23,6 +23,7 @@ FORMATS: dict[str, Format[Any]] = {
     "sft": assistant.SFT,
     "preference": assistant.PREFERENCE,
     "rewards": assistant.REWARDS,
+    "trajectories": world_model.TRAJECTORIES,
 }
 DATA, PROGRESS = "data", ".export"
 """`datasets` passes over a hidden folder."""
