@@ -12,7 +12,7 @@ from egoworld.render.hand import DIGITS
 from egoworld.render.looks import Look, model_of, outline
 from egoworld.render.mesh import WHITE
 from egoworld.scene.cast import scenery
-from tests.egoworld.packs import do, item, pack, piece, printed
+from tests.egoworld.packs import cupboard, do, item, pack, piece, printed
 
 EVERY = list(categories().values())
 BY_SHAPE = list({kind.shape: kind for kind in reversed(EVERY)}.values())
@@ -157,3 +157,31 @@ def test_a_jar_holds_what_its_label_says():
     jars = [scene.entities[scene.names[name.lower()]] for name in names]
     coffee, rice, flour = (model_of(jar, Look(jar.rgb)).pieces[None][0].paint.rgb for jar in jars)
     assert sum(coffee) < 1 < sum(rice) < 2.5 < sum(flour)
+
+
+@pytest.mark.exhaustive
+@pytest.mark.parametrize(
+    "kind",
+    [
+        kind
+        for kind in BY_SHAPE
+        if "container" in kind.affordances
+        and ("openable" in kind.affordances or not kind.furniture)
+        and kind.shape != "glass_cabinet"
+    ],
+    ids=lambda kind: kind.key,
+)
+def test_every_holder_hides_a_tall_thing_while_it_is_shut(kind):
+    objects, containers = {"it": item("candle", "in:holder", tint="magenta", form="tall")}, {}
+    if kind.furniture:
+        containers["holder"] = cupboard(kind.key)
+    else:
+        objects["holder"] = item(kind.key, "on:table", affordances=["openable"])
+    fixtures, oracle = {"table": piece("table")}, ["Open holder", "Close holder"]
+    task = pack(fixtures=fixtures, containers=containers, objects=objects, oracle=oracle)
+    world, magenta = World(task, frame_size=(256, 202)), []
+    for command in oracle:
+        do(world, command)
+        red, green, blue = np.moveaxis(world.still().frame(0).astype(int), 2, 0)
+        magenta.append(((red > green + 45) & (blue > green + 35)).sum())
+    assert magenta[0] > magenta[1] == 0
