@@ -31,6 +31,7 @@ class Environment(BaseSettings):
     old_secret_keys: Words = []
     lease_seconds: float = Field(default=60, ge=2)
     keep_frames_days: int | None = Field(default=None, ge=0, le=36_500)
+    generate_suites: bool = True
     sockets_a_minute: int = Field(default=1200, ge=1)
     alive_file: Path | None = None
     log_level: Literal["DEBUG", "INFO", "WARNING", "ERROR"] = "WARNING"

@@ -3,6 +3,7 @@
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from django.conf import settings
 from django.db import transaction
 
 from egobench.assistant import scenarios
@@ -30,6 +31,8 @@ def prepare_boards() -> None:
 
 def load_drawn_suites() -> None:
     """These take a while, so `egoboard up` serves pages meanwhile."""
+    if not settings.GENERATE_SUITES:
+        return
     for generator in scenarios.SUITES.values():
         if not (generator.fixed or _stored(generator)):
             _load(generator)

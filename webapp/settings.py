@@ -52,6 +52,7 @@ SOCKETS_A_MINUTE = _env.sockets_a_minute
 ALIVE_FILE = _env.alive_file
 ALLOW_SIGN_UP = _env.allow_sign_up
 KEEP_FRAMES_DAYS = _env.keep_frames_days
+GENERATE_SUITES = _env.generate_suites
 # On a laptop the one person is both submitter and reviewer.
 SELF_REVIEW_BY_DEFAULT = not _env.database_url
 

@@ -16,7 +16,7 @@ from tests.cluster.clients import Api, Viewer, decodes, review_next
 from tests.cluster.faults import LEASE_S, ClusterFaults, EmbeddedFaults, Model
 from tests.sim_worker.gateway.fake_endpoint import FakeEndpoint
 from tests.support.cluster import Cluster
-from tests.support.server import Server, descendants, is_alive, wait_for
+from tests.support.server import SMOKE_ONLY, Server, descendants, is_alive, wait_for
 
 COUNT = int(os.environ.get("EGOBOARD_FAULTS", 0))
 SEED = int(os.environ.get("EGOBOARD_FAULT_SEED", 0))
@@ -27,7 +27,7 @@ pytestmark = [pytest.mark.cluster, pytest.mark.timeout(900 + 30 * COUNT)]
 
 def test_a_cluster_loses_nothing(services, tmp_path):
     variables = {"EGOBOARD_LEASE_SECONDS": str(LEASE_S), "EGOBOARD_ALLOWED_ENDPOINTS": "127.0.0.1"}
-    with Cluster(tmp_path, services.new_install(), **variables) as cluster:
+    with Cluster(tmp_path, services.new_install(), **variables, **SMOKE_ONLY) as cluster:
         faults = ClusterFaults(Random(SEED), Model(Random(SEED)), cluster, services)
         seen = Ordeal(cluster, cluster.urls, faults, tmp_path).run()
     wait_for(lambda: not any(map(is_alive, seen)), "every child process to end", 30)
@@ -35,7 +35,8 @@ def test_a_cluster_loses_nothing(services, tmp_path):
 
 
 def test_the_embedded_install_loses_nothing(tmp_path):
-    with Server(tmp_path, "--slots", "2", EGOBOARD_LEASE_SECONDS=str(LEASE_S)) as server:
+    variables = {"EGOBOARD_LEASE_SECONDS": str(LEASE_S), **SMOKE_ONLY}
+    with Server(tmp_path, "--slots", "2", **variables) as server:
         faults = EmbeddedFaults(Random(SEED), Model(Random(SEED)), server)
         seen = Ordeal(server, [server.url], faults, tmp_path).run()
     wait_for(lambda: not any(map(is_alive, seen)), "every child process to end", 30)

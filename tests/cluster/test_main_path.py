@@ -19,7 +19,7 @@ from tests.e2e.pages import seek, start_reviewing
 from tests.sim_worker.gateway.fake_endpoint import Error, FakeEndpoint
 from tests.support.cluster import Cluster
 from tests.support.processes import ROOT
-from tests.support.server import Server, clean_environment, wait_for
+from tests.support.server import SMOKE_ONLY, Server, clean_environment, wait_for
 
 KEY = "sk-planted-cluster-77a1c09be2"
 
@@ -108,7 +108,7 @@ def test_a_backup_moves_an_embedded_install_to_a_cluster_and_back(services, tmp_
     folders = [tmp_path / name for name in ("embedded", "cluster", "again")]
     for folder in folders:
         folder.mkdir()
-    with Server(folders[0]) as embedded:
+    with Server(folders[0], **SMOKE_ONLY) as embedded:
         token = embedded.command("admin", "api-token", "test").stdout.strip()
         api = Api([embedded.url], token)
         api.prepare(embedded, tmp_path)
@@ -120,7 +120,7 @@ def test_a_backup_moves_an_embedded_install_to_a_cluster_and_back(services, tmp_
         reviews = api.get("reviews/")["results"]
     embedded.command("backup", first := tmp_path / "first.zip")
 
-    cluster = Cluster(folders[1], services.new_install(), webs=1, workers=1)
+    cluster = Cluster(folders[1], services.new_install(), webs=1, workers=1, **SMOKE_ONLY)
     cluster.command("restore", first)
     cluster.command("backup", second := tmp_path / "second.zip")
     Server(folders[2]).command("restore", second)
@@ -140,7 +140,7 @@ def test_a_backup_moves_an_embedded_install_to_a_cluster_and_back(services, tmp_
 
 def test_readiness_names_what_is_down(services, tmp_path):
     settings = services.new_install()
-    with Cluster(tmp_path, settings, webs=1, workers=0) as cluster:
+    with Cluster(tmp_path, settings, webs=1, workers=0, **SMOKE_ONLY) as cluster:
         services.redis.stop()
         try:
             response = httpx2.get(f"{cluster.url}/readyz", trust_env=False, timeout=60)

@@ -9,7 +9,7 @@ import pytest
 from sim_worker import messages
 from tests.promises.reading import lost, read
 from tests.promises.store import FOLDER, HUMAN_KEY, PASSWORD
-from tests.support.server import Server
+from tests.support.server import SMOKE_ONLY, Server
 
 ARCHIVES = sorted(FOLDER.glob("*.tar.xz"))
 
@@ -19,7 +19,7 @@ ARCHIVES = sorted(FOLDER.glob("*.tar.xz"))
 def test_an_earlier_install_opens_whole(archive, kept_as, tmp_path):
     shutil.unpack_archive(archive, tmp_path, filter="data")
     record = json.loads((tmp_path / "record.json").read_text())
-    server = Server(tmp_path, "--slots", "0")
+    server = Server(tmp_path, "--slots", "0", **SMOKE_ONLY)
     if kept_as == "backup":
         server.environment["EGOBOARD_SECRET_KEY"] = (server.data_dir / "secret-key").read_text()
         shutil.rmtree(server.data_dir)

@@ -11,6 +11,8 @@ import httpx2
 
 EGOBOARD = os.environ.get("EGOBOARD_UNDER_TEST") or str(Path(sys.executable).with_name("egoboard"))
 NOT_INHERITED = ("EGOBOARD_", "DJANGO_", "DATABASE_URL", "REDIS_URL")
+SMOKE_ONLY = {"EGOBOARD_GENERATE_SUITES": "false"}
+"""For a test that plays no generated suite, since making them is most of a first start."""
 
 
 def wait_for(condition, what, timeout=120):

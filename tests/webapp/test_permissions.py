@@ -87,7 +87,7 @@ ACCESS = [
     ({"reviewer"}, "POST", "assignment-{first-error,flag,hold,skip,submit,verdicts}"),
     (OWNER, "GET", "review:episode"),
     (ADMIN, "POST", "review:{gold,resolve-flag}"),
-    ({"worker"}, "POST", "worker:{claim,events,uploads,outcome}"),
+    ({"worker"}, "POST", "worker:{claim,events,next_task,uploads,outcome}"),
     ({"worker"}, "PUT", "worker:frame"),
     # These take an attempt's key or the owner's API token: see tests/webapp/relay.
     (NOBODY, "POST", "relay:{ask,poll,images,answer,leave}"),

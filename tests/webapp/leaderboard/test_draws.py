@@ -116,6 +116,12 @@ def test_deleting_a_run_deletes_its_draw(owner, board, worker):
     assert Task.objects.count() == 4
 
 
+def test_an_operator_can_do_without_the_generated_suites(db, settings):
+    settings.GENERATE_SUITES = False
+    load_drawn_suites()
+    assert not Board.objects.exists()
+
+
 def test_a_board_says_whether_its_answers_can_be_looked_up(board, client):
     assert "plays its own draw" in client.get("/boards/small/").text
     Suite.objects.update(generator="")
