@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Mapping
-from itertools import count
 from typing import Any
 
 import numpy as np
@@ -14,12 +13,15 @@ from egobench.world_model.images import Pixels
 from egobench.world_model.rearrangement import COLOURS
 from egobench.world_model.rooms import TABLE, Room
 from egobench.world_model.tasks import Task
-from egobench.world_model.walking import Place, Walk
+from egobench.world_model.walking import LAYOUTS, Place, Walk
 from egoworld.geometry import heading
 from egoworld.sight import Sight
+from taskpacks import InputError
 
 _TARGET = "target"
 _SMALL = ("mug", "apple", "camera", "alarm_clock", "candle", "toy_car", "teapot", "bowl", "thermos")
+_SIGHT = (256, 256)
+"""The frame in which the thing must show, whatever size is drawn."""
 _CLEAR_VIEW_M = 1.2
 """From here a small thing can be told, so SPL's shortest path ends here."""
 
@@ -96,7 +98,7 @@ def _started(
 ) -> Walk:
     """From a place with a line of sight to the thing, and a way there. Farther with each level."""
     metres = 1.8 + 0.2 * task.level
-    for attempt in count():
+    for attempt in range(LAYOUTS):
         walk = kind(Room(task, side, things, attempt))
         target = walk.room.world.thing(_TARGET).position[:2]
         points = list(walk.free_points(rng))
@@ -105,10 +107,10 @@ def _started(
             facing = math.degrees(heading(point, target))
             if not 0 <= math.dist(point, target) - metres <= 0.4:
                 continue
-            sight = Sight(walk.room.seen_from(walk.pose(Place.at(point, facing))), (side, side))
+            sight = Sight(walk.room.seen_from(walk.pose(Place.at(point, facing))), _SIGHT)
             nearest = sorted(near, key=lambda each: math.dist(point, each))[:3]
             way = min((walk.distance(point, each) for each in nearest), default=math.inf)
             if sight.visible([_TARGET]) and way < math.inf:
                 walk.start, walk.shortest = Place.at(point, facing + away()), way
                 return walk
-    raise AssertionError
+    raise InputError(f"{task.task_id}: no room has a place to start from")

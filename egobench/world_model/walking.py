@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from itertools import count, pairwise
+from itertools import pairwise
 from typing import NamedTuple
 
 from egobench.rng import Rng
@@ -15,8 +15,11 @@ from egoworld.floor import Floor
 from egoworld.geometry import Point, ahead, heading
 from egoworld.motion.pose import Pose
 from egoworld.navigation import FloorMap
+from taskpacks import InputError
 
 SUCCESS_RADIUS_M = 0.5
+LAYOUTS = 50
+"""The rooms that are tried for one task. Nearly always the first will do."""
 _TRIES = 400
 
 
@@ -89,7 +92,7 @@ class Navigation(Walk):
 def navigation(task: Task, side: int) -> Navigation:
     """With each level the goal is farther, and the walker starts turned farther from it."""
     rng, metres = Rng(task.seed, "layout"), 1.2 + 0.2 * task.level
-    for attempt in count():
+    for attempt in range(LAYOUTS):
         walk = Navigation(Room(task, side, {}, attempt))
         inner = walk.room.world.scene.bounds.grown(-0.3)
         for start in walk.free_points(rng):
@@ -103,4 +106,4 @@ def navigation(task: Task, side: int) -> Navigation:
                 walk.goal = Place.at(goal, facing + rng.uniform(-10, 10))
                 walk.shortest = metres - SUCCESS_RADIUS_M
                 return walk
-    raise AssertionError
+    raise InputError(f"{task.task_id}: no room has so long a walk")

@@ -99,11 +99,11 @@ def _task_report(task: DrawnTask, record: Record) -> Json:
 
 
 def _figures(rows: Sequence[Json]) -> Json:
-    """Void tasks are left out, as they are in any `evaluate` report."""
+    """A void task counts as the worst, as it does on a board."""
     metrics = {}
     for metric in WORLD_MODEL.metrics:
-        if scored := [row for row in rows if metric.name in row["scores"]]:
-            values = [row["scores"][metric.name] for row in scored]
+        if scored := [row for row in rows if metric.counts_voids or metric.name in row["scores"]]:
+            values = [row["scores"].get(metric.name, metric.worst) for row in scored]
             metrics[metric.name] = asdict(metric.estimate(values, [r["scenario"] for r in scored]))
     means = {name: figure["estimate"] for name, figure in metrics.items()}
     calls = sum(row["calls"] for row in rows)
@@ -131,8 +131,8 @@ def _table(report: Json) -> list[list[str]]:
         first, *others = (
             m.show(found[m.name]["estimate"]) if m.name in found else "-" for m in metrics
         )
-        ends = [gain.show(row["gain"][end]) for end in ("low", "high") if row["gain"]]
-        lines.append([name, str(row["scored_tasks"]), first, " to ".join(ends) or "-", *others])
+        ends = [gain.show(row["gain"][end]) for end in ("low", "high")]
+        lines.append([name, str(row["scored_tasks"]), first, " to ".join(ends), *others])
     return lines
 
 
@@ -161,5 +161,5 @@ def print_summary(report: Json, out_dir: Path) -> None:
     for task in problems[:_LISTED_PROBLEMS]:
         console.print(printable(f"{task['task_id']}: {task['error']}"))
     if voids := report["task_count"] - report["world_model"]["scored_tasks"]:
-        console.print(f"{voids} not scored. --resume plays them again.")
+        console.print(f"{voids} not scored, which count as the worst. --resume plays them again.")
     console.print(f"Report: {out_dir / REPORT}\nEpisodes: {out_dir / PAGE}")
