@@ -9,7 +9,7 @@ from rubric.statistics import mean_interval, paired_difference
 
 
 @dataclass(frozen=True)
-class Estimate:
+class Figure:
     """A mean, and its 95% interval if the metric has one."""
 
     estimate: float
@@ -40,16 +40,16 @@ class Metric:
         """From 0 for the worst value to 1 for the best."""
         return abs(value - self.worst) / (self.high - self.low)
 
-    def estimate(self, values: Sequence[float], clusters: Sequence[str]) -> Estimate:
+    def estimate(self, values: Sequence[float], clusters: Sequence[str]) -> Figure:
         """`clusters` gives each value's scenario."""
         if self.interval is None:
-            return Estimate(fmean(values))
+            return Figure(fmean(values))
         if self.interval == "proportion":
             interval = mean_interval(values, clusters=clusters)
         else:
             gains, losses = ([max(sign * value, 0) for value in values] for sign in (1, -1))
             interval = paired_difference(gains, losses, clusters=clusters).interval
-        return Estimate(fmean(values), interval.low, interval.high)
+        return Figure(fmean(values), interval.low, interval.high)
 
     def show(self, value: float) -> str:
         if not self.is_share:

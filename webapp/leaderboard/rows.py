@@ -1,13 +1,19 @@
 """What a snapshot holds, as it is stored, served and exported."""
 
+from dataclasses import dataclass
 from typing import NamedTuple
 from uuid import UUID
 
 from pydantic import BaseModel, Field
 
-from egobench.metrics import Estimate
+from egobench.metrics import Figure
 from webapp.catalog.models import Board
 from webapp.runs.summary import Tally
+
+
+@dataclass(frozen=True)
+class RankedFigure(Figure):
+    """A mean, and its 95% interval if the metric has one."""
 
 
 class Metrics(BaseModel):
@@ -21,15 +27,15 @@ class Metrics(BaseModel):
     completion: float
     completion_low: float
     completion_high: float
-    metrics: dict[str, Estimate] = Field(
+    metrics: dict[str, RankedFigure] = Field(
         default={}, description="The track's, other than pass and completion."
     )
 
-    def figure(self, name: str) -> Estimate | None:
+    def figure(self, name: str) -> Figure | None:
         if name == "pass":
-            return Estimate(self.pass_rate, self.pass_low, self.pass_high)
+            return Figure(self.pass_rate, self.pass_low, self.pass_high)
         if name == "completion":
-            return Estimate(self.completion, self.completion_low, self.completion_high)
+            return Figure(self.completion, self.completion_low, self.completion_high)
         return self.metrics.get(name)
 
     @classmethod
@@ -44,7 +50,7 @@ class Metrics(BaseModel):
             completion=tally.mean_completion or 0,
             completion_low=tally.completion_interval.low,
             completion_high=tally.completion_interval.high,
-            metrics=tally.metrics,
+            metrics={name: RankedFigure(**vars(it)) for name, it in tally.metrics.items()},
         )
 
 

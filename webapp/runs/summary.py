@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from statistics import fmean
 
-from egobench.metrics import Estimate, Metric
+from egobench.metrics import Figure, Metric
 from egobench.tracks import Track
 from rubric.statistics import Interval, mean_interval
 from webapp.core.schema import described
@@ -58,7 +58,7 @@ class Tally:
     scored_pass_rate: float | None = field(
         default=None, metadata=described("InteractiveWorld's figure, which leaves void tasks out.")
     )
-    metrics: dict[str, Estimate] = field(
+    metrics: dict[str, Figure] = field(
         default_factory=dict, metadata=described("The track's, other than pass and completion.")
     )
 
@@ -85,20 +85,20 @@ class Tally:
             },
         )
 
-    def figure(self, name: str) -> Estimate | None:
+    def figure(self, name: str) -> Figure | None:
         mean, interval = self.pass_rate, self.pass_interval
         if name == "completion":
             mean, interval = self.mean_completion, self.completion_interval
         if name not in OWN_METRICS or mean is None or interval is None:
             return self.metrics.get(name)
-        return Estimate(mean, interval.low, interval.high)
+        return Figure(mean, interval.low, interval.high)
 
     @property
     def tasks(self) -> int:
         return self.scored + self.void
 
 
-def _estimate(metric: Metric, results: Sequence[TaskResult]) -> Estimate | None:
+def _estimate(metric: Metric, results: Sequence[TaskResult]) -> Figure | None:
     known = {n: value for n, it in enumerate(results) if (value := it.value(metric)) is not None}
     clusters = [results[n].cluster for n in known]
     return metric.estimate(list(known.values()), clusters) if known else None

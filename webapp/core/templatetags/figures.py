@@ -4,7 +4,7 @@ from typing import Any
 
 from django import template
 
-from egobench.metrics import Estimate, Metric
+from egobench.metrics import Figure, Metric
 
 register = template.Library()
 
@@ -20,7 +20,7 @@ def signed_percent(share: float) -> str:
 
 
 @register.filter
-def figure_for(figures: Any, metric: Metric) -> Estimate | None:
+def figure_for(figures: Any, metric: Metric) -> Figure | None:
     """Of a tally, or of a ranked row's figures."""
     return figures.figure(metric.name) if figures else None
 
@@ -31,7 +31,7 @@ def as_metric(value: float | str | None, metric: Metric) -> str:
 
 
 @register.filter
-def span_as(figure: Estimate | None, metric: Metric) -> str:
+def span_as(figure: Figure | None, metric: Metric) -> str:
     if figure is None or figure.low is None or figure.high is None:
         return ""
     return (" to " if metric.low < 0 else "–").join(map(metric.show, (figure.low, figure.high)))

@@ -7,7 +7,7 @@ from django.template.defaultfilters import pluralize
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
-from egobench.metrics import Estimate, Metric
+from egobench.metrics import Figure, Metric
 from egobench.tracks import Track
 from webapp.core.templatetags.figures import span_as
 from webapp.leaderboard.rows import Metrics, Row
@@ -17,7 +17,7 @@ register = template.Library()
 
 
 @register.simple_tag
-def interval(figure: Estimate | None, metric: Metric) -> SafeString:
+def interval(figure: Figure | None, metric: Metric) -> SafeString:
     if figure is None or figure.low is None or figure.high is None:
         return SafeString()
     return format_html(
