@@ -133,7 +133,8 @@ def model_of(entity: Entity, look: Look) -> Model:
 
 def _named_contents(entity: Entity) -> RGB | None:
     """The colour of what its label says that it holds."""
-    return content_colour(" ".join(mark.content.headline for mark in entity.marks).lower().split())
+    fronts = (mark.content for mark in entity.marks if not mark.content.on_back)
+    return content_colour(" ".join(front.headline or "" for front in fronts).lower().split())
 
 
 def _unstated_packaging(entity: Entity, *, packaged: bool) -> tuple[Mark, ...]:
