@@ -134,7 +134,7 @@ def main():
             *(Path(sys.executable).with_name("inspect"), "eval", "benchmarks/inspect_replay.py"),
             *("-T", f"requests={folder / 'requests.json'}", "--log-dir", folder / "logs"),
             *("--model", f"openai-api/fake/{fake.model}", "--max-connections", given.at_once),
-            *("--display", "none"),
+            *("--display", "plain"),
         ]
         whole, playing = map(truediv, our_times, measure("Inspect AI", peer, fake))
         print(f"evaluate takes {whole:.2f} times as long, and {playing:.2f} from the first call on")

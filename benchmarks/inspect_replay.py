@@ -6,6 +6,7 @@ from pathlib import Path
 from inspect_ai import Task, model, task
 from inspect_ai.dataset import Sample
 from inspect_ai.solver import solver
+from inspect_ai.util import materialize_media
 
 ROLES = {
     "system": model.ChatMessageSystem,
@@ -14,8 +15,8 @@ ROLES = {
 }
 
 
-def message(role, text, images):
-    frames = [model.ContentImage(image=path) for path in images]
+async def message(role, text, images):
+    frames = [model.ContentImage(image=await materialize_media(path)) for path in images]
     return ROLES[role](content=[model.ContentText(text=text), *frames] if frames else text)
 
 
@@ -27,7 +28,7 @@ def replay(requests):
     def send():
         async def solve(state, generate):
             for request in episodes[state.sample_id]:
-                state.messages = [message(*each) for each in request]
+                state.messages = [await message(*each) for each in request]
                 state = await generate(state)
             return state
 

@@ -3,7 +3,6 @@
 from contextlib import closing
 from dataclasses import asdict
 from pathlib import Path
-from statistics import fmean
 
 from egobench.assistant import PROTOCOL
 from egobench.chat import ChatMessage, ChatRequest
@@ -146,6 +145,8 @@ def interval() -> Metric:
     """The pass rate's 95% interval, with scenarios as clusters, as on a board."""
 
     def compute(scores: list[SampleScore]) -> dict[str, float]:
+        if not scores:  # Inspect asks before the first sample has ended
+            return {"low": 0, "high": 1}
         passes = [value_to_float()(each.score.value) for each in scores]
         scenarios = [(each.sample_metadata or {})["scenario"] for each in scores]
         return asdict(mean_interval(passes, clusters=scenarios))
@@ -158,7 +159,8 @@ def void() -> Metric:
     """The share of episodes that have no score, through no fault of the model's."""
 
     def compute(scores: list[SampleScore]) -> float:
-        return fmean("void" in (each.score.metadata or {}) for each in scores)
+        voids = sum("void" in (each.score.metadata or {}) for each in scores)
+        return voids / max(1, len(scores))
 
     return compute
 
