@@ -2,7 +2,7 @@ from typing import Any
 
 from django.apps import AppConfig
 
-from webapp.runs.signals import frames_expiring, run_deleted, swept
+from webapp.runs.signals import frames_expiring, reviewing, run_deleted, swept
 
 
 class AdjudicationConfig(AppConfig):
@@ -11,6 +11,7 @@ class AdjudicationConfig(AppConfig):
     def ready(self) -> None:
         swept.connect(_on_sweep)
         run_deleted.connect(_on_run_deleted)
+        reviewing.connect(_attempts_held_by)
         frames_expiring.connect(_attempts_still_shown)
 
 
@@ -33,3 +34,14 @@ def _attempts_still_shown(**signal: Any) -> Any:
     from adjudication.models import Review
 
     return Review.objects.exclude(stage="", gold_by=None).values("attempt")
+
+
+def _attempts_held_by(user: Any, **signal: Any) -> Any:
+    """Not gold ones, which a diagnosis that went missing would give away."""
+    from adjudication.models import Assignment, RoundKind
+
+    if not user.can_review:
+        return ()
+    held = Assignment.objects.filter(reviewer=user, state=Assignment.State.OPEN, blind=True)
+    still_open = held.exclude(stage=RoundKind.GOLD).exclude(review__stage="")
+    return still_open.values_list("review__attempt", flat=True)

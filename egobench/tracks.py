@@ -43,6 +43,7 @@ class Track:
     """A board plays them once it has a first entry, and only on workers that are idle."""
     keeps_replies: bool = True
     """False where they are pictures, and needed only until an attempt counts."""
+    is_diagnosed: bool = False
 
     def accepts(self, scores: Mapping[str, float]) -> bool:
         """Whether these are one episode's: of its metrics, in range, and with all that rank."""
@@ -81,7 +82,8 @@ ASSISTANT = Track(
     passes="pass",
     partial="completion",
     scorers=("rubric", "native"),
-    trial_settings=("frame_cap", "max_ticks", "seed", "memory"),
+    trial_settings=("frame_cap", "max_ticks", "seed", "memory", "halt_on_patience"),
+    is_diagnosed=True,
 )
 
 WORLD_MODEL = Track(

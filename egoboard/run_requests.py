@@ -33,12 +33,14 @@ class RunRequest(BaseModel):
     timeout_s: int | None = None
     concurrency: int | None = None
     is_public: bool | None = None
+    trained_on_scenarios: bool | None = None
     tasks: list[str] | None = None
     seed: int | None = None
     max_ticks: int | None = None
     frame_cap: int | None = None
     memory: str | None = None
     rollouts: int | None = None
+    halt_on_patience: bool | None = None
     human_provider: str | None = None
     human_base_url: str | None = None
     human_model: str | None = None

@@ -8,6 +8,7 @@ from filelock import FileLock, Timeout
 
 from egobench.assistant import PROTOCOL
 from egobench.assistant.diagnosis import Diagnosis, Recording, diagnose, diagnose_trace
+from egobench.assistant.events import EpisodeEvent
 from egoboard.evaluation.options import Options
 from egoboard.evaluation.page import render_page
 from egoboard.evaluation.records import (
@@ -25,7 +26,7 @@ from egoboard.evaluation.report import Json, diagnosis_entry, diagnosis_profile
 from egoboard.evaluation.run import tasks_of
 from egoboard.evaluation.tasks import Task
 from egoboard.parallel import on_all_cores
-from sim_worker.messages import EpisodeResult, Failure, ModelCall
+from sim_worker.messages import EpisodeResult, Failure
 from taskpacks import InputError, pretty_json, read_json
 
 
@@ -39,13 +40,17 @@ class StoredEpisode:
     """None if its pack has gone, or has changed since."""
 
     @property
+    def events(self) -> list[EpisodeEvent]:
+        return [event for event in self.record.events if isinstance(event, EpisodeEvent)]
+
+    @property
     def recording(self) -> Recording | None:
         """What plays it again, if it can be."""
         if self.task is None or self.protocol != PROTOCOL:
             return None
         return Recording(
             self.task.pack,
-            [event for event in self.record.events if not isinstance(event, ModelCall)],
+            self.events,
             self.result.native,
             self.options.settings,
             self.options.chosen_human,
@@ -89,10 +94,9 @@ def diagnosis_of(episode: StoredEpisode) -> Diagnosis:
     if recording := episode.recording:
         return diagnose(recording)
     why = f"It was played under protocol {episode.protocol}"
-    events = [event for event in episode.record.events if not isinstance(event, ModelCall)]
     return diagnose_trace(
         episode.task.pack if episode.task else None,
-        events,
+        episode.events,
         episode.result.native,
         why if episode.protocol != PROTOCOL else "Its task has changed or gone",
     )

@@ -14,7 +14,9 @@ DOCUMENTED = {
     "egoboard.InputError": "",
     "egoboard.EvaluationFailed": "",
     "egoboard.ServerUnreachable": "",
-    "gymnasium:egoboard/Assistant-v0": "() reset step messages oracle_reply render close",
+    "gymnasium:egoboard/Assistant-v0": (
+        "() reset step messages oracle_reply render close set_weights diagnosis"
+    ),
     # docs/episodes.md
     "sim_worker.builtin.rehearse": "",
     "sim_worker.builtin.Rehearsal": "transcript result",

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field, replace
 from itertools import combinations
 from statistics import fmean
 
+from egobench.assistant.diagnosis.parting import Parting, parting_of
+from egobench.assistant.diagnosis.profile import DiagnosisProfile
 from egobench.metrics import Metric
 from rubric.statistics import Difference, Interval, paired_difference, unpaired_difference
 from taskpacks import InputError
@@ -13,6 +15,7 @@ from webapp.catalog.selectors import in_category_order
 from webapp.core.schema import described
 from webapp.leaderboard.limits import MOST_RUNS
 from webapp.runs.access import Audience
+from webapp.runs.diagnoses import diagnoses_for, profile_for
 from webapp.runs.models import Episode, Run
 from webapp.runs.scores import Measure, ScoredEpisode, summary_for, totals_of
 from webapp.runs.selectors import scored_episodes
@@ -58,6 +61,10 @@ class Comparison:
     orders: list[Order]
     reversals: list[tuple[str, str]]
     """Pairs of models that one condition orders one way, and another the other way."""
+    partings: dict[str, Parting]
+    """Where they part ways on the slots in `differing`, as far as the viewer may know."""
+    diagnoses: list[DiagnosisProfile]
+    """Each run's, over the slots that are paired."""
 
 
 def compare(runs: Sequence[Run], measure: Measure, audience: Audience) -> Comparison:
@@ -83,15 +90,32 @@ def compare(runs: Sequence[Run], measure: Measure, audience: Audience) -> Compar
     named = differing if audience.episodes().filter(run__in=runs).exists() else []
     names = dict(runs[0].board.suite.tasks.values_list("pk", "name"))
     orders = _orders(runs, lines[0]) if lines else []
+    by_name = {_name_of(rows[0].episode.task, names): rows for rows in named}
     return Comparison(
+        partings=_partings(by_name, audience),
+        diagnoses=[
+            profile_for(audience, [row.episode for row in own]) for own in zip(*known, strict=True)
+        ],
         lines=lines,
         paired=paired,
         blind=len(shared) - len(known),
-        differing={_name_of(rows[0].episode.task, names): rows for rows in named},
+        differing=by_name,
         withheld=len(differing) - len(named),
         orders=orders,
         reversals=_reversals(orders),
     )
+
+
+def _partings(
+    slots: Mapping[str, Sequence[ScoredEpisode]], audience: Audience
+) -> dict[str, Parting]:
+    seen = diagnoses_for(audience, [row.episode for rows in slots.values() for row in rows])
+    return {
+        name: parting
+        for name, rows in slots.items()
+        if all(row.episode.pk in seen for row in rows)
+        and (parting := parting_of([seen[row.episode.pk] for row in rows]))
+    }
 
 
 def _require_comparable(runs: Sequence[Run]) -> None:

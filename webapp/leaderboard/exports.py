@@ -24,7 +24,13 @@ _BEFORE_METRICS = (
     *("best_rank", "worst_rank", "scored_tasks", "scored_pass_rate", "void_attempts"),
     *("truncated_replies", "tokens", "mean_latency_s"),
 )
-_AFTER_METRICS = ("empty_replies", "questions", "owner_runs", "owner_cancelled_runs")
+_AFTER_METRICS = (
+    "empty_replies",
+    "questions",
+    "owner_runs",
+    "owner_cancelled_runs",
+    "trained_on_scenarios",
+)
 _FORMULA = re.compile(r"\s*[=+\-@]")
 _LATEX = {
     "\\": r"\textbackslash{}",

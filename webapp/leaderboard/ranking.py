@@ -104,6 +104,7 @@ def _entry(run: Run, measure: Measure, categories: Sequence[str]) -> Entry:
         is_baseline=run.is_baseline,
         review=" and ".join(Episode.ReviewBasis(basis).label for basis in bases),
         self_reviewed=is_rubric and summary.self_reviewed,
+        trained_on_scenarios=run.trained_on_scenarios,
         overall=Metrics.of(totals.overall),
         categories=[
             CategoryMetrics(category=name, **vars(Metrics.of(totals.categories[name])))

@@ -67,6 +67,7 @@ class RunFigures(BaseModel):
     is_baseline: bool
     review: str
     self_reviewed: bool
+    trained_on_scenarios: bool = Field(False, description="As its submitter declares.")
     overall: Metrics
     categories: list[CategoryMetrics]
     scored_tasks: int

@@ -51,6 +51,10 @@ class Audience:
             return episodes
         return episodes.filter(run__board__suite__hidden=False)
 
+    def sees_episodes_of(self, run: Run) -> bool:
+        """Of a run that it may see."""
+        return not run.board.suite.hidden or has_role(self.user, Role.CURATOR)
+
     def can_open(self, task: Task) -> bool:
         """A drawn task holds its answer, so it opens only once its episode has a result."""
         if task.slot_id is None or not task.track.plays_taskpacks:

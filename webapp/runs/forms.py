@@ -47,6 +47,11 @@ class SubmissionForm(forms.Form):
         required=False,
         help_text="Anyone can then watch it and see it ranked. You can also publish it later.",
     )
+    trained_on_scenarios = forms.BooleanField(
+        label="This model was trained on Egoboard's scenarios",
+        required=False,
+        help_text="Such as on exported data. It still ranks, and its row says so.",
+    )
 
     max_tokens = _run_field("max_tokens", "Per reply.")
     reasoning_effort = _run_field("reasoning_effort", "Such as low or high.")
@@ -63,6 +68,9 @@ class SubmissionForm(forms.Form):
     memory = _run_field("memory")
     rollouts = _run_field(
         "rollouts", f"Plans imagined for each decision. The standard is {ROLLOUTS}."
+    )
+    halt_on_patience = forms.BooleanField(
+        label="End an episode when the wearer's patience runs out", required=False
     )
     human_provider = forms.ChoiceField(label="Human's provider", choices=Provider.choices)
     human_base_url = _run_field("human_base_url", label="Human's URL")
@@ -111,8 +119,11 @@ class SubmissionForm(forms.Form):
 
     def is_trial(self) -> bool:
         names = ("tasks", "frame_cap", "max_ticks", "seed", "rollouts", "human_model")
-        return self["memory"].value() not in (None, Run.Memory.NONE) or any(
-            self[name].value() not in (None, "", []) or self[name].errors for name in names
+        is_chosen = self["memory"].value() not in (None, Run.Memory.NONE)
+        return (
+            is_chosen
+            or bool(self["halt_on_patience"].value())
+            or any(self[name].value() not in (None, "", []) or self[name].errors for name in names)
         )
 
 

@@ -17,5 +17,8 @@ run_deleted = Signal()
 frames_expiring = Signal()
 """Old frames are about to be deleted. A receiver returns the attempts whose frames it needs."""
 
+reviewing = Signal()
+"""Gives `user`. A receiver returns the attempts that they hold for review, unsubmitted."""
+
 swept = Signal()
 """The sweeper's round, in which an app can redo what a lost message left undone."""

@@ -16,13 +16,15 @@ from webapp.celery import app
 from webapp.core.repeats import forget_old_receipts
 from webapp.runs import signals
 from webapp.runs.models import Attempt, Run
-from webapp.runs.services import cleanup
+from webapp.runs.services import cleanup, diagnosing
 from webapp.runs.services.notify import MAIL_TASK
 from webapp.runs.services.sweep import LONGEST_GAP, sweep
 
 logger = logging.getLogger(__name__)
 
 CLEAR_FILES_EVERY_S = 6 * 3600
+DIAGNOSE_FOR_S = 5
+"""Of each round of the sweeper, so that a backlog leaves the queue and the CPU to others."""
 CLOCK_SETTLES_S = 3600
 """No file is deleted for its age this soon after the clock has jumped: it may yet be put right."""
 
@@ -47,6 +49,16 @@ def clear_deleted_runs_files(run_id: str) -> None:
     cleanup.clear_deleted_runs_files(Attempt.objects.filter(job__run_id=run_id))
 
 
+@app.task(name="runs.diagnose_stored")
+def diagnose_stored() -> None:
+    diagnosing.diagnose_stored(DIAGNOSE_FOR_S)
+
+
+def ask_for_diagnoses() -> None:
+    if diagnosing.undiagnosed().exists() and cache.add("diagnosing", True, 1.5 * DIAGNOSE_FOR_S):
+        diagnose_stored.delay()
+
+
 @worker_ready.connect
 def start_sweeper(**_: Any) -> None:
     """A thread rather than a scheduled message: the sweeper is what mends a failed broker."""
@@ -65,6 +77,7 @@ def _sweep_for_ever() -> None:
             forget_old_receipts()
             if settings.ALIVE_FILE:
                 settings.ALIVE_FILE.touch()
+            ask_for_diagnoses()
             is_trusted = time.monotonic() >= clock_trusted_at
             if is_trusted and cache.add("cleared-abandoned-files", True, CLEAR_FILES_EVERY_S):
                 clear_files.delay()

@@ -23,6 +23,7 @@ ERRORS = {
     "ignores_slip": Kind("Ignores a slip", "L2", FAIL, "state-tracking", harms=True),
     "ignores_words": Kind("Ignores what the wearer said", "L2", FAIL, "reasoning", harms=True),
     "already_done": Kind("Asks for what is already done", "L2", PARTIAL, "state-tracking"),
+    "forgets_hand": Kind("Loses track of the wearer's hand", "L2", PARTIAL, "state-tracking"),
     "refused": Kind("Asks for more than the wearer allowed", "L2", PARTIAL, "planning"),
     "wrong_thing": Kind("Picks the wrong thing", "L3", FAIL, None, harms=True),
     "wrong_place": Kind("Picks the wrong place", "L3", FAIL, None, harms=True),

@@ -16,7 +16,9 @@ from egoworld.words import narrate
 from taskpacks import Command, TaskPack
 from taskpacks.schema.wearer import Slip
 
-_FOUND_NOTHING = re.compile(r"\b(?:can(?:no|['’])t find|already moved)\b", re.IGNORECASE)
+# Questions that show that the wearer understood, and found things otherwise than was said.
+_FOUND_NOTHING = re.compile(r"\bcan(?:no|['’])t find\b", re.IGNORECASE)
+_OF_THE_HAND = re.compile(r"\bhand is full\b|\bnot holding\b", re.IGNORECASE)
 _ON_THE_WAY = ("navigate_to", "forward", "turn", "open", "open_door", "squat", "standup")
 
 
@@ -278,6 +280,8 @@ class GuidedChain(Chain):
             # To search for what has not been seen is the way to see it.
             if not (job.advances or (job.actions and fact and fact.sight == "never_looked_at")):
                 self._charge(job, "not_there", f"The wearer said {asked}", question.step, fact=fact)
+        elif _OF_THE_HAND.search(question.text):
+            self._charge(job, "forgets_hand", f"The wearer said {asked}", question.step)
         elif job.actions or job.instructs:
             self._charge(job, "vague", f"The wearer had to ask: {asked}", question.step)
         else:

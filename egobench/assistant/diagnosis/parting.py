@@ -52,4 +52,4 @@ def _branch(way: Sequence[tuple[int, Turn]], steps_done: int) -> Branch | None:
     later = [turn for done, turn in way if done >= steps_done and not turn.error]
     advances = (turn for turn in later if turn.outcome == "advance")
     turn = next(errors, None) or next(advances, later[-1] if later else None)
-    return turn and Branch(turn.tick, turn.step, turn.error)
+    return Branch(turn.tick, turn.step, turn.error) if turn else None

@@ -70,6 +70,10 @@ class DiagnosisProfile(Message):
     errors: tuple[EpisodeGroup, ...]
     sights: tuple[EpisodeGroup, ...]
 
+    def group(self, key: str) -> EpisodeGroup | None:
+        groups = (*self.levels, *self.causes, *self.errors, *self.sights)
+        return next((group for group in groups if group.key == key), None)
+
 
 def cause_in_words(cause: str) -> str:
     return cause.replace("-", " ").capitalize()

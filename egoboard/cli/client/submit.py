@@ -47,6 +47,10 @@ def submit(
     ] = None,
     agent: Annotated[Text, _relay(help="MODULE:FUNCTION, in place of an endpoint.")] = None,
     run: Annotated[list[UUID] | None, _relay(help="Go on with this run, and make none.")] = None,
+    trained_on_scenarios: Annotated[
+        bool | None,
+        typer.Option("--trained-on-scenarios", help="Declare that it was trained on Egoboard's."),
+    ] = None,
     max_tokens: Number = None,
     reasoning_effort: Text = None,
     temperature: Annotated[bool | None, typer.Option(help="Send temperature 0.")] = None,
@@ -58,6 +62,9 @@ def submit(
     frame_cap: TrialNumber = None,
     memory: Annotated[Text, typer.Option(help="`notes`.", rich_help_panel=TRIAL)] = None,
     rollouts: TrialNumber = None,
+    halt_on_patience: Annotated[
+        bool | None, typer.Option("--halt-on-patience", rich_help_panel=TRIAL)
+    ] = None,
     human_provider: TrialText = None,
     human_base_url: TrialText = None,
     human_model: TrialText = None,
@@ -90,6 +97,8 @@ def submit(
         "max_ticks": max_ticks,
         "frame_cap": frame_cap,
         "memory": memory,
+        "halt_on_patience": halt_on_patience,
+        "trained_on_scenarios": trained_on_scenarios,
         "rollouts": rollouts,
         "human_provider": human_provider,
         "human_base_url": human_base_url,

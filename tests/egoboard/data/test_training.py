@@ -37,7 +37,7 @@ def test_a_trainer_takes_steps_that_change_the_model(tmp_path, name, kind):
         max_length=None,
         use_cpu=True,
         bf16=False,
-        gradient_checkpointing=False,
+        activation_checkpointing=False,
         save_strategy="no",
         report_to="none",
     )

@@ -13,6 +13,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 from rest_framework_dataclasses.serializers import DataclassSerializer
 
+from egobench.assistant.diagnosis.parting import Parting
 from webapp.catalog.selectors import CATEGORIES
 from webapp.core.api import validated_query
 from webapp.core.schema import described
@@ -32,6 +33,7 @@ class DifferingTask:
     task_id: str = field(metadata=described("Of the suite's own task in the slot."))
     episodes: list[UUID]
     passed: list[bool]
+    parting: Parting | None = field(metadata=described("Where they part ways, by their diagnoses."))
 
 
 @dataclass(frozen=True)
@@ -70,10 +72,12 @@ class ComparisonView(APIView):
                 task_id=name,
                 episodes=[each.episode.pk for each in row],
                 passed=[bool(each.score and each.score.passed) for each in row],
+                parting=found.partings.get(name),
             )
             for name, row in found.differing.items()
         ]
         fields: dict[str, Any] = vars(found) | {"score": measure, "differing": differing}
+        del fields["partings"], fields["diagnoses"]
         body = RunComparison(runs=[run.pk for run in runs], **fields)
         return Response(DataclassSerializer(body, dataclass=RunComparison).data)
 

@@ -8,12 +8,14 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
+from egobench.assistant.diagnosis.parting import parting_of
 from egobench.tracks import DEFAULT_TRACK, TRACKS
 from taskpacks import InputError
 from webapp.core.lookups import uuids_in
 from webapp.leaderboard.comparison import compare
 from webapp.leaderboard.limits import MOST_RUNS
 from webapp.runs.access import Audience
+from webapp.runs.diagnoses import diagnoses_for
 from webapp.runs.models import Run
 from webapp.runs.recording import placed_steps, video_urls
 from webapp.runs.scores import Measure, best_measure, score_of
@@ -54,8 +56,10 @@ def runs(request: HttpRequest) -> HttpResponse:
 def episodes(request: HttpRequest) -> HttpResponse:
     asked = uuids_in(request.GET.getlist("episode"))[:MOST_RUNS]
     found = Audience.of(request).episodes().select_related("task", "run", "attempt").in_bulk(asked)
+    diagnoses = diagnoses_for(Audience.of(request), list(found.values()))
     sides = [
         {
+            "diagnosis": diagnoses.get(episode.pk),
             "episode": episode,
             "attempt": (attempt := shown_attempt(episode)),
             "video": video_urls(attempt),
@@ -66,4 +70,7 @@ def episodes(request: HttpRequest) -> HttpResponse:
     ]
     if not sides:
         raise Http404
-    return render(request, "leaderboard/side_by_side.html", {"sides": sides})
+    is_one_slot = len({episode.task.public_id for episode in found.values()}) == 1
+    compares = is_one_slot and len(diagnoses) == len(found)
+    parting = parting_of([diagnoses[pk] for pk in asked if pk in found]) if compares else None
+    return render(request, "leaderboard/side_by_side.html", {"sides": sides, "parting": parting})

@@ -4,9 +4,11 @@ from functools import cached_property
 from typing import Any
 
 from drf_spectacular.utils import extend_schema_field
+from pydantic import BaseModel, Field
 from rest_framework import serializers
 from rest_framework_dataclasses.serializers import DataclassSerializer
 
+from egobench.assistant.diagnosis import Diagnosis
 from sim_worker.messages import STEP_KINDS
 from webapp.accounts.access import has_role
 from webapp.accounts.models import Role
@@ -55,6 +57,7 @@ class RunSerializer(serializers.ModelSerializer[Run]):
             *("is_trial", "is_baseline", "departures", "provider", "model", "max_tokens"),
             *("reasoning_effort", "send_temperature", "timeout_s", "human", "seed", "max_ticks"),
             *("frame_cap", "memory", "wants_review", "created_at", "ended_at", "summary"),
+            *("trained_on_scenarios", "halt_on_patience"),
             *("concurrency", "warnings", "review_priority", "protocol", "has_own_draw"),
             "is_relayed",
             *("track", "rollouts"),
@@ -122,6 +125,7 @@ class SubmissionSerializer(KeysSerializer, serializers.ModelSerializer[Run]):
             *("reasoning_effort", "send_temperature", "timeout_s", "concurrency", "is_public"),
             *("tasks", "seed", "max_ticks", "frame_cap", "memory", "review_trial", "relay"),
             "rollouts",
+            *("trained_on_scenarios", "halt_on_patience"),
             *("human_provider", "human_base_url", "human_model", "human_api_key"),
         )
         extra_kwargs = {
@@ -146,6 +150,15 @@ class PrioritySerializer(serializers.Serializer[Any]):
 
 class NameSerializer(serializers.Serializer[Any]):
     name = serializers.CharField(max_length=200)
+
+
+class DeclarationSerializer(serializers.Serializer[Any]):
+    trained_on_scenarios = serializers.BooleanField()
+
+
+class EpisodeDiagnosis(BaseModel):
+    diagnosis: Diagnosis | None
+    why_not: str = Field(description="Why there is none for you to see.")
 
 
 class ShareSerializer(serializers.Serializer[Any]):

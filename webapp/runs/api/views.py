@@ -12,11 +12,14 @@ from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from egobench.assistant.diagnosis.profile import DiagnosisProfile
 from webapp.accounts.authentication import IsAdmin
 from webapp.accounts.models import User
 from webapp.core.api import FilteredList, SerializerClass, validated, validated_query
 from webapp.runs.access import Audience
 from webapp.runs.api.serializers import (
+    DeclarationSerializer,
+    EpisodeDiagnosis,
     EpisodeSerializer,
     EstimateSerializer,
     KeysSerializer,
@@ -31,6 +34,7 @@ from webapp.runs.api.serializers import (
     StepSerializer,
     SubmissionSerializer,
 )
+from webapp.runs.diagnoses import diagnosis_for, profile_for
 from webapp.runs.models import Attempt, Episode, Job, Run
 from webapp.runs.profile import profile_of
 from webapp.runs.recording import placed_steps
@@ -103,6 +107,19 @@ class RunViewSet(FilteredList, viewsets.ReadOnlyModelViewSet[Run]):
         run, measure = self.get_object(), validated_query(ScoreQuery, request)["score"]
         rows = scored_episodes(run, Audience.of(request).episodes(), Measure(measure), request.user)
         return Response(ProfileSerializer(profile_of(rows)).data)
+
+    @extend_schema(responses=DiagnosisProfile)
+    @action(detail=True)
+    def diagnosis(self, request: Request, pk: str) -> Response:
+        """Levels, first errors and their causes, over the episodes whose diagnosis you may see."""
+        episodes = list(with_details(self.get_object().episodes.all()))
+        return Response(profile_for(Audience.of(request), episodes).model_dump(mode="json"))
+
+    @extend_schema(request=DeclarationSerializer)
+    @action(detail=True, methods=["post"])
+    def declare(self, request: Request, pk: str) -> Response:
+        """Say whether the model was trained on Egoboard's scenarios. Its row shows it."""
+        return self._apply(control.declare_training, DeclarationSerializer)
 
     @extend_schema(request=None)
     @action(detail=True, methods=["post"])
@@ -216,3 +233,10 @@ class EpisodeViewSet(FilteredList, viewsets.ReadOnlyModelViewSet[Episode]):
         steps: Any = placed_steps(attempt) if attempt else []
         page = self.paginate_queryset(steps)
         return self.get_paginated_response(StepSerializer(page, many=True).data)
+
+    @extend_schema(responses=EpisodeDiagnosis)
+    @action(detail=True)
+    def diagnosis(self, request: Request, pk: str) -> Response:
+        """Each turn's grades, the first error and where the task was lost. As blind as `native`."""
+        shown = diagnosis_for(Audience.of(request), self.get_object())
+        return Response(EpisodeDiagnosis(**vars(shown)).model_dump(mode="json"))

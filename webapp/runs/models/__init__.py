@@ -1,3 +1,4 @@
+from webapp.runs.models.diagnosis import StoredDiagnosis
 from webapp.runs.models.episode import Episode, FirstError
 from webapp.runs.models.job import Attempt, Job, StoredEvent
 from webapp.runs.models.run import Run
@@ -11,6 +12,7 @@ __all__ = [
     "Job",
     "Run",
     "Score",
+    "StoredDiagnosis",
     "StoredEvent",
     "Worker",
     "WorkerToken",

@@ -101,6 +101,8 @@ class Run(models.Model):
     send_temperature = models.BooleanField(default=True)
     timeout_s = models.PositiveIntegerField("time-out", default=180, validators=_between(1, 1800))
     concurrency = models.PositiveSmallIntegerField(default=4, validators=_between(1, 64))
+    trained_on_scenarios = models.BooleanField(default=False)
+    """Its submitter says that the model was trained on tasks of Egoboard's scenarios."""
     token_parameter = models.CharField(max_length=30, default="max_tokens")
     findings = models.JSONField(default=dict, blank=True)
     """What the latest check learned about the endpoint: a `messages.Findings`."""
@@ -126,6 +128,7 @@ class Run(models.Model):
     rollouts = models.PositiveSmallIntegerField(
         null=True, blank=True, validators=_between(1, MOST_ROLLOUTS)
     )
+    halt_on_patience = models.BooleanField(default=False)
     departures = models.JSONField(default=list)
     """Each change from the standard settings, in words. Any makes the run a trial."""
 

@@ -102,6 +102,19 @@ def rename_run(actor: User, run: Run, name: str) -> None:
 
 
 @transaction.atomic
+def declare_training(actor: User, run: Run, trained_on_scenarios: bool) -> None:
+    run = lock_managed_run(actor, run)
+    if run.is_baseline:
+        raise Refusal("A baseline is not trained.")
+    if run.is_public:
+        _ration_ranking_changes(actor)
+    run.trained_on_scenarios = trained_on_scenarios
+    run.save()
+    tell_leaderboard(run)
+    log(actor, "declared", run, f"{'' if trained_on_scenarios else 'not '}trained on our scenarios")
+
+
+@transaction.atomic
 def set_public(actor: User, run: Run, public: bool) -> None:
     run = lock_managed_run(actor, run)
     if public and run.state == Run.State.REJECTED:

@@ -72,18 +72,22 @@ def replayable_attempts(job: Job) -> QuerySet[Attempt]:
     return job.attempts.filter(number__gt=broken.values_list("number", flat=True).last() or 0)
 
 
-def _terms(run: Run) -> dict[str, object]:
-    """What a check and an episode both go by, whoever calls the model."""
-    settings = EpisodeSettings.model_validate(
+def settings_of(run: Run) -> EpisodeSettings:
+    return EpisodeSettings.model_validate(
         {
             "seed": run.seed,
             "max_ticks": run.max_ticks,
             "frame_cap": run.frame_cap,
             "frame_max_side": run.board.frame_max_side,
             "memory": run.memory,
+            "halt_on_patience": run.halt_on_patience,
         }
     )
-    return {"track": run.track.name, "rollouts": run.rollouts, "settings": settings}
+
+
+def _terms(run: Run) -> dict[str, object]:
+    """What a check and an episode both go by, whoever calls the model."""
+    return {"track": run.track.name, "rollouts": run.rollouts, "settings": settings_of(run)}
 
 
 def _relayed_seats(job: Job) -> dict[str, object]:

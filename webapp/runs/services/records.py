@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from sim_worker.messages import EpisodeResult, Event, HumanAction, HumanSpeech, ModelCall
 from webapp.catalog.models import Engine
-from webapp.runs.models import Attempt, Episode, Job, Score, StoredEvent
+from webapp.runs.models import Attempt, Episode, Job, Score, StoredDiagnosis, StoredEvent
 
 
 def store_events(attempt: Attempt, events: Sequence[Event], *, first: int = 0) -> None:
@@ -19,8 +19,12 @@ def store_events(attempt: Attempt, events: Sequence[Event], *, first: int = 0) -
 def count_attempt(episode: Episode, attempt: Attempt, result: EpisodeResult) -> None:
     """Make this valid attempt the episode's result. The caller locks and refreshes the run."""
     attempt.state, attempt.ended_at = Attempt.State.FINISHED, timezone.now()
-    attempt.result_text = result.model_dump_json(exclude={"amended"})
+    attempt.result_text = result.model_dump_json(exclude={"amended", "diagnosis"})
     attempt.save()
+    if result.diagnosis:
+        StoredDiagnosis.objects.create(
+            attempt=attempt, **StoredDiagnosis.fields_of(result.diagnosis)
+        )
     Job.objects.filter(pk=attempt.job_id).update(state=Job.State.FINISHED)
 
     _amend(attempt, result.amended)

@@ -43,6 +43,7 @@ def departures(run: Run, tasks: Sequence[Task]) -> list[str]:
         (run.frame_cap != board.frame_cap, f"frame cap {run.frame_cap}"),
         (run.rollouts not in (None, ROLLOUTS), f"{run.rollouts} rollouts"),
         (run.memory != Run.Memory.NONE, "running notes"),
+        (run.halt_on_patience, "halts when patience runs out"),
         (human != boards, f"{board.track.partner}: {run.human_name}"),
     ]
     return [words for changed, words in changes if changed]

@@ -41,6 +41,7 @@ class Submission:
     timeout_s: int = 180
     concurrency: int = 4
     is_public: bool = False
+    trained_on_scenarios: bool = False
 
     tasks: Sequence[str] = ()
     seed: int | None = None
@@ -48,6 +49,7 @@ class Submission:
     frame_cap: int | None = None
     rollouts: int | None = None
     memory: str = Run.Memory.NONE
+    halt_on_patience: bool = False
     human_provider: str = ""
     human_base_url: str = ""
     human_model: str = ""
@@ -106,6 +108,8 @@ def plan_run(owner: User, submission: Submission) -> RunPlan:
         max_ticks=submission.max_ticks,
         frame_cap=submission.frame_cap or board.frame_cap,
         memory=submission.memory,
+        halt_on_patience=submission.halt_on_patience,
+        trained_on_scenarios=submission.trained_on_scenarios,
         rollouts=submission.rollouts,
     )
     _choose_human(run, submission)

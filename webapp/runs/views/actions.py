@@ -52,6 +52,10 @@ ACTIONS: dict[str, tuple[str, Callable[[User, Run, QueryDict], None]]] = {
         "The run is renamed.",
         lambda user, run, data: control.rename_run(user, run, **_cleaned(NameForm(data))),
     ),
+    "declare": (
+        "Your declaration is saved.",
+        lambda user, run, data: control.declare_training(user, run, "trained_on_scenarios" in data),
+    ),
     "share": (
         "The run is shared.",
         lambda user, run, data: control.set_shared(user, run, data.get("username", ""), True),

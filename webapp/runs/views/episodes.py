@@ -11,6 +11,7 @@ from django.views.decorators.http import require_safe
 from sim_worker.messages import AssistantTurn, Decision, ModelCall
 from webapp.core.lookups import numbers_in
 from webapp.runs.access import Audience, can_manage
+from webapp.runs.diagnoses import diagnosis_for
 from webapp.runs.models import Attempt, Episode, Job
 from webapp.runs.recording import artifact_url, placed_steps, stored_video, video_urls
 from webapp.runs.scores import Measure, score_of
@@ -27,7 +28,11 @@ def episode(request: HttpRequest, episode_id: UUID) -> HttpResponse:
     siblings = episode.run.episodes.only("pk", "run_id")
     live = episode.state in Job.UNSETTLED and "attempt" not in request.GET
     track, native = episode.run.track, score_of(episode, Measure.NATIVE, request.user)
+    counts = attempt is not None and attempt.pk == episode.attempt_id and track.is_diagnosed
+    shown = diagnosis_for(Audience.of(request), episode) if counts else None
     context = {
+        "diagnosis": shown and shown.diagnosis,
+        "why_no_diagnosis": shown and shown.why_not,
         "track": track,
         "metrics": [(each, native.metrics.get(each.name)) for each in track.metrics if native],
         "episode": episode,

@@ -13,6 +13,7 @@ from webapp.catalog.selectors import in_category_order, listed_boards
 from webapp.core.lookups import page_of, text_of
 from webapp.core.polling import render_polled
 from webapp.runs.access import SHARE_LINKS, Audience, can_manage
+from webapp.runs.diagnoses import profile_for
 from webapp.runs.forms import KeysForm
 from webapp.runs.models import Run
 from webapp.runs.profile import FACETS, profile_of
@@ -53,6 +54,10 @@ def run(request: HttpRequest, run_id: UUID) -> HttpResponse:
         for row in rows
         if all(FACETS[name](row.episode) == value for name, value in narrowed.items())
     ]
+    diagnosis = profile_for(audience, [row.episode for row in rows])
+    if group := diagnosis.group(request.GET.get("diagnosis", "")):
+        narrowed["diagnosis"] = group.title
+        shown = [row for row in shown if str(row.episode.pk) in group.episodes]
     categories = in_category_order(row.episode.task.category for row in rows)
     shown.sort(key=lambda row: categories.index(row.episode.task.category))
     manages = can_manage(request.user, run)
@@ -69,6 +74,7 @@ def run(request: HttpRequest, run_id: UUID) -> HttpResponse:
             for name in in_category_order({*summary.rubric.categories, *summary.native.categories})
         ],
         "profile": profile_of(rows),
+        "diagnosis": diagnosis,
         "outlook": outlook(run) if run.is_active else None,
         "manages": manages,
         "can_retry": manages and can_retry(run),
@@ -83,6 +89,7 @@ def run(request: HttpRequest, run_id: UUID) -> HttpResponse:
         run.has_empty_seat,
         summary,
         states,
+        diagnosis.episodes,
         context["outlook"],
         run.board.is_paused,
     )

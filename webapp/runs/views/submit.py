@@ -24,7 +24,14 @@ from webapp.runs.services.submission import Submission, submit_run
 
 REPEATED = (
     *("provider", "base_url", "model", "is_public", "send_temperature"),
-    *("max_ticks", "memory", "rollouts", *SubmissionForm.OPTIONS),
+    *(
+        "trained_on_scenarios",
+        "max_ticks",
+        "memory",
+        "halt_on_patience",
+        "rollouts",
+        *SubmissionForm.OPTIONS,
+    ),
 )
 
 

@@ -72,6 +72,7 @@ def test_another_order_and_a_look_around_are_no_errors():
         (("What a lovely kitchen.",), 0, "stalls"),
         (("Pick up the mug.",), 0, "vague"),
         (("Take the milk from the sink.",), 0, "not_there"),
+        (("Pick up the red mug.", "Take the milk from the fridge."), 1, "forgets_hand"),
         (("Close the fridge.",), 0, "already_done"),
         (("Look at the table.", "Look at the table."), 1, "loops"),
         ((MUG, MUG), 2, "loops"),
