@@ -52,7 +52,7 @@ def public_answers(client, run, *known):
     episodes = list(run.episodes.all()[:2])
     paths = [
         *("/", "/runs/", "/live/", "/api/v1/runs/", run.get_absolute_url()),
-        *(f"/api/v1/runs/{run.pk}/{route}" for route in ("", "profile/", "outlook/")),
+        *(f"/api/v1/runs/{run.pk}/{route}" for route in ("", "profile/", "outlook/", "diagnosis/")),
         *(f"/api/v1/boards/large/{route}/" for route in ("leaderboard", "unranked", "snapshots")),
         *("/boards/large/", f"/api/v1/episodes/?run={run.pk}"),
         *(each.get_absolute_url() for episode in episodes for each in (episode, episode.task)),
