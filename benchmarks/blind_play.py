@@ -4,8 +4,9 @@
     python -m benchmarks.blind_play report DIR/replies.json [--transcript TASK]
 
 `serve` deals the tasks out and writes a `play` script into each player's folder. `play` prints the
-update and saves its new frames, four to a picture, and `play REPLY` answers it. Every reply is
-kept, and `report` replays them.
+update and saves its new frames, four to a picture, and `play REPLY` answers it. To save turns,
+`play --on REPLY` then stays silent while the wearer is busy, quiet and empty-handed, and a task
+ends once it is lost for good. Every reply is kept, and `report` replays them.
 """
 
 import argparse
@@ -17,14 +18,19 @@ from pathlib import Path
 
 from PIL import Image
 
+from egobench.assistant.conversation import NOTHING_NEW
 from egobench.assistant.factory import make_episode
+from egobench.assistant.frame_store import encode
+from egobench.assistant.oracle import broken_for_good
+from egobench.assistant.replies import SILENT
 from egobench.assistant.scenarios import SUITES
 from egobench.assistant.scenarios.authoring import Rng
 from egobench.assistant.scenarios.compiler import compile_pack
 from sim_worker.builtin import rehearse
 
 PLAY = """#!/bin/sh
-printf %s "$*" | curl -sS --noproxy '*' --data-binary @- http://127.0.0.1:{port}/{player}
+[ "$1" = --on ] && mode=on && shift
+printf %s "$*" | curl -sS --noproxy '*' --data-binary @- http://127.0.0.1:{port}/{player}/$mode
 """
 
 
@@ -38,14 +44,17 @@ class Player:
         self.folder, self.tasks = folder, tasks
         self.episode, self.task = None, None
 
-    def answer(self, reply):
-        if self.episode is None:
+    def answer(self, reply, mode):
+        if (episode := self.episode) is None:
             return self.begin()
-        if reply:
+        first = episode.tick + bool(reply)
+        while reply:
             self.task["replies"].append(reply)
-            self.episode.step(reply)
-        if not self.episode.over:
-            return self.show()
+            episode.step(reply)
+            goes_on = mode == "on" and not episode.over and episode.human.busy
+            reply = SILENT if goes_on and not (episode.world.held or episode.update.heard) else ""
+        if not (episode.over or broken_for_good(episode)):
+            return self.show(first)
         self.task["passed"] = bool(
             self.episode.ending and self.episode.ending.native.strict_success
         )
@@ -61,20 +70,23 @@ class Player:
         self.episode.reset()
         for reply in self.task.setdefault("replies", []):
             self.episode.step(reply)
-        return f"NEW TASK\n\n{self.episode.conversation.system}\n\n{self.show()}"
+        return f"NEW TASK\n\n{self.episode.conversation.system}\n\n{self.show(self.episode.tick)}"
 
-    def show(self):
-        conversation, turn = self.episode.conversation, self.episode.tick
+    def show(self, first):
+        """Every frame that was new in one of these turns' requests."""
+        conversation, lines, count = self.episode.conversation, [], 0
         for old in self.folder.glob("*.png"):
             old.unlink()
-        lines = [conversation.text(turn)]
-        frames = [Image.open(io.BytesIO(it.data)) for it in conversation.images(turn)]
-        for number, start in enumerate(range(0, len(frames), 4), start=1):
-            two_by_two(frames[start : start + 4]).save(
-                self.folder / f"{number}.png", compress_level=1
-            )
-            lines.append(f"(frames in {number}.png)")
-        return "\n".join(lines)
+        for update in conversation.updates[first:]:
+            lines += [f"Wearer: {line}" for line in update.heard if update.tick]
+            lines += [] if update.tick else [conversation.text(0)]
+            frames = [Image.open(io.BytesIO(encode(it, 512))) for it in update.frames]
+            for start in range(0, len(frames), 4):
+                count += 1
+                page = two_by_two(frames[start : start + 4])
+                page.save(self.folder / f"{count}.png", compress_level=1)
+                lines.append(f"(frames in {count}.png)")
+        return "\n".join(lines) or NOTHING_NEW
 
 
 def two_by_two(frames):
@@ -109,8 +121,9 @@ def serve(flags):
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
+            _, player, mode = self.path.split("/")
             reply = self.rfile.read(int(self.headers["Content-Length"])).decode()
-            text = players[self.path.strip("/")].answer(reply)
+            text = players[player].answer(reply, mode)
             file.write_text(json.dumps(tasks, indent=1))
             self.send_response(200)
             self.end_headers()
