@@ -40,6 +40,7 @@ def trace_of(
     steps = []
     for each in placed:
         event = each.event
+        assert event.kind != "decision", "Only a track with a rubric is reviewed"
         step = TraceStep(
             step=event.step,
             kind=event.kind,

@@ -21,7 +21,7 @@ def features(frames: Pixels) -> Floats:
     shrink = _resampler(frames.shape[-2], _SIDE, 0.0, 1.0)
     channels = np.moveaxis(frames, -1, -3).astype(np.float32)
     small = np.moveaxis(shrink @ channels @ shrink.T, -3, -1) @ _OPPONENT
-    return np.moveaxis(small, -1, -3)
+    return np.moveaxis(np.asarray(small, dtype=np.float32), -1, -3)
 
 
 def crop(thumbnails: Floats, left: float, top: float, size: float, side: int) -> Floats:

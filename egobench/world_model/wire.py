@@ -17,6 +17,8 @@ from egobench.world_model.images import Pixels, to_jpeg, to_png
 
 MAX_REPLY_BYTES = 32 << 20
 _MAX_SHEET_BYTES = 140_000
+_EVER_SMALLER = ((92, 1), (80, 1), (60, 1), (40, 1), (20, 1), (20, 4), (20, 8), (5, 16))
+"""A JPEG's quality, and the side of the squares that are averaged first."""
 _BAD = "Bad reply: "
 
 
@@ -125,9 +127,10 @@ def to_text(answer: Pixels | BadReply) -> str:
     """A reply as it is recorded and replayed: all its frames on one JPEG sheet of bounded size."""
     if isinstance(answer, BadReply):
         return f"{_BAD}{answer}"
-    sheet = np.vstack([np.hstack(list(row)) for row in answer])
-    for quality in (92, 80, 60, 40, 20, 10, 1):
-        if len(file := to_jpeg(sheet, quality)) <= _MAX_SHEET_BYTES:
+    sheet = Image.fromarray(np.vstack([np.hstack(list(row)) for row in answer]))
+    for quality, coarseness in _EVER_SMALLER:
+        pixels = np.asarray(sheet.reduce(coarseness).resize(sheet.size, Image.Resampling.BOX))
+        if len(file := to_jpeg(pixels, quality)) <= _MAX_SHEET_BYTES:
             break
     return b64encode(file).decode()
 

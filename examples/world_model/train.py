@@ -1,4 +1,4 @@
-"""Train the example world model on exported trajectories. It takes under a minute on a GPU.
+"""Train the example world model on exported trajectories. It takes a minute or two on a GPU.
 
 egoboard data export --format trajectories --suite world-model --count 2400 --out data
 python examples/world_model/train.py data weights.pt

@@ -96,9 +96,8 @@ class SubmissionForm(forms.Form):
         unused = {"base_url": "", "api_key": ""} if self.cleaned_data["relay"] else {}
         # The page hides other tracks' fields, but they keep what was typed.
         hidden = OTHER_SETTINGS[self.cleaned_data["board"].track_name]
-        return Submission(
-            **{k: v for k, v in self.cleaned_data.items() if k not in hidden} | unused
-        )
+        values: dict[str, Any] = self.cleaned_data | unused
+        return Submission(**{name: values[name] for name in values if name not in hidden})
 
     def options(self) -> list[forms.BoundField]:
         return [self[name] for name in self.OPTIONS]
