@@ -87,7 +87,7 @@ services:
     build: .
     image: egoboard
     init: true
-    command: [worker, --engine, builtin, --slots, "${EGOBOARD_SLOTS:-2}"]
+    command: [worker, --engine, builtin, --slots, "${EGOBOARD_SLOTS:-80}"]
 
   isaac:
     <<: *worker

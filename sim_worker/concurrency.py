@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager
 from statistics import median
+from typing import Literal
 
 FIRST_LIMIT, HIGHEST_LIMIT = 4, 64
 FEWEST_SAMPLES = 8
@@ -26,11 +27,18 @@ class CapacitySearch:
     def __init__(self, slowest_s: float = math.inf) -> None:
         self.limit = FIRST_LIMIT
         self.round = 0
+        self._setback: tuple[int, Literal["", "refusals", "latency"]] = (0, "")
         self._slowest_s = slowest_s
         self._latencies: list[float] = []
         self._best_s = math.inf
         self._last: tuple[int, float] | None = None
         self._growth = 2.0
+
+    @property
+    def bound(self) -> Literal["", "refusals", "latency"]:
+        """What last lowered the limit, unless it has since got past there."""
+        limit, cause = self._setback
+        return cause if self.limit <= limit * _STEP else ""
 
     def answered(self, latency_s: float) -> None:
         self._latencies.append(latency_s)
@@ -43,12 +51,12 @@ class CapacitySearch:
         if has_room:
             self._start_round(math.ceil(self.limit * self._growth))
         else:
-            self._growth = _STEP
+            self._growth, self._setback = _STEP, (self.limit, "latency")
             self._start_round(math.floor(self.limit / _STEP))
 
     def overloaded(self) -> None:
         """The endpoint refused a call as one too many, or let it time out."""
-        self._growth, self._last = 1.1, None
+        self._growth, self._last, self._setback = 1.1, None, (self.limit, "refusals")
         self._start_round(self.limit // 2)
 
     def _has_room(self, latency_s: float) -> bool:
@@ -83,6 +91,15 @@ class ConcurrencyLimit:
     def limit(self) -> int:
         return self._fixed or self._search.limit
 
+    @property
+    def bound(self) -> Literal["", "refusals", "latency"]:
+        return "" if self._fixed else self._search.bound
+
+    def fix(self, limit: int | None) -> None:
+        with self._changed:
+            self._fixed = limit
+            self._changed.notify_all()
+
     @contextmanager
     def slot(self) -> Iterator[None]:
         """Hold this for one call."""
@@ -95,7 +112,7 @@ class ConcurrencyLimit:
             self._waiting.popleft()
             self._rounds[thread] = self._search.round
             # A call made below the limit says nothing about the limit.
-            at_limit = bool(self._waiting) or len(self._rounds) == self.limit
+            at_limit = not self._fixed and (bool(self._waiting) or len(self._rounds) == self.limit)
             self._changed.notify_all()
         started, answered = time.monotonic(), False
         try:

@@ -18,6 +18,7 @@ from adjudication.media import serve_blind
 from adjudication.models import Assignment
 from adjudication.queue import progress_of
 from adjudication.services import claims, entries, flags, rounds
+from adjudication.services.videos import film_first, film_next
 from adjudication.sheets import Sheet
 from webapp.accounts.access import require_role
 from webapp.accounts.models import Role, User
@@ -55,13 +56,18 @@ class Assignments(mixins.ListModelMixin, viewsets.GenericViewSet[Assignment]):
     @extend_schema(request=serializers.Claim, responses={200: serializers.Work, 204: None})
     def create(self, request: Request) -> Response:
         """Claim the next episode for ten minutes. 204 means that nothing is left for you."""
-        assignment = claims.claim(self.reviewer, **validated(serializers.Claim, request.data))
+        asked = validated(serializers.Claim, request.data)
+        if assignment := claims.claim(self.reviewer, **asked):
+            film_first(assignment, is_open=not asked.get("ahead"))
+        if asked.get("ahead"):
+            film_next(self.reviewer, asked.get("board"))
         return _work(assignment) if assignment else _done()
 
     @extend_schema(responses=serializers.Work)
     def retrieve(self, request: Request, pk: UUID) -> Response:
         """The episode, blind, and what you have entered."""
-        return _work(self.get_object())
+        film_first(assignment := self.get_object(), is_open=True)
+        return _work(assignment)
 
     @extend_schema(parameters=[serializers.QueueFilter], responses=serializers.Progress)
     @action(detail=False)

@@ -1,5 +1,5 @@
 """All that a reviewer is shown of an episode, and nothing that says whose it is."""
 
-from adjudication.case.file import Case, case_of, frame_names, oracle_attempt
+from adjudication.case.file import Case, case_of, frame_names, oracle_attempt, oracle_plays
 
-__all__ = ["Case", "case_of", "frame_names", "oracle_attempt"]
+__all__ = ["Case", "case_of", "frame_names", "oracle_attempt", "oracle_plays"]

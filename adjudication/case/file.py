@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.urls import reverse
 
 from adjudication.case.earlier import EarlierReadings, earlier_readings
@@ -16,6 +16,7 @@ from webapp.catalog.naming import Names
 from webapp.core.schema import described
 from webapp.runs.models import Attempt, Episode, Run, has_score
 from webapp.runs.recording import placed_steps
+from webapp.runs.services.videos import Filming, filming_of
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,9 @@ class Case:
     steps: list[TraceStep]
     things: list[TrackedObject]
     video: Footage | None
+    filming: Filming | None = field(
+        metadata=described("Set while the video is to come. Read the assignment again for it.")
+    )
     oracle_video_url: str | None
     frame_urls: list[str]
     admin_notes: list[str]
@@ -81,6 +85,7 @@ def case_of(assignment: Assignment) -> Case:
         steps=steps,
         things=tracker.things(),
         video=Footage(url("video"), video.fps, video.duration_s) if video else None,
+        filming=filming_of(attempt),
         oracle_video_url=url("oracle-video") if oracle_attempt(episode) else None,
         frame_urls=[url("frame", number) for number in range(len(frames))],
         admin_notes=[masked(reply, episode.run) for reply in dict.fromkeys(replies)],
@@ -97,7 +102,12 @@ def frame_names(attempt: Attempt) -> list[str]:
 
 
 def oracle_attempt(episode: Episode) -> Attempt | None:
-    """A filmed, successful play of the same task by the oracle, on the same engine."""
+    """The latest of its oracle's plays that has been filmed."""
+    return next((play for play in oracle_plays(episode) if play.result and play.result.video), None)
+
+
+def oracle_plays(episode: Episode) -> QuerySet[Attempt]:
+    """The last few successful plays of the same task by the oracle, on the same engine."""
     plays = Attempt.objects.filter(
         has_score("native", episode="counted_for", metric="pass", value=1),
         Q(counted_for__run__owner=None) | Q(counted_for__run__is_public=True),
@@ -106,8 +116,7 @@ def oracle_attempt(episode: Episode) -> Attempt | None:
         counted_for__run__source=Run.Source.HOSTED,
         counted_for__run__board__engine=episode.run.board.engine,
     ).exclude(counted_for=episode)
-    latest = plays.order_by("-ended_at")[:3]
-    return next((play for play in latest if play.result and play.result.video), None)
+    return plays.order_by("-ended_at")[:3]
 
 
 def _questions(assignment: Assignment, names: Names) -> list[Question]:

@@ -13,6 +13,7 @@ from adjudication.agreement import agreement_report
 from adjudication.api.serializers import MAX_TEXT
 from adjudication.models import Assignment, Flag, Review, ReviewTally
 from adjudication.queue import is_flagged, open_to, progress_of, waiting
+from adjudication.services.videos import film_next
 from webapp.accounts.access import UserRequest, require_role, role_required
 from webapp.accounts.models import Role, User
 from webapp.catalog.models import Board
@@ -32,6 +33,7 @@ class BoardQueue:
 @require_safe
 @role_required(Role.REVIEWER)
 def queue(request: UserRequest) -> HttpResponse:
+    film_next(request.user)
     total = _by_board(waiting())
     yours = _by_board(open_to(request.user))
     flagged = _by_board(waiting().filter(is_flagged()))

@@ -8,6 +8,7 @@ import typer
 
 from egoboard.cli.output import print_error
 from egoboard.cli.server import DataDir, open_server, warn_of_lost_keys
+from egoboard.cli.worker import BUILTIN_SLOTS
 from taskpacks.errors import InputError
 from webapp.datadir import URL_FILE, holds_install, use_data_dir
 from webapp.supervisor import Child, supervise
@@ -20,7 +21,9 @@ def up(
     host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free one.")] = 8000,
     data_dir: DataDir = None,
-    slots: Annotated[int, typer.Option(min=0, help="Episodes at once; 0 starts no worker.")] = 1,
+    slots: Annotated[
+        int, typer.Option(min=0, help="The most episodes at once; 0 starts no worker.")
+    ] = BUILTIN_SLOTS,
 ) -> None:
     """Start the web server, its queue's worker and a built-in worker."""
     from filelock import FileLock, Timeout

@@ -4,6 +4,7 @@ import logging
 import os
 import tempfile
 from collections.abc import Iterable, Iterator
+from contextlib import closing
 from dataclasses import asdict
 from enum import StrEnum
 from pathlib import Path
@@ -21,6 +22,9 @@ if TYPE_CHECKING:
     from sim_worker.worker.context import EngineDriver
     from sim_worker.worker.doctor import Finding
 
+BUILTIN_SLOTS = 80
+"""Enough for one run at its highest concurrency. A slot that waits for a model costs no core."""
+
 app = typer.Typer(no_args_is_help=True)
 
 
@@ -31,7 +35,10 @@ class EngineName(StrEnum):
 
 Engine = Annotated[EngineName, typer.Option(help="What simulates the episodes.")]
 Gpu = Annotated[int | None, typer.Option(min=0, metavar="N", help="The GPU's physical index.")]
-Slots = Annotated[int, typer.Option(min=1, max=256, metavar="N", help="Episodes to play at once.")]
+Slots = Annotated[
+    int | None,
+    typer.Option(min=1, max=256, metavar="N", help="The most episodes at once: 80, or 1 on isaac."),
+]
 Server = Annotated[
     str, typer.Option(metavar="URL", envvar="EGOBOARD_SERVER_URL", help="The Egoboard server.")
 ]
@@ -50,7 +57,7 @@ ReleaseDir = Annotated[
 def worker(
     engine: Engine = EngineName.builtin,
     gpu: Gpu = None,
-    slots: Slots = 1,
+    slots: Slots = None,
     server: Server = "",
     token_env: TokenEnv = "EGOBOARD_WORKER_TOKEN",
     release_dir: ReleaseDir = None,
@@ -70,7 +77,7 @@ def worker(
         from sim_worker.isaac import IsaacDriver, check_install
 
         install = _install(release_dir, gpu)
-        findings = {finding.name: finding for finding in check_install(install, slots)}
+        findings = {finding.name: finding for finding in check_install(install, slots or 1)}
         if not _print_findings(findings.values(), err=True):
             raise typer.Exit(EXIT_FAILED)
         driver, card = IsaacDriver(install), findings["gpu"].detail.partition(",")[0]
@@ -81,7 +88,7 @@ def worker(
             driver,
             server_url=server_url,
             token=token,
-            episodes=slots,
+            episodes=slots or (1 if engine is EngineName.isaac else BUILTIN_SLOTS),
             gpu=card,
             broker_url=os.environ.get("EGOBOARD_BROKER_URL") or os.environ.get("REDIS_URL", ""),
             alive_file=Path(alive_file) if alive_file else None,
@@ -98,7 +105,7 @@ def doctor(
     ] = False,
     task_id: Annotated[str | None, typer.Option(metavar="ID", help="That task.")] = None,
     gpu: Gpu = None,
-    slots: Slots = 1,
+    slots: Slots = None,
     server: Server = "",
     token_env: TokenEnv = "EGOBOARD_WORKER_TOKEN",
     release_dir: ReleaseDir = None,
@@ -116,7 +123,7 @@ def doctor(
         if server_url:
             yield check_server(server_url, token, "isaac" if install else "builtin")
         if install:
-            yield from _examine_isaac(install, slots, play, task_id)
+            yield from _examine_isaac(install, slots or 1, play, task_id)
         else:
             yield from _examine_builtin(gpu, play, task_id)
 
@@ -137,7 +144,8 @@ def _examine_builtin(gpu: int | None, play: bool, task_id: str | None) -> "Itera
 
     yield (graphics := check_graphics())
     if play and graphics.ok:
-        yield check_episode(BuiltinDriver(gpu), _smoke_job(task_id))
+        with closing(BuiltinDriver(gpu)) as driver:
+            yield check_episode(driver, _smoke_job(task_id))
 
 
 def _examine_isaac(

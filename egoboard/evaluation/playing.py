@@ -151,6 +151,8 @@ class Player:
                 events += tick.events
                 self._keep(tick.frames, folder)
                 outcome = tick.outcome
+                if isinstance(outcome, EpisodeResult):
+                    outcome = outcome.model_copy(update={"film_plan": None})  # now or never
                 if isinstance(outcome, EpisodeResult) and options.films(outcome):
                     outcome = outcome.model_copy(update={"video": episode.film(folder)})
         except OSError:

@@ -1,67 +1,61 @@
-"""An episode as a watcher gets it: events in step with the live picture, and the video."""
+"""An episode's video: each action's motion, and a pause for each caption. Silence takes no time."""
 
-from collections.abc import Callable
-from io import BytesIO
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
 
-from PIL import Image
-
-from egobench.assistant.episode import Transition
 from egobench.assistant.events import AssistantTurn, HumanAction, HumanSpeech
-from egoworld import Clip
-from sim_worker.messages import Event
+from egoworld import FPS, Clip
+from sim_worker.messages import Event, Video
 from sim_worker.video import Recorder
 
 REPEATED_SPEECH_S = 0.5
-LIVE_JPEG_QUALITY = 80
+
+Clips = Mapping[int | None, Clip]
+"""The motion of each action by its step, and under None the start."""
 
 
-class Film:
-    """Draws a clip only if someone is looking. Silence takes no time in the video."""
+def film_clips(
+    events: Iterable[Event],
+    clips: Clips,
+    out_dir: Path,
+    on_progress: Callable[[float], None] = lambda done: None,
+) -> Video | None:
+    drawn, total = 0, sum(map(len, clips.values()))
 
-    def __init__(
-        self,
-        on_event: Callable[[Event], None],
-        on_frame: Callable[[bytes], None] | None = None,
-        recorder: Recorder | None = None,
-    ) -> None:
-        self._on_event = on_event
-        self._on_frame = on_frame
-        self._recorder = recorder
-        self._last_words: dict[str, str] = {}
+    def show(recorder: Recorder, action: HumanAction | None) -> None:
+        nonlocal drawn
+        for pixels in clips[action.step if action else None].frames():
+            recorder.show(pixels)
+            on_progress((drawn := drawn + 1) / total)
 
-    def add(self, transition: Transition) -> None:
-        recorder = self._recorder
-        for event in transition.events:
-            self._on_event(event)
-            if isinstance(event, HumanAction):
-                start_s = recorder.now_s if recorder else 0.0
-                self.show(transition.clips[event.step])
-                if recorder:
-                    recorder.mark(event.step, start_s)
-            elif recorder and isinstance(event, HumanSpeech):
-                self._caption(recorder, event.step, "Human", event.text)
-            elif recorder and isinstance(event, AssistantTurn):
-                if event.mode == "speech" and "Assistant" not in self._last_words:
-                    recorder.use_as_poster()
-                text = "(done)" if event.mode == "done" else event.text
-                self._caption(recorder, event.step, "Assistant", text)
+    return film(events, show, out_dir)
 
-    def show(self, clip: Clip) -> None:
-        if not (self._recorder or self._on_frame):
-            return
-        for pixels in clip.frames():
-            image = Image.fromarray(pixels)
-            if self._recorder:
-                self._recorder.show(image)
-            if self._on_frame:
-                jpeg = BytesIO()
-                image.save(jpeg, "JPEG", quality=LIVE_JPEG_QUALITY)
-                self._on_frame(jpeg.getvalue())
 
-    def _caption(self, recorder: Recorder, step: int, speaker: str, text: str) -> None:
-        if not text:
+def film(
+    events: Iterable[Event], show: Callable[[Recorder, HumanAction | None], None], out_dir: Path
+) -> Video | None:
+    """`show` adds an action's pictures or, given None, the start's."""
+    last_words: dict[str, str] = {}
+
+    def caption(step: int, speaker: str, text: str) -> None:
+        if text:
+            seconds = REPEATED_SPEECH_S if last_words.get(speaker) == text else None
+            recorder.speak(step, speaker, text, seconds=seconds)
+            last_words[speaker] = text
+        else:
             recorder.mark(step, recorder.now_s)
-            return
-        repeated = self._last_words.get(speaker) == text
-        recorder.speak(step, speaker, text, seconds=REPEATED_SPEECH_S if repeated else None)
-        self._last_words[speaker] = text
+
+    with Recorder(out_dir, fps=FPS) as recorder:
+        show(recorder, None)
+        for event in events:
+            if isinstance(event, HumanAction):
+                start_s = recorder.now_s
+                show(recorder, event)
+                recorder.mark(event.step, start_s)
+            elif isinstance(event, HumanSpeech):
+                caption(event.step, "Human", event.text)
+            elif isinstance(event, AssistantTurn):
+                if event.mode == "speech" and "Assistant" not in last_words:
+                    recorder.use_as_poster()
+                caption(event.step, "Assistant", "(done)" if event.mode == "done" else event.text)
+        return recorder.finish()

@@ -8,7 +8,7 @@ from egobench.assistant.baselines import Baseline, Policy, baseline
 from egobench.assistant.conversation import Update
 from egobench.assistant.factory import check_players, make_episode
 from egobench.assistant.validity import InvalidEpisode
-from sim_worker.builtin.engine import result_of
+from sim_worker.builtin.results import result_of
 from sim_worker.messages import (
     AssistantTurn,
     EpisodeResult,

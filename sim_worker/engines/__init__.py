@@ -4,7 +4,7 @@ An episode that waits for its model holds no core and no process of its own.
 """
 
 from sim_worker.engines.playthrough import Playthrough, Setup, Tick
-from sim_worker.engines.pool import EngineCrashed, EnginePool, cores, shared_pool
+from sim_worker.engines.pool import EngineCrashed, EnginePool, cores, shared_pool, with_import_root
 from sim_worker.engines.remote import RemotePlaythrough
 from sim_worker.engines.setups import setup_of
 
@@ -18,4 +18,5 @@ __all__ = [
     "cores",
     "setup_of",
     "shared_pool",
+    "with_import_root",
 ]

@@ -1,5 +1,6 @@
-"""An engine's process: `python -m sim_worker.engines.host SOCKET`. It ends when that closes."""
+"""An engine: `python -m sim_worker.engines.host SOCKET PATIENCE_S`. It ends with its socket."""
 
+import faulthandler
 import os
 import sys
 import traceback
@@ -39,12 +40,16 @@ class Host:
         return getattr(self._episodes[key], method)(*arguments)
 
 
-def serve(connection: Connection) -> None:
+def serve(connection: Connection, patience_s: int) -> None:
     host = Host()
     with suppress(EOFError, ConnectionError):
         while True:
             name, arguments = connection.recv()
-            connection.send(_answer(host, name, arguments))
+            if patience_s:
+                faulthandler.dump_traceback_later(patience_s, exit=True)
+            answer = _answer(host, name, arguments)
+            faulthandler.cancel_dump_traceback_later()
+            connection.send(answer)
 
 
 def _answer(host: Host, name: str, arguments: tuple[Any, ...]) -> tuple[object, Exception | None]:
@@ -59,6 +64,6 @@ def _answer(host: Host, name: str, arguments: tuple[Any, ...]) -> tuple[object, 
 
 
 if __name__ == "__main__":
-    serve(Connection(int(sys.argv[1])))
+    serve(Connection(int(sys.argv[1])), int(sys.argv[2]))
     # Contexts that are freed while the interpreter shuts down only complain.
     os._exit(0)

@@ -32,17 +32,18 @@ class EngineProcess:
     caller's script again, and refuses to start from a vector environment's workers.
     """
 
-    def __init__(self, environment: Mapping[str, str]) -> None:
+    def __init__(self, environment: Mapping[str, str], patience_s: int) -> None:
+        self.is_busy = False
         self.keys: set[int] = set()
         """The episodes that it holds."""
         self._owner = os.getpid()
         self._calls: SimpleQueue[tuple[Future[Any], str, tuple[object, ...]] | None] = SimpleQueue()
         self._connection, theirs = Pipe()
-        path = os.pathsep.join(filter(None, (_IMPORT_ROOT, environment.get("PYTHONPATH"))))
+        arguments = (str(theirs.fileno()), str(patience_s))
         with theirs:
             self._process = subprocess.Popen(
-                [sys.executable, "-P", "-m", "sim_worker.engines.host", str(theirs.fileno())],
-                env={"OMP_NUM_THREADS": "1", **environment, "PYTHONPATH": path},
+                [sys.executable, "-P", "-m", "sim_worker.engines.host", *arguments],
+                env={"OMP_NUM_THREADS": "1", **with_import_root(environment)},
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.DEVNULL,
                 pass_fds=[theirs.fileno()],
@@ -74,6 +75,7 @@ class EngineProcess:
         crashed = False
         with self._connection:
             for future, name, arguments in iter(self._calls.get, None):
+                self.is_busy = True
                 try:
                     self._connection.send((name, arguments))
                     result, error = self._connection.recv()
@@ -82,6 +84,7 @@ class EngineProcess:
                     crashed = True
                 except Exception as unpicklable:
                     error = unpicklable
+                self.is_busy = False
                 if error:
                     future.set_exception(error)
                 else:
@@ -89,9 +92,15 @@ class EngineProcess:
 
 
 class EnginePool:
-    """Up to `size` engines, started as they are needed, with `environment` or this process's."""
+    """Up to `size` engines, started as they are needed, with `environment` or this process's.
 
-    def __init__(self, size: int, environment: Mapping[str, str] | None = None) -> None:
+    One that spends `patience_s` on a call crashes itself. 0 sets no limit.
+    """
+
+    def __init__(
+        self, size: int, environment: Mapping[str, str] | None = None, patience_s: int = 0
+    ) -> None:
+        self._patience_s = patience_s
         self.size = size
         self._environment = os.environ if environment is None else environment
         self._engines: list[EngineProcess] = []
@@ -99,11 +108,16 @@ class EnginePool:
         self._lock = threading.Lock()
         self._closed = False
 
+    @property
+    def load(self) -> float:
+        """The share of its engines that are at work just now."""
+        return sum(engine.is_busy for engine in self._engines) / self.size
+
     def warm_up(self, episodes: int) -> EngineProcess:
         """Start the engines that so many episodes will need, and give one of them."""
         with self._lock:
             while len(self._engines) < min(self.size, episodes):
-                self._engines.append(EngineProcess(self._environment))
+                self._engines.append(EngineProcess(self._environment, self._patience_s))
             return self._engines[0]
 
     def place(self, engine: EngineProcess | None = None) -> tuple[EngineProcess, int]:
@@ -114,7 +128,7 @@ class EnginePool:
             if engine is None:
                 engines = [each for each in self._engines if each.usable]
                 if len(engines) < self.size and all(each.keys for each in engines):
-                    engines.append(EngineProcess(self._environment))
+                    engines.append(EngineProcess(self._environment, self._patience_s))
                     self._engines.append(engines[-1])
                 engine = min(engines, key=lambda each: len(each.keys))
             engine.keys.add(key := next(self._keys))
@@ -125,6 +139,12 @@ class EnginePool:
             self._closed = True
         for engine in self._engines:
             engine.stop()
+
+
+def with_import_root(environment: Mapping[str, str]) -> dict[str, str]:
+    """So that a new interpreter imports this very copy of Egoboard."""
+    path = os.pathsep.join(filter(None, (_IMPORT_ROOT, environment.get("PYTHONPATH"))))
+    return {**environment, "PYTHONPATH": path}
 
 
 def cores() -> int:

@@ -1,6 +1,8 @@
 """An episode that is played in an engine's process."""
 
 import weakref
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
 
@@ -9,7 +11,7 @@ from egobench.chat import ChatModel
 from sim_worker.engines.playthrough import HumanCall, Tick
 from sim_worker.engines.pool import EngineCrashed, EnginePool, EngineProcess, shared_pool
 from sim_worker.engines.setups import AnySetup
-from sim_worker.messages import Video
+from sim_worker.messages import Event, Video
 
 CRASHES_ALLOWED = 1
 
@@ -33,13 +35,17 @@ class RemotePlaythrough:
     def reset(self) -> Tick:
         return self._advance("reset")
 
-    def step(self, reply: str = "") -> Tick:
+    def step(
+        self, reply: str = "", on_wait: Callable[[Sequence[Event]], None] = lambda events: None
+    ) -> Tick:
+        """`on_wait` gets the step's events so far whenever the model Human has to be asked."""
         human_replies: tuple[str, ...] = ()
         while True:
             try:
                 return self._advance("step", reply, human_replies)
             except HumanCall as call:
                 assert self._human
+                on_wait(call.events)
                 human_replies += (self._human.complete(call.request).text,)
 
     def oracle_reply(self) -> str:
@@ -48,6 +54,13 @@ class RemotePlaythrough:
     def diagnosis(self) -> Diagnosis | None:
         diagnosis: Diagnosis | None = self._call("diagnosis")
         return diagnosis
+
+    def picture(self, step: int, index: int) -> bytes | None:
+        """One frame of an action, if it can be had. Safe beside a call from another thread."""
+        with suppress(RuntimeError):  # the episode has left its engine, or the engine has died
+            if (place := self._place) and place[0].usable:
+                return bytes(place[0].call("call", place[1], "picture", step, index))
+        return None
 
     def film(self, out_dir: Path) -> Video | None:
         video: Video | None = self._call("film", out_dir)

@@ -4,6 +4,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -28,7 +29,10 @@ class EpisodeModels:
         stop: threading.Event | None = None,
         retries: Retries | None = None,
         on_overload: Callable[[], None] = lambda: None,
+        slot: Callable[[Speaker], AbstractContextManager[object]] = lambda speaker: nullcontext(),
     ) -> None:
+        """Each call that is not replayed is made inside `slot`, which may hold it back."""
+        self._slot = slot
         line = CallContext(
             job.addresses,
             stop=stop or threading.Event(),
@@ -83,7 +87,8 @@ class EpisodeModels:
             )
             reply = remote.receive(request, ChatReply(**recorded))
         else:
-            reply = self._ask(remote, speaker, request)
+            with self._slot(speaker):
+                reply = self._ask(remote, speaker, request)
         self._on_event(
             ModelCall(
                 role=speaker,

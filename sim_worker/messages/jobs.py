@@ -8,6 +8,7 @@ from egobench.assistant.settings import AssistantControl, EpisodeSettings, Human
 from egobench.message import Message
 from egobench.tracks import DEFAULT_TRACK
 from sim_worker.messages.events import ModelCall
+from sim_worker.messages.films import FilmJob
 
 Engine = Literal["builtin", "isaac"]
 JobKind = Literal["check", "episode"]
@@ -122,4 +123,4 @@ class CheckJob(Message):
     addresses: AddressPolicy = AddressPolicy()
 
 
-Job = Annotated[EpisodeJob | CheckJob, Field(discriminator="kind")]
+Job = Annotated[EpisodeJob | CheckJob | FilmJob, Field(discriminator="kind")]

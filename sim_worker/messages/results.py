@@ -8,6 +8,7 @@ from egobench.assistant.diagnosis.results import Diagnosis
 from egobench.assistant.events import HumanAction
 from egobench.assistant.outcome import GoalResult, NativeOutcome
 from egobench.message import ArtifactName, Message
+from sim_worker.messages.films import FilmPlan
 from sim_worker.messages.jobs import Endpoint, Findings, TokenParameter
 
 
@@ -41,6 +42,8 @@ class EpisodeResult(Message):
     names: dict[str, str] = {}
     """Each object key in plain words."""
     video: Video | None = None
+    film_plan: FilmPlan | None = None
+    """In place of the video, until a job of its own has made that."""
     run_evidence_sha256: str = ""
     """InteractiveWorld's digest of its own files. Empty on the built-in engine."""
     raw_archive: ArtifactName | None = None

@@ -1,4 +1,4 @@
-"""One episode's video, captions, poster and timeline, written as it is played."""
+"""One episode's video, captions, poster and timeline."""
 
 from pathlib import Path
 from types import TracebackType
@@ -6,11 +6,9 @@ from typing import Self
 
 from PIL import Image
 
-from sim_worker.messages import Span, Video
+from sim_worker.messages import CAPTIONS, POSTER, VIDEO, Span, Video
 from sim_worker.video.captions import Caption, reading_time_s, spread, to_webvtt
 from sim_worker.video.writer import Frame, VideoWriter, as_image
-
-VIDEO, CAPTIONS, POSTER = "video.mp4", "captions.vtt", "poster.jpg"
 
 
 class Recorder:

@@ -14,6 +14,7 @@ from sim_worker.gateway import check_endpoints
 from sim_worker.messages import CheckJob, Claim, EpisodeJob, Failure, NextRequest, Outcome
 from sim_worker.worker.context import AttemptContext, EngineDriver, WarmEngine, play_episode
 from sim_worker.worker.outbox import Outbox
+from sim_worker.worker.pacing import CallLimits
 from sim_worker.worker.server import PARTING_S, Lease, LeaseLost, Server, ServerError, TokenRefused
 
 _URLS_PER_REQUEST = 200
@@ -30,8 +31,12 @@ class Attempt:
         claim: Claim,
         driver: EngineDriver,
         hand_on: "Callable[[Attempt, WarmEngine], bool]",
+        limits: CallLimits,
+        scratch: Path | None,
     ) -> None:
         self.claim = claim
+        self.is_opening = True
+        self._limits, self._scratch = limits, scratch
         self.handed_on = False
         """Its engine has gone on to another attempt, so it takes up no slot while it finishes."""
         self._hand_on = hand_on
@@ -80,6 +85,7 @@ class Attempt:
 
     def _outcome(self, outbox: Outbox) -> Outcome:
         job = self.claim.job
+        assert isinstance(job, CheckJob | EpisodeJob)
         try:
             outcome = (
                 self._check(job, outbox) if isinstance(job, CheckJob) else self._play(job, outbox)
@@ -87,7 +93,7 @@ class Attempt:
         except (LeaseLost, TokenRefused):
             raise
         except Exception as error:  # whatever went wrong, the server should hear at once
-            outcome = _platform_failure(error)
+            outcome = platform_failure(error)
         stopped_by_us = isinstance(outcome, Failure) and (
             outcome.fault == "platform" or isinstance(job, CheckJob)
         )
@@ -108,7 +114,9 @@ class Attempt:
         return outcome
 
     def _play(self, job: EpisodeJob, outbox: Outbox) -> Outcome:
-        with tempfile.TemporaryDirectory(prefix="egoboard-", ignore_cleanup_errors=True) as folder:
+        with tempfile.TemporaryDirectory(
+            prefix="egoboard-", dir=self._scratch, ignore_cleanup_errors=True
+        ) as folder:
             context = AttemptContext(
                 job=job,
                 work_dir=Path(folder),
@@ -118,6 +126,9 @@ class Attempt:
                 stop=self._stop,
                 following=self.claim.following,
                 hand_on=lambda engine: self._hand_on(self, engine),
+                is_watched=lambda: outbox.is_watched,
+                on_open=lambda: setattr(self, "is_opening", False),
+                limits=self._limits,
             )
             outcome = play_episode(self._driver, context, self.claim.time_limit_s)
             outbox.flush()
@@ -144,11 +155,11 @@ class Attempt:
             raise
         except ServerError as error:
             if not isinstance(outcome, Failure):  # or the job would wait for its lease to expire
-                self._lease.report(_platform_failure(error))
+                self._lease.report(platform_failure(error))
             raise
 
 
-def _platform_failure(error: Exception) -> Failure:
+def platform_failure(error: Exception) -> Failure:
     if isinstance(error, ServerError):
         return Failure(fault="platform", message=str(error)[:2000])
     if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):

@@ -1,89 +1,102 @@
-"""Plays an episode on the built-in engine, in a child process that holds no keys."""
+"""Plays episodes on a few built-in engines, which hold no keys and never wait for a model."""
 
-import sys
-from contextlib import suppress
-from dataclasses import dataclass
-from multiprocessing import Pipe
-from multiprocessing.connection import Connection
+import threading
+from collections.abc import Sequence
+from contextlib import closing
 
-from pydantic import TypeAdapter
-
-from sim_worker.gateway import EpisodeModels, Loopback, serve
+from egobench.chat import EndpointError
+from egoworld import GraphicsError
+from sim_worker.engines import (
+    EngineCrashed,
+    EnginePool,
+    RemotePlaythrough,
+    Tick,
+    cores,
+    setup_of,
+    with_import_root,
+)
+from sim_worker.gateway import EpisodeModels
 from sim_worker.messages import Engine, EpisodeResult, Event, Failure
-from sim_worker.worker.child import EngineRequest, Tag
+from sim_worker.video import VideoError
 from sim_worker.worker.context import AttemptContext
-from sim_worker.worker.processes import allowed_environment, describe_exit, supervised, tail
+from sim_worker.worker.live import LiveView
+from sim_worker.worker.processes import allowed_environment
+from taskpacks import InputError
 
+MOST_ENGINES = 16
+LONGEST_STEP_S = 300
+"""An engine that takes longer over one step has hung, and holds up all of its episodes."""
 _VARIABLES = (
     *("PYTHONPATH", "PYTHONHASHSEED", "PYTHONDONTWRITEBYTECODE", "PYTHONPYCACHEPREFIX"),
     *("MUJOCO_*", "PYOPENGL_PLATFORM", "EGL_*", "MESA_*", "LIBGL_*", "GALLIUM_*", "LP_*"),
     *("DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY", "CUDA_VISIBLE_DEVICES", "IMAGEIO_FFMPEG_EXE"),
 )
-_EVENT: TypeAdapter[Event] = TypeAdapter(Event)
-_OUTCOME: TypeAdapter[EpisodeResult | Failure] = TypeAdapter(EpisodeResult | Failure)
 
 
-@dataclass(frozen=True)
 class BuiltinDriver:
-    gpu: int | None = None
-    command: tuple[str, ...] = (sys.executable, "-m", "sim_worker.worker.child")
     name: Engine = "builtin"
     order: tuple[str, ...] = ()
 
-    def play(self, context: AttemptContext, models: EpisodeModels) -> EpisodeResult | Failure:
-        with serve(models) as gateway:
-            outcome = self._play(context, gateway)
-        if isinstance(outcome, Failure):
-            return outcome.model_copy(update={"log": outcome.log.replace(gateway.token, "[token]")})
-        return outcome
-
-    def _play(self, context: AttemptContext, gateway: Loopback) -> EpisodeResult | Failure:
-        request = EngineRequest(
-            job=context.job,
-            gateway=gateway,
-            labels_dir=context.fetch_labels(),
-            out_dir=context.out_dir,
+    def __init__(self, gpu: int | None = None) -> None:
+        card = {} if gpu is None else {"MUJOCO_EGL_DEVICE_ID": str(gpu)}
+        self.environment = with_import_root(
+            allowed_environment(*_VARIABLES) | card | {"PYTHONFAULTHANDLER": "1"}
         )
-        request_file, log = context.work_dir / "request.json", context.work_dir / "engine.log"
-        request_file.write_text(request.model_dump_json(), encoding="utf-8")
-        environment = allowed_environment(*_VARIABLES)
-        if self.gpu is not None:
-            environment["MUJOCO_EGL_DEVICE_ID"] = str(self.gpu)
-        ours, theirs = Pipe(duplex=False)
-        with (
-            ours,
-            theirs,
-            supervised(
-                [*self.command, str(request_file), str(theirs.fileno())],
-                environment=environment,
-                work_dir=context.work_dir,
-                log=log,
-                pass_fds=[theirs.fileno()],
-            ) as engine,
-        ):
-            theirs.close()
-            outcome = _relay(ours, context)
-        if outcome is None:
-            ending = "was stopped" if context.stop.is_set() else "crashed"
-            message = f"The engine {ending}, with {describe_exit(engine.returncode)}."
-            outcome = Failure(fault="platform", message=message)
-        if isinstance(outcome, Failure) and not outcome.log:
-            return outcome.model_copy(update={"log": tail(log)})
-        return outcome
+        self.pool = EnginePool(min(cores(), MOST_ENGINES), self.environment, LONGEST_STEP_S)
+        self._live_turns = threading.Semaphore(max(1, self.pool.size // 2))
+
+    def close(self) -> None:
+        self.pool.close()
+
+    def play(self, context: AttemptContext, models: EpisodeModels) -> EpisodeResult | Failure:
+        job = context.job
+        try:
+            sees = job.control == "model" or job.human_policy == "model"
+            setup = setup_of(job, render=sees, labels_dir=context.fetch_labels())
+            seats = ((job.control, models.assistant), (job.human_policy, models.human))
+            if any(player == "model" and not model for player, model in seats):
+                raise InputError("A model's seat needs an endpoint")
+            with closing(RemotePlaythrough(setup, self.pool, models.human)) as episode:
+                with LiveView(context, episode.picture, self._live_turns) as live:
+                    outcome = _play(episode, context, models, live)
+                if isinstance(outcome, EpisodeResult) and not outcome.film_plan:
+                    return outcome.model_copy(update={"video": episode.film(context.out_dir)})
+                return outcome
+        except EndpointError as error:
+            return Failure(fault="endpoint", message=str(error)[:2000])
+        except (InputError, GraphicsError, VideoError, EngineCrashed) as error:
+            return Failure(fault="platform", message=str(error)[:2000])
 
 
-def _relay(pipe: Connection, context: AttemptContext) -> EpisodeResult | Failure | None:
-    """Pass on what the engine sends, until its outcome, its end or a stop."""
-    with suppress(EOFError, OSError):
-        while not context.stop.is_set():
-            if not pipe.poll(0.05):
-                continue
-            message = pipe.recv_bytes()
-            tag, data = Tag(message[:1]), message[1:]
-            if tag is Tag.OUTCOME:
-                return _OUTCOME.validate_json(data)
-            if tag is Tag.EVENT:
-                context.on_event(_EVENT.validate_json(data))
-            else:
-                context.on_frame(data)
-    return None
+def _play(
+    episode: RemotePlaythrough, context: AttemptContext, models: EpisodeModels, live: LiveView
+) -> EpisodeResult | Failure:
+    told = 0
+
+    def tell(events: Sequence[Event]) -> None:
+        """A step's first events come early, while a model Human thinks, and then once more."""
+        nonlocal told
+        for event in events[told:]:
+            context.on_event(event)
+        told = max(told, len(events))
+
+    tick = episode.reset()
+    context.on_open()
+    while True:
+        _keep_frames(tick, context)
+        tell(tick.events)
+        if tick.outcome:
+            return tick.outcome
+        live.add(tick)
+        if context.stop.is_set():
+            return Failure(fault="platform", message="The episode was stopped.")
+        model, told = models.assistant, 0
+        reply = model.complete(tick.request).text if model and tick.request else ""
+        tick = episode.step(reply, on_wait=tell)
+
+
+def _keep_frames(tick: Tick, context: AttemptContext) -> None:
+    for name, data in tick.frames.items():
+        if not (path := context.out_dir / name).exists():
+            path.parent.mkdir(exist_ok=True)
+            path.write_bytes(data)

@@ -2,13 +2,14 @@
 
 import threading
 import time
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
 from sim_worker.gateway import EpisodeModels
 from sim_worker.messages import Engine, EpisodeJob, EpisodeResult, Event, Failure
+from sim_worker.worker.pacing import CallLimits
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,10 @@ class AttemptContext:
     """Tasks of the same run that the engine may be asked for next, in its own order."""
     hand_on: Callable[["WarmEngine"], bool] = lambda engine: False
     """Offer the engine to its next task. If this gives True, another attempt now holds it."""
+    is_watched: Callable[[], bool] = lambda: False
+    on_open: Callable[[], None] = lambda: None
+    """Call this once the opening is drawn, so that the worker takes another episode."""
+    limits: CallLimits = field(default_factory=CallLimits)
 
     @property
     def out_dir(self) -> Path:
@@ -35,13 +40,18 @@ class AttemptContext:
     def fetch_labels(self) -> Path | None:
         """Download the task's label images, if it has any, and return their folder."""
         folder = (self.work_dir / "labels").resolve()
-        for name, url in self.job.label_urls.items():
-            path = (folder / name).resolve()
-            if not path.is_relative_to(folder):
-                raise ValueError(f"The label {name!r} is outside the labels' folder.")
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.write_bytes(self.download(url))
+        fetch_all(self.job.label_urls, self.download, folder)
         return folder if self.job.label_urls else None
+
+
+def fetch_all(urls: Mapping[str, str], download: Callable[[str], bytes], folder: Path) -> None:
+    """`urls` is by each file's path under `folder`."""
+    for name, url in urls.items():
+        path = (folder / name).resolve()
+        if not path.is_relative_to(folder.resolve()):
+            raise ValueError(f"{name!r} is outside the {folder.name}' folder.")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(download(url))
 
 
 class EngineDriver(Protocol):
@@ -71,7 +81,10 @@ def play_episode(
     driver: EngineDriver, context: AttemptContext, time_limit_s: float
 ) -> EpisodeResult | Failure:
     context.out_dir.mkdir()
-    models = EpisodeModels(context.job, context.on_event, context.stop)
+    limits = context.limits
+    models = EpisodeModels(
+        context.job, context.on_event, context.stop, on_overload=limits.overloaded, slot=limits.slot
+    )
     started = time.monotonic()
     timer = threading.Timer(time_limit_s, context.stop.set)
     timer.start()

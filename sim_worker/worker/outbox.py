@@ -1,6 +1,7 @@
 """What an attempt tells the server while it runs. The engine never waits for any of it."""
 
 import threading
+import time
 from collections.abc import Callable
 from typing import Self
 
@@ -17,6 +18,7 @@ class Outbox:
     """Events are kept until the server has them; of the frames, only the newest is."""
 
     def __init__(self, lease: Lease, on_error: Callable[[ServerError], None]) -> None:
+        self.is_watched = False
         self._lease = lease
         self._on_error = on_error
         self._changed = threading.Condition()
@@ -64,7 +66,8 @@ class Outbox:
                     return
                 events = _first_batch(self._unsent)
             try:
-                self._lease.post_events(EventBatch(first=self._sent, events=events))
+                batch = EventBatch(first=self._sent, events=events)
+                self.is_watched = self._lease.post_events(batch)
             except ServerError as error:
                 self._fail(error)
                 return
@@ -86,8 +89,9 @@ class Outbox:
                 frame, self._frame = self._frame, None
             if frame is None or self._closed.is_set():
                 return
+            next_at = time.monotonic() + 1 / FRAMES_PER_SECOND
             self._lease.put_frame(frame)
-            self._closed.wait(1 / FRAMES_PER_SECOND)
+            self._closed.wait(next_at - time.monotonic())
 
 
 def _first_batch(events: list[Event]) -> tuple[Event, ...]:

@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from fnmatch import fnmatchcase
@@ -60,6 +61,19 @@ def supervised(
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(subreaper.pid, signal.SIGKILL)
         subreaper.wait()
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    """A temporary folder that goes with the worker, even if that is killed."""
+    sleeper = [sys.executable, "-I", "-S", "-c", "import threading; threading.Event().wait()"]
+    with (
+        tempfile.TemporaryDirectory(prefix="egoboard-", ignore_cleanup_errors=True) as name,
+        supervised(
+            sleeper, environment=allowed_environment(), work_dir=Path(name), log=Path(os.devnull)
+        ),
+    ):
+        yield Path(name)
 
 
 def describe_exit(code: int) -> str:

@@ -17,6 +17,8 @@ from sim_worker.messages import (
     Claim,
     ClaimRequest,
     EventBatch,
+    FilmProgress,
+    FilmReport,
     Message,
     NextRequest,
     Outcome,
@@ -151,8 +153,16 @@ class Lease:
     def give_up_in(self, seconds: float) -> None:
         self._give_up_at = min(self._give_up_at, time.monotonic() + seconds)
 
-    def post_events(self, batch: EventBatch) -> None:
-        self._post("events", batch)
+    def post_events(self, batch: EventBatch) -> bool:
+        """Gives whether somebody is watching."""
+        return bool(self._post("events", batch).content)
+
+    def post_progress(self, done: float) -> bool:
+        """Gives whether somebody is waiting for the video."""
+        return bool(self._post("progress", FilmProgress(done=done)).content)
+
+    def report_film(self, report: FilmReport) -> None:
+        self._post("outcome", report)
 
     def put_frame(self, jpeg: bytes) -> None:
         path = f"attempts/{self._claim.attempt}/frame"
@@ -176,7 +186,8 @@ class Lease:
         self._post("outcome", Report(outcome=outcome))
 
     def _post(self, name: str, body: Message) -> httpx2.Response:
-        path = f"attempts/{self._claim.attempt}/{name}"
+        kind = "films" if self._claim.job.kind == "film" else "attempts"
+        path = f"{kind}/{self._claim.attempt}/{name}"
         return self._retrying()(self._server.call, "POST", path, body, self._claim.lease)
 
     def _retrying(self) -> Retrying:

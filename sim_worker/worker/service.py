@@ -4,10 +4,12 @@ import logging
 import signal
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import ExitStack, closing
 from pathlib import Path
 
+from sim_worker.worker.builtin_driver import BuiltinDriver
 from sim_worker.worker.context import EngineDriver
+from sim_worker.worker.processes import scratch_folder
 from sim_worker.worker.server import Server
 from sim_worker.worker.slots import Slots
 
@@ -29,9 +31,13 @@ def run_worker(
     alive_file: Path | None = None,
 ) -> None:
     """Work until SIGTERM or Ctrl-C. Raises `TokenRefused` if the server won't have this worker."""
-    with closing(Server(server_url, token, alive_file)) as server:
+    with closing(Server(server_url, token, alive_file)) as server, ExitStack() as stack:
+        scratch = None
+        if isinstance(driver, BuiltinDriver):
+            scratch = stack.enter_context(scratch_folder())
+            stack.callback(driver.close)
         poll_s = POLL_WITH_BROKER_S if broker_url else POLL_S
-        slots = Slots(server, driver, episodes=episodes, poll_s=poll_s, gpu=gpu)
+        slots = Slots(server, driver, episodes=episodes, poll_s=poll_s, gpu=gpu, scratch=scratch)
         if broker_url:
             from sim_worker.worker.celery_app import consume, make_app
 

@@ -5,16 +5,39 @@ import os
 import socket
 import threading
 import time
+from collections.abc import Callable
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
 
-from sim_worker.messages import Claim, ClaimRequest, EpisodeResult, Failure, JobKind, Outcome
+from sim_worker.messages import (
+    Busy,
+    Claim,
+    ClaimRequest,
+    EpisodeJob,
+    EpisodeResult,
+    Failure,
+    FilmJob,
+    Films,
+    JobKind,
+    Outcome,
+)
 from sim_worker.worker.attempt import Attempt
+from sim_worker.worker.builtin_driver import BuiltinDriver
 from sim_worker.worker.context import EngineDriver, WarmEngine
+from sim_worker.worker.filming import Filming
+from sim_worker.worker.pacing import CallLimits, Pacer
 from sim_worker.worker.server import Server, ServerError, TokenRefused
 
 CHECK_SLOTS = 4
 """Checks have slots of their own, because someone is waiting at the form."""
 FAILURES_BEFORE_RESTING = 3
 LONGEST_REST_S = 60.0
+BUSY_LOAD, QUIET_LOAD = 0.85, 0.3
+"""Shares of the engines' time: above one they set the pace, and below the other there is time to
+film what nobody has asked for."""
+_LOOK_S = 0.25
+_LOAD_MEMORY_S = 8.0
 _RECONNECT_S = 1.0
 
 logger = logging.getLogger(__name__)
@@ -25,21 +48,34 @@ def worker_name() -> str:
 
 
 class Slots:
+    """`scratch` is the folder for the jobs' own, by default the system's temporary one."""
+
     def __init__(
-        self, server: Server, driver: EngineDriver, *, episodes: int, poll_s: float, gpu: str = ""
+        self,
+        server: Server,
+        driver: EngineDriver,
+        *,
+        episodes: int,
+        poll_s: float,
+        gpu: str = "",
+        scratch: Path | None = None,
     ) -> None:
         self._server = server
         self._driver = driver
-        self._room: dict[JobKind, int] = {"check": CHECK_SLOTS, "episode": episodes}
+        self._builtin = driver if isinstance(driver, BuiltinDriver) else None
+        self._episodes = episodes
         self._poll_s = poll_s
         self._gpu = gpu[:100]
-        self._running: dict[Attempt, threading.Thread] = {}
+        self._scratch = scratch
+        self._pacer = Pacer()
+        self._running: dict[Attempt | Filming, threading.Thread] = {}
         self._starting = threading.Lock()
         self._woken = threading.Event()
         self._stopping = False
         self._trouble = ""
         self._failures = 0
         self._rest_until = 0.0
+        self._load = 0.0
 
     def wake(self) -> None:
         """Look for work now. Any number of wake-ups come to one look."""
@@ -54,45 +90,101 @@ class Slots:
         try:
             while not self._stopping:
                 self._woken.clear()
-                resting = self._is_resting()
-                self._claim_all()
-                soon = self._trouble or resting
-                if not self._stopping:
-                    self._woken.wait(min(_RECONNECT_S, self._poll_s) if soon else self._poll_s)
+                self._wait_for_news(self._claim_all())
         finally:
             self._stopping = True
             # An episode that ends just now may still start its successor.
-            while running := self._attempts():
-                for attempt in running:
-                    attempt.interrupt()
+            while running := self._jobs():
+                for job in running:
+                    job.interrupt()
                 next(iter(running.values())).join(_RECONNECT_S)
 
-    def _claim_all(self) -> None:
-        while not self._stopping and (kinds := self._kinds_with_room()):
-            request = ClaimRequest(
-                engine=self._driver.name,
-                kinds=kinds,
-                worker=worker_name(),
-                gpu=self._gpu,
-                order=self._driver.order,
-            )
+    def _wait_for_news(self, asked: ClaimRequest) -> None:
+        """Until a wake-up, the next poll, or a change in what this worker would ask for."""
+        end = time.monotonic() + min(self._poll_s, _RECONNECT_S if self._trouble else self._poll_s)
+        while not self._stopping and (left_s := end - time.monotonic()) > 0:
+            if self._woken.wait(min(left_s, _LOOK_S)):
+                return
+            if self._builtin:
+                self._load += (self._builtin.pool.load - self._load) * _LOOK_S / _LOAD_MEMORY_S
+            if not self._trouble and self._request() != asked:
+                return
+
+    def _claim_all(self) -> ClaimRequest:
+        """Gives the request that got nothing."""
+        while True:
+            request = self._request()
             try:
-                claim = self._server.claim(request)
+                claim = None if self._stopping else self._server.claim(request)
             except TokenRefused:
                 raise
             except ServerError as error:
                 self._note_trouble(str(error))
-                return
+                return request
             self._note_trouble("")
             if claim is None:
-                return
+                return request
             self._start(claim)
 
+    def _request(self) -> ClaimRequest:
+        attempts = [job for job in self._jobs() if isinstance(job, Attempt) and not job.handed_on]
+        episodes = [attempt for attempt in attempts if attempt.claim.job.kind == "episode"]
+        busy: Busy = "cores" if self._load > BUSY_LOAD else ""
+        if len(episodes) >= self._episodes:
+            busy = "slots"
+        # An opening is most of an episode's drawing. One that can't start is left to other workers.
+        opening = sum(attempt.is_opening for attempt in episodes)
+        can_open = not self._builtin or opening < self._builtin.pool.size
+        room: dict[JobKind, bool] = {
+            "check": len(attempts) - len(episodes) < CHECK_SLOTS,
+            "episode": busy != "slots" and can_open and not self._is_resting(),
+        }
+        return ClaimRequest(
+            engine=self._driver.name,
+            kinds=tuple(kind for kind in room if room[kind]),
+            films=self._room_for_films(),
+            worker=worker_name(),
+            gpu=self._gpu,
+            order=self._driver.order,
+            paces=self._pacer.paces() if self._builtin else None,
+            busy=busy,
+        )
+
+    def _room_for_films(self) -> Films:
+        """Half the cores may film for those who wait, and the other half at a low priority."""
+        if not self._builtin or self._is_resting():
+            return "none"
+        half = max(1, self._builtin.pool.size // 2)
+        films = sum(isinstance(job, Filming) for job in self._jobs())
+        if films < half and self._load < QUIET_LOAD:
+            return "all"
+        return "wanted" if films < 2 * half else "none"
+
     def _start(self, claim: Claim, engine: WarmEngine | None = None) -> None:
-        attempt = Attempt(self._server, claim, engine or self._driver, self._hand_on)
-        thread = threading.Thread(target=self._work, args=(attempt, engine))
+        job: Attempt | Filming
+        held = ExitStack()
+        if isinstance(claim.job, FilmJob):
+            assert self._builtin
+            job = Filming(self._server, claim, self._builtin.environment, self._scratch)
+            work: Callable[[], None] = job.run
+        else:
+            limits = CallLimits()
+            if self._builtin and isinstance(claim.job, EpisodeJob):
+                limits = held.enter_context(self._pacer.playing(claim, claim.job))
+            driver = engine or self._driver
+            job = Attempt(self._server, claim, driver, self._hand_on, limits, self._scratch)
+            work = partial(self._play, job, engine)
+
+        def run() -> None:
+            try:
+                with held:
+                    work()
+            finally:
+                del self._running[job]
+                self.wake()
+
         with self._starting:
-            self._running[attempt] = thread
+            self._running[job] = thread = threading.Thread(target=run)
             thread.start()
 
     def _hand_on(self, attempt: Attempt, engine: WarmEngine) -> bool:
@@ -101,27 +193,19 @@ class Slots:
             attempt.handed_on = True
         return attempt.handed_on
 
-    def _attempts(self) -> dict[Attempt, threading.Thread]:
+    def _jobs(self) -> dict[Attempt | Filming, threading.Thread]:
         with self._starting:
             return self._running.copy()
-
-    def _kinds_with_room(self) -> tuple[JobKind, ...]:
-        with self._starting:
-            busy = [each.claim.job.kind for each in self._running.copy() if not each.handed_on]
-        room = self._room | ({"episode": 0} if self._is_resting() else {})
-        return tuple(kind for kind in self._room if busy.count(kind) < room[kind])
 
     def _is_resting(self) -> bool:
         return time.monotonic() < self._rest_until
 
-    def _work(self, attempt: Attempt, engine: WarmEngine | None) -> None:
+    def _play(self, attempt: Attempt, engine: WarmEngine | None) -> None:
         try:
             self._note_outcome(attempt.run())
         finally:
             if engine and not attempt.handed_on:
                 engine.close()
-            del self._running[attempt]
-            self.wake()
 
     def _note_outcome(self, outcome: Outcome | None) -> None:
         """A broken machine fails fastest, so unchecked it would use up every episode's attempts."""

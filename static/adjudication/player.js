@@ -28,7 +28,7 @@ export class Player extends EventTarget {
     this.#slider.addEventListener("input", () => this.#showFrame(Number(this.#slider.value)));
   }
 
-  show({ steps, video: footage }, video) {
+  show({ steps, video: footage, filming }, video) {
     this.stop();
     [this.#steps, this.#footage, this.#video, this.step] = [steps, footage, video, null];
     const missing = (words) => byId("screen").replaceChildren(make("p", {}, words));
@@ -36,6 +36,7 @@ export class Player extends EventTarget {
     // The opening is the same in every episode of a task, so play starts at its last step.
     const first = steps.findLast((step) => step.in_opening) ?? steps[0];
     this.#setStep(first);
+    if (filming) return this.showFilming(filming);
     if (!video) return missing("This episode has no video. Judge it from the trace.");
 
     byId("screen").replaceChildren(video);
@@ -49,6 +50,17 @@ export class Player extends EventTarget {
     this.changeSpeed(0);
     this.#showFrame(this.#frameAt(first?.start_s ?? 0));
     if (!matchMedia("(prefers-reduced-motion: reduce)").matches) this.toggle();
+  }
+
+  showFilming({ state, done }) {
+    const words = {
+      queued: "The video is next in line for a worker.",
+      filming: `Making the video: ${Math.round(100 * done)}%`,
+      failed: "The video could not be made, and will be tried again. Skip the episode for now.",
+    }[state];
+    const bar = make("progress", { ariaLabel: "Making the video", hidden: state === "failed" });
+    if (done) bar.value = done;
+    byId("screen").replaceChildren(make("p", {}, words, bar));
   }
 
   /** Let go of the video, which would otherwise keep its decoder and its connection. */

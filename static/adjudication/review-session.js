@@ -6,9 +6,10 @@ import { Sheet } from "./sheet.js";
 import { say, showProgress, showReceipt } from "./status.js";
 
 const RENEW_EVERY_MS = 30_000;
+const FILMING_EVERY_MS = 1000;
 const AWAY_AFTER_MS = 5 * 60_000;
 
-/** Events: `loading`, `episode` (with `{work, video}`), `empty` and `change`. */
+/** Events: `loading`, `episode` and `filming` (with `{work, video}`), `empty` and `change`. */
 export class ReviewSession extends EventTarget {
   sheet = null;
   #outbox;
@@ -66,12 +67,24 @@ export class ReviewSession extends EventTarget {
   #begin(loaded) {
     const sheet = (this.sheet = new Sheet(loaded.work, this.#outbox));
     this.dispatchEvent(new CustomEvent("episode", { detail: loaded }));
+    if (loaded.work.case.filming) this.#awaitVideo(sheet);
     const held = this.#hold();
     this.#next = held.then(() => this.#claim({ ahead: true, besides: [sheet.id] }));
     held.then((isOurs) => {
       if (!isOurs && sheet === this.sheet && sheet.isUntouched) this.advance();
       this.#updateProgress();
     });
+  }
+
+  /** Asking also keeps the video first in line. */
+  async #awaitVideo(sheet) {
+    while (sheet === this.sheet) {
+      const work = await insist(`${sheet.id}/`).catch(() => null);
+      if (!work || sheet !== this.sheet) return;
+      this.dispatchEvent(new CustomEvent("filming", { detail: withVideo(work) }));
+      if (!work.case.filming) return;
+      await new Promise((resolve) => setTimeout(resolve, FILMING_EVERY_MS));
+    }
   }
 
   async #claim(options) {

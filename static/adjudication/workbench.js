@@ -51,6 +51,13 @@ function showEpisode({ detail: { work, video } }) {
   render();
 }
 
+function showFilming({ detail: { work, video } }) {
+  if (work.case.filming) return player.showFilming(work.case.filming);
+  episode = work.case;
+  transcript.show(episode.steps);
+  player.show(episode, video);
+}
+
 function showEmpty() {
   player.stop();
   Object.assign(page, { state: "empty", assignment: "", stage: "" });
@@ -149,6 +156,7 @@ listen(commands, () => page.state === "ready");
 outbox.addEventListener("change", render);
 session.addEventListener("change", render);
 session.addEventListener("episode", showEpisode);
+session.addEventListener("filming", showFilming);
 session.addEventListener("empty", showEmpty);
 session.addEventListener("loading", () => (page.state = "loading"));
 criteria.addEventListener("select", ({ detail: criterion }) => things.sortFor(criterion));

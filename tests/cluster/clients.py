@@ -45,12 +45,12 @@ class Api:
         return response.json() if response.content else None
 
     def prepare(self, install, folder):
-        """Spare the workers the baselines, and open the board `short` for self-review."""
-        for run in self.every("runs/"):
-            if run["is_baseline"]:
-                self.send("POST", f"runs/{run['id']}/cancel/")
+        """Open the board `short` for self-review."""
         install.command("release", "import", write_short_suite(folder / "short"))
         self.send("PATCH", "curation/boards/short/", {"allow_self_review": True})
+
+    def video_url(self, episode):
+        return wait_for(lambda: self.get(f"episodes/{episode['id']}/")["video_url"], "a video", 600)
 
     def every(self, path, **query):
         for page in itertools.count(1):

@@ -14,7 +14,7 @@ from tests.sim_worker.gateway.fake_endpoint import Drop, Error, Say
 from tests.support.server import descendants, is_alive, wait_for
 
 LEASE_S = 6
-ENGINE = "sim_worker.worker.child"
+ENGINES = ("sim_worker.engines.host", "sim_worker.worker.film_process")
 
 
 class Model:
@@ -57,7 +57,10 @@ class Faults:
 
     def kill_an_engine(self, roots):
         engines = [
-            pid for root in roots for pid, line in descendants(root).items() if ENGINE in line
+            pid
+            for root in roots
+            for pid, line in descendants(root).items()
+            if any(it in line for it in ENGINES)
         ]
         if not engines:
             return False

@@ -111,7 +111,7 @@ class Ordeal:
             assert "running" not in states
             assert states.count("finished") == (episode["state"] == "finished")
             if episode["state"] == "finished":
-                assert decodes(episode["video_url"], self.folder / "video.mp4")
+                assert decodes(self.api.video_url(episode), self.folder / "video.mp4")
                 self.check_viewer(episode["id"])
             elif episode["state"] == "void":
                 assert all(attempt["fault"] for attempt in episode["attempts"])

@@ -18,6 +18,12 @@ VIDEO = m.Video(
     duration_s=4,
     timeline=[m.Span(step=step, start_s=step, end_s=step + 1) for step in range(4)],
 )
+PLAN = m.FilmPlan(
+    protocol=2,
+    settings=m.EpisodeSettings(),
+    motion_sha256="",
+    stills=[m.Still(step=None, file="f0.png")],
+)
 FILES = {
     "video.mp4": b"0123456789",
     "captions.vtt": b"WEBVTT\n",

@@ -40,9 +40,10 @@ class PretendWorker:
         )
 
     def send(self, claim, route, message, method="POST"):
+        kind = "films" if claim.job.kind == "film" else "attempts"
         return self.client.generic(
             method,
-            f"/{m.API_ROOT}attempts/{claim.attempt}/{route}",
+            f"/{m.API_ROOT}{kind}/{claim.attempt}/{route}",
             message if isinstance(message, bytes) else message.model_dump_json(),
             headers={m.LEASE_HEADER: claim.lease},
         )

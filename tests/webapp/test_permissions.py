@@ -17,8 +17,9 @@ from tests.support.reviews import review
 from tests.support.sockets import Socket
 from webapp.accounts.services import create_api_token
 from webapp.catalog.models import Suite
+from webapp.core.secrets import fingerprint
 from webapp.live.routing import routes as socket_routes
-from webapp.runs.models import Run, WorkerToken
+from webapp.runs.models import PendingVideo, Run, Worker, WorkerToken
 from webapp.runs.services.baselines import start_baselines
 from webapp.transfers.models import Upload
 
@@ -50,6 +51,7 @@ ACCESS = [
         "GET",
         "runs:{run,episode,turn,captions} leaderboard:side-by-side transfers:{export,progress}",
     ),
+    (OWNER, "GET", "runs:filming"),
     (OWNER, "POST", "runs:{act,delete}"),
     (OWNER, "DELETE", "api:run-detail"),
     (SIGNED_IN, "GET", "api:{upload,token}-list"),
@@ -88,6 +90,7 @@ ACCESS = [
     (OWNER, "GET", "review:episode"),
     (ADMIN, "POST", "review:{gold,resolve-flag}"),
     ({"worker"}, "POST", "worker:{claim,events,next_task,uploads,outcome}"),
+    ({"worker"}, "POST", "worker:film_{progress,uploads,outcome}"),
     ({"worker"}, "PUT", "worker:frame"),
     # These take an attempt's key or the owner's API token: see tests/webapp/relay.
     (NOBODY, "POST", "relay:{ask,poll,images,answer,leave}"),
@@ -142,6 +145,11 @@ def scene(owner, reviewer, board, worker, committed):
     submit(owner, board)
     claim = worker.claim()
     worker.client.defaults[f"HTTP_{LEASE_HEADER.upper().replace('-', '_')}"] = claim.lease
+    filmed = PendingVideo.objects.create(
+        attempt=run.episodes.last().attempt,
+        worker=Worker.objects.get(),
+        lease_fingerprint=fingerprint(claim.lease),
+    )
     create_api_token(owner, "laptop")
     values = {
         "slug": board.slug,
@@ -153,6 +161,7 @@ def scene(owner, reviewer, board, worker, committed):
         "episode_id": episode.pk,
         "step": 1,
         "number": 0,
+        "film_id": filmed.pk,
         "attempt_id": claim.attempt,
         "assignment_id": assignment.pk,
         "flag_id": Flag.objects.create(review=assignment.review, author=reviewer, reason="x").pk,

@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from uuid import UUID
 
+from asgiref.sync import sync_to_async
 from channels.db import database_sync_to_async
 from channels.layers import get_channel_layer
 from django.contrib.auth.models import AnonymousUser
@@ -19,6 +20,7 @@ from webapp.accounts.models import User
 from webapp.live.broadcast import group_of, last_frame_key
 from webapp.runs.access import Audience
 from webapp.runs.models import Job
+from webapp.runs.services.leases import note_viewers
 
 logger = logging.getLogger(__name__)
 
@@ -62,7 +64,7 @@ class Feed:
         self.shut_out: set[Credentials] = set()
         """Those who may no longer watch."""
         self._stale = asyncio.Event()
-        loops = (self._read(), self._listen(), self._check_access())
+        loops = (self._read(), self._listen(), self._check_access(), self._tell_worker())
         self._tasks = [asyncio.create_task(loop) for loop in loops]
 
     def close(self) -> None:
@@ -110,6 +112,13 @@ class Feed:
                     self._stale.set()
         finally:
             await layer.group_discard(group, channel)
+
+    async def _tell_worker(self) -> None:
+        """It draws motion only while somebody watches."""
+        while True:
+            with suppress(Exception):  # `_listen` reports a Redis that is down
+                await sync_to_async(note_viewers, thread_sensitive=False)(self.episode_id)
+            await asyncio.sleep(CATCH_UP_SECONDS)
 
     async def _check_access(self) -> None:
         while True:

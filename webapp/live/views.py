@@ -7,7 +7,7 @@ from django.views.decorators.http import require_safe
 from webapp.core.polling import render_polled
 from webapp.runs.access import Audience
 from webapp.runs.models import Job, Run
-from webapp.runs.recording import video_urls
+from webapp.runs.recording import poster_url
 from webapp.runs.selectors import with_details
 
 MOST_TILES = 24
@@ -27,8 +27,8 @@ def wall(request: HttpRequest) -> HttpResponse:
         "running": running,
         "playing": playing.count(),
         "queued": queued.exclude(run__state=Run.State.PAUSED).count(),
-        "recent": [(episode, video_urls(episode.attempt)) for episode in recent],
+        "recent": [(episode, poster_url(episode.attempt)) for episode in recent],
     }
     shown = [[episode.pk for episode in group] for group in (running, recent)]
-    depends_on = (shown, context["playing"], context["queued"])
+    depends_on = (shown, context["recent"], context["playing"], context["queued"])
     return render_polled(request, "live/wall.html", context, depends_on=depends_on)

@@ -56,7 +56,12 @@ class SubmissionForm(forms.Form):
     max_tokens = _run_field("max_tokens", "Per reply.")
     reasoning_effort = _run_field("reasoning_effort", "Such as low or high.")
     timeout_s = _run_field("timeout_s", "Seconds per call.")
-    concurrency = _run_field("concurrency", "Episodes at once, at most.")
+    concurrency = _run_field(
+        "concurrency",
+        "Calls at once. Leave it empty to find what the endpoint takes.",
+        required=False,
+        initial=None,
+    )
     send_temperature = _run_field(
         "send_temperature", "Some reasoning models refuse it.", label="Send temperature 0"
     )

@@ -79,6 +79,14 @@ def stored_video(attempt: Attempt) -> Video | None:
     return attempt.result.video if attempt.result and attempt.has_files else None
 
 
+def poster_url(attempt: Attempt | None) -> str | None:
+    """Until there is a video, the last frame that the model was sent."""
+    if urls := video_urls(attempt):
+        return urls.poster
+    plan = attempt.result.film_plan if attempt and attempt.result else None
+    return artifact_url(attempt, plan.stills[-1].file) if attempt and plan and plan.stills else None
+
+
 def video_urls(attempt: Attempt | None, holder: Viewer | None = None) -> VideoUrls | None:
     if attempt is None or (video := stored_video(attempt)) is None:
         return None

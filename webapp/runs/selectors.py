@@ -10,6 +10,7 @@ from webapp.catalog.models import TASK_FILES, Board, Task
 from webapp.catalog.selectors import playable_tasks
 from webapp.core.schema import described
 from webapp.runs.models import Attempt, Episode, Job, Run
+from webapp.runs.pace import Limit, pace_of
 from webapp.runs.scores import Measure, ScoredEpisode, score_of
 
 SLOT = Coalesce("task__slot", "task")
@@ -54,6 +55,10 @@ class Outlook:
     playing: int
     runs_ahead: int = field(metadata=described("Each starts one episode before this run does."))
     seconds_left: float | None
+    calls_at_once: int | None = field(
+        metadata=described("The most that its endpoint gets now, while episodes are queued.")
+    )
+    limited_by: Limit = field(metadata=described("Why no more of its episodes are playing."))
 
 
 def outlook(run: Run) -> Outlook:
@@ -66,21 +71,26 @@ def outlook(run: Run) -> Outlook:
         ahead = Q(last_claimed_at=None) | Q(last_claimed_at__lt=run.last_claimed_at)
     else:
         ahead = Q(last_claimed_at=None, created_at__lt=run.created_at)
+    pace = pace_of(run)
     return Outlook(
+        calls_at_once=pace.calls_at_once,
+        limited_by=pace.limited_by,
         playing=playing,
         runs_ahead=rivals.filter(ahead).distinct().count(),
-        seconds_left=_pace_s(run) * (summary.episodes - summary.settled)
+        seconds_left=_seconds_left(run, playing)
         if summary.finished and run.state == Run.State.RUNNING
         else None,
     )
 
 
-def _pace_s(run: Run) -> float:
-    """Seconds per finished episode of late, which takes in turns, slots and the model's speed."""
-    recent = Attempt.objects.filter(counted_for__run=run).order_by("-ended_at")[:10]
-    spans = list(recent.values_list("started_at", "ended_at"))
-    first_start = min(start for start, _ in spans)
-    return (max(end or start for start, end in spans) - first_start).total_seconds() / len(spans)
+def _seconds_left(run: Run, playing: int) -> float:
+    """By the latest episodes, which takes in turns, slots and the model's speed."""
+    recent = Attempt.objects.filter(counted_for__run=run).order_by("-ended_at")
+    spans = list(recent.values_list("started_at", "ended_at")[: max(10, 2 * playing)])
+    took = max(end or start for start, end in spans) - min(start for start, _ in spans)
+    # Those that are playing are half done, on average.
+    done, left = len(spans) + playing / 2, run.summary.episodes - run.summary.settled - playing / 2
+    return took.total_seconds() / done * left
 
 
 @dataclass(frozen=True)

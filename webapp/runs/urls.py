@@ -13,6 +13,7 @@ urlpatterns = [
     path("shared/<slug:token>/", runs.shared_run, name="shared"),
     path("episodes/<uuid:episode_id>/", episodes.episode, name="episode"),
     path("episodes/<uuid:episode_id>/captions.vtt", episodes.captions, name="captions"),
+    path("episodes/<uuid:episode_id>/filming/", episodes.filming, name="filming"),
     path("episodes/<uuid:episode_id>/steps/<int:step>/", episodes.turn, name="turn"),
     path("objects/<str:token>/episode/<str:filename>", files.artifact, name="artifact"),
 ]

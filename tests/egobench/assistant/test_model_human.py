@@ -1,11 +1,12 @@
 import pytest
 
+from egobench.assistant.factory import make_episode
 from egobench.assistant.humans.model.reading import read_reply
 from egobench.chat import EndpointError
-from sim_worker.builtin import play
 from sim_worker.messages import EpisodeJob, EpisodeSettings
 from tests.egobench.assistant.acting import ScriptedModel, commands_of
-from tests.egobench.assistant.packs import pack_text
+from tests.egobench.assistant.packs import pack, pack_text
+from tests.sim_worker.builtin.playing import play
 
 GRAB, PUT = "[Grab] <red_mug> (1)", "[PutOn] <red_mug> (1) <table> (1)"
 ASKS = "<speak>Where is it?</speak>"
@@ -29,11 +30,9 @@ def episode(tmp_path):
             job,
             assistant=ScriptedModel(*(instructions or ["Move the red mug."]), "$silent$"),
             human=human,
-            labels_dir=None,
             out_dir=tmp_path,
             on_event=events.append,
             render=render,
-            video=False,
         )
         return outcome, events
 
@@ -98,9 +97,11 @@ def test_eight_refused_replies_void_the_episode_as_the_platforms_fault(episode, 
     assert failure.message.startswith(f"{check} failed")
 
 
-def test_its_endpoint_being_down_is_told_apart(episode):
-    failure, _ = episode(ScriptedModel(EndpointError("HTTP 503")))
-    assert failure.fault == "human" and "HTTP 503" in failure.message
+def test_its_endpoint_being_down_is_told_apart():
+    played = make_episode(pack(), human=ScriptedModel(EndpointError("HTTP 503")), render=False)
+    played.reset()
+    void = played.step("Move the red mug.").void
+    assert void.fault == "human" and "HTTP 503" in void.message
 
 
 def test_keys_are_scrubbed_from_its_speech(episode):

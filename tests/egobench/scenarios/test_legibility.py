@@ -14,8 +14,8 @@ from egobench.assistant.scenarios.authoring import LEVELS
 from egobench.assistant.scenarios.compiler import compile_pack
 from egobench.assistant.scenarios.home import SCENARIOS
 from egobench.chat import ChatReply
-from sim_worker.builtin import play
 from sim_worker.messages import EpisodeJob, EpisodeResult
+from tests.sim_worker.builtin.playing import play
 
 pytestmark = [
     pytest.mark.exhaustive,
@@ -61,10 +61,8 @@ def test_ocr_reads_the_print_in_the_first_request(draft, tmp_path, record_proper
         job,
         assistant=model,
         human=None,
-        labels_dir=None,
         out_dir=tmp_path,
         on_event=lambda event: None,
-        video=False,
     )
     assert isinstance(result, EpisodeResult), result
 

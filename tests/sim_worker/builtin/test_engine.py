@@ -2,18 +2,18 @@ import base64
 import re
 from io import BytesIO
 
-import imageio_ffmpeg
 import pytest
 from PIL import Image
 
 from egobench.assistant.prompts import LISTENING, system_prompt
 from egobench.chat import EndpointError
-from sim_worker.builtin import play
 from sim_worker.gateway import connect
 from sim_worker.messages import EpisodeJob, EpisodeSettings
 from tests.egobench.assistant.acting import ScriptedModel, commands_of
 from tests.egobench.assistant.packs import FLAT, pack, pack_text
+from tests.sim_worker.builtin.playing import play
 from tests.sim_worker.gateway.fake_endpoint import LOOPBACK, FakeEndpoint
+from tests.sim_worker.worker.fake_server import wait_until
 
 SOLVES = ("Put the red mug on the table.", "$silent$", "$done$")
 
@@ -29,10 +29,9 @@ def run(out_dir, assistant, *, text=None, job=(), settings=(), **options):
         ),
         assistant=assistant,
         human=None,
-        labels_dir=None,
         out_dir=out_dir,
         on_event=events.append,
-        **{"video": False, **options},
+        **options,
     )
     return outcome, events
 
@@ -42,33 +41,39 @@ def images_of(request):
 
 
 @pytest.fixture(scope="module")
-def filmed(tmp_path_factory):
-    out_dir, live, model = tmp_path_factory.mktemp("filmed"), [], ScriptedModel(*SOLVES)
-    result, events = run(out_dir, model, video=True, on_frame=live.append)
+def played(tmp_path_factory):
+    out_dir, live, model = tmp_path_factory.mktemp("played"), [], ScriptedModel(*SOLVES)
+    result, events = run(out_dir, model, on_frame=live.append)
     return out_dir, result, events, live, model
 
 
-def test_the_video_places_every_step_at_a_constant_rate(filmed):
-    out_dir, result, events, _, _ = filmed
-    video = result.video
-    assert result.native.strict_success
-    assert [span.step for span in video.timeline] == [event.step for event in events]
-    frames, _ = imageio_ffmpeg.count_frames_and_secs(str(out_dir / video.file))
-    assert frames == round(video.duration_s * video.fps)
-    for event, span in zip(events, video.timeline, strict=True):
-        is_silence = getattr(event, "mode", "") == "silence"
-        assert span.end_s == span.start_s if is_silence else span.end_s - span.start_s > 0.5
-    assert "Assistant: Put the red mug on the table." in (out_dir / video.captions).read_text()
+def test_unwatched_the_live_picture_is_the_last_frame_that_the_model_was_sent(played):
+    *_, live, model = played
+    assert live == [images_of(request)[-1] for request in model.requests]
 
 
-def test_the_live_picture_moves(filmed):
-    live = filmed[3]
+def test_while_somebody_watches_the_picture_moves(tmp_path):
+    live = []
+
+    class Thinking(ScriptedModel):
+        def complete(self, request):
+            wait_until(lambda: len(set(live)) > 3)
+            return super().complete(request)
+
+    model = Thinking("$done$")
+    run(tmp_path, model, on_frame=live.append, is_watched=lambda: True)
     assert Image.open(BytesIO(live[0])).format == "JPEG"
-    assert len(set(live)) > 24
+    assert set(live) - set(images_of(model.requests[0]))
 
 
-def test_the_frames_that_are_kept_are_the_bytes_that_were_sent(filmed):
-    out_dir, _, events, _, model = filmed
+def test_a_baseline_draws_nothing(tmp_path, monkeypatch):
+    monkeypatch.delattr("egoworld.viewer.Viewer.renderer")
+    result, _ = run(tmp_path, None, job={"control": "oracle-verbal"}, is_watched=lambda: True)
+    assert result.native.strict_success and result.film_plan.stills == ()
+
+
+def test_the_frames_that_are_kept_are_the_bytes_that_were_sent(played):
+    out_dir, _, events, _, model = played
     turns = [event for event in events if event.kind == "assistant"]
     for turn, request in zip(turns, model.requests, strict=True):
         assert [(out_dir / name).read_bytes() for name in turn.frames] == images_of(request)
@@ -76,10 +81,10 @@ def test_the_frames_that_are_kept_are_the_bytes_that_were_sent(filmed):
     assert Image.open(out_dir / turns[0].frames[0]).size == (512, 405)
 
 
-def test_the_same_replies_give_the_same_episode(filmed, tmp_path):
-    _, result, events, _, model = filmed
+def test_the_same_replies_give_the_same_episode(played, tmp_path):
+    _, result, events, _, model = played
     again = ScriptedModel(*SOLVES)
-    assert run(tmp_path, again) == (result.model_copy(update={"video": None}), events)
+    assert run(tmp_path, again) == (result, events)
     assert again.requests == model.requests
 
 
@@ -112,7 +117,7 @@ def test_a_low_cap_thins_and_a_small_size_shrinks(tmp_path):
 
 def test_without_rendering_nothing_is_drawn_or_written(tmp_path):
     model, live = ScriptedModel(*SOLVES), []
-    result, _ = run(tmp_path, model, render=False, video=True, on_frame=live.append)
+    result, _ = run(tmp_path, model, render=False, on_frame=live.append)
     assert result.native.strict_success and result.video is None
     assert not (live or images_of(model.requests[-1]) or list(tmp_path.iterdir()))
 

@@ -1,9 +1,8 @@
 import pytest
 
-from sim_worker.worker.builtin_driver import BuiltinDriver
-from tests.sim_worker.worker import scripted_engine
 from tests.sim_worker.worker.fake_server import FakeServer
 from tests.sim_worker.worker.running import working
+from tests.sim_worker.worker.scripted_engine import ScriptedDriver
 
 
 @pytest.fixture
@@ -14,5 +13,5 @@ def server():
 
 @pytest.fixture
 def worker(server):
-    with working(server, BuiltinDriver(command=scripted_engine.COMMAND)) as slots:
+    with working(server, ScriptedDriver()) as slots:
         yield slots

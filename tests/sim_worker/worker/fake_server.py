@@ -15,6 +15,7 @@ from sim_worker.messages import (
     Claim,
     ClaimRequest,
     EventBatch,
+    FilmReport,
     NextRequest,
     Report,
     UploadRequest,
@@ -43,6 +44,7 @@ class Held:
     heartbeats: int = 0
     outcome: object = None
     cancelled: bool = False
+    watched: bool = False
 
     def wait(self):
         return wait_until(lambda: self.outcome)
@@ -83,8 +85,8 @@ class FakeServer:
         self._http.shutdown()
         self._http.server_close()
 
-    def add(self, job, *, lease_s=20, time_limit_s=120, following=()):
-        terms = {"lease_s": lease_s, "time_limit_s": time_limit_s, "following": following}
+    def add(self, job, *, lease_s=20, time_limit_s=120, following=(), **terms):
+        terms |= {"lease_s": lease_s, "time_limit_s": time_limit_s, "following": following}
         claim = Claim(attempt=uuid4(), lease=uuid4().hex, job=job, **terms)
         self.attempts[str(claim.attempt)] = held = Held(claim)
         with self._lock:
@@ -114,7 +116,7 @@ class FakeServer:
         match path.removeprefix(f"/{API_ROOT}").split("/"):
             case ["claim"]:
                 return self._claim(ClaimRequest.model_validate_json(body))
-            case ["attempts", attempt, operation]:
+            case ["attempts" | "films", attempt, operation]:
                 held = self.attempts[attempt]
                 if held.cancelled or headers[LEASE_HEADER] != held.claim.lease:
                     return 409, b""
@@ -124,7 +126,9 @@ class FakeServer:
     def _claim(self, request):
         self.claims.append(request)
         for held in self.due:
-            if held.claim.job.kind in request.kinds:
+            pace = (request.paces or {}).get(held.claim.lane)
+            is_film = held.claim.job.kind == "film" and request.films != "none"
+            if is_film or (held.claim.job.kind in request.kinds and not (pace and pace.is_full)):
                 self.due.remove(held)
                 return 200, held.claim.model_dump_json(context=WITH_KEYS).encode()
         return 204, b""
@@ -146,8 +150,12 @@ class FakeServer:
             names = UploadRequest.model_validate_json(body).names
             urls = {name: f"/store/{held.claim.attempt}/{name}" for name in names}
             return 200, UploadUrls(urls=urls).model_dump_json().encode()
-        else:
+        elif operation == "outcome" and held.claim.job.kind == "film":
+            held.outcome = FilmReport.model_validate_json(body)
+        elif operation == "outcome":
             held.outcome = Report.model_validate_json(body).outcome
+        if held.watched and operation in ("events", "progress"):
+            return 200, b"{}"
         return 204, b""
 
 

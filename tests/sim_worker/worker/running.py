@@ -6,9 +6,24 @@ import threading
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
+from sim_worker.messages import EpisodeJob, EpisodeSettings
 from sim_worker.worker.server import Server
 from sim_worker.worker.slots import Slots
+from tests.sim_worker.gateway.fake_endpoint import LOOPBACK
 from tests.sim_worker.worker.fake_server import TOKEN, wait_until
+from tests.support.short_suite import short_pack
+
+
+def short_job(fake, **fields):
+    pack = short_pack()
+    return EpisodeJob(
+        task_id=pack.task_id,
+        taskpack=pack.text,
+        assistant=fake.endpoint("http-json"),
+        addresses=LOOPBACK,
+        settings=EpisodeSettings(frame_cap=1),
+        **fields,
+    )
 
 
 @contextmanager

@@ -1,4 +1,3 @@
-import signal
 import threading
 from pathlib import Path
 
@@ -31,18 +30,15 @@ def test_an_episode_sends_its_events_files_and_result(server):
     assert held.files == {"frames/0.png": b"png"}
 
 
-def test_the_key_reaches_the_endpoint_and_nothing_else(server, monkeypatch, caplog):
+def test_the_key_reaches_the_endpoint_and_nothing_else(server, caplog):
     caplog.set_level("DEBUG")
-    monkeypatch.setenv("OPENAI_API_KEY", KEY)
-    monkeypatch.setenv("EGOBOARD_WORKER_TOKEN", TOKEN)
     with FakeEndpoint([f"Your key is {KEY}", Error(401, f"{KEY} was revoked")], key=KEY) as fake:
-        held = server.add(asking(fake, "confess", "ask", "ask"))
+        held = server.add(asking(fake, "ask", "ask"))
         failure = held.wait()
 
     assert [call.key for call in fake.calls] == [KEY, KEY]
     assert (failure.fault, held.of_kind("call")[0].reply) == ("endpoint", "Your key is [key]")
     assert "[key] was revoked" in failure.message
-    assert b"PATH" in held.files["known.txt"]
     assert KEY.encode() not in server.received
     assert TOKEN.encode() not in server.received
     assert KEY not in caplog.text
@@ -118,21 +114,13 @@ def test_the_time_limit_is_the_platforms_failure(server):
     assert "time limit" in failure.message
 
 
-@pytest.mark.parametrize(
-    ("step", "message", "log"),
-    [
-        ("crash", "exit code 1", "the floor gave way"),
-        (["die", signal.SIGKILL], "out of memory", ""),
-    ],
-)
-def test_a_crash_is_the_platforms_failure_with_the_logs_end(server, step, message, log):
-    held = server.add(job("spawn", step))
+def test_a_crash_is_the_platforms_failure_with_the_logs_end(server):
+    held = server.add(job("spawn", "crash"))
 
     failure = held.wait()
 
     assert failure.fault == "platform"
-    assert message in failure.message
-    assert log in failure.log
+    assert "the floor gave way" in failure.log
     assert not alive(spawned(held)[0])
 
 

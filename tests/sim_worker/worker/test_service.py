@@ -14,19 +14,22 @@ from celery import Celery
 from sim_worker.messages import WAKE_TASK, CheckJob
 from sim_worker.worker import broker_options
 from taskpacks.errors import InputError
+from tests.sim_worker.gateway.fake_endpoint import FakeEndpoint, Say
 from tests.sim_worker.worker.fake_server import TOKEN, wait_until
-from tests.sim_worker.worker.running import alive, spawned
+from tests.sim_worker.worker.running import alive, short_job, spawned
 from tests.sim_worker.worker.scripted_engine import job
+from tests.support.server import descendants
 
 WORKER = """
 import sys
 from sim_worker.worker import service
 from sim_worker.worker.builtin_driver import BuiltinDriver
-from tests.sim_worker.worker.scripted_engine import COMMAND
+from tests.sim_worker.worker.scripted_engine import ScriptedDriver
 
 service.POLL_WITH_BROKER_S = 1000  # so that only a message can wake it
-url, token, broker = sys.argv[1:]
-service.run_worker(BuiltinDriver(command=COMMAND), server_url=url, token=token, broker_url=broker)
+url, token, broker, engine = sys.argv[1:]
+driver = BuiltinDriver() if engine == "real" else ScriptedDriver()
+service.run_worker(driver, server_url=url, token=token, broker_url=broker)
 """
 
 
@@ -39,8 +42,8 @@ def process(command, **options):
             running.kill()
 
 
-def worker_process(server, broker=""):
-    command = [sys.executable, "-c", WORKER, server.url, TOKEN, broker]
+def worker_process(server, broker="", engine="scripted"):
+    command = [sys.executable, "-c", WORKER, server.url, TOKEN, broker, engine]
     return process(command, cwd=Path(__file__).parents[3])
 
 
@@ -100,6 +103,19 @@ def test_sigkill_leaves_no_process_and_no_files(server):
 
     wait_until(lambda: not alive(pids))
     assert not Path(folder).exists()
+
+
+def test_sigkill_leaves_no_built_in_engine_and_none_of_its_frames(server, tmp_path, monkeypatch):
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    with FakeEndpoint([Say("Hi.", delay_s=60)]) as fake:
+        server.add(short_job(fake))
+        with worker_process(server, engine="real") as worker:
+            wait_until(lambda: fake.calls)
+            children = descendants(worker.pid)
+            assert list(tmp_path.rglob("*.jpg")) and "engines.host" in str(children)
+            worker.send_signal(signal.SIGKILL)
+
+    wait_until(lambda: not (alive(children) or list(tmp_path.iterdir())))
 
 
 def test_an_unknown_kind_of_broker_is_refused_without_quoting_its_password():

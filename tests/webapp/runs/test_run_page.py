@@ -79,5 +79,5 @@ def test_the_wall_counts_the_episodes_that_it_has_no_tile_for(
 
 def test_the_submitters_choice_of_concurrency_is_shown(owner, board, client):
     run = submit(owner, board, concurrency=7, is_public=True)
-    assert "7 episodes at once" in client.get(run.get_absolute_url()).text
+    assert "7 calls at once" in client.get(run.get_absolute_url()).text
     assert client.get(f"/api/v1/runs/{run.pk}/").json()["concurrency"] == 7

@@ -20,6 +20,7 @@ from webapp.runs.models import Run
 from webapp.runs.recording import placed_steps, video_urls
 from webapp.runs.scores import Measure, best_measure, score_of
 from webapp.runs.selectors import shown_attempt
+from webapp.runs.services.videos import filming_of
 
 MOST_CANDIDATES = 200
 
@@ -63,6 +64,7 @@ def episodes(request: HttpRequest) -> HttpResponse:
             "episode": episode,
             "attempt": (attempt := shown_attempt(episode)),
             "video": video_urls(attempt),
+            "filming": filming_of(attempt),
             "steps": placed_steps(attempt) if attempt else [],
             "scores": [(m.label, score_of(episode, m, request.user)) for m in Measure],
         }

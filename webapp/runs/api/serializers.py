@@ -1,5 +1,6 @@
 """Runs and episodes as JSON."""
 
+from dataclasses import asdict
 from functools import cached_property
 from typing import Any
 
@@ -21,6 +22,7 @@ from webapp.runs.recording import VideoUrls, video_urls
 from webapp.runs.scores import EpisodeScore, Measure, score_of, summary_for
 from webapp.runs.selectors import Estimate, Outlook
 from webapp.runs.services.control import HIGHEST_PRIORITY
+from webapp.runs.services.videos import Filming, filming_of
 from webapp.runs.summary import RunSummary
 
 
@@ -59,8 +61,7 @@ class RunSerializer(serializers.ModelSerializer[Run]):
             *("frame_cap", "memory", "wants_review", "created_at", "ended_at", "summary"),
             *("trained_on_scenarios", "halt_on_patience"),
             *("concurrency", "warnings", "review_priority", "protocol", "has_own_draw"),
-            "is_relayed",
-            *("track", "rollouts"),
+            *("is_relayed", "track", "rollouts", "finds_concurrency"),
         )
 
     def get_url(self, run: Run) -> str:
@@ -130,6 +131,7 @@ class SubmissionSerializer(KeysSerializer, serializers.ModelSerializer[Run]):
         )
         extra_kwargs = {
             "model": {"required": True, "allow_blank": False},
+            "concurrency": {"help_text": "Calls at once. Leave it out to have it found."},
             "seed": {"required": False},
             "frame_cap": {"required": False},
         }
@@ -174,6 +176,11 @@ class EpisodeScoreSerializer(DataclassSerializer[EpisodeScore]):
         dataclass = EpisodeScore
 
 
+class FilmingSerializer(DataclassSerializer[Filming]):
+    class Meta:
+        dataclass = Filming
+
+
 class AttemptSerializer(serializers.ModelSerializer[Attempt]):
     class Meta:
         model = Attempt
@@ -193,6 +200,7 @@ class EpisodeSerializer(serializers.ModelSerializer[Episode]):
     rubric = serializers.SerializerMethodField()
     criteria_values = serializers.DictField()
     video_url = serializers.SerializerMethodField()
+    filming = serializers.SerializerMethodField()
     captions_url = serializers.SerializerMethodField()
     attempts = AttemptSerializer(source="job.attempts", many=True)
 
@@ -201,7 +209,7 @@ class EpisodeSerializer(serializers.ModelSerializer[Episode]):
         fields = (
             *("id", "url", "run", "task", "task_id", "category", "state", "finished_at"),
             *("native", "rubric", "awaits_review", "criteria_values", "first_error", "actions"),
-            *("video_url", "captions_url", "attempts", "slot", "protocol"),
+            *("video_url", "filming", "captions_url", "attempts", "slot", "protocol"),
             *("empty_replies", "questions"),
         )
 
@@ -216,6 +224,12 @@ class EpisodeSerializer(serializers.ModelSerializer[Episode]):
     @extend_schema_field(EpisodeScoreSerializer(allow_null=True))
     def get_rubric(self, episode: Episode) -> object:
         return self._score(episode, Measure.RUBRIC)
+
+    @extend_schema_field(FilmingSerializer(allow_null=True))
+    def get_filming(self, episode: Episode) -> object:
+        """Set until there is a `video_url`. Asking for this one episode puts it first in line."""
+        filming = filming_of(episode.attempt)
+        return asdict(filming) if filming else None
 
     def get_video_url(self, episode: Episode) -> str | None:
         """Needs no token for six hours, unless you lose access to the episode before."""

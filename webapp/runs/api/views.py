@@ -51,6 +51,7 @@ from webapp.runs.services import control
 from webapp.runs.services.deletion import delete_run
 from webapp.runs.services.quota import quota_for
 from webapp.runs.services.submission import Submission, plan_run, submit_run
+from webapp.runs.services.videos import want_videos
 
 
 class RunFilter(serializers.Serializer[Any]):
@@ -223,7 +224,14 @@ class EpisodeViewSet(FilteredList, viewsets.ReadOnlyModelViewSet[Episode]):
     def get_queryset(self) -> QuerySet[Episode]:
         attempts = Prefetch("job__attempts", Attempt.objects.defer("result_text", "log"))
         episodes = with_details(Audience.of(self.request).episodes()).alias(slot=SLOT)
-        return episodes.select_related("attempt").prefetch_related(attempts, "scores")
+        return episodes.select_related("attempt__pending_video").prefetch_related(
+            attempts, "scores"
+        )
+
+    def get_object(self) -> Episode:
+        episode: Episode = super().get_object()
+        want_videos([episode.attempt_id], awaited=True)
+        return episode
 
     @extend_schema(responses=StepSerializer(many=True), filters=False)
     @action(detail=True)

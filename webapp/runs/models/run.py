@@ -101,6 +101,9 @@ class Run(models.Model):
     send_temperature = models.BooleanField(default=True)
     timeout_s = models.PositiveIntegerField("time-out", default=180, validators=_between(1, 1800))
     concurrency = models.PositiveSmallIntegerField(default=4, validators=_between(1, 64))
+    """The most calls at once."""
+    finds_concurrency = models.BooleanField(default=False)
+    """Workers find how many the endpoint takes, up to `concurrency`."""
     trained_on_scenarios = models.BooleanField(default=False)
     """Its submitter says that the model was trained on tasks of Egoboard's scenarios."""
     token_parameter = models.CharField(max_length=30, default="max_tokens")

@@ -1,5 +1,6 @@
 from django.db import models
 
+from sim_worker.messages import Pace
 from webapp.accounts.models import Token
 from webapp.catalog.models import Board, Engine
 
@@ -19,6 +20,9 @@ class Worker(models.Model):
     engine = models.CharField(max_length=10, choices=Engine)
     gpu = models.CharField(max_length=100, blank=True)
     last_seen_at = models.DateTimeField()
+    paces = models.JSONField(null=True)
+    """As its last claim gave them, and likewise `busy`."""
+    busy = models.CharField(max_length=10, blank=True)
 
     class Meta:
         constraints = [
@@ -27,3 +31,7 @@ class Worker(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    def pace_in(self, lane: str) -> Pace | None:
+        pace = (self.paces or {}).get(lane)
+        return Pace.model_validate(pace) if pace else None

@@ -21,8 +21,10 @@ from webapp.runs.models import Attempt, Job, Run, Worker, WorkerToken
 from webapp.runs.services import batches
 from webapp.runs.services.jobs import job_message
 from webapp.runs.services.keys import pause_if_keys_lost
+from webapp.runs.services.lanes import free_slots
 from webapp.runs.services.notify import tell_viewers
 from webapp.runs.services.progress import lock_run
+from webapp.runs.services.videos import claim_film
 
 CHECK_LIMIT = timedelta(hours=1)
 EPISODE_LIMITS = {Engine.BUILTIN: timedelta(hours=4), Engine.ISAAC: timedelta(hours=8)}
@@ -46,16 +48,18 @@ def _playable(protocols: Mapping[str, int]) -> Q:
 
 
 def claim_job(token: WorkerToken, request: ClaimRequest) -> Claim | None:
-    """The next job for this worker. Checks come first, and runs take turns."""
+    """The next job for this worker. Checks come first, runs take turns, and videos come last."""
     _require_protocol(request)
     worker, _ = Worker.objects.update_or_create(
         token=token,
         name=request.worker,
         engine=request.engine,
-        defaults={"gpu": request.gpu, "last_seen_at": timezone.now()},
+        defaults=request.model_dump(include={"gpu", "paces", "busy"})
+        | {"last_seen_at": timezone.now()},
     )
     jobs = _jobs_for(worker).filter(kind__in=request.kinds)
     jobs = jobs.filter(Q(engine=Engine.ISAAC) | _playable(request.tracks))
+    jobs = jobs.exclude(lane__in=[lane for lane, it in (request.paces or {}).items() if it.is_full])
     run_ids = list(_turns(jobs).values_list("pk", flat=True))
     if request.order:
         # An engine stays with its run for long, so turns alone would not share engines evenly.
@@ -64,7 +68,7 @@ def claim_job(token: WorkerToken, request: ClaimRequest) -> Claim | None:
     for run_id in run_ids:
         if claim := _claim_from(run_id, jobs, worker, request.order):
             return claim
-    return None
+    return claim_film(worker, request.films)
 
 
 @transaction.atomic
@@ -77,7 +81,7 @@ def claim_next(previous: Attempt, request: NextRequest) -> Claim | None:
     job = jobs.filter(run=run, episode__task__name=request.task_id).first()
     if job is None or previous.following[:1] != [request.task_id] or pause_if_keys_lost(run):
         return None
-    if _is_anothers_turn(run, jobs, request):
+    if _is_anothers_turn(run, jobs, request, worker):
         return None
     # The previous episode calls no model any more, so its place at the endpoint is free.
     Job.objects.filter(pk=previous.job_id).update(slot=None)
@@ -93,11 +97,11 @@ def _jobs_for(worker: Worker) -> QuerySet[Job]:
     return jobs if token.all_boards else jobs.filter(run__board__in=token.boards.all())
 
 
-def _is_anothers_turn(run: Run, jobs: QuerySet[Job], request: NextRequest) -> bool:
+def _is_anothers_turn(run: Run, jobs: QuerySet[Job], request: NextRequest, worker: Worker) -> bool:
     for other in _turns(jobs).exclude(pk=run.pk):
         if batches.is_owed_an_engine(other, run, request.played):
-            job, _ = _choose(other, jobs, request.order)
-            if job and _free_slots(job, other.concurrency):
+            job, _ = _choose(other, jobs, worker, request.order)
+            if job and free_slots(job, other, worker):
                 return True
     return False
 
@@ -140,15 +144,19 @@ def _claim_from(
     run = lock_run(run_id)
     if pause_if_keys_lost(run):
         return None
-    job, following = _choose(run, jobs, order)
+    job, following = _choose(run, jobs, worker, order)
     return _lease(run, job, worker, following) if job else None
 
 
-def _choose(run: Run, jobs: QuerySet[Job], order: Sequence[str]) -> tuple[Job | None, list[str]]:
+def _choose(
+    run: Run, jobs: QuerySet[Job], worker: Worker, order: Sequence[str]
+) -> tuple[Job | None, list[str]]:
     """The run's job for a new engine, and the tasks that are to follow it there."""
     own = jobs.filter(run=run)
     # A retry is due later than the rest, so it waits until they have had their turn.
-    job = own.order_by("due_at", "pk").first()
+    # Long tasks go first, so that the endpoint is not left with one of them at the end.
+    by_length = [F("episode__task__tick_budget").desc()] if worker.paces is not None else []
+    job = own.order_by("due_at", *by_length, "pk").first()
     if not (job and order) or job.kind == Job.Kind.CHECK:
         return job, []
     if not (job.episode.task.frozen and job.episode.task.name in order):
@@ -161,7 +169,7 @@ def _choose(run: Run, jobs: QuerySet[Job], order: Sequence[str]) -> tuple[Job | 
 def _lease(
     run: Run, job: Job, worker: Worker, following: list[str], follows: Attempt | None = None
 ) -> Claim | None:
-    if not _take(job, run.concurrency):
+    if not _take(job, free_slots(job, run, worker)):
         return None
     lease = new_token()
     attempt = Attempt.objects.create(
@@ -184,20 +192,14 @@ def _lease(
         time_limit_s=time_limit(job).total_seconds(),
         job=job_message(job),
         following=tuple(following),
+        lane=job.lane,
+        calls_at_once=None if run.finds_concurrency else run.concurrency,
     )
 
 
-def _free_slots(job: Job, concurrency: int) -> list[int | None]:
-    if not job.lane:
-        return [None]
-    running = Job.objects.filter(lane=job.lane, state=Job.State.RUNNING)
-    taken = set(running.values_list("slot", flat=True))
-    return [slot for slot in range(concurrency) if slot not in taken]
-
-
-def _take(job: Job, concurrency: int) -> bool:
+def _take(job: Job, slots: list[int | None]) -> bool:
     """One conditional update, which a constraint refuses if the endpoint's slot is taken."""
-    for slot in _free_slots(job, concurrency):
+    for slot in slots:
         try:
             with transaction.atomic():
                 queued = Job.objects.filter(pk=job.pk, state=Job.State.QUEUED)

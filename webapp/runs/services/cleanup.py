@@ -41,11 +41,12 @@ def clear_deleted_runs_files(attempts: QuerySet[Attempt]) -> None:
 
 
 def clear_old_frames() -> int:
-    """Those older than the operator keeps them, unless a reviewer may still be shown them."""
+    """Those older than the operator keeps them, unless a reviewer or a video may need them."""
     if settings.KEEP_FRAMES_DAYS is None:
         return 0
     old = Attempt.objects.filter(
         frames_deleted=False,
+        pending_video=None,
         ended_at__lt=timezone.now() - timedelta(days=settings.KEEP_FRAMES_DAYS),
         counted_for__awaits_review=False,
     )

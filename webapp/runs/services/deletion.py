@@ -7,7 +7,15 @@ from webapp.accounts.audit import log
 from webapp.accounts.models import User
 from webapp.catalog.models import Task
 from webapp.runs import signals
-from webapp.runs.models import Attempt, Episode, Run, Score, StoredDiagnosis, StoredEvent
+from webapp.runs.models import (
+    Attempt,
+    Episode,
+    PendingVideo,
+    Run,
+    Score,
+    StoredDiagnosis,
+    StoredEvent,
+)
 from webapp.runs.selectors import SLOT
 from webapp.runs.services.control import cancel_run, lock_managed_run
 from webapp.runs.services.notify import tell_leaderboard
@@ -41,3 +49,4 @@ def _empty_episodes(run: Run) -> None:
     StoredDiagnosis.objects.filter(attempt__job__run=run).delete()
     StoredEvent.objects.filter(attempt__job__run=run).delete()
     Attempt.objects.filter(job__run=run).update(result_text="", message="", log="")
+    PendingVideo.objects.filter(attempt__job__run=run).delete()

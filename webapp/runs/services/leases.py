@@ -2,10 +2,12 @@
 
 from uuid import UUID
 
+from django.core.cache import cache
 from django.db import transaction
 from django.utils import timezone
+from redis import RedisError
 
-from sim_worker.messages import EventBatch, UploadRequest, UploadUrls
+from sim_worker.messages import Attention, EventBatch, UploadRequest, UploadUrls
 from taskpacks.errors import InputError
 from webapp.core.errors import Refusal
 from webapp.core.secrets import fingerprint
@@ -17,6 +19,7 @@ from webapp.runs.services.notify import tell_viewers
 from webapp.runs.services.records import store_events
 
 MAX_EVENTS = 20_000
+WATCHED_FOR_S = 6
 
 
 class LeaseLost(Refusal):
@@ -49,6 +52,20 @@ def add_events(attempt: Attempt, batch: EventBatch) -> None:
     store_events(attempt, batch.events[stored - batch.first :], first=stored)
     if attempt.job.kind == Job.Kind.EPISODE:
         tell_viewers(attempt.job.episode.pk)
+
+
+def note_viewers(episode_id: UUID) -> None:
+    """Call this every few seconds for as long as anybody watches."""
+    cache.set(f"watched.{episode_id}", True, WATCHED_FOR_S)
+
+
+def attention_to(attempt: Attempt) -> Attention | None:
+    if attempt.job.kind != Job.Kind.EPISODE:
+        return None
+    try:
+        return Attention() if cache.get(f"watched.{attempt.job.episode.pk}") else None
+    except RedisError:  # An episode plays on without its cache.
+        return None
 
 
 def show_frame(attempt: Attempt, jpeg: bytes) -> None:

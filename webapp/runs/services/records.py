@@ -6,7 +6,15 @@ from django.utils import timezone
 
 from sim_worker.messages import EpisodeResult, Event, HumanAction, HumanSpeech, ModelCall
 from webapp.catalog.models import Engine
-from webapp.runs.models import Attempt, Episode, Job, Score, StoredDiagnosis, StoredEvent
+from webapp.runs.models import (
+    Attempt,
+    Episode,
+    Job,
+    PendingVideo,
+    Score,
+    StoredDiagnosis,
+    StoredEvent,
+)
 
 
 def store_events(attempt: Attempt, events: Sequence[Event], *, first: int = 0) -> None:
@@ -26,6 +34,8 @@ def count_attempt(episode: Episode, attempt: Attempt, result: EpisodeResult) -> 
             attempt=attempt, **StoredDiagnosis.fields_of(result.diagnosis)
         )
     Job.objects.filter(pk=attempt.job_id).update(state=Job.State.FINISHED)
+    if result.film_plan and not result.video:
+        PendingVideo.objects.create(attempt=attempt)
 
     _amend(attempt, result.amended)
     events = [stored.event for stored in attempt.events.all()]

@@ -10,7 +10,7 @@ from webapp.accounts.access import require_role
 from webapp.accounts.audit import log
 from webapp.accounts.models import Role, User
 from webapp.core.errors import Refusal
-from webapp.runs.models import Attempt, Episode, Job, Run, Score
+from webapp.runs.models import Attempt, Episode, Job, PendingVideo, Run, Score
 from webapp.runs.services.control import can_retry, retry_voids
 from webapp.runs.services.notify import wake_workers
 from webapp.runs.services.progress import lock_run, refresh_run
@@ -58,6 +58,7 @@ def void_episode(actor: User, episode: Episode, reason: str) -> None:
     counted = Attempt.objects.filter(counted_for=episode)
     if not counted.update(state=Attempt.State.VOID, fault=Attempt.Fault.PLATFORM, message=reason):
         raise Refusal("This episode has no result to discard.")
+    PendingVideo.objects.filter(attempt__counted_for=episode).delete()
     job = Job.objects.get(pk=episode.job_id)
     job.state, job.attempts_before_retry = Job.State.VOID, job.attempts.count()
     if run.is_active and run.source == Run.Source.HOSTED:

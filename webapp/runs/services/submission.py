@@ -9,13 +9,14 @@ from django.db import transaction
 from egobench.tracks import TRACKS
 from webapp.accounts.access import require_role
 from webapp.accounts.models import Role, User
-from webapp.catalog.models import Board, HumanPolicy, Provider, Task
+from webapp.catalog.models import Board, Engine, HumanPolicy, Provider, Task
 from webapp.catalog.selectors import playable_tasks
 from webapp.core.secrets import encrypt
 from webapp.runs.endpoints import clean_key, clean_url
 from webapp.runs.models import Run
 from webapp.runs.services.baselines import start_lazy_baselines
 from webapp.runs.services.checks import ration_checks
+from webapp.runs.services.lanes import ISAAC_EPISODES, MOST_CALLS
 from webapp.runs.services.quota import require_quota
 from webapp.runs.services.starting import departures, start_run, use_boards_human
 
@@ -39,7 +40,7 @@ class Submission:
     reasoning_effort: str = ""
     send_temperature: bool = True
     timeout_s: int = 180
-    concurrency: int = 4
+    concurrency: int | None = None
     is_public: bool = False
     trained_on_scenarios: bool = False
 
@@ -89,6 +90,7 @@ def plan_run(owner: User, submission: Submission) -> RunPlan:
         raise ValidationError({"board": message})
     _check_settings(submission)
     submission = replace(submission, provider=board.track.provider or submission.provider)
+    on_isaac = board.engine == Engine.ISAAC
     run = Run(
         board=board,
         owner=owner,
@@ -103,7 +105,8 @@ def plan_run(owner: User, submission: Submission) -> RunPlan:
         reasoning_effort=submission.reasoning_effort,
         send_temperature=submission.send_temperature,
         timeout_s=submission.timeout_s,
-        concurrency=submission.concurrency,
+        concurrency=submission.concurrency or (ISAAC_EPISODES if on_isaac else MOST_CALLS),
+        finds_concurrency=not (submission.concurrency or on_isaac),
         seed=board.seed if submission.seed is None else submission.seed,
         max_ticks=submission.max_ticks,
         frame_cap=submission.frame_cap or board.frame_cap,

@@ -11,8 +11,9 @@ from webapp.accounts.models import Role
 from webapp.catalog.models import Board
 from webapp.core.errors import Refusal
 from webapp.core.secrets import fingerprint, new_token
-from webapp.runs.models import Attempt, WorkerToken
+from webapp.runs.models import Attempt, PendingVideo, WorkerToken
 from webapp.runs.services.outcomes import expire_attempt
+from webapp.runs.services.videos import release_films
 
 PREFIX = "egow_"
 
@@ -64,3 +65,4 @@ def authenticate_worker(secret: str) -> WorkerToken | None:
 def _release_attempts(token: WorkerToken, reason: str) -> None:
     for attempt in Attempt.objects.filter(worker__token=token, state=Attempt.State.RUNNING):
         expire_attempt(attempt, reason)
+    release_films(PendingVideo.objects.filter(worker__token=token))

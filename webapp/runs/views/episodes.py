@@ -16,6 +16,7 @@ from webapp.runs.models import Attempt, Episode, Job
 from webapp.runs.recording import artifact_url, placed_steps, stored_video, video_urls
 from webapp.runs.scores import Measure, score_of
 from webapp.runs.selectors import shown_attempt
+from webapp.runs.services.videos import filming_of, want_videos
 
 MAX_CAPTION_BYTES = 4 << 20
 
@@ -25,11 +26,14 @@ MAX_CAPTION_BYTES = 4 << 20
 def episode(request: HttpRequest, episode_id: UUID) -> HttpResponse:
     episode = _visible_episode(request, episode_id)
     attempt = _asked_attempt(request, episode)
-    siblings = episode.run.episodes.only("pk", "run_id")
+    siblings = episode.run.episodes.only("pk", "run_id", "attempt_id")
     live = episode.state in Job.UNSETTLED and "attempt" not in request.GET
     track, native = episode.run.track, score_of(episode, Measure.NATIVE, request.user)
     counts = attempt is not None and attempt.pk == episode.attempt_id and track.is_diagnosed
     shown = diagnosis_for(Audience.of(request), episode) if counts else None
+    following = siblings.filter(job_id__gt=episode.job_id).first()
+    want_videos([episode.attempt_id], awaited=True)
+    want_videos([following.attempt_id] if following else [])
     context = {
         "diagnosis": shown and shown.diagnosis,
         "why_no_diagnosis": shown and shown.why_not,
@@ -45,6 +49,7 @@ def episode(request: HttpRequest, episode_id: UUID) -> HttpResponse:
         "steps": placed_steps(attempt) if attempt and not live else [],
         "video": video_urls(attempt),
         "native": native,
+        "filming": filming_of(attempt),
         "rubric": score_of(episode, Measure.RUBRIC, request.user),
         "criteria": [
             (criterion, episode.criteria_values.get(criterion.key))
@@ -52,9 +57,20 @@ def episode(request: HttpRequest, episode_id: UUID) -> HttpResponse:
         ],
         "manages": can_manage(request.user, episode.run),
         "previous": siblings.filter(job_id__lt=episode.job_id).last(),
-        "next": siblings.filter(job_id__gt=episode.job_id).first(),
+        "next": following,
     }
     return render(request, "runs/episode.html", context)
+
+
+@login_not_required
+@require_safe
+def filming(request: HttpRequest, episode_id: UUID) -> HttpResponse:
+    """Polled by a page that waits for the video, which it thereby keeps first in line."""
+    episode = _visible_episode(request, episode_id)
+    if (progress := filming_of(episode.attempt)) is None:
+        return HttpResponse(status=204, headers={"HX-Refresh": "true"})
+    want_videos([episode.attempt_id], awaited=True)
+    return render(request, "runs/filming.html", {"episode": episode, "filming": progress})
 
 
 @login_not_required

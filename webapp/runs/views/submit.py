@@ -102,6 +102,8 @@ def _named(submission: Submission, earlier: Run | None) -> Submission:
 
 def _settings_of(run: Run) -> dict[str, Any]:
     initial = model_to_dict(run, REPEATED)
+    if run.finds_concurrency:
+        del initial["concurrency"]
     for name in ("seed", "frame_cap"):
         if getattr(run, name) != getattr(run.board, name):
             initial[name] = getattr(run, name)

@@ -7,7 +7,6 @@ from egobench.assistant.diagnosis.parting import parting_of
 from egobench.assistant.diagnosis.profile import Digest, profile_of
 from egobench.assistant.replies import DONE, SILENT
 from egobench.assistant.settings import EpisodeSettings
-from sim_worker.builtin import play
 from sim_worker.messages import EpisodeJob
 from tests.egobench.assistant.acting import ScriptedModel
 from tests.egobench.assistant.diagnosis.flaws import Game
@@ -21,6 +20,7 @@ from tests.egobench.assistant.diagnosis.tasks import (
 )
 from tests.egobench.assistant.test_model_human import GRAB, acts
 from tests.egobench.assistant.test_watch import watched
+from tests.sim_worker.builtin.playing import play
 
 
 def recording_of(game):
@@ -45,7 +45,6 @@ def on_a_worker(tmp_path, replies, human=None, **settings):
         job,
         assistant=ScriptedModel(*replies),
         human=human and ScriptedModel(*human),
-        labels_dir=None,
         out_dir=tmp_path,
         on_event=events.append,
         render=False,
