@@ -44,8 +44,15 @@ class Api:
         assert response.is_success, response.text
         return response.json() if response.content else None
 
+    def delete_baselines(self):
+        """Spare the workers their videos."""
+        for run in list(self.every("runs/")):
+            if run["is_baseline"]:
+                self.send("DELETE", f"runs/{run['id']}/")
+
     def prepare(self, install, folder):
-        """Open the board `short` for self-review."""
+        """Open the board `short`, for self-review."""
+        self.delete_baselines()
         install.command("release", "import", write_short_suite(folder / "short"))
         self.send("PATCH", "curation/boards/short/", {"allow_self_review": True})
 

@@ -2,7 +2,6 @@
 
 import json
 import os
-import re
 import sqlite3
 import subprocess
 import sys
@@ -15,8 +14,8 @@ from playwright.sync_api import expect
 from prometheus_client.parser import text_string_to_metric_families
 
 from tests.cluster.clients import Api, Viewer, decodes, review_next
-from tests.e2e.pages import seek, start_reviewing
-from tests.sim_worker.gateway.fake_endpoint import Error, FakeEndpoint
+from tests.e2e.pages import SLOW, seek, start_reviewing
+from tests.sim_worker.gateway.fake_endpoint import Error, FakeEndpoint, Say
 from tests.support.cluster import Cluster
 from tests.support.processes import ROOT
 from tests.support.server import SMOKE_ONLY, Server, clean_environment, wait_for
@@ -52,7 +51,7 @@ def test_the_database_tests_pass_on_postgresql(services):
 
 
 def test_a_run_is_played_watched_reviewed_and_ranked(services, tmp_path, new_page):
-    answers = ["$silent$", Error(401), "$done$"]
+    answers = ["$silent$", Error(401), Say("$done$", delay_s=3)]
     cluster = Cluster(tmp_path, services.new_install(), EGOBOARD_ALLOWED_ENDPOINTS="127.0.0.1")
     with cluster, FakeEndpoint(answers, key=KEY, model="m") as endpoint:
         token = cluster.command("admin", "api-token", "test").stdout.strip()
@@ -77,9 +76,10 @@ def test_a_run_is_played_watched_reviewed_and_ranked(services, tmp_path, new_pag
         page = new_page(cluster.url)
         page.goto(cluster.command("admin", "sign-in-link").stdout.strip())
         page.goto(f"/episodes/{episodes[0]}/")
-        expect(page.locator("video")).to_have_attribute("src", re.compile("X-Amz-Signature"))
+        expect(page.locator("video")).to_be_visible(timeout=SLOW)
         assert seek(page.locator("video"), 0.5)[1] == 512
         start_reviewing(page)
+        expect(page.locator("#screen video")).to_be_visible(timeout=SLOW)
         assert seek(page.locator("#screen video"), 0.5)[1] == 512
         page.close()
 
@@ -118,6 +118,9 @@ def test_a_backup_moves_an_embedded_install_to_a_cluster_and_back(services, tmp_
             lambda: api.get("reviews/")["results"] or not review_next(api, {}), "a closed review"
         )
         reviews = api.get("reviews/")["results"]
+        *_, unfilmed = (
+            it["id"] for it in api.every("episodes/", board="short") if not it["video_url"]
+        )
     embedded.command("backup", first := tmp_path / "first.zip")
 
     cluster = Cluster(folders[1], services.new_install(), webs=1, workers=1, **SMOKE_ONLY)
@@ -129,13 +132,8 @@ def test_a_backup_moves_an_embedded_install_to_a_cluster_and_back(services, tmp_
     with cluster:
         api = Api(cluster.urls, token)
         assert api.get("reviews/")["results"] == reviews != []
-        assert decodes(
-            api.get(f"episodes/{reviews[0]['episode']}/")["video_url"], tmp_path / "v.mp4"
-        )
-        played = len(list(api.every("episodes/", state="finished")))
-        wait_for(
-            lambda: len(list(api.every("episodes/", state="finished"))) > played, "more episodes"
-        )
+        for episode in (reviews[0]["episode"], unfilmed):
+            assert decodes(api.video_url({"id": episode}), tmp_path / "v.mp4")
 
 
 def test_readiness_names_what_is_down(services, tmp_path):

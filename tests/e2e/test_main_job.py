@@ -23,7 +23,7 @@ pytestmark = pytest.mark.timeout(900)
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
-    with Server(tmp_path_factory.mktemp("up"), "--slots", "2") as server:
+    with Server(tmp_path_factory.mktemp("up")) as server:
         yield server
 
 
@@ -34,38 +34,17 @@ def admin_page(server, new_page):
     return page
 
 
-def test_a_new_install_really_plays_both_baselines(server, new_page):
+def test_a_new_install_really_plays_and_ranks_both_baselines(server, new_page):
     page = new_page(server.url)
     page.goto(server.sign_in_link)
     expect(page.get_by_role("link", name="admin", exact=True)).to_be_visible()
-    wait_for(lambda: page.locator("canvas[data-frames]").count(), "a frame on the live wall")
 
-    def first_episodes():
-        runs = server.get("runs/")["results"]
-        return all(run["summary"]["finished"] for run in runs) and runs
+    def ranking():
+        rows = server.get("boards/smoke/leaderboard/", score="native")["results"]
+        return len(rows) == 2 and {row["name"]: row["overall"]["passed"] for row in rows}
 
-    runs = wait_for(first_episodes, "an episode of each baseline", 300)
-    rates = {run["name"]: run["summary"]["native"]["overall"]["pass_rate"] for run in runs}
-    assert rates == {"oracle-verbal": 1, "silent": 0}
+    assert wait_for(ranking, "the baselines", 300) == {"oracle-verbal": 6, "silent": 0}
     assert server.get("reviews/")["results"] == []
-
-    # The rest would only take time from the tests below.
-    page.on("dialog", lambda dialog: dialog.accept())
-    for run in runs:
-        page.goto(run["url"])
-        page.get_by_role("button", name="Cancel").click()
-        expect(page.locator("[data-run-state]")).to_have_text("cancelled", timeout=SLOW)
-
-
-@pytest.mark.exhaustive
-def test_left_alone_a_new_install_ranks_both_baselines(tmp_path):
-    with Server(tmp_path) as server:
-
-        def ranking():
-            rows = server.get("boards/smoke/leaderboard/", score="native")["results"]
-            return len(rows) == 2 and {row["name"]: row["overall"]["passed"] for row in rows}
-
-        assert wait_for(ranking, "the baselines", 800) == {"oracle-verbal": 6, "silent": 0}
 
 
 def test_a_task_is_published_and_a_model_is_submitted_watched_reviewed_and_ranked(

@@ -9,7 +9,7 @@ import os
 import pytest
 from playwright.sync_api import expect
 
-from tests.e2e.pages import judge, seek, start_reviewing, submit_model
+from tests.e2e.pages import SLOW, judge, seek, start_reviewing, submit_model
 from tests.support.server import Server, wait_for
 
 TASK = "GUIDE-111004"
@@ -35,6 +35,7 @@ def test_a_real_model_plays_a_real_task_and_gets_the_score_that_it_earns(
         page.get_by_label("Review priority").fill("10")
         page.get_by_role("button", name="Save").click()
         page.locator(".task-grid a").click()
+        expect(page.locator("video")).to_be_visible(timeout=SLOW)
         assert seek(page.locator("video"), 0.5)[1] == 512
 
         # This test's reviewer reads the three goals off the page, in the criteria's order.
