@@ -11,7 +11,9 @@ from typing import Literal
 
 FIRST_LIMIT, HIGHEST_LIMIT = 4, 64
 FEWEST_SAMPLES = 8
-_STEP = 1.5
+_STEP = 1.25
+_ROUNDS_AFTER_REFUSAL = 4
+"""A limit that was refused is tried again only after this many times the usual samples."""
 _NO_QUEUE = 1.25
 """A latency within this factor of the best so far shows that calls are not queueing."""
 
@@ -33,17 +35,21 @@ class CapacitySearch:
         self._best_s = math.inf
         self._last: tuple[int, float] | None = None
         self._growth = 2.0
+        self._floor = 0
+        """While it is backing off from refusals, the lowest that it goes: half of what it was."""
 
     @property
     def bound(self) -> Literal["", "refusals", "latency"]:
         """What last lowered the limit, unless it has since got past there."""
         limit, cause = self._setback
-        return cause if self.limit <= limit * _STEP else ""
+        return cause if self.limit <= limit * 1.5 else ""
 
     def answered(self, latency_s: float) -> None:
         self._latencies.append(latency_s)
-        if len(self._latencies) < max(self.limit, FEWEST_SAMPLES):
+        samples = max(self.limit, FEWEST_SAMPLES) if self.round else FIRST_LIMIT
+        if len(self._latencies) < samples * (_ROUNDS_AFTER_REFUSAL if self._floor else 1):
             return
+        self._floor = 0
         latency_s = max(median(self._latencies), 1e-6)
         self._best_s = min(self._best_s, latency_s)
         has_room = latency_s <= self._slowest_s and self._has_room(latency_s)
@@ -54,10 +60,16 @@ class CapacitySearch:
             self._growth, self._setback = _STEP, (self.limit, "latency")
             self._start_round(math.floor(self.limit / _STEP))
 
-    def overloaded(self) -> None:
-        """The endpoint refused a call as one too many, or let it time out."""
+    def overloaded(self, accepted: int = 0) -> None:
+        """The endpoint refused a call or let it time out, while it had `accepted` others."""
         self._growth, self._last, self._setback = 1.1, None, (self.limit, "refusals")
-        self._start_round(self.limit // 2)
+        self._floor = max(1, self.limit // 2)
+        self._start_round(max(self._floor, min(accepted, self.limit - 1)))
+
+    def still_overloaded(self, accepted: int) -> None:
+        """The same, while more calls than the limit are still under way."""
+        if self._floor:
+            self.limit = max(self._floor, min(accepted, self.limit))
 
     def _has_room(self, latency_s: float) -> bool:
         if self._last is None or latency_s <= _NO_QUEUE * self._best_s:
@@ -86,6 +98,7 @@ class ConcurrencyLimit:
         self._waiting: deque[object] = deque()
         self._rounds: dict[int, int] = {}
         """The round in which each calling thread's call began."""
+        self._refused: set[int] = set()
 
     @property
     def limit(self) -> int:
@@ -120,12 +133,19 @@ class ConcurrencyLimit:
             answered = True
         finally:
             with self._changed:
+                self._refused.discard(thread)
                 if self._rounds.pop(thread) == self._search.round and answered and at_limit:
                     self._search.answered(time.monotonic() - started)
                 self._changed.notify_all()
 
     def overloaded(self) -> None:
-        """Call this inside `slot()`. Refusals that come together lower the limit once."""
+        """Call this inside `slot()`. The limit falls to what the endpoint has accepted."""
         with self._changed:
-            if self._rounds.get(threading.get_ident()) == self._search.round:
-                self._search.overloaded()
+            if self._fixed or (thread := threading.get_ident()) not in self._rounds:
+                return
+            self._refused.add(thread)
+            accepted = len(self._rounds) - len(self._refused)
+            if len(self._rounds) <= self._search.limit:
+                self._search.overloaded(accepted)
+            else:
+                self._search.still_overloaded(accepted)

@@ -13,7 +13,7 @@ def limits_against(latency_at, calls=3000, **options):
     search, limits = CapacitySearch(**options), []
     for number in range(calls):
         latency_s = latency_at(search.limit, number / calls)
-        search.overloaded() if latency_s is None else search.answered(latency_s)
+        search.overloaded(search.limit - 1) if latency_s is None else search.answered(latency_s)
         limits.append(search.limit)
     return limits[calls // 4 :]
 
@@ -34,7 +34,7 @@ def test_replies_that_slow_down_whatever_the_load_do_not_lower_it():
 
 def test_it_stays_under_a_rate_limit_and_is_seldom_refused():
     limits = limits_against(lambda limit, _: None if limit > 10 else 1)
-    assert fmean(limits) > 7 and fmean(limit > 10 for limit in limits) < 0.03
+    assert fmean(limits) > 9 and fmean(limit > 10 for limit in limits) < 0.03
 
 
 def test_it_falls_while_replies_near_the_timeout():
@@ -48,10 +48,20 @@ def test_refusals_that_come_together_halve_it_once():
         with limit.slot():
             together.wait()
             limit.overloaded()
+            together.wait()
 
     with ThreadPoolExecutor(FIRST_LIMIT) as threads:
         list(threads.map(call, range(FIRST_LIMIT)))
     assert limit.limit == FIRST_LIMIT // 2
+
+
+def test_a_refusal_lowers_it_to_what_the_endpoint_accepted():
+    search = CapacitySearch()
+    while search.limit < 32:
+        search.answered(1)
+    search.overloaded(accepted=20)
+    search.still_overloaded(accepted=19)
+    assert (search.limit, search.bound) == (19, "refusals")
 
 
 def test_a_fixed_limit_is_reached_and_never_passed():

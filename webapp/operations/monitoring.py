@@ -22,7 +22,7 @@ from webapp.core.api import WhateverIsAccepted
 from webapp.core.disk import require_room, spare_bytes
 from webapp.core.storage import has_room_for_objects, prepare_storage
 from webapp.operations.selectors import queues, recent_workers
-from webapp.runs.models import Attempt, Episode, Job, Run
+from webapp.runs.models import Attempt, Episode, Job, PendingVideo, Run
 
 logger = logging.getLogger(__name__)
 
@@ -83,6 +83,9 @@ class FromDatabase(Collector):
         for state, fault, count in ended.values_list("state", "fault").annotate(Count("pk")):
             attempts.add_metric([state, fault], count)
         yield attempts
+        yield GaugeMetricFamily(
+            "egoboard_pending_videos", "Videos still to be made.", PendingVideo.objects.count()
+        )
 
         runs = GaugeMetricFamily("egoboard_runs", "Runs.", labels=["state"])
         kept = Run.objects.filter(deleted_at=None).order_by()

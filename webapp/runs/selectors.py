@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from django.db.models import Avg, Q, QuerySet
+from django.db.models import Avg, F, Q, QuerySet
 from django.db.models.functions import Coalesce
 
 from webapp.accounts.access import Viewer
@@ -15,6 +15,9 @@ from webapp.runs.scores import Measure, ScoredEpisode, score_of
 
 SLOT = Coalesce("task__slot", "task")
 """An episode's `task.public_id`, for queries."""
+TOKENS_A_SQUARE_SIDE = 0.8 / 28**2
+"""A frame is four fifths as high as wide, and many models spend a token on 28 by 28 pixels."""
+TEXT_TOKENS_A_CALL = 1000
 
 
 def with_details(episodes: QuerySet[Episode]) -> QuerySet[Episode]:
@@ -100,6 +103,14 @@ class Estimate:
     episodes: int
     calls: int
     images: int
+    input_tokens: int | None = field(
+        metadata=described(
+            "Of those calls, at a common rate for images. Models differ severalfold."
+        )
+    )
+    usual_tokens: int | None = field(
+        metadata=described("In and out, at the rate of this board's recent episodes, if any.")
+    )
     seconds: float | None = field(
         metadata=described("From this board's recent episodes, one at a time, if there are any.")
     )
@@ -115,11 +126,29 @@ def estimate(
         run__board=board, run__control=Run.Control.MODEL, run__source=Run.Source.HOSTED, calls__gt=0
     ).order_by("-finished_at")[:200]
     usual = recent.aggregate(calls=Avg("calls"), seconds=Avg("duration_s"))
+    counted = Episode.objects.filter(pk__in=recent.values("pk"), input_tokens__gt=0)
+    tokens = counted.aggregate(each=Avg(F("input_tokens") + F("output_tokens")))["each"]
+    images = sum(ticks) * (frame_cap or board.frame_cap)
+    image_tokens = images * board.frame_max_side**2 * TOKENS_A_SQUARE_SIDE
     return Estimate(
+        input_tokens=_roughly(image_tokens + sum(ticks) * TEXT_TOKENS_A_CALL)
+        if board.track.plays_taskpacks
+        else None,
+        usual_tokens=_roughly(tokens / usual["calls"] * _usual_calls(ticks, usual["calls"]))
+        if tokens
+        else None,
         episodes=len(ticks),
         calls=sum(ticks),
-        images=sum(ticks) * (frame_cap or board.frame_cap),
-        seconds=usual["seconds"] / usual["calls"] * sum(min(n, usual["calls"]) for n in ticks)
+        images=images,
+        seconds=usual["seconds"] / usual["calls"] * _usual_calls(ticks, usual["calls"])
         if usual["calls"]
         else None,
     )
+
+
+def _usual_calls(ticks: list[int], mean: float) -> float:
+    return sum(min(budget, mean) for budget in ticks)
+
+
+def _roughly(count: float) -> int:
+    return int(float(f"{count:.2g}"))

@@ -171,6 +171,13 @@ def test_the_estimate_follows_the_form(owner, board, as_user):
     values = {"board": "smoke", "tasks": [first_task(board)], "max_ticks": 3, "frame_cap": 2}
     estimate = as_user(owner).post("/submit/preview/", values).context["estimate"]
     assert (estimate.episodes, estimate.calls, estimate.images) == (1, 3, 6)
+    assert (estimate.input_tokens, estimate.usual_tokens) == (4600, None)
+
+
+def test_the_estimate_learns_tokens_from_the_boards_episodes(owner, board, worker, as_user):
+    submit(owner, board)
+    worker.drain()
+    assert "would use about 540 tokens" in as_user(owner).get("/submit/?board=smoke").text
 
 
 def test_a_rejected_run_refills_the_form(owner, board, worker, as_user):

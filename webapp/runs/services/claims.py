@@ -7,7 +7,17 @@ from uuid import UUID
 
 from django.conf import settings
 from django.db import IntegrityError, transaction
-from django.db.models import BooleanField, Exists, ExpressionWrapper, F, OuterRef, Q, QuerySet
+from django.db.models import (
+    BooleanField,
+    Case,
+    Exists,
+    ExpressionWrapper,
+    F,
+    OuterRef,
+    Q,
+    QuerySet,
+    When,
+)
 from django.utils import timezone
 
 from egobench.assistant import PROTOCOL
@@ -28,6 +38,11 @@ from webapp.runs.services.videos import claim_film
 
 CHECK_LIMIT = timedelta(hours=1)
 EPISODE_LIMITS = {Engine.BUILTIN: timedelta(hours=4), Engine.ISAAC: timedelta(hours=8)}
+_LONGEST_FIRST = (
+    Case(When(episode__task__family="WATCH", then=0), default=1),
+    F("episode__task__tick_budget").desc(),
+)
+"""A watch task lasts for all of the wearer's plan, however good the model is."""
 
 
 def due_jobs() -> QuerySet[Job]:
@@ -155,7 +170,7 @@ def _choose(
     own = jobs.filter(run=run)
     # A retry is due later than the rest, so it waits until they have had their turn.
     # Long tasks go first, so that the endpoint is not left with one of them at the end.
-    by_length = [F("episode__task__tick_budget").desc()] if worker.paces is not None else []
+    by_length = _LONGEST_FIRST if worker.paces is not None else ()
     job = own.order_by("due_at", *by_length, "pk").first()
     if not (job and order) or job.kind == Job.Kind.CHECK:
         return job, []
