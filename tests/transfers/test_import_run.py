@@ -11,6 +11,7 @@ from tests.release_run.writer import REASONING, RunWriter, give_up_early, play, 
 from tests.transfers.helpers import episode_of, import_as, review
 from webapp.operations.selectors import failed_attempts
 from webapp.runs.models import Attempt, Run
+from webapp.runs.services.diagnosing import diagnose_stored
 from webapp.transfers.services import importing
 
 HUMAN = "gemini-3.1-pro-preview"
@@ -224,3 +225,16 @@ def test_only_a_submitter_imports(owner, run_dir):
     owner.is_submitter = False
     with pytest.raises(PermissionDenied):
         import_as(owner, run_dir)
+
+
+def test_an_isaac_episode_is_diagnosed_from_its_trace(owner, as_user, run_dir):
+    run = import_as(owner, run_dir).run
+    diagnose_stored(60)
+    passed, failed = (
+        as_user(owner).get(f"/api/v1/episodes/{episode_of(run, it).pk}/diagnosis/").json()
+        for it in ("ASK-1", "FIND-2")
+    )
+    assert [turn["to_go"] for turn in passed["diagnosis"]["turns"]] == [1, 0, 0]
+    # Its words and actions are those of the one that passed.
+    assert "does not show where" in failed["diagnosis"]["missing"][-1]
+    assert "played by InteractiveWorld" in passed["diagnosis"]["missing"][0]
