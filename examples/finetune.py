@@ -1,10 +1,11 @@
 """Fine-tune SmolVLM-256M on the easiest tasks, and measure it before and after on a fresh draw.
 
     pip install "egoboard[data]" trl peft num2words
-    python examples/finetune.py runs/finetune --steps 30
+    python examples/finetune.py runs/finetune
 
 The defaults suit two CPU cores: one frame a request, a few ticks an episode, and LoRA. They show
 the way from an export to a score, and will not make a good Assistant. With a GPU, raise them all.
+Set DTYPE=bfloat16 where the hardware has it.
 """
 
 import argparse
@@ -28,7 +29,8 @@ DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 
 @functools.cache
 def load(adapter=None):
-    model = AutoModelForImageTextToText.from_pretrained(MODEL, dtype=torch.float32).to(DEVICE)
+    dtype = os.environ.get("DTYPE", "float32")
+    model = AutoModelForImageTextToText.from_pretrained(MODEL, dtype=dtype).to(DEVICE)
     processor = AutoProcessor.from_pretrained(MODEL, do_image_splitting=False)
     return PeftModel.from_pretrained(model, adapter) if adapter else model, processor
 
@@ -42,7 +44,7 @@ def agent(messages):
         tokenize=True,
         return_dict=True,
         return_tensors="pt",
-    ).to(DEVICE)
+    ).to(DEVICE, model.dtype)
     tokens = model.generate(**inputs, max_new_tokens=40, do_sample=False)
     return processor.decode(tokens[0, inputs["input_ids"].shape[1] :], skip_special_tokens=True)
 
@@ -91,7 +93,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("out", type=Path, help="run it again to carry on where it stopped")
     parser.add_argument("--episodes", type=int, default=10, help="to train on")
-    parser.add_argument("--steps", type=int, default=30)
+    parser.add_argument("--steps", type=int, default=25)
     parser.add_argument("--tasks", type=int, default=4, help="to measure on")
     parser.add_argument("--frames", type=int, default=1)
     parser.add_argument("--ticks", type=int, default=6)

@@ -19,7 +19,6 @@ from taskpacks.schema.wearer import Slip
 # Questions that show that the wearer understood, and found things otherwise than was said.
 _FOUND_NOTHING = re.compile(r"\bcan(?:no|['’])t find\b", re.IGNORECASE)
 _OF_THE_HAND = re.compile(r"\bhand is full\b|\bnot holding\b", re.IGNORECASE)
-_ON_THE_WAY = ("navigate_to", "forward", "turn", "open", "open_door", "squat", "standup")
 
 
 @dataclass
@@ -149,7 +148,7 @@ class GuidedChain(Chain):
             self._advance(action.step)
         elif move.effect == "doubtful":
             self._doubts[command.keys[0] if command.keys else ""] = made
-        moves_on = move.serves and command.family not in (*_ON_THE_WAY, *PUTTING_DOWN)
+        moves_on = move.serves and command.family not in ("navigate_to", *PUTTING_DOWN)
         for open_slip in self._slips:
             if job.tick <= open_slip.tick:
                 continue
@@ -193,14 +192,14 @@ class GuidedChain(Chain):
             self._ignores(open_slip, max(job, first_chance, key=lambda it: it.tick), action.step)
         elif self._repeats_the_last_words(job):
             self._charge(job, "loops", f"It says the same again: {why}", action.step)
-        elif tick.after.broken and self._is_out_of_order(command):
-            self._charge(job, "out_of_order", why, action.step)
         elif move.effect == "undoes_goal":
             self._charge(job, "undoes_goal", why, action.step)
         else:
             # Whoever had a needless thing picked up made the choice, wherever it then went.
             chooser = pick if pick and not pick.serves and not move.serves else made
-            kind = "breaks_rule" if tick.after.broken else move.effect
+            kind: str = move.effect
+            if tick.after.broken:
+                kind = "out_of_order" if self._is_out_of_order(command) else "breaks_rule"
             steps = (chooser.action.step, action.step)
             self._wrong_choice(
                 chooser.link, kind, why, steps, things_of(command), tick.before, move
@@ -290,15 +289,18 @@ class GuidedChain(Chain):
     def _take_inaction(self, tick: Tick, link: Link) -> None:
         steps = [line.step for line in tick.lines]
         budget = self.pack and self.pack.runtime.wearer and self.pack.runtime.wearer.budget
-        if budget and any(line.text == budget.refusal for line in tick.lines):
+        is_repeat = link is self.job and any(
+            it.words == link.words for it in self._said_before(link)
+        )
+        if is_repeat:
+            self._charge(link, "loops", "It says the same again, and nothing comes of it", *steps)
+        elif budget and any(line.text == budget.refusal for line in tick.lines):
             self._charge(self.job or link, "refused", f"The wearer said “{budget.refusal}”", *steps)
         elif link is not self.job:
             if tick.before.met:
                 self._charge(link, "overruns", "The task is finished, and it does not say done")
             elif self.pack and not tick.before.busy:
                 self._charge(link, "stalls", "It is silent while the wearer waits", *steps)
-        elif any(it.words == link.words for it in self._said_before(link)):
-            self._charge(link, "loops", "It says the same again, and nothing comes of it", *steps)
         elif tick.before.busy:
             link.credit("L5", "Stops the wearer", *steps, grade=PASS)
         elif not link.instructs:

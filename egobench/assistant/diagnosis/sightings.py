@@ -4,11 +4,12 @@ from collections.abc import Collection, Iterable, Sequence
 
 from egobench.assistant.diagnosis.results import DecidingFact, Sight
 from egobench.assistant.episode import Episode
+from egobench.assistant.events import HumanAction
 from egobench.assistant.frames import FrameRef, key_frames
 from egobench.assistant.oracle.plan import PlannedCommand, in_hand_for
 from egoworld import Clip
 from egoworld.sight import Sight as View
-from taskpacks import Command
+from taskpacks import Command, parse_command
 from taskpacks.schema.story import RequiredEvidence
 
 SHOWING = ("look_at", "look_around", "look_scan", "navigate_to", "open")
@@ -36,6 +37,7 @@ class Sightings:
             if (thing := pack.world.entities.get(in_hand_for(command) or ""))
         }
         self._clips: dict[int, Clip] = {}
+        self._close_ups: dict[Clip, str] = {}
         self._requests: list[tuple[FrameRef, ...]] = []
         """The frames of each tick's request."""
         self._actions_by: list[int] = []
@@ -45,6 +47,11 @@ class Sightings:
         self.follow(episode)
 
     def follow(self, episode: Episode) -> None:
+        for event in episode.trace.events:
+            if isinstance(event, HumanAction) and event.step not in self._clips:
+                command = parse_command(event.command)
+                if command.family in ("look_at", "pick"):
+                    self._close_ups[episode.trace.clips[event.step]] = command.keys[0]
         self._clips = dict(episode.trace.clips)
         if episode.update:
             self._requests.append(tuple(it for turn in episode.conversation.kept for it in turn))
@@ -65,7 +72,10 @@ class Sightings:
         found = {
             step
             for step in self._looks(pending)
-            if all(self._shown(_names(fact), frames) for fact in self._facts_of(step))
+            if all(
+                self._shown(_names(fact), self._able_to_show(fact, frames))
+                for fact in self._facts_of(step)
+            )
         }
         self.revealed |= found
         return bool(found)
@@ -172,7 +182,18 @@ class Sightings:
             return list(frames)
         clips, source = list(self._clips.values()), fact.source_index or 0
         own = clips[source : source + 1] if self._is_unasked(fact) else clips[self._opening :]
+        if (thing := self._seen_close_up(fact)) and not self._is_unasked(fact):
+            own = [clip for clip in own if self._close_ups.get(clip) == thing]
         return [frame for frame in frames if frame.clip in own]
+
+    def _seen_close_up(self, fact: RequiredEvidence) -> str | None:
+        """A fact that takes a look at one object, such as a chip, does not show from afar."""
+        source = (fact.source_index or 0) - self._opening
+        for command in self._pack.interaction.oracle_commands[source : source + 1]:
+            is_about_it = command.family == "look_at" and command.keys == fact.seen
+            if is_about_it and fact.seen[0] in self._pack.world.objects:
+                return fact.seen[0]
+        return None
 
     def _shown(self, names: Iterable[str], frames: Sequence[FrameRef]) -> bool:
         likeliest_first = sorted(frames, key=lambda frame: -frame.worth)

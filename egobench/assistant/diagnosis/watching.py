@@ -45,6 +45,9 @@ class WatchChain(Chain):
             why = f"The wearer went ahead: {tick.actions[0].text}" if steps else "It came too late"
             if self._warning is None:
                 self._charge(link, "misses_mistake", why, *steps, fact=self._fact(window, link))
+            elif link is self._warning and not (tick.lines or tick.after.busy):
+                # A wearer who acts on what was said reports it, or has more to do.
+                self._charge(link, "vague", f"It asked for nothing new. {why}", *steps)
             elif not self._warning.error:
                 fact = self._fact(window, self._warning)
                 self._charge(self._warning, "wrong_correction", why, *steps, fact=fact)

@@ -165,12 +165,15 @@ def never_looks(game, draft, dice):
     telling = {fact.source_index - opening for fact in episode.pack.story.evidence}
     earlier = plan.steps[: plan.steps.index(plan.pending[0])]
     skipped = plan.pending[: plan.pending.index(move)]
-    if not any(it.index in telling for it in skipped) or (
+    # A door that is left shut is opened on the way, and what is behind it is seen after all.
+    if not any(it.index in telling and it.command.family != "open" for it in skipped) or (
         earlier and earlier[-1].command.family in LOOKS
     ):
         return None
     thing, place = move.command.keys
     among = [it.key for choice in draft.choices if choice.right.key == thing for it in choice.among]
+    handled = {command.keys[0] for command in episode.checker.history if command.family == "pick"}
+    among = [key for key in among if key not in handled]
     say = words_for(episode, Command(move.command.verb, (dice.pick(among or [thing]), place)))
     return say and game.have_done(say)
 
