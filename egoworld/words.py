@@ -1,5 +1,6 @@
 """Plain words for a pack's keys and commands. Nothing here builds a world."""
 
+import weakref
 from collections import Counter
 from collections.abc import Sequence
 
@@ -47,6 +48,8 @@ _SENTENCES = {
     "detach": "Detach {0} from {1}",
     "raise": "Stand {0} upright",
 }
+_DESCRIBED: dict[int, dict[str, str]] = {}
+"""By a living pack's id, as it has no hash. Every check of the goals names them all again."""
 
 
 def room_name(room: str) -> str:
@@ -58,6 +61,16 @@ def describe(pack: TaskPack | None, key: str) -> str:
     """As in "red folder" or "shelf marked DRINKS". No two things of a pack read the same."""
     if pack is None:
         return key.replace("_", " ")
+    if id(pack) not in _DESCRIBED:
+        _DESCRIBED[id(pack)] = {}
+        weakref.finalize(pack, _DESCRIBED.pop, id(pack), None)
+    known = _DESCRIBED[id(pack)]
+    if key not in known:
+        known[key] = _describe(pack, key)
+    return known[key]
+
+
+def _describe(pack: TaskPack, key: str) -> str:
     entities = pack.world.entities
     key, _ = split_space(key, entities)
     if key not in entities:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from difflib import get_close_matches
+from functools import cached_property
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, GetCoreSchemaHandler, NonNegativeInt
@@ -83,13 +84,13 @@ class Command(Immutable):
         family = FAMILY_OF_VERB[self.verb]
         return (*family.arguments, family.optional_argument or "")[: len(self.args)]
 
-    @property
+    @cached_property
     def keys(self) -> tuple[str, ...]:
         """The arguments that name things, without spaces, connectors and angles."""
         pairs = zip(self.args, self.roles, strict=True)
         return tuple(arg for arg, role in pairs if role not in _NOT_ENTITIES)
 
-    @property
+    @cached_property
     def gist(self) -> tuple[str, tuple[str, ...]]:
         """What it does and to what, whatever its alias, space or spot."""
         family = self.verb if self.family == "turn" else self.family.removesuffix("_door")

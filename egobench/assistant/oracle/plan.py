@@ -74,7 +74,8 @@ class Plan:
 
     def _is_settled(self, step: PlannedCommand) -> bool:
         command = step.command
-        if any(self._world.thing(key).absent for key in command.keys if self._is_thing(key)):
+        names = self._world.scene.names
+        if any(self._world.state.is_absent(names[key]) for key in command.keys if key in names):
             return True
         so_far = self.steps[: self.steps.index(step) + 1]
         times = sum(it.command.gist == command.gist for it in so_far)
@@ -116,9 +117,6 @@ class Plan:
         return any(
             _slot(it.command) is None and it.command.gist not in self._history for it in between
         )
-
-    def _is_thing(self, key: str) -> bool:
-        return key in self._world.scene.names
 
     def _strays(self) -> Iterator[PlannedCommand]:
         """Things that are where they must not end up, and that no reference step takes away."""
