@@ -40,7 +40,7 @@ class Track:
     suites: Mapping[str, Suite] = field(default_factory=dict)
     """Those whose tasks are only seeds. A track with none plays TaskPacks."""
     lazy_baselines: bool = False
-    """A board plays them once it has a first entry, and only on workers that are idle."""
+    """A board plays them once it has a first entry, two episodes at a time, after all others."""
     keeps_replies: bool = True
     """False where they are pictures, and needed only until an attempt counts."""
     is_diagnosed: bool = False

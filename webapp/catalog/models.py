@@ -142,6 +142,11 @@ class Task(OnTrack):
         return self.scenario or self.name
 
     @property
+    def place(self) -> str:
+        """Of a seeded task, its room and level."""
+        return self.summary.partition(": ")[2]
+
+    @property
     def thumbnail_url(self) -> str:
         return default_storage.url(self.thumbnail)
 

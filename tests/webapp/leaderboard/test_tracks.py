@@ -110,9 +110,9 @@ def test_the_baselines_start_once_with_the_first_entry_and_wait_for_it(owner, bo
     ]
     board.runs.filter(owner=owner).exclude(state="cancelled").update(state=Run.State.RUNNING)
     Run.objects.filter(owner=owner).first().jobs.update(state="queued")
-    claims = [worker.claim() for _ in range(8)]
+    claims = list(iter(worker.claim, None))
     controls = [claim.job.control for claim in claims if claim.job.kind == "episode"]
-    assert controls[0] == "model" != controls[-1]
+    assert set(controls[:-2]) == {"model"} and "model" not in controls[-2:]
     assert claims[0].job.assistant.provider == "world-model"
 
 

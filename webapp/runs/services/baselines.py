@@ -13,6 +13,8 @@ from webapp.runs.models import Run
 from webapp.runs.services.isaac_limits import oracle_can_play
 from webapp.runs.services.starting import departures, start_run, use_boards_human
 
+LAZY_EPISODES_AT_ONCE = 2
+
 
 @transaction.atomic
 def start_baselines(actor: Actor, board: Board) -> None:
@@ -52,6 +54,8 @@ def start_baseline(
         seed=board.seed,
         frame_cap=board.frame_cap,
     )
+    if board.track.lazy_baselines:
+        run.concurrency = LAZY_EPISODES_AT_ONCE
     if scripted:
         # InteractiveWorld plays this baseline with no other Human, and without frames.
         run.human_policy = HumanPolicy.SCRIPTED

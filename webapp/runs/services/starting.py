@@ -55,6 +55,9 @@ def add_episodes(run: Run, tasks: Sequence[Task]) -> list[Episode]:
     place = run.pk if run.is_relayed else run.base_url
     shares = run.model and not run.is_game
     lane = fingerprint(f"{run.owner_id} {place} {run.model}") if shares else ""
+    if run.is_baseline and run.track.lazy_baselines:
+        # They wait for no model, so without a limit they would fill every slot of a worker.
+        lane = fingerprint(f"baselines of {run.board_id}")
     jobs = Job.objects.bulk_create(
         Job(run=run, engine=run.board.engine, state=Job.State.WAITING, lane=lane) for _ in tasks
     )
