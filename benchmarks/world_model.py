@@ -12,17 +12,19 @@ set size, over all of its processes.
 import argparse
 import multiprocessing
 import os
+import re
+import subprocess
 import sys
 import tempfile
 import time
 from contextlib import suppress
-
-import psutil
+from pathlib import Path
 
 from egobench.tracks import WORLD_MODEL
 from egobench.world_model import models
 from egobench.world_model.episode import Episode
 from egobench.world_model.tasks import ROLLOUTS, SUITES
+from tests.support.server import descendants
 from tests.support.world_model_endpoint import serving
 
 SUITE = SUITES["world-model"]
@@ -65,16 +67,23 @@ def gains(draws, names):
         print(f"{name:16}", *cells, sep="  ")
 
 
+def usage(pid):
+    """Bytes of memory, and seconds of CPU."""
+    kilobytes = re.search(r"Pss: +(\d+)", Path(f"/proc/{pid}/smaps_rollup").read_text())[1]
+    ticks = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+    return 1024 * int(kilobytes), sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
+
+
 def cost():
     with serving() as url, tempfile.TemporaryDirectory() as folder:
         command = [sys.executable, "-m", "egoboard.cli", "evaluate", "--suite", SUITE.name]
-        process = psutil.Popen([*command, "--world-model", url, "--output-dir", folder])
+        process = subprocess.Popen([*command, "--world-model", url, "--output-dir", folder])
         started, peak, cpu_s = time.monotonic(), 0, {}
         while process.poll() is None:
-            with suppress(psutil.Error):
-                family = [process, *process.children(recursive=True)]
-                peak = max(peak, sum(each.memory_full_info().pss for each in family))
-                cpu_s |= {each.pid: sum(each.cpu_times()[:2]) for each in family}
+            with suppress(OSError, TypeError):  # a process has just ended
+                family = {pid: usage(pid) for pid in (process.pid, *descendants(process.pid))}
+                peak = max(peak, sum(memory for memory, _ in family.values()))
+                cpu_s |= {pid: seconds for pid, (_, seconds) in family.items()}
             time.sleep(1)
     print(
         f"{time.monotonic() - started:.0f} s (limit 600), {sum(cpu_s.values()):.0f} s of CPU, "
