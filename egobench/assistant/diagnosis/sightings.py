@@ -14,6 +14,8 @@ from taskpacks.schema.story import RequiredEvidence
 
 SHOWING = ("look_at", "look_around", "look_scan", "navigate_to", "open")
 """The steps that are there to be seen, and not to change anything."""
+KEEN_EYES = 2
+"""A good model reads print at half the size that is sure to be legible, and gets that benefit."""
 _WORST_FIRST: tuple[Sight, ...] = ("never_looked_at", "dropped", "in_request")
 
 
@@ -22,7 +24,8 @@ class Sightings:
 
     def __init__(self, episode: Episode) -> None:
         self._pack = pack = episode.pack
-        self._frame_size = episode.world.frame_size
+        width, height = episode.world.frame_size
+        self._frame_size = KEEN_EYES * width, KEEN_EYES * height
         self._things = frozenset(episode.world.scene.things)
         self._opening = len(pack.interaction.actions)
         self._watching = episode.watch is not None

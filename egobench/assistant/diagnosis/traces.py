@@ -109,6 +109,8 @@ class _Ledger:
     def _move(self, command: Command) -> None:
         if command.family == "pick":
             self._held = command.keys[0]
+        elif command.family == "look_at" and command.keys[0] == self._held:
+            self._held = None  # it is put back once it has been looked at
         elif command.family in PUTTING_DOWN:
             key = command.keys[0] if command.keys else self._held or ""
             self._held = None
