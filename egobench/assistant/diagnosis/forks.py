@@ -9,6 +9,7 @@ from taskpacks.immutable import Immutable
 
 GUESSES = 3
 """How many ticks are tried by estimate, before the rest is halved."""
+TICKS_A_MOVE, SPARE_TICKS = 3, 30
 
 
 class Checkpoint(Immutable):
@@ -70,7 +71,11 @@ def ticks_to_pass(fork: Episode) -> int | None:
     """Let the oracle play this fork out, with ticks to spare. None if it does not pass."""
     start, oracle = fork.tick, Oracle()
     contract = fork.pack.interaction.completion_contract
-    fork.budget = start + max(fork.budget, fork.pack.runtime.tick_budget)
+    # Not the task's own budget, all of which an oracle that is stuck would spend.
+    script = fork.pack.interaction
+    moves = len(script.oracle_commands) + len(script.default_commands)
+    own_pace = fork.watch.extra_ticks if fork.watch else 0
+    fork.budget = start + own_pace + TICKS_A_MOVE * moves + SPARE_TICKS
     while not (fork.over or broken_for_good(fork)):
         fork.step(oracle(fork))
     if not (fork.ending and fork.ending.native.strict_success):
