@@ -42,6 +42,8 @@ class Item:
     fill: float | None = None
     wear: Wear | None = None
     shape: Shape | None = None
+    hue: int | None = None
+    """In degrees: a shade that has no name of its own, so that only frames tell it from the next."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,5 +1,6 @@
 """A draft's stage as `executable_spec.world`."""
 
+import colorsys
 from typing import Any
 
 from egobench.assistant.scenarios.authoring import Draft, Entity, Item, Print
@@ -55,12 +56,18 @@ def _object(entity: Entity, support: Entity, scored: bool) -> Json:
         "place": f"{support.preposition}:{support.key}",
         "room": f"{entity.room}_0",
         **({"spot": list(entity.spot)} if entity.spot else {}),
-        **_given(tint=entity.colour, behind=entity.behind and entity.behind.key),
+        **_given(tint=_tint(item) or entity.colour, behind=entity.behind and entity.behind.key),
         **_given(fill=item.fill, wear=item.wear, form=item.shape, initial_space=entity.shelf),
         "affordances": affordances,
         "needs_lookat": bool(entity.prints),
         "scored": scored,
     }
+
+
+def _tint(item: Item) -> list[float] | None:
+    if item.hue is None:
+        return None
+    return [round(channel, 3) for channel in colorsys.hsv_to_rgb(item.hue % 360 / 360, 0.6, 0.7)]
 
 
 def _given(**fields: object) -> Json:

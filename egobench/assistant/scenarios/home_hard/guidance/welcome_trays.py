@@ -71,17 +71,17 @@ def welcome_trays(draft: Draft) -> None:
     for store in stores:
         script.explore(store, *script.things_at(store))
     twins = {stock[mug]: stock[twin] for mug, twin in zip(mugs, chipped, strict=True)}
-    for tray, things in laid.items():
-        for item in things:
+    for tray, own in laid.items():
+        for item in own:
             thing = stock[item]
             if thing in twins:
                 script.examine(thing, shows=f"{thing.name} is sound")
             script.move(thing, tray)
             family = next(it for it in FAMILIES if item in it)
             draft.choice(thing, [stock[it] for it in family], late=True)
-        placed = [stock[item] for item in things]
+        placed = [stock[item] for item in own]
         marks.result(
-            f"{tray} ends up with {listed(map(_described, things))}, and nothing else.",
+            f"{tray} ends up with {listed(map(_described, own))}, and nothing else.",
             "memory",
             *(at(it, tray) for it in placed),
             *(~at(it, tray) for it in stock.values() if it not in placed),
@@ -92,6 +92,6 @@ def welcome_trays(draft: Draft) -> None:
 
 
 def _described(item: Item) -> str:
-    level = item.fill and f"{item.fill:.0%} full"
+    level = f"{item.fill:.0%} full" if item.fill else None
     sound = "sound" if item.kind is props.MUG else None
     return " ".join(filter(None, ("the", sound, item.colour, item.shape, level, item.kind.noun)))
