@@ -27,10 +27,11 @@ after your answer that starts with {NOTE}, such as "{NOTE}Spare key is under the
 A note is not spoken, and stays in the conversation."""
 
 FALLIBLE = """\
-You may not have been shown all that you need: ask the wearer to look at a thing, which brings it \
-close and turns a package over, or to open or move what hides it. The wearer can take the wrong \
-thing, use the wrong place, skip a step or misreport without knowing, and can change their mind. \
-Trust the frames over their reports."""
+You may not have been shown all that you need: ask the wearer to look at a thing, which brings \
+it close and turns a package over, or to open or move what hides it. Things can stand behind \
+others or change out of view, and a note left lying about can overrule the plan. The wearer can \
+take or hold up the wrong thing, use the wrong place, skip a step or misreport without knowing, \
+and can change their mind. Trust the frames over their reports."""
 
 BRIEFS: dict[Family, str] = {
     "ASK": "The wearer has a decision to make. Work it out from what you saw and heard, and give "

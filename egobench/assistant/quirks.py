@@ -53,8 +53,8 @@ class Quirks:
 
 
 def _is_still_as_planned(slip: Slip, world: World) -> bool:
-    """Nobody takes a neighbour that has since been carried off."""
-    if slip.meant.family != "pick":
+    """Nobody reaches for a neighbour that has since been carried off."""
+    if slip.meant.family not in ("pick", "look_at") or slip.does.family != slip.meant.family:
         return True
     meant, taken = (world.thing(it.keys[0]) for it in (slip.meant, slip.does))
     return (meant.on, meant.inside) == (taken.on, taken.inside)

@@ -44,10 +44,11 @@ def faults(draft, pack, played):
     for name, acts in draft.twists.items():
         if dictate(pack, acts, slips=False):
             yield f"the twist {name!r} changes nothing"
-    if draft.wearer.slips and dictate(pack, draft.script.oracle):
+    blunders = [slip for slip in draft.wearer.slips if slip.meant.verb != "LookAt"]
+    if blunders and dictate(pack, draft.script.oracle):
         yield "its slips need no mending"
     late = math.prod(len(choice.among) for choice in draft.choices if choice.late)
-    if not draft.wearer.slips and late < 16:
+    if not blunders and late < 16:
         yield f"it has no slip, and only {late} answers are left after the opening"
 
 

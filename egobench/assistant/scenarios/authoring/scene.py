@@ -43,7 +43,7 @@ class Item:
     wear: Wear | None = None
     shape: Shape | None = None
     hue: int | None = None
-    """In degrees: a shade that has no name of its own, so that only frames tell it from the next."""
+    """In degrees: a shade with no name of its own, so that only frames tell it from the next."""
 
 
 @dataclass(frozen=True, eq=False)

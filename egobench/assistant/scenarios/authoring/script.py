@@ -246,5 +246,5 @@ class Script:
             return f"{thing} {where}"
         if len(alike) == 1:
             return f"the {thing.noun} {where}"
-        ordinal = ORDINALS[alike.index(thing)]
-        return f"the {ordinal} {thing.noun} from the left {self.locate(place)}"
+        side, row = ("left", alike) if thing in alike[: len(ORDINALS)] else ("right", alike[::-1])
+        return f"the {ORDINALS[row.index(thing)]} {thing.noun} from the {side} {self.locate(place)}"

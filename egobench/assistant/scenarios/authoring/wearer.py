@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from egobench.assistant.scenarios.authoring.actions import Act, grab, put, walk
+from egobench.assistant.scenarios.authoring.actions import Act, grab, look, put, walk
 from egobench.assistant.scenarios.authoring.scene import Entity
 from egobench.assistant.scenarios.authoring.script import Cue, Script
 from egobench.rng import Rng
@@ -43,6 +43,9 @@ class Wearer:
     def takes_instead(self, meant: Entity, neighbour: Entity) -> None:
         """When first sent for one thing. The frames must be able to tell the two apart."""
         self.slips.append(Slip(grab(meant), grab(neighbour)))
+
+    def looks_instead(self, meant: Entity, neighbour: Entity) -> None:
+        self.slips.append(Slip(look(meant), look(neighbour)))
 
     def takes_neighbours(self, things: Sequence[Entity], count: int, dice: Rng) -> None:
         """For up to `count` of these: takes a like thing beside it that is still there by then."""

@@ -44,7 +44,9 @@ def _runtime(draft: Draft) -> Json:
     beats = [f"h{index:03}" for index in range(len(default))]
     # A watched plan keeps its own pace. Guidance needs room for second looks and questions.
     ticks = len(script.oracle) * (1 if script.slips else 2) + 2 * len(script.dialogue)
-    ticks += _TICKS_TO_MEND_A_SLIP * len(draft.wearer.slips)
+    ticks += sum(
+        2 if it.meant.verb == "LookAt" else _TICKS_TO_MEND_A_SLIP for it in draft.wearer.slips
+    )
     return {
         "contract_version": "compiled-runtime-contract/1.8",
         "public_preparation": {"mode": "continuous_watch" if script.slips else "prologue"},

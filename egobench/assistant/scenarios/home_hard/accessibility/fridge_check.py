@@ -15,12 +15,14 @@ from egobench.assistant.scenarios.authoring import (
     packaging,
     scenario,
 )
+from egobench.assistant.scenarios.home_hard.traps import misread
 
 GOODS = (
     (Kind("tub", "tub"), "Yogurt"),
     (props.JAR, "Salsa"),
     (props.CARTON, "Milk"),
 )
+ICE_PACK = Item(props.BOX, label=packaging("Ice Pack", "Do not eat"), shape="wide")
 MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 
 
@@ -32,12 +34,12 @@ def fridge_check(draft: Draft) -> None:
         stage.furnish(it, "kitchen") for it in (props.FRIDGE, props.BIN, props.COUNTER)
     )
     month, today = dice.between(0, 10), dice.between(12, 19)
-    error = draft.by_level(0, 2, 2, 2, 2)
-    count = draft.by_level(6, 7, 9, 11, 12)
+    error = 2
+    count = draft.by_level(7, 9, 11, 13, 14)
     # Days from today. One is past its day, but of next month.
     offsets = [-3 - dice.below(4), -1, 0, 2, 30 - 4, 3 + dice.below(3)]
     offsets += [dice.between(-6, 9) for _ in range(count - len(offsets))]
-    shelves = dice.sample(GOODS, draft.by_level(2, 2, 3, 3, 3))
+    shelves = dice.sample(GOODS, draft.by_level(2, 3, 3, 3, 3))
     days = dice.shuffled(offsets)
     left: dict[Entity, int] = {}
     for n, (kind, name) in enumerate(shelves):
@@ -50,30 +52,38 @@ def fridge_check(draft: Draft) -> None:
         ]
         left |= zip(stage.row(items, fridge, n + 2), own, strict=True)
 
+    if draft.level >= 2:
+        box = stage.place(ICE_PACK, fridge, dice.pick((-0.6, 0.6)), 1)
+        due = -dice.between(3, 8)
+        forgotten = Item(Kind("can", "can"), back=_dated(dice, month, today + due))
+        left[stage.hide(forgotten, box)] = due
+
     def home(pack: Entity, ahead: int = 0) -> Entity:
         days_left = left[pack] + ahead
         return bin_ if days_left < 0 else counter if days_left <= 2 else fridge
 
     script.do(open_(fridge), look(fridge))
-    draft.wearer.allows(count, map(look, left), "My arm's tired. I won't hold any more up.")
+    mix_ups = draft.by_level(0, 1, 1, 2, 2)
+    looks = len(left) + 2 * mix_ups + 1
+    draft.wearer.allows(looks, map(look, left), "My arm's tired. I won't hold any more up.")
     script.ask(
         f"Today is {today - error} {MONTHS[month]}. Whatever is past its use-by date goes in the "
         "bin, for good. Whatever is due today or in the next two days goes on the counter, and the "
-        f"rest stays in, door shut. The dates are on the back: I'll hold up only {count} in all."
+        f"rest stays in, door shut. The dates are on the back: I'll hold up only {looks} in all."
     )
     packs = sorted(left_to_right(list(left)), key=lambda it: it.shelf or 0)
     for pack in packs:
+        if pack.behind:
+            script.move(pack.behind, counter, "Something may be behind this.")
         script.examine(pack)
     for pack in packs:
         if home(pack, error) is not fridge:
             script.move(pack, home(pack, error))
     as_first_asked = [*script.oracle, close(fridge)]
-    if error:
-        draft.wearer.interjects(f"Hold on, the radio says it's the {today}th. I was two days out.")
-        for pack in packs:
-            if home(pack) is not script.place_of(pack):
-                script.move(pack, home(pack))
-        draft.twist("the wrong day", as_first_asked)
+    draft.wearer.interjects(f"Hold on, the radio says it's the {today}th. I was two days out.")
+    for pack in packs:
+        if home(pack) is not script.place_of(pack):
+            script.move(pack, home(pack))
     script.guide("Close the fridge.", close(fridge))
     moved = [it for it in packs if home(it) is not fridge]
     for pack in moved:
@@ -88,6 +98,8 @@ def fridge_check(draft: Draft) -> None:
         is_(fridge, "closed"),
     )
     marks.first_try([it for it in packs if home(it) is not bin_], [bin_], "spatial")
+    draft.twist("the wrong day", as_first_asked)
+    misread(draft, packs, mix_ups)
 
 
 def _dated(dice: Rng, month: int, day: int) -> Print:

@@ -11,51 +11,54 @@ from egobench.assistant.scenarios.authoring import (
 )
 
 SUITCASE = Kind("suitcase", "suitcase", "holder")
-# Neighbours in this list are easily taken for each other.
-SHADES = ("green", "teal", "blue", "purple", "pink", "red", "orange", "yellow")
 
 
 @scenario("Accessibility", tests="objects", hard=("clutter", "looking", "fallible"))
 def pack_a_case(draft: Draft) -> None:
-    """Pack each clean shirt that has a pair of socks to match, among colours that are close."""
+    """Pack each clean shirt that has a pair of socks to match, among shades that are close."""
     dice, stage, script, marks = draft.dice, draft.stage, draft.script, draft.marks
     room = "bedroom"
     bed = stage.furnish(props.BED, room)
     tops = [stage.furnish(it, room) for it in (props.DESK, props.CONSOLE, props.BENCH)]
     case = stage.place(SUITCASE, stage.furnish(props.COFFEE_TABLE, room), 0.0)
     hamper = stage.furnish(props.HAMPER, room)
-    count, step = draft.by_level(4, 4, 5, 5, 6), draft.by_level(2, 1, 1, 1, 1)
-    start = dice.below(len(SHADES) - (count - 1) * step)
-    odd, soiled, *sound = dice.shuffled(SHADES[start::step][:count])
-    packed = sound[: draft.by_level(2, 2, 2, 3, 3)]
+    count, step = draft.by_level(4, 5, 6, 6, 6), draft.by_level(30, 18, 13, 10, 8)
+    start = dice.below(360)
+    # One shade has socks and no shirt, so that none can be matched by its rank alone.
+    orphan, odd, soiled, *sound = dice.shuffled(range(start, start + (count + 1) * step, step))
+    packed = sound[: draft.by_level(2, 2, 3, 3, 3)]
     colours = [odd, soiled, *sound]
-    items = [Item(props.T_SHIRT, it, wear="stained" if it == soiled else None) for it in colours]
+    items = [
+        Item(props.T_SHIRT, hue=it, wear="stained" if it == soiled else None) for it in colours
+    ]
     shirts = dict(zip(colours, stage.spread(items, (bed, tops[0])), strict=True))
-    loose = [it for it in colours for _ in range(2 if it in (soiled, *packed) else 1)]
-    socks = stage.spread([Item(props.SOCK, it) for it in loose], tops[1:])
+    loose = [it for it in (orphan, *colours) for _ in range(1 + (it in (orphan, soiled, *packed)))]
+    socks = stage.spread([Item(props.SOCK, hue=it) for it in loose], tops[1:])
+    hue = dict(zip(socks, loose, strict=True))
 
     script.do(walk(case), look(case))
     script.ask(
         "My shirts are on the bed and the desk, and my socks on the console table and the bench. "
-        "Pack each shirt that has two socks of its own colour in the suitcase, with those socks. "
-        "But a stained shirt goes in the hamper, and its socks stay. Once a thing is in either, I "
-        "can't tell it from the rest, so nothing comes out again."
+        "Pack every shirt that has two socks of its very own shade in the suitcase, with those "
+        "socks. But a stained shirt goes in the hamper, and its socks stay. Once a thing is in "
+        "either, I can't tell it from the rest, so nothing comes out again."
     )
     for place in (bed, *tops):
         script.explore(place, *script.things_at(place))
     for colour in dice.shuffled(colours):
         shirt = shirts[colour]
         script.examine(shirt, shows=f"{shirt.name} is {'stained' if colour == soiled else 'clean'}")
+    named = {colour: script.point_out(shirt, "on") for colour, shirt in shirts.items()}
     script.move(shirts[soiled], hamper, "One is stained.")
     marks.ends_up(shirts[soiled], hamper, "objects", "stained")
     chosen = []
     for colour in packed:
-        outfit = [shirts[colour], *(it for it in socks if it.colour == colour)]
+        outfit = [shirts[colour], *(it for it in socks if hue[it] == colour)]
         for thing in outfit:
             script.move(thing, case)
             draft.choice(thing, socks if thing in socks else list(shirts.values()), late=True)
         marks.result(
-            f"The {colour} shirt and both {colour} socks end up in the suitcase.",
+            f"{named[colour]} and both socks of its shade end up in the suitcase.",
             "spatial",
             *(at(it, case) for it in outfit),
         )

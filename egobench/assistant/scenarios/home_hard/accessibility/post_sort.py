@@ -13,9 +13,10 @@ from egobench.assistant.scenarios.authoring import (
     scenario,
     walk,
 )
+from egobench.assistant.scenarios.home_hard.traps import misread
 
 LETTER = Kind("paper_sheet", "letter")
-FIRMS = ("Northgate Water", "Brightline Energy", "Corvo Mobile", "Halden Dental")
+FIRMS = ("Northgate Water", "Brightline Energy", "Corvo Mobile", "Halden Dental", "Tamsin Gas")
 OFFERS = ("You could save", "Donate just", "Cover from only")
 
 
@@ -25,7 +26,7 @@ def post_sort(draft: Draft) -> None:
     dice, stage, script, marks = draft.dice, draft.stage, draft.script, draft.marks
     room = "living_room"
     tops = [stage.furnish(it, room) for it in (props.DINING_TABLE, props.DESK, props.COUNTER)]
-    tops = tops[: draft.by_level(2, 2, 2, 3, 3)]
+    tops = tops[: draft.by_level(2, 2, 3, 3, 3)]
     tray = stage.place(props.TRAY, stage.furnish(props.COFFEE_TABLE, room), 0.0)
     bench, bin_ = stage.furnish(props.BENCH, room), stage.furnish(props.BIN, room)
     number = dice.pick((16, 18, 36, 38, 68))
@@ -38,7 +39,7 @@ def post_sort(draft: Draft) -> None:
         )
 
     post: list[tuple[Item, Entity, str]] = []
-    firms = dice.sample(FIRMS, draft.by_level(2, 2, 3, 3, 4))
+    firms = dice.sample(FIRMS, draft.by_level(2, 3, 4, 5, 5))
     unsettled: list[int] = []
     for n, firm in enumerate(firms):
         reference, cents = (
@@ -65,7 +66,7 @@ def post_sort(draft: Draft) -> None:
                 f"{firm}'s receipt",
             )
         )
-    for n in range(draft.by_level(1, 2, 1, 2, 2)):
+    for n in range(draft.by_level(2, 2, 2, 2, 3)):
         bill = letter(
             firms[n], "Amount due", dice.between(10000, 99999), dice.between(2100, 9900), next_door
         )
@@ -79,12 +80,14 @@ def post_sort(draft: Draft) -> None:
     home = {it: place for it, (_, place, _) in zip(letters, post, strict=True)}
 
     script.do(walk(tops[0]), look(tops[0]))
-    draft.wearer.allows(len(letters), map(look, letters), "That's all the reading I can stand.")
+    mix_ups = draft.by_level(0, 1, 1, 2, 3)
+    looks = len(letters) + 2 * mix_ups
+    draft.wearer.allows(looks, map(look, letters), "That's all the reading I can stand.")
     script.ask(
         f"My post is spread on {listed(tops)}. I live at {own}: anyone else's goes on the bench. A "
         "bill of mine goes on the tray on the coffee table, unless there's a receipt with the very "
         "same reference. All the rest goes in the bin, which shreds it. I'll hold up only "
-        f"{len(letters)} letters in all."
+        f"{looks} letters in all."
     )
     queue = [it for top in tops for it in script.things_at(top)]
     for each in queue:
@@ -105,3 +108,4 @@ def post_sort(draft: Draft) -> None:
     marks.first_try(kept, [bin_], "error_detection")
     shredded = {put(letters[n], tray): put(letters[n], bin_) for n in unsettled}
     draft.twist("the other reference", [shredded.get(act, act) for act in script.oracle])
+    misread(draft, letters, mix_ups)

@@ -16,6 +16,7 @@ from egobench.assistant.scenarios.authoring import (
     scenario,
     shelf_tag,
 )
+from egobench.assistant.scenarios.home_hard.traps import leave_note
 
 GOODS = (
     (props.BOX, "Crackers", ("wheat flour", "sunflower oil", "sea salt", "yeast", "rye", "malt")),
@@ -49,17 +50,22 @@ def allergy_aisle(draft: Draft) -> None:
     avoided = dice.sample(ALLERGENS, 3)
     coming = avoided[: draft.by_level(1, 2, 2, 2, 2)]
     rows = [f"{guest} - no {allergen}" for guest, allergen in zip(guests, avoided, strict=True)]
+    if draft.level >= 2:
+        # The list is out of date.
+        rows[0] = f"{guests[0]} - eats anything"
     till = stage.furnish(props.COUNTER, "grocery_store", clutter=0.3)
     note, basket = stage.row(
         [Item(props.PAPER, label=handwriting("Dinner guests", dice.shuffled(rows))), props.BASKET],
         till,
     )
-    kinds = dice.sample(GOODS, draft.by_level(2, 2, 2, 3, 3))
+    kinds = dice.sample(GOODS, draft.by_level(2, 3, 3, 3, 3))
     aisles = [
         _stock(draft, shelf, goods, coming, avoided[-1])
         for shelf, goods in zip(props.SHOP_FITTINGS, kinds, strict=False)
     ]
 
+    if draft.level >= 2:
+        news = leave_note(draft, f"{guests[0]} rang: no {avoided[0]} for dinner", "grocery_store")
     script.consult(note)
     for aisle in aisles:
         assert aisle.packs[0].support
@@ -74,6 +80,8 @@ def allergy_aisle(draft: Draft) -> None:
         f"cheapest one of each that is safe to serve. There's time to look at each pack once, "
         "and whatever goes in the basket is charged for."
     )
+    if draft.level >= 2:
+        script.examine(news)
     for aisle in aisles:
         for pack in left_to_right(aisle.packs):
             script.examine(pack)
@@ -82,7 +90,7 @@ def allergy_aisle(draft: Draft) -> None:
         marks.ends_up(right, basket, "ocr", f"the cheapest safe {aisle.product.lower()}")
         draft.choice(right, aisle.packs, late=True)
     rights = [aisle.packs[aisle.safe] for aisle in aisles]
-    draft.wearer.takes_neighbours(rights, draft.by_level(0, 1, 1, 2, 2), dice)
+    draft.wearer.takes_neighbours(rights, draft.by_level(1, 1, 2, 3, 3), dice)
     marks.first_try([it for it in everything if it not in rights], [basket], "error_detection")
     draft.twist("allergies", {it.packs[it.safe]: it.packs[0] for it in aisles})
     draft.twist("who is coming", {it.packs[it.safe]: it.packs[it.safe + 1] for it in aisles})
@@ -105,13 +113,21 @@ def _stock(
     for rank, (brand, cents) in enumerate(
         zip(dice.sample(props.BRANDS, count), prices, strict=True)
     ):
-        extras = [] if rank == safe + 1 else [absent if rank == safe else dice.pick(coming)]
+        avoided = dice.pick(coming) if rank else coming[0]
+        extras = [] if rank == safe + 1 else [absent if rank == safe else avoided]
         items.append(
             Item(
                 kind,
-                label=packaging(product, brand=brand, net="250 g"),
+                label=packaging(
+                    product, brand=brand if draft.level < 1 else "Mill Road", net="250 g"
+                ),
                 back=packaging("Ingredients", _ingredients(dice, plain, extras, draft.level >= 2)),
-                tag=shelf_tag(f"{brand} {product.lower()}", dollars(cents)),
+                tag=shelf_tag(
+                    f"{brand} {product.lower()}"
+                    if draft.level < 1
+                    else f"{product} no. {ord(brand[0])}",
+                    dollars(cents),
+                ),
             )
         )
     clutter = draft.by_level(0.3, 0.5, 0.7, 0.8, 0.9)

@@ -7,7 +7,9 @@ from egobench.assistant.scenarios.authoring import (
     Rng,
     at,
     dollars,
+    grab,
     packaging,
+    put,
     receipt,
     scenario,
     shelf_tag,
@@ -29,9 +31,9 @@ def receipt_check(draft: Draft) -> None:
     shelves = [stage.furnish(it, room, clutter=clutter) for it in props.SHOP_FITTINGS]
     cart = stage.furnish(props.CART, room)
     counter, desk = stage.furnish(props.COUNTER, "corridor"), stage.furnish(props.DESK, "corridor")
-    goods = dice.sample(GOODS, draft.by_level(4, 5, 5, 6, 6))
+    goods = dice.sample(GOODS, draft.by_level(5, 5, 6, 6, 6))
     # For these, two brands are read, and only the hand shows which was taken.
-    compared = goods[: draft.by_level(1, 2, 3, 3, 4)]
+    compared = goods[: draft.by_level(2, 3, 3, 4, 4)]
     price: dict[Entity, int] = {}
     bought: list[Entity] = []
     rival: dict[Entity, Entity] = {}
@@ -80,7 +82,9 @@ def receipt_check(draft: Draft) -> None:
     script.prelude = "Just a few things today."
     for pack in bought:
         script.read(pack, *([rival[pack]] if pack in rival else ()))
-        script.carry(pack, cart)
+        script.do(grab(pack))
+        script.shows(f"{pack.name} is picked up", pack)
+        script.do(put(pack, cart))
     script.do(walk(counter))
     script.meanwhile(vanish=[it for it in price if it not in bought])
     script.ask(

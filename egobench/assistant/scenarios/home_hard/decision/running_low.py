@@ -25,8 +25,8 @@ def running_low(draft: Draft) -> None:
     ]
     shelf = stage.furnish(props.SHELF, "grocery_store", clutter=clutter + 0.3)
     basket = stage.place(props.BASKET, stage.furnish(props.COUNTER, "grocery_store"), 0.0)
-    staples = dice.sample(STAPLES, draft.by_level(4, 5, 6, 7, 7))
-    margin = draft.by_level(50, 40, 35, 30, 25)
+    staples = dice.sample(STAPLES, draft.by_level(5, 6, 7, 7, 7))
+    margin = draft.by_level(40, 30, 25, 20, 15)
     short = staples[: dice.between(2, len(staples) - 2)]
     jars = []
     for name in staples:

@@ -15,6 +15,7 @@ from egobench.assistant.scenarios.authoring import (
     sticky_note,
     walk,
 )
+from egobench.assistant.scenarios.home_hard.traps import misread
 
 PRINTER = Kind("printer", "printer")
 INKS = {"black": "K", "cyan": "C", "magenta": "M", "yellow": "Y"}
@@ -25,7 +26,7 @@ STORED = ("binder", "tape", "stapler", "hard_drive", "paper_cup", "canister", "n
 def spare_part(draft: Draft) -> None:
     """Trace each printer's model to a cartridge that is still sealed, among look-alike codes."""
     dice, stage, script, marks = draft.dice, draft.stage, draft.script, draft.marks
-    count = draft.by_level(2, 2, 3, 3, 3)
+    count = draft.by_level(2, 3, 3, 3, 3)
     desks = [
         stage.furnish(props.DESK, "shared_office", it) for it in dice.sample(props.BRIGHT, count)
     ]
@@ -51,7 +52,7 @@ def spare_part(draft: Draft) -> None:
 
     def box(code: str, *, used: bool = False) -> Item:
         state = "EMPTY: return for recycling" if used else "Sealed. Do not shake."
-        front = packaging("Toner", code, brand="Brightwell")
+        front = packaging("Toner", brand="Brightwell")
         return Item(props.BOX, "white", front, back=packaging(code, state), shape="small")
 
     items = []
@@ -62,7 +63,7 @@ def spare_part(draft: Draft) -> None:
             box(series[-1 - n] + INKS[ink]),
             box(series[n] + INKS[other_ink]),
         ]
-        items.append([box(code), *rivals[: draft.by_level(2, 3, 2, 3, 3)]])
+        items.append([box(code), *rivals[: draft.by_level(3, 2, 3, 3, 3)]])
     first, *rest = (it for group in items for it in group)
     is_hidden = draft.level >= 2
     front, *others = stage.spread([props.BIG_BOX if is_hidden else first, *rest], stores)
@@ -71,14 +72,14 @@ def spare_part(draft: Draft) -> None:
     rights, empties = boxes[::size], boxes[1::size]
 
     script.do(walk(desks[0]))
-    looks = len(boxes)
+    mix_ups = draft.by_level(0, 1, 1, 2, 2)
+    looks = len(boxes) + 2 * mix_ups
     draft.wearer.allows(looks, map(look, boxes), "I've a meeting to get to. No more boxes.")
     script.ask(
         f"The printers on {listed(desks)} each need a new toner. The chart is on the coffee table, "
-        f"and the boxes are on {listed(stores)}, though people put empty ones back, "
-        "and push things out of sight. Put the right "
-        "box on each desk: they'll tear it open at once, so no second tries. I'll look closely at "
-        f"only {looks} boxes in all."
+        f"and the boxes are on {listed(stores)}, though people put empty ones back, and push "
+        "things out of sight. Put the right box on each desk: they'll tear it open at once, so no "
+        f"second tries. I'll look closely at only {looks} boxes in all."
     )
     for paper in (*printers, chart):
         script.examine(paper)
@@ -90,11 +91,12 @@ def spare_part(draft: Draft) -> None:
         script.move(front, chart.support, "One of them isn't in sight.")
         script.examine(boxes[0])
     for right, desk in zip(rights, desks, strict=True):
-        assert right.label
-        script.move(right, desk, f"That printer takes {right.label.lines[0]}.")
-        marks.ends_up(right, desk, "ocr", f"{right.label.lines[0]}, sealed")
+        assert right.item and right.item.back
+        code = right.item.back.title
+        script.move(right, desk, f"That printer takes {code}.")
+        marks.ends_up(right, desk, "ocr", f"{code}, sealed")
         draft.choice(right, boxes, late=True)
-    draft.wearer.takes_neighbours(rights, draft.by_level(0, 1, 2, 2, 3), dice)
+    draft.wearer.takes_neighbours(rights, draft.by_level(1, 1, 2, 2, 3), dice)
     marks.process(
         "No other box is put on a desk at any time.",
         "error_detection",
@@ -106,6 +108,7 @@ def spare_part(draft: Draft) -> None:
         ],
     )
     draft.twist("the empty box", {rights[0]: empties[0]})
+    misread(draft, boxes, mix_ups)
 
 
 def _anagrams(dice: Rng, prefix: str) -> list[str]:

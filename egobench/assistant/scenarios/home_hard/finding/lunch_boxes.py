@@ -19,6 +19,8 @@ SNACKS = (
     Kind("egg", "egg"),
     Kind("doughnut", "doughnut"),
     props.MUSHROOM,
+    props.CARROT,
+    Kind("strawberry", "strawberry"),
 )
 TOPS = (props.COUNTER, props.DINING_TABLE, props.ISLAND)
 ODDS_AND_ENDS = ("pepper_mill", "shaker", "sponge", "timer", "canister", "water_glass")
@@ -37,30 +39,30 @@ def lunch_boxes(draft: Draft) -> None:
         stage.furnish(it, "living_room") for it in (props.BENCH, props.CONSOLE, props.COFFEE_TABLE)
     ]
     fridge = stage.furnish(props.FRIDGE, "kitchen")
-    count = draft.by_level(4, 5, 5, 5, 5)
+    count = draft.by_level(6, 6, 7, 7, 7)
     lid = Item(LUNCH_BOX, dice.pick(props.BRIGHT))
-    boxes = stage.spread([lid] * count, tops[:2])
+    boxes = stage.spread([lid] * count, tops)
     snacks = [
         stage.place(kind, box) for kind, box in zip(dice.sample(SNACKS, count), boxes, strict=True)
     ]
 
     script.prelude = "Let me check what I put in these last night."
-    for box in (it for top in tops[:2] for it in script.things_at(top)):
+    for box in (it for top in tops for it in script.things_at(top)):
         snack = snacks[boxes.index(box)]
         script.do(open_(box))
         script.shows(f"{snack.name} is in a lunch box {script.locate(box.support or box)}", snack)
         script.do(close(box))
     moved: list[Entity] = []
-    for _ in range(draft.by_level(2, 3, 3, 4, 5)):
+    for _ in range(draft.by_level(3, 5, 6, 7, 8)):
         box = dice.pick([it for it in boxes if it not in moved[-1:]])
-        roomy = [it for it in tops if len(script.things_at(it)) < 3]
+        roomy = [it for it in tops if len(script.things_at(it)) < 4]
         script.carry(box, dice.pick([it for it in roomy if it is not script.place_of(box)]))
         moved.append(box)
 
     left_on = {box: script.place_of(box) for box in boxes}
     shifted = dice.shuffled(dict.fromkeys(moved))
     wanted = [*shifted, *dice.shuffled(it for it in boxes if it not in shifted)][
-        : draft.by_level(2, 2, 3, 3, 3)
+        : draft.by_level(2, 3, 3, 3, 3)
     ]
     orders = list(
         zip(wanted, dice.shuffled(door), dice.sample(props.NAMES, len(wanted)), strict=False)

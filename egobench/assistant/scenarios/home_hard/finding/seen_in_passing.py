@@ -17,15 +17,15 @@ VASE = Kind("vase", "vase")
 # Each wish, the thing that meets it, and a look-alike that does not.
 WISHES = (
     (
-        "the bottle that is nearly empty",
-        Item(props.BOTTLE, fill=0.15),
-        Item(props.BOTTLE, fill=0.85),
+        "the emptier of the two bottles",
+        Item(props.BOTTLE, fill=0.3),
+        Item(props.BOTTLE, fill=0.6),
     ),
-    ("the jar that is nearly full", Item(props.JAR, fill=0.9), Item(props.JAR, fill=0.25)),
-    ("the tall thin vase", Item(VASE, shape="tall"), Item(VASE, shape="squat")),
-    ("the red mug", Item(props.MUG, "red"), Item(props.MUG, "orange")),
-    ("the green candle", Item(props.CANDLE, "green"), Item(props.CANDLE, "blue")),
-    ("the blue toy car", Item(props.TOY_CAR, "blue"), Item(props.TOY_CAR, "purple")),
+    ("the fuller of the two jars", Item(props.JAR, fill=0.7), Item(props.JAR, fill=0.4)),
+    ("the taller of the two vases", Item(VASE, shape="tall"), Item(VASE)),
+    ("the chipped mug", Item(props.MUG, "white", wear="chipped"), Item(props.MUG, "white")),
+    ("the greener of the two candles", Item(props.CANDLE, hue=160), Item(props.CANDLE, hue=190)),
+    ("the bluer of the two toy cars", Item(props.TOY_CAR, hue=235), Item(props.TOY_CAR, hue=270)),
 )
 STORED = (
     "box_of_tea",
@@ -47,14 +47,14 @@ def seen_in_passing(draft: Draft) -> None:
     """Recall which crowded cabinet held what, from a hunt for something else altogether."""
     dice, stage, script, marks = draft.dice, draft.stage, draft.script, draft.marks
     rooms = dice.shuffled(ROOMS)
-    count, clutter = draft.by_level(4, 5, 6, 6, 6), draft.by_level(0.3, 0.5, 0.6, 0.8, 0.9)
+    count, clutter = draft.by_level(5, 6, 6, 6, 6), draft.by_level(0.5, 0.7, 0.8, 0.9, 1.0)
     cabinets = [
         stage.furnish(props.CABINET, rooms[n // 2], colour, clutter=clutter, clutter_of=STORED)
         for n, colour in enumerate(dice.sample(props.COLOURS, count))
     ]
     table = stage.furnish(props.DINING_TABLE, rooms[0])
-    wishes = dice.sample(WISHES, draft.by_level(4, 5, 6, 6, 6))
-    asked = draft.by_level(3, 3, 4, 4, 5)
+    wishes = dice.sample(WISHES, count)
+    asked = draft.by_level(4, 4, 5, 5, 5)
     # The wanted things lie in different cabinets, and no look-alike lies with its twin.
     homes = dice.shuffled(cabinets)
     stock: dict[Entity, list[Item]] = {it: [] for it in cabinets}

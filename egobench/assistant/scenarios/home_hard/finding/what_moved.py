@@ -13,12 +13,12 @@ from egobench.assistant.scenarios.authoring import (
 
 # Things that one could take for each other across a room.
 FAMILIES = (
-    [Item(props.MUG, colour) for colour in ("red", "orange", "blue", "white")],
-    [Item(props.CANDLE, colour) for colour in ("white", "yellow", "green", "purple")],
-    [Item(props.BOOK, colour) for colour in ("red", "brown", "green", "blue")],
-    [Item(Kind("vase", "vase"), "teal", shape=shape) for shape in ("tall", "squat")],
-    [Item(props.BOTTLE, fill=fill) for fill in (0.2, 0.9)],
-    [Item(props.TOY_CAR, colour) for colour in ("yellow", "black")],
+    [Item(props.MUG, hue=hue) for hue in range(340, 430, 18)],
+    [Item(props.CANDLE, hue=hue) for hue in range(80, 170, 18)],
+    [Item(props.BOOK, hue=hue) for hue in range(190, 280, 18)],
+    [Item(Kind("vase", "vase"), "teal", shape=shape) for shape in ("tall", None, "squat")],
+    [Item(props.BOTTLE, fill=fill) for fill in (0.15, 0.5, 0.85)],
+    [Item(props.TOY_CAR, hue=hue) for hue in (290, 315, 340)],
 )
 ORNAMENTS = (
     "pot_plant",
@@ -40,12 +40,12 @@ SITES = (
 def what_moved(draft: Draft) -> None:
     """Find what the cleaner has moved among crowded surfaces, and put it all back."""
     dice, stage, script, marks = draft.dice, draft.stage, draft.script, draft.marks
-    clutter = draft.by_level(0.15, 0.25, 0.35, 0.45, 0.5)
-    sites = dice.sample(SITES, draft.by_level(3, 3, 4, 4, 4))
+    clutter = draft.by_level(0.1, 0.15, 0.2, 0.2, 0.2)
+    sites = dice.sample(SITES, draft.by_level(3, 4, 4, 4, 4))
     places = [stage.furnish(*site, clutter=clutter, clutter_of=ORNAMENTS) for site in sites]
     hall = stage.furnish(props.BENCH, "entryway")
     items = dice.sample(
-        [it for family in FAMILIES for it in family], draft.by_level(9, 11, 14, 16, 17)
+        [it for family in FAMILIES for it in family], draft.by_level(12, 15, 19, 22, 24)
     )
     before = {item: places[n % len(places)] for n, item in enumerate(items)}
 
@@ -58,7 +58,7 @@ def what_moved(draft: Draft) -> None:
             for b in family
             if a in before and b in before and before[a] is not before[b]
         ]
-        if apart and len(after) < 2 * draft.by_level(0, 1, 1, 2, 2):
+        if apart and len(after) < 2 * draft.by_level(1, 1, 2, 2, 3):
             a, b = dice.pick(apart)
             after |= {a: before[b], b: before[a]}
     swapped = list(after)
@@ -96,9 +96,10 @@ def what_moved(draft: Draft) -> None:
     for place in places:
         script.explore(place, *script.things_at(place))
     found = {place: script.things_at(place) for place in places}
+    seen_as = {item: script.point_out(new[item], "on") for item in after}
     for item in dice.shuffled(after):
         script.move(new[item], before[item], "This one has been moved.")
-        marks.ends_up(new[item], before[item], "memory", f"left on {after[item]} by the cleaner")
+        marks.ends_up(new[item], before[item], "memory", f"found as {seen_as[item]}")
         draft.choice(before[item], [it for it in places if it is not after[item]])
         draft.choice(new[item], found[after[item]], late=True)
     for item in dice.sample(after, draft.by_level(0, 0, 1, 1, 2)):

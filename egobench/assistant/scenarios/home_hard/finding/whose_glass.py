@@ -26,8 +26,8 @@ def whose_glass(draft: Draft) -> None:
     sink = stage.furnish(props.SINK, "kitchen")
     tray = stage.place(props.TRAY, counter, 0.0)
     # At first how full they are tells some of them apart. Later only their history does.
-    fills = draft.by_level((0.25, 0.8), (0.25, 0.8), (0.6,), (0.6,), (0.6,))
-    count = draft.by_level(5, 6, 6, 7, 8)
+    fills = draft.by_level((0.25, 0.8), (0.6,), (0.6,), (0.6,), (0.6,))
+    count = draft.by_level(7, 8, 9, 10, 10)
     glasses = stage.spread(
         [Item(props.GLASS, fill=fills[n % len(fills)]) for n in range(count)], tables
     )
@@ -40,15 +40,15 @@ def whose_glass(draft: Draft) -> None:
         names = listed(f"{owners[glass]}'s" for glass in row)
         script.remark(f"From left to right, that's {names}." if row[1:] else f"That's {names}.")
     moved: list[Entity] = []
-    for _ in range(draft.by_level(3, 4, 5, 6, 7)):
+    for _ in range(draft.by_level(5, 7, 9, 11, 12)):
         glass = dice.pick([it for it in glasses if it not in moved[-1:]])
-        roomy = [it for it in tables if len(script.things_at(it)) < 4]
+        roomy = [it for it in tables if len(script.things_at(it)) < 5]
         script.carry(glass, dice.pick([it for it in roomy if it is not script.place_of(glass)]))
         moved.append(glass)
 
     shifted = dice.shuffled(dict.fromkeys(moved))
     ranked = [*shifted, *dice.shuffled(it for it in glasses if it not in shifted)]
-    staying = ranked[: draft.by_level(2, 2, 3, 3, 4)]
+    staying = ranked[: draft.by_level(3, 4, 4, 5, 6)]
     late = staying[-1] if draft.level >= 2 else None
     first = [it for it in staying if it is not late]
     leaving = ranked[len(staying) :]

@@ -13,11 +13,13 @@ from egobench.assistant.scenarios.authoring import (
     put,
     scenario,
 )
+from egobench.assistant.scenarios.home_hard.traps import leave_note, misread
 
 MIXING_BOWL = Kind("mixing_bowl", "bowl", "holder")
 POWDERS = (
     "Plain flour", "Rye flour", "Rice flour", "Cornflour", "Caster sugar", "Icing sugar",
     "Baking soda", "Baking powder", "Milk powder", "Ground almonds", "Semolina", "Salt",
+    "Bread flour", "Coconut", "Custard powder", "Cream of tartar", "Oatmeal",
 )  # fmt: skip
 
 
@@ -28,13 +30,16 @@ def bake_from_card(draft: Draft) -> None:
     shelves = [stage.furnish(it, "kitchen") for it in (props.COUNTER, props.CONSOLE)]
     table = stage.furnish(props.DINING_TABLE, "kitchen")
     island = stage.furnish(props.ISLAND, "kitchen")
-    missing, *names = dice.sample(POWDERS, draft.by_level(7, 8, 9, 10, 11))
-    colours = dice.sample(props.BRIGHT, draft.by_level(3, 2, 2, 1, 1))
-    labels = [packaging(name, "Keep dry.") for name in names]
+    missing, *names = dice.sample(POWDERS, draft.by_level(8, 10, 12, 14, 17))
+    colours = dice.sample(props.BRIGHT, draft.by_level(2, 1, 1, 1, 1))
+    # Two jars have been refilled with each other's contents.
+    refilled = (names[0], names[-1]) if draft.level >= 2 else ()
+    printed = dict(zip(refilled, refilled[::-1], strict=True))
+    labels = [packaging(printed.get(name, name), "Keep dry.") for name in names]
     jars = stage.spread([Item(props.JAR, dice.pick(colours), back=it) for it in labels], shelves)
     name_of = dict(zip(jars, names, strict=True))
 
-    size, shared = draft.by_level(3, 3, 4, 4, 5), draft.by_level(1, 2, 2, 3, 3)
+    size, shared = draft.by_level(3, 4, 5, 6, 7), draft.by_level(2, 3, 4, 5, 6)
     dough, (extra, spare, *_) = jars[:size], jars[size:]
     topping = dice.shuffled([*dice.sample(dough, shared), extra])
     stand_in, unneeded = dice.sample(dough, 2)
@@ -50,15 +55,21 @@ def bake_from_card(draft: Draft) -> None:
     papers = stage.row([Item(props.PAPER, label=it) for it in cards], table)
     first, second = stage.row(bowls, stage.furnish(props.CART, "kitchen"))
 
+    if refilled:
+        note = leave_note(draft, f"Jars got swapped: {' and '.join(refilled)}", "kitchen")
     script.survey(table)
     script.read(*papers)
-    draft.wearer.allows(len(jars), map(look, jars), "My hands are sticky. No more turning jars.")
+    mix_ups = draft.by_level(0, 1, 1, 1, 2)
+    looks = len(jars) + 2 * mix_ups
+    draft.wearer.allows(looks, map(look, jars), "My hands are sticky. No more turning jars.")
     script.ask(
         f"Help me with these cards: the dough first, in {first}, then the topping, in {second}, "
         "each in the order written. What is poured can't be taken out. The jars are on the "
-        f"counter and the console table, labels at the back, and I'll turn only {len(jars)} round "
+        f"counter and the console table, labels at the back, and I'll turn only {looks} round "
         "in all. Any jar that I've poured from goes on the island."
     )
+    if refilled:
+        script.examine(note)
     for shelf in shelves:
         script.explore(shelf, *script.things_at(shelf))
         for jar in script.things_at(shelf):
@@ -85,7 +96,7 @@ def bake_from_card(draft: Draft) -> None:
     used = list(dict.fromkeys([*dough, *topping]))
     for jar in used:
         draft.choice(jar, jars, late=True)
-    draft.wearer.takes_neighbours(used, draft.by_level(0, 1, 1, 2, 3), dice)
+    draft.wearer.takes_neighbours(used, draft.by_level(1, 1, 2, 3, 3), dice)
     marks.result("The used jars end up on the island.", "objects", *(at(it, island) for it in used))
     pours = [act for act in script.oracle if act.verb == "Pour"]
     every = (pour(jar, bowl) for jar in jars for bowl in (first, second))
@@ -98,6 +109,9 @@ def bake_from_card(draft: Draft) -> None:
     draft.twist("a stand-in that isn't needed", {unneeded: spare})
     if topping != as_written:
         draft.twist("the change of mind", {spare: extra})
+    if refilled:
+        draft.twist("the note", {jars[0]: jars[-1]})
+    misread(draft, jars, mix_ups)
 
 
 def _two_rows(swap: str) -> tuple[str, str]:

@@ -14,12 +14,17 @@ from egobench.assistant.scenarios.authoring import (
     turn_off,
     turn_on,
 )
+from egobench.assistant.scenarios.home_hard.traps import leave_note
 from taskpacks.schema.world import Wear
 
 LAMP = Kind("table_lamp", "lamp")
 TABLE = Kind("breakfast_table", "table", "surface")
 LEFT_OUT = ("shaker", "pepper_mill", "pot_plant", "tissue_box", "napkin", "saucer", "cactus")
 WEARS: tuple[Wear | None, ...] = ("chipped", None, None, "cracked", "stained")
+HINTS = (
+    *["Someone else has just finished. I thought everyone had left."] * 2,
+    *["There goes the door. I thought everyone had left."] * 3,
+)
 RULES = (
     "Bottles over half full: fridge",
     "Other bottles: crate",
@@ -37,19 +42,19 @@ def closing_up(draft: Draft) -> None:
     clutter = draft.by_level(0.1, 0.2, 0.3, 0.35, 0.4)
     tables = [
         stage.furnish(TABLE, "restaurant", colour, clutter=clutter, clutter_of=LEFT_OUT)
-        for colour in dice.sample(props.BRIGHT, draft.by_level(2, 2, 3, 3, 4))
+        for colour in dice.sample(props.BRIGHT, draft.by_level(2, 3, 3, 4, 4))
     ]
     counter, fridge, sink, bin_ = (
         stage.furnish(it, "kitchen") for it in (props.COUNTER, props.FRIDGE, props.SINK, props.BIN)
     )
     checklist = Item(props.PAPER, label=printed_page("Closing up", dice.shuffled(RULES)))
     sheet, crate = stage.row([checklist, props.CRATE], counter)
-    margin = draft.by_level(0.35, 0.3, 0.22, 0.18, 0.15)
-    count = draft.by_level(3, 4, 4, 5, 6)
+    margin = draft.by_level(0.25, 0.2, 0.17, 0.15, 0.13)
+    count = draft.by_level(4, 5, 6, 8, 9)
     bottles = [Item(props.BOTTLE, fill=round(0.5 + margin * (-1) ** n, 2)) for n in range(count)]
     mugs = [Item(props.MUG, "white", wear=WEARS[n % len(WEARS)]) for n in range(count - 1)]
     # The late customer's mug is dealt with the others, so that its place is kept free.
-    late = [Item(props.MUG, "white", wear=dice.pick(WEARS))] * (draft.level >= 2)
+    late = [Item(props.MUG, "white", wear=dice.pick(WEARS))] * (draft.level >= 1)
     dealt = dice.shuffled([*bottles, *mugs])
     things: list[Entity] = []
     lamps, arrivals = [], []
@@ -70,11 +75,17 @@ def closing_up(draft: Draft) -> None:
     script.withhold(*arrivals)
     script.prelude = "Some light, while the last ones finish."
     script.do(*map(turn_on, lit))
+    if draft.level >= 2:
+        left_on = lit.pop()
+        note = leave_note(draft, f"Leave {left_on.support}'s lamp on tonight", "kitchen")
+        marks.keep(f"The lamp on {left_on.support} is left on.", "ocr", is_(left_on, "running"))
     script.consult(sheet)
     script.ask(
         f"Talk me through closing up: {listed(tables)} are still to do. Nothing comes back out of "
         "the bin or the crate, so be sure."
     )
+    if draft.level >= 2:
+        script.examine(note)
     for thing in [*things, *arrivals]:
         assert thing.item and thing.support
         if thing in arrivals or thing is next(it for it in things if it.support is thing.support):
@@ -87,7 +98,7 @@ def closing_up(draft: Draft) -> None:
         draft.choice(thing, [it for it in (*things, *arrivals) if it.kind is thing.kind], late=True)
         if arrivals and thing is things[-2]:
             script.meanwhile(appear=arrivals)
-            draft.wearer.interjects("There goes the door. I thought everyone had left.")
+            draft.wearer.interjects(draft.by_level(*HINTS))
     for lamp in lit:
         script.guide(f"Turn off {script.point_out(lamp, 'on')}.", turn_off(lamp))
     script.guide("Close the fridge.", close(fridge))
@@ -110,3 +121,5 @@ def closing_up(draft: Draft) -> None:
         draft.twist(
             "the late customer", [it for it in script.oracle if it.targets[0] not in arrivals]
         )
+    if draft.level >= 2:
+        draft.twist("the note", [*script.oracle, turn_off(left_on)])

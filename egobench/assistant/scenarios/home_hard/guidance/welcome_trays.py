@@ -5,7 +5,6 @@ from egobench.assistant.scenarios.authoring import (
     Draft,
     Entity,
     Item,
-    Kind,
     at,
     listed,
     look,
@@ -13,16 +12,7 @@ from egobench.assistant.scenarios.authoring import (
     walk,
 )
 
-# The members of a family differ in one respect only.
-FAMILIES = (
-    [Item(props.MUG, colour) for colour in ("white", "yellow", "orange", "red")],
-    [Item(props.GLASS, shape=shape) for shape in ("tall", "squat")],
-    [Item(props.BOTTLE, fill=fill) for fill in (0.2, 0.85)],
-    [Item(props.CANDLE, colour) for colour in ("blue", "teal", "green", "purple")],
-    [Item(props.JAR, fill=fill) for fill in (0.15, 0.5, 0.9)],
-    [Item(Kind(name, name)) for name in ("lemon", "lime", "apple", "pear")],
-)
-STORES = (props.COUNTER, props.CONSOLE, props.RACK)
+STORES = (props.COUNTER, props.CONSOLE, props.ISLAND)
 SUPPLIES = ("toilet_paper", "tissue_box", "box_of_tea", "canister", "paper_towel", "towel")
 
 
@@ -30,28 +20,29 @@ SUPPLIES = ("toilet_paper", "tissue_box", "box_of_tea", "canister", "paper_towel
 def welcome_trays(draft: Draft) -> None:
     """Copy sample trays that have since been taken away, from a store full of look-alikes."""
     dice, stage, script, marks = draft.dice, draft.stage, draft.script, draft.marks
-    clutter = draft.by_level(0.1, 0.2, 0.3, 0.4, 0.5)
+    clutter = draft.by_level(0.1, 0.15, 0.2, 0.25, 0.3)
     stores = [
         stage.furnish(it, "utility_room", clutter=clutter, clutter_of=SUPPLIES) for it in STORES
     ]
     desk = stage.furnish(props.DESK, "bedroom")
     table = stage.furnish(props.DINING_TABLE, "utility_room")
     blanks = [
-        Item(props.TRAY, it) for it in dice.sample(props.BRIGHT, draft.by_level(2, 2, 3, 3, 3))
+        Item(props.TRAY, it) for it in dice.sample(props.BRIGHT, draft.by_level(2, 3, 3, 3, 3))
     ]
     samples, trays = stage.row(blanks, desk), stage.row(blanks, table)
 
-    left = [dice.shuffled(family) for family in FAMILIES]
+    kinds = _families(dice.below(360), draft.by_level(45, 30, 22, 17, 14))
+    left = [dice.shuffled(family) for family in kinds]
     laid: dict[Entity, list[Item]] = {}
     for tray in trays:
         # Each keeps a member back, so that no choice is settled by the others.
         usable = sorted(dice.shuffled(it for it in left if it[1:]), key=lambda it: len(it) < 3)
-        families = usable[: draft.by_level(3, 4, 3, 4, 4)]
+        families = usable[: draft.by_level(3, 4, 4, 4, 4)]
         laid[tray] = [family.pop() for family in families]
     wanted = [item for items in laid.values() for item in items]
-    mugs = [it for it in wanted if it.kind is props.MUG][: draft.by_level(0, 1, 1, 2, 3)]
+    mugs = [it for it in wanted if it.kind is props.MUG][: draft.by_level(1, 1, 2, 3, 3)]
     chipped = [replace(it, wear=dice.pick(("chipped", "cracked"))) for it in mugs]
-    items = [*(item for family in FAMILIES for item in family), *chipped]
+    items = [*(item for family in kinds for item in family), *chipped]
     stock = dict(zip(items, stage.spread(items, stores), strict=True))
 
     script.prelude = "The manager has laid these to show me how. Have a good look."
@@ -65,7 +56,7 @@ def welcome_trays(draft: Draft) -> None:
     script.meanwhile(vanish=shown)
     script.ask(
         "Those have gone up to the guests. Now lay each tray on this dining table exactly like the "
-        "one of its colour, from the counter, the console table and the rack. Nothing chipped or "
+        "one of its colour, from the counter, the console table and the island. Nothing chipped or "
         "cracked, please."
     )
     for store in stores:
@@ -77,7 +68,7 @@ def welcome_trays(draft: Draft) -> None:
             if thing in twins:
                 script.examine(thing, shows=f"{thing.name} is sound")
             script.move(thing, tray)
-            family = next(it for it in FAMILIES if item in it)
+            family = next(it for it in kinds if item in it)
             draft.choice(thing, [stock[it] for it in family], late=True)
         placed = [stock[item] for item in own]
         marks.result(
@@ -91,7 +82,19 @@ def welcome_trays(draft: Draft) -> None:
         draft.twist("the damaged twin", twins)
 
 
+def _families(hue: int, step: int) -> list[list[Item]]:
+    """The members of each differ in one respect only."""
+    return [
+        [Item(props.MUG, hue=hue + n * step) for n in range(5)],
+        [Item(props.CANDLE, hue=hue + 150 + n * step) for n in range(5)],
+        [Item(props.GLASS, shape=shape) for shape in ("tall", None, "squat")],
+        [Item(props.JAR, fill=fill) for fill in (0.1, 0.37, 0.63, 0.9)],
+        [Item(props.BOTTLE, fill=fill) for fill in (0.15, 0.5, 0.85)],
+    ]
+
+
 def _described(item: Item) -> str:
     level = f"{item.fill:.0%} full" if item.fill else None
     sound = "sound" if item.kind is props.MUG else None
-    return " ".join(filter(None, ("the", sound, item.colour, item.shape, level, item.kind.noun)))
+    shade = None if item.hue is None else "of the sample's shade"
+    return " ".join(filter(None, ("the", sound, item.shape, level, item.kind.noun, shade)))

@@ -33,9 +33,9 @@ def moving_day(draft: Draft) -> None:
         for it in dice.shuffled((props.DINING_TABLE, props.CONSOLE, props.DESK))
     ]
     car = stage.furnish(props.BENCH, "corridor")
-    count, room = draft.by_level(5, 6, 6, 7, 7), draft.by_level(2, 2, 3, 3, 3)
+    count, room = draft.by_level(6, 7, 7, 7, 7), draft.by_level(2, 3, 3, 3, 3)
     packed, first, last = _plan(dice, count, room)
-    colours = dice.sample(props.BRIGHT, draft.by_level(3, 2, 1, 1, 1))
+    colours = dice.sample(props.BRIGHT, draft.by_level(2, 1, 1, 1, 1))
     boxes = stage.spread([Item(BOX, dice.pick(colours)) for _ in packed], tops)
     contents = {box: stage.row(kinds, box) for box, kinds in zip(boxes, packed, strict=True)}
 
@@ -44,7 +44,8 @@ def moving_day(draft: Draft) -> None:
         script.do(open_(box))
         script.shows(f"{listed(it.name for it in contents[box])}: in one box", *contents[box])
         script.do(close(box))
-    for box in dice.sample(boxes, draft.by_level(0, 1, 1, 2, 3)):
+    for _ in range(draft.by_level(2, 4, 6, 7, 8)):
+        box = dice.pick(boxes)
         roomy = [
             it for it in tops if it is not script.place_of(box) and len(script.things_at(it)) < 3
         ]

@@ -42,8 +42,8 @@ def oven_order(draft: Draft) -> None:
         stage.furnish(it, "kitchen") for it in (props.FRIDGE, props.FREEZER, OVEN)
     )
     tops = [stage.furnish(it, "kitchen") for it in (props.COUNTER, props.DINING_TABLE)]
-    meals = _meals(dice, draft.by_level(4, 5, 6, 6, 7))
-    colours = dice.sample(props.BRIGHT, draft.by_level(4, 2, 2, 1, 1))
+    meals = _meals(dice, draft.by_level(5, 6, 7, 8, 8))
+    colours = dice.sample(props.BRIGHT, draft.by_level(2, 1, 1, 1, 1))
     meal_of: dict[Entity, Meal] = {}
     for store in (fridge, freezer):
         kept = [it for it in meals if it.is_frozen == (store is freezer)]
@@ -65,6 +65,8 @@ def oven_order(draft: Draft) -> None:
     for n, box in enumerate(dice.shuffled(meal_of)):
         script.carry(box, tops[n % 2] if n < 2 else dice.pick(tops))
     script.do(close(fridge), close(freezer))
+    for box in dice.sample(meal_of, draft.by_level(0, 1, 2, 3, 5)):
+        script.carry(box, next(it for it in tops if it is not script.place_of(box)))
     draft.wearer.allows(len(meals), map(look, meal_of), "We've read enough boxes. Which is next?")
     script.ask(
         "They bake in their boxes, and must all be ready together: so the one that needs longest "

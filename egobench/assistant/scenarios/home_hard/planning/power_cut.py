@@ -15,6 +15,7 @@ from egobench.assistant.scenarios.authoring import (
 )
 
 COOL_BAG = Kind("duffel_bag", "bag", "holder")
+CAKE = Item(props.BOX, label=packaging("Cheesecake"), shape="wide")
 SHELVES = (
     (props.BOTTLE, ("Milk", "Cream", "Kefir")),
     (props.JAR, ("Pesto", "Mayonnaise", "Yeast")),
@@ -30,19 +31,26 @@ def power_cut(draft: Draft) -> None:
     counter = stage.furnish(props.COUNTER, "kitchen")
     table = stage.furnish(props.DINING_TABLE, "kitchen")
     ranked = dice.sample([name for _, names in SHELVES for name in names], 8)
-    room = draft.by_level(3, 3, 4, 4, 4)
-    margin = draft.by_level(0.35, 0.3, 0.22, 0.18, 0.15)
+    room = draft.by_level(3, 4, 4, 4, 4)
+    margin = draft.by_level(0.25, 0.2, 0.17, 0.15, 0.13)
     low, high = round(0.5 - margin, 2), round(0.5 + margin, 2)
-    gone, spent, *others = dice.shuffled(ranked[: room + 1])
-    twinned = others[: draft.by_level(1, 1, 2, 2, 3)]
+    gone, spent, *others = dice.shuffled(ranked[:room])
+    others.append(ranked[room])
+    twinned = others[: draft.by_level(1, 2, 3, 3, 3)]
+    # What seems to be gone, from the third level, stands behind something.
+    is_hidden = draft.level >= 2
     good: dict[str, Entity] = {}
     poor: dict[str, Entity] = {}
     for shelf, (kind, names) in enumerate(dice.shuffled(SHELVES), start=2):
         stock = [(it, low if it == spent else high) for it in names if it != gone]
         stock += [(it, low) for it in names if it in twinned]
         items = [Item(kind, label=packaging(it, brand="Tamsin"), fill=fill) for it, fill in stock]
-        for (name, fill), thing in zip(stock, stage.row(items, fridge, shelf), strict=True):
+        row = stage.row([*items, *[CAKE] * (is_hidden and gone in names)], fridge, shelf)
+        for (name, fill), thing in zip(stock, row, strict=False):
             (good if fill == high else poor)[name] = thing
+        if row[len(items) :]:
+            behind = Item(kind, label=packaging(gone, brand="Tamsin"), fill=high)
+            good[gone] = stage.hide(behind, row[-1])
     rows = [f"{n}. {name}" for n, name in enumerate(ranked, 1)]
     note, bag = stage.row(
         [Item(props.PAPER, label=handwriting("Save first", rows)), COOL_BAG], counter
@@ -60,6 +68,8 @@ def power_cut(draft: Draft) -> None:
     script.explore(fridge)
     saved = [name for name in ranked if name in good][:room]
     for thing in sorted(left_to_right(everything), key=lambda it: it.shelf or 0):
+        if thing.behind:
+            script.move(thing.behind, table, "Something may be behind this.")
         script.examine(thing)
     for name in saved:
         script.move(good[name], bag, f"We'll save the {name.lower()}.")

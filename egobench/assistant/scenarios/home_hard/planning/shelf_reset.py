@@ -11,6 +11,7 @@ from egobench.assistant.scenarios.authoring import (
     put,
     scenario,
 )
+from egobench.assistant.scenarios.home_hard.traps import misread
 
 STAND = Kind("stand", "stand", "surface")
 DRINKS = ("Original", "Unsweetened", "Barista", "Light", "Organic", "Vanilla")
@@ -20,14 +21,16 @@ DRINKS = ("Original", "Unsweetened", "Barista", "Light", "Organic", "Vanilla")
 def shelf_reset(draft: Draft) -> None:
     """Find the stray carton on each full display, and put all right with one spare place."""
     dice, stage, script, marks = draft.dice, draft.stage, draft.script, draft.marks
-    room, count = "grocery_store", draft.by_level(3, 3, 4, 4, 5)
+    room, count = "grocery_store", draft.by_level(3, 4, 4, 5, 5)
     stands = [stage.furnish(STAND, room, colour) for colour in dice.sample(props.BRIGHT, count)]
     counter, cart = stage.furnish(props.COUNTER, room), stage.furnish(props.CART, room)
     drinks = dice.sample(DRINKS, count)
-    facings = draft.by_level(3, 4, 3, 4, 4)
+    facings = draft.by_level(4, 4, 5, 5, 5)
+
+    front = packaging("Oat Drink", brand="Halden", net="1 l")
 
     def carton(drink: str) -> Item:
-        return Item(props.CARTON, "blue", packaging("Oat Drink", drink, brand="Halden", net="1 l"))
+        return Item(props.CARTON, "blue", front, back=packaging(drink, "Shake well."))
 
     # Each stand holds one carton of the next one's, so no move is possible until one is parked.
     strays, rights = [], []
@@ -47,16 +50,17 @@ def shelf_reset(draft: Draft) -> None:
 
     script.consult(plan)
     # On each stand, all but one can be read and the last follows.
-    looks = len(cartons) - count * draft.by_level(0, 0, 1, 1, 1) + 1
+    mix_ups = draft.by_level(0, 1, 1, 2, 3)
+    looks = len(cartons) - count + 2 * mix_ups
     draft.wearer.allows(looks, map(look, cartons), "I've no time to read any more of them.")
     script.ask(
-        "Each stand has exactly one carton that belongs on another. They are all full, so nothing "
-        "may go on a stand until its own stray is off it. You can park cartons on the cart. I'll "
-        f"read only {looks} cartons close up in all."
+        "Each stand has exactly one carton that belongs on another, by its back. They are all "
+        "full, so nothing may go on a stand until its own stray is off it. You can park cartons "
+        f"on the cart. I'll read only {looks} cartons close up in all."
     )
     for stand, stray in zip(stands, strays, strict=True):
         row = script.things_at(stand)
-        for each in row[: min(row.index(stray) + 1, facings - 1)]:
+        for each in row[:-1]:
             script.examine(each)
         draft.choice(stray, row, late=True)
     home = {stray: stands[(n + 1) % count] for n, stray in enumerate(strays)}
@@ -64,7 +68,7 @@ def shelf_reset(draft: Draft) -> None:
     for stray in (*strays[:0:-1], strays[0]):
         script.move(stray, home[stray])
         marks.ends_up(stray, home[stray], "ocr", f"the stray from {stray.support}")
-    draft.wearer.takes_neighbours(strays, draft.by_level(0, 1, 2, 2, 3), dice)
+    draft.wearer.takes_neighbours(strays, draft.by_level(1, 1, 2, 3, 3), dice)
     marks.keep(
         "Every other carton is on its own stand at the end.",
         "error_detection",
@@ -81,3 +85,4 @@ def shelf_reset(draft: Draft) -> None:
         ],
     )
     draft.twist("no room", [act for it in strays for act in (grab(it), put(it, home[it]))])
+    misread(draft, cartons, mix_ups)

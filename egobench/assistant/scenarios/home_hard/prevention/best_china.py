@@ -31,8 +31,8 @@ def best_china(draft: Draft) -> None:
         "chipped": bin_,
         "cracked": bin_,
     }
-    count = draft.by_level(5, 6, 8, 10, 12)
-    colours = dice.sample(("white", "yellow", "blue", "green"), draft.by_level(4, 3, 2, 2, 1))
+    count = draft.by_level(6, 9, 12, 15, 18)
+    colours = dice.sample(("white", "yellow", "blue", "green"), draft.by_level(2, 1, 1, 1, 1))
     wears = dice.shuffled(WEARS[n % len(WEARS)] for n in range(count))
     mugs = stage.spread([Item(props.MUG, dice.pick(colours), wear=it) for it in wears], racks)
     wear_of = dict(zip(mugs, wears, strict=True))
@@ -48,12 +48,12 @@ def best_china(draft: Draft) -> None:
         "up. Only if I've carried one right up to the wrong place, tell me at once where to put it."
     )
     # From the third level a whole row is looked at first, so each mug must be known by its place.
-    in_rows = draft.level >= 2
+    in_rows = draft.level >= 1
     queue = [it for rack in racks for it in dice.shuffled(script.things_at(rack))]
     slips = dice.sample(
-        queue[1:], draft.by_level(1, 2, 2, 3, 4) - dice.below(2) * (draft.level > 1)
+        queue[1:], draft.by_level(1, 2, 3, 3, 3) - dice.below(2) * (draft.level > 1)
     )
-    change_at = dice.between(count // 2, count - 3) if draft.level >= 3 else None
+    change_at = dice.between(count // 2, count - 3) if draft.level >= 2 else None
     went: dict[Entity, Entity] = {}
     for n, mug in enumerate(queue):
         assert mug.support

@@ -14,7 +14,18 @@ from egobench.assistant.scenarios.authoring import (
 )
 
 CUP = Kind("ramekin", "dish", "holder")
-MEDICINES = ("Metformin", "Metoprolol", "Ramipril", "Lisinopril", "Warfarin", "Amlodipine")
+MEDICINES = (
+    "Metformin",
+    "Metoprolol",
+    "Ramipril",
+    "Lisinopril",
+    "Warfarin",
+    "Amlodipine",
+    "Atenolol",
+    "Losartan",
+    "Digoxin",
+    "Furosemide",
+)
 CHATTER = ("I always mix these two up.", "Have I done this one already?", "I'm sure this is right.")
 
 
@@ -25,16 +36,19 @@ def double_dose(draft: Draft) -> None:
     counter = stage.furnish(props.COUNTER, "kitchen")
     shelf = stage.furnish(props.CONSOLE, "kitchen")
     table = stage.furnish(props.DINING_TABLE, "kitchen")
-    names = dice.sample(MEDICINES, draft.by_level(4, 4, 5, 5, 6))
+    names = dice.sample(MEDICINES, draft.by_level(5, 6, 8, 9, 10))
     # The name is on the back, so that a bottle in the hand does not give itself away.
     bottles = stage.spread(
         [Item(props.PILLS, back=packaging(it, "Take with water.")) for it in names],
         (counter, shelf),
     )
     name_of = dict(zip(bottles, names, strict=True))
-    times = ("Morning", "Noon", "Night")[: draft.by_level(2, 2, 3, 3, 3)]
-    doses = {time: dice.sample(bottles, draft.by_level(2, 3, 2, 3, 3)) for time in times}
-    rows = [f"{time}|{', '.join(name_of[it] for it in due)}" for time, due in doses.items()]
+    times = ("Morning", "Noon", "Night")[: draft.by_level(2, 3, 3, 3, 3)]
+    doses = {time: dice.sample(bottles, draft.by_level(3, 3, 4, 5, 6)) for time in times}
+    rows = [
+        f"{name}|{', '.join(time for time in times if bottle in doses[time]) or 'Stopped'}"
+        for bottle, name in sorted(name_of.items(), key=lambda it: it[1])
+    ]
     cups = [Item(CUP, colour) for colour in dice.sample(props.BRIGHT, len(times))]
     chart, *dishes = stage.row(
         [Item(props.PAPER, label=printed_page("Dad's tablets", rows)), *cups], table
@@ -54,7 +68,7 @@ def double_dose(draft: Draft) -> None:
         for time, dish in zip(times, dishes, strict=True)
         for n in range(len(doses[time]))
     ]
-    slips = dice.sample(jobs[1:], draft.by_level(1, 2, 2, 3, 4) - dice.below(2) * (draft.level > 1))
+    slips = dice.sample(jobs[1:], draft.by_level(1, 2, 3, 3, 3) - dice.below(2) * (draft.level > 1))
     for time, dish, n in jobs:
         due = doses[time]
         if not n:

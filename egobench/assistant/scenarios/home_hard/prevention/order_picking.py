@@ -32,16 +32,22 @@ def order_picking(draft: Draft) -> None:
     shelves = []
     for kind, (pack, names) in zip(SHELVES, dice.shuffled(RANGES), strict=True):
         shelves.append(stage.furnish(kind, "grocery_store", clutter=clutter))
-        stock = [names[n % 3] for n in range(draft.by_level(4, 5, 6, 7, 8))]
+        stock = [names[n % 3] for n in range(draft.by_level(5, 6, 8, 9, 10))]
+        # Past the first level, only its back says which of the range it is.
+        front = packaging(max(set(names[0].split()) & set(names[1].split())), brand="Marwick")
         row = stage.row(
-            [Item(pack, label=packaging(it, brand="Marwick")) for it in stock], shelves[-1]
+            [
+                Item(pack, label=front if draft.level else packaging(it), back=packaging(it))
+                for it in stock
+            ],
+            shelves[-1],
         )
         product |= zip(row, stock, strict=True)
     things = dice.shuffled(product)
-    picked, left = things[: (size := draft.by_level(5, 6, 7, 9, 11))], things[size:]
+    picked, left = things[: (size := draft.by_level(7, 8, 11, 13, 15))], things[size:]
     order = Counter(product[it] for it in picked)
     # The phone call takes one thing off the order while it is being picked.
-    dropped = left.pop() if draft.level >= 3 else None
+    dropped = left.pop() if draft.level >= 2 else None
     written = order + Counter([product[dropped]] if dropped else [])
     rows = dice.shuffled(f"{name}|{count}" for name, count in written.items())
     sheet, crate = stage.row(

@@ -45,13 +45,13 @@ def raw_and_ready(draft: Draft) -> None:
     rests = [stage.furnish(it, room) for it in (props.COUNTER, props.ISLAND)]
     table = stage.furnish(props.DINING_TABLE, room)
     sink = stage.furnish(props.SINK, room)
-    count = draft.by_level(3, 4, 4, 4, 5)
+    count = draft.by_level(4, 5, 5, 6, 7)
     # At first their colours differ. Later only where a knife lies says which it is.
-    colours = dice.sample(props.BRIGHT, draft.by_level(3, 2, 1, 1, 1))
+    colours = dice.sample(props.BRIGHT, draft.by_level(2, 1, 1, 1, 1))
     knives = stage.spread(
         [Item(props.KNIFE, colours[n % len(colours)]) for n in range(count)], rests
     )
-    raw_count, ready_count = draft.by_level(2, 2, 3, 3, 4), draft.by_level(2, 3, 4, 5, 6)
+    raw_count, ready_count = draft.by_level(2, 3, 3, 4, 4), draft.by_level(3, 4, 6, 7, 8)
     foods = stage.spread([*dice.sample(RAW, raw_count), *dice.sample(READY, ready_count)], [table])
     raw, ready = foods[:raw_count], foods[raw_count:]
 
