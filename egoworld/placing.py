@@ -18,6 +18,7 @@ Spot = tuple[float, float]
 _FLAT = 0.04
 _MARGINS = (0.001, 0.012, 0.06)
 _PILE_ABOVE_RIM = 0.15
+_BEHIND_A_TWIN = 3.0
 
 
 def posed_size(size: Vec, posture: Posture, yaw: float = 0.0) -> Vec:
@@ -84,7 +85,9 @@ def find_place(
         for piled in (False, True) if region.kind == "well" or owner.fills_up else (False,):
             for turn in turns:
                 wanted = spot or ((-1.0, 1.0) if owner.fills_up else None)
-                if position := _free_position(sizes[turn], region, others, wanted, piled=piled):
+                if position := _free_position(
+                    sizes[turn], region, others, wanted, piled=piled, like=item
+                ):
                     return Placement(relation, holder, position, turn[1], region, turn[0])
     if key in owner.takes and regions:
         # InteractiveWorld's own furniture had room for it, so it goes on top of what is there.
@@ -112,6 +115,7 @@ def _free_position(
     spot: Spot | None,
     *,
     piled: bool,
+    like: Entity | None = None,
 ) -> Vec | None:
     area = region.box
     centre = np.array(area.centre[:2])
@@ -142,6 +146,11 @@ def _free_position(
     else:
         snug = region.kind == "well" or spot is not None
         cost += np.maximum(0.0, (0.01 if snug else 0.06) - gaps.min(axis=1)) * 12
+        if like and not snug:
+            # Behind one of its own kind, it would have no place from left to right.
+            twins = boxes[[entity.category.key == like.category.key for entity, _ in here]]
+            in_line = np.abs(points[:, :1] - (twins[:, 0] + twins[:, 3]) / 2) < size[0] * 0.8
+            cost += in_line.any(axis=1) * _BEHIND_A_TWIN
         cost[gaps.min(axis=1) < 0] = np.inf
         best = int(np.argmin(cost))
         usable = np.isfinite(cost[best])

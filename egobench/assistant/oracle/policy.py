@@ -135,14 +135,17 @@ def _instructions(episode: Episode, command: Command) -> Iterator[str]:
 
 
 def _first_that_works(episode: Episode, options: Iterator[tuple[str, Sequence[Command]]]) -> str:
-    first = None
+    """Failing that, the first that does no harm."""
+    harmless = None
     for reply, expected in options:
-        first = first or reply
         if not isinstance(episode.human, LiteralHuman):
-            break
-        if _effects(_outcome(episode, reply)[1], expected) == _effects(expected, expected):
             return reply
-    return first or DONE
+        effects = _effects(_outcome(episode, reply)[1], expected)
+        if effects == (wanted := _effects(expected, expected)):
+            return reply
+        if harmless is None and effects == wanted[: len(effects)]:
+            harmless = reply
+    return harmless or DONE
 
 
 def _effects(commands: Sequence[Command], expected: Sequence[Command]) -> list[object]:

@@ -51,12 +51,15 @@ class Wearer:
         """For up to `count` of these: takes a like thing beside it that is still there by then."""
         grabs = [act.targets[0] for act in self.script.oracle if act.verb == "Grab"]
         fleeting = [change.thing for change in self.script.changes]
+        pours = any(act.verb == "Pour" for act in self.script.oracle)
+
+        def would_matter(thing: Entity, other: Entity) -> bool:
+            is_there = other not in (*fleeting, *grabs[: grabs.index(thing)])
+            parts_ways = self.script.place_of(other) is not self.script.place_of(thing)
+            return other.kind == thing.kind and is_there and (parts_ways or pours)
+
         options = {
-            thing: [
-                it
-                for it in self.script.neighbours(thing)
-                if it.kind == thing.kind and it not in (*fleeting, *grabs[: grabs.index(thing)])
-            ]
+            thing: [it for it in self.script.neighbours(thing) if would_matter(thing, it)]
             for thing in things
         }
         slippery = [thing for thing in things if options[thing]]

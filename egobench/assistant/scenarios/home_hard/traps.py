@@ -36,11 +36,8 @@ def misread(draft: Draft, things: Sequence[Entity], pairs: int) -> None:
     script = draft.script
 
     def fate(thing: Entity) -> list[object]:
-        return [
-            (act.verb, act.targets[1:], act in draft.marks.order and n)
-            for n, act in enumerate(script.oracle)
-            if thing in act.targets and act.verb != "LookAt"
-        ]
+        ordered = [n for n, act in enumerate(draft.marks.order) if thing in act.targets]
+        return [script.place_of(thing), *ordered]
 
     free = [it for it in draft.dice.shuffled(things) if look(it) in script.oracle]
     for number in range(pairs):

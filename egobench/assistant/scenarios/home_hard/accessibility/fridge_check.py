@@ -55,7 +55,7 @@ def fridge_check(draft: Draft) -> None:
     if draft.level >= 2:
         box = stage.place(ICE_PACK, fridge, dice.pick((-0.6, 0.6)), 1)
         due = -dice.between(3, 8)
-        forgotten = Item(Kind("can", "can"), back=_dated(dice, month, today + due))
+        forgotten = Item(Kind("can", "tin"), back=_dated(dice, month, today + due))
         left[stage.hide(forgotten, box)] = due
 
     def home(pack: Entity, ahead: int = 0) -> Entity:

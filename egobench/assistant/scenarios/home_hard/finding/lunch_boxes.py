@@ -18,9 +18,9 @@ SNACKS = (
     props.LEMON,
     Kind("egg", "egg"),
     Kind("doughnut", "doughnut"),
-    props.MUSHROOM,
-    props.CARROT,
-    Kind("strawberry", "strawberry"),
+    Kind("cookie", "cookie"),
+    Kind("lime", "lime"),
+    Kind("plum", "plum"),
 )
 TOPS = (props.COUNTER, props.DINING_TABLE, props.ISLAND)
 ODDS_AND_ENDS = ("pepper_mill", "shaker", "sponge", "timer", "canister", "water_glass")
