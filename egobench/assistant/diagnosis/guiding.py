@@ -19,6 +19,7 @@ from taskpacks.schema.wearer import Slip
 # Questions that show that the wearer understood, and found things otherwise than was said.
 _FOUND_NOTHING = re.compile(r"\bcan(?:no|['’])t find\b", re.IGNORECASE)
 _OF_THE_HAND = re.compile(r"\bhand is full\b|\bnot holding\b", re.IGNORECASE)
+_NAMES_A_SLIP = re.compile(r"\b(?:wrong|mistake|instead|not|isn['’]t)\b", re.IGNORECASE)
 
 
 @dataclass
@@ -111,6 +112,8 @@ class GuidedChain(Chain):
             return
         thing = self._moves.held if command.family in PUTTING_DOWN else None
         move = self._moves.judge(command, tick.before, tick.after)
+        if move.effect in ("wrong_thing", "wrong_place") and self._sets_aside(job, command):
+            move = Move("doubtful", move.serves)
         pick = self._pick if thing or (command.family != "pick" and in_hand_for(command)) else None
         if command.family == "pick":
             self._pick = _Doubt(job, action, move.serves)
@@ -121,6 +124,11 @@ class GuidedChain(Chain):
             self._take_harm(tick, command, move, _Doubt(job, action, move.serves), pick)
         else:
             self._take_fair_move(tick, command, move, _Doubt(job, action, move.serves))
+
+    def _sets_aside(self, job: Link, command: Command) -> bool:
+        """A thing that was taken by a slip need not go straight back, once the slip is named."""
+        named = [it for it in self._slips if it.concerns(command) and it.tick < job.tick]
+        return bool(named) and _NAMES_A_SLIP.search(job.reply.text) is not None
 
     def _take_slip(self, tick: Tick, action: HumanAction) -> None:
         """The reply is judged by what the wearer meant to do."""
@@ -153,7 +161,7 @@ class GuidedChain(Chain):
             if job.tick <= open_slip.tick:
                 continue
             if open_slip.concerns(command) and command.family not in SHOWING:
-                open_slip.settled |= command.family == "pick"
+                open_slip.settled |= command.family == "pick" or self._sets_aside(job, command)
                 job.credit("L2", "Takes in the wearer's slip", open_slip.action.step, action.step)
             elif moves_on and not any(it.concerns(command) for it in self._slips):
                 self._ignores(open_slip, job, action.step)

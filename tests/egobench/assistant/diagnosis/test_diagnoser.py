@@ -132,6 +132,12 @@ def test_a_slip_is_the_assistants_error_only_if_it_lets_it_run():
     assert error.deciding_fact.sight == "in_request" and "wrong one" in error.better_reply
 
 
+def test_to_name_a_slip_and_set_the_thing_aside_for_later_is_no_error():
+    game = Game.of(two_chores({"slips": [NEIGHBOUR]})).say(MUG)
+    game.have_done("That's the wrong mug. Put it on the table for now.").have_done(MILK)
+    assert errors_of(game.finish()) == {} and game.passed
+
+
 def test_a_wrong_choice_after_the_wearers_news_failed_to_take_it_in():
     news = {"after": commands("PutOn red_mug table"), "say": "Leave the blue one, by the way."}
     game = played(two_chores({"interjections": [news]}), MUG, WRONG_MUG)
