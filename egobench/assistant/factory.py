@@ -9,6 +9,7 @@ from egobench.assistant.frame_store import FrameStore
 from egobench.assistant.humans.base import Human, Persona
 from egobench.assistant.humans.literal import LiteralHuman
 from egobench.assistant.humans.model import Briefing, ModelHuman
+from egobench.assistant.humans.person import PersonHuman
 from egobench.assistant.humans.scripted import ScriptedHuman
 from egobench.assistant.prompts import system_prompt
 from egobench.assistant.quirks import Quirks
@@ -70,6 +71,8 @@ def make_episode(
         wearer = LiteralHuman(persona_of(pack))
     elif isinstance(human, str):
         raise InputError("The model Human needs an endpoint")
+    elif settings.wearer_is_person:
+        wearer = PersonHuman(human, persona_of(pack), world, body.trace)
     else:
         wearer = ModelHuman(
             human, persona_of(pack), Briefing.of(pack), body.recent_frames, side if render else None

@@ -15,5 +15,7 @@ class EpisodeSettings(Message):
     frame_cap: int = 32
     frame_max_side: int = 512
     memory: Literal["none", "notes"] = "none"
+    wearer_is_person: bool = False
+    """A person answers in the model Human's place, and is asked in a form of their own."""
     halt_on_patience: bool = False
     """End the episode where the diagnosis has the wearer give up. Only a trial may."""

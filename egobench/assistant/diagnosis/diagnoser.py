@@ -12,6 +12,7 @@ from egobench.assistant.diagnosis.watching import WatchChain
 from egobench.assistant.episode import Episode
 from egobench.assistant.events import HumanAction
 from egobench.assistant.humans.model import ModelHuman
+from egobench.assistant.humans.person import PersonHuman
 from egobench.assistant.oracle import oracle_reply
 
 NEEDS_THE_HUMAN = (
@@ -42,7 +43,7 @@ class Diagnoser:
         self._sightings = sightings
         self._budget = episode.budget
         self._events = len(episode.trace.events)
-        self._replays = not isinstance(episode.human, ModelHuman)
+        self._replays = not isinstance(episode.human, ModelHuman | PersonHuman)
         self._checkpoints = [Checkpoint(episode)]
         self._replies: list[str] = []
         self._passed: bool | None = None
