@@ -16,6 +16,7 @@ from webapp.runs.services.upgrade import upgrade_runs
 
 FIXED = "One short task of each category, to try an endpoint in minutes."
 DRAWN = "Generated household tasks. Scores here don't compare with the paper's."
+HARD = "For the best models: cluttered rooms, facts that take a close look, and a wearer who errs."
 
 
 def prepare_boards() -> None:
@@ -53,9 +54,14 @@ def _load(generator: scenarios.Suite) -> Suite:
             None,
             Path(folder),
             title=generator.title,
-            description=FIXED if generator.fixed else DRAWN,
+            description=_description(generator),
             generator="" if generator.fixed else generator.name,
         ).suite
+
+
+def _description(generator: scenarios.Suite) -> str:
+    is_hard = all(scenario.hard for scenario in generator.scenarios)
+    return FIXED if generator.fixed else HARD if is_hard else DRAWN
 
 
 def _link(suite: Suite, generator: scenarios.Suite) -> None:

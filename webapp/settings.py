@@ -76,6 +76,8 @@ INSTALLED_APPS = [
     "webapp.relay",
     "webapp.live",
     "webapp.gallery",
+    "webapp.play",
+    "webapp.front",
     "webapp.curation",
     "webapp.operations",
     "webapp.leaderboard",

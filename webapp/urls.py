@@ -2,14 +2,17 @@ from django.urls import include, path
 
 from sim_worker.messages import API_ROOT
 from webapp.core import views
+from webapp.front.views import front
 from webapp.operations import monitoring
 
 handler404 = views.not_found
 
 urlpatterns = [
+    path("", front, name="front"),
     path("", include("webapp.leaderboard.urls")),
     path("", include("webapp.runs.urls")),
     path("live/", include("webapp.live.urls")),
+    path("play/", include("webapp.play.urls")),
     path("tasks/", include("webapp.gallery.urls")),
     path("review/", include("adjudication.urls", namespace="review")),
     path("curate/", include("webapp.curation.urls")),

@@ -1,6 +1,7 @@
 """What a relay calls: an endpoint that this machine reaches, or a Python function."""
 
 import threading
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Protocol, cast
@@ -10,7 +11,7 @@ from pydantic import SecretStr
 from egobench.chat import ChatReply, ChatRequest, EndpointError
 from egobench.completions import read_completion
 from egobench.tracks import TRACKS
-from egoboard.evaluation.agents import Agent, AgentRunner
+from egoboard.evaluation.agents import Agent, AgentRunner, is_async
 from sim_worker.gateway import check_endpoints, normalise_base_url, samples
 from sim_worker.gateway.cleaning import clean_reply
 from sim_worker.gateway.model import CallContext, RemoteModel
@@ -47,11 +48,15 @@ class Target:
     provider: str = ""
     """Empty means the run's."""
     agent: Agent | None = None
+    is_thread_safe: bool = False
+    """A plain function need not be, and is then called for one turn at a time."""
 
     def model_for(self, brief: RelayBrief) -> LocalModel:
         if self.agent and (track := TRACKS[brief.check.track]).provider:
             raise InputError(f"A {track.subject.lower()} needs an endpoint: give --base-url.")
-        return _Function(self.agent, brief) if self.agent else _Endpoint(self, brief)
+        if self.agent:
+            return _Function(self.agent, self.is_thread_safe, brief)
+        return _Endpoint(self, brief)
 
 
 class _Endpoint:
@@ -92,20 +97,23 @@ class _Endpoint:
 
 
 class _Function:
-    def __init__(self, agent: Agent, brief: RelayBrief) -> None:
+    def __init__(self, agent: Agent, is_thread_safe: bool, brief: RelayBrief) -> None:
         self._runner = AgentRunner(agent)
+        self._turn = nullcontext() if is_thread_safe or is_async(agent) else threading.Lock()
         self._brief = brief
 
     def check(self) -> tuple[str, ...]:
         request = samples.largest_assistant_request(self._brief.check.settings, self._brief.engine)
         try:
-            self._runner.call(request)
+            with self._turn:
+                self._runner.call(request)
         except EndpointError as error:
             raise ModelDown(str(error)) from None
         return ()
 
     def answer(self, turn: RelayedTurn, request: ChatRequest) -> Answer:
-        _, call = self._runner.call(request)
+        with self._turn:
+            _, call = self._runner.call(request)
         reply = ChatReply(call.reply, truncated=call.truncated, latency_s=call.latency_s)
         return _answer_of(clean_reply(reply, ""))
 

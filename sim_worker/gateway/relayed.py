@@ -85,7 +85,7 @@ class RelayedModel(RemoteModel):
 
 def _some(digests: list[str], images: dict[str, bytes]) -> dict[str, bytes]:
     """As many as fit in one request. The server asks for the rest."""
-    chosen, size = {}, 0
+    chosen, size = dict[str, bytes](), 0
     for digest in digests:
         if (size := size + len(images[digest])) > MAX_IMAGE_BYTES_AT_ONCE and chosen:
             break

@@ -106,6 +106,8 @@ class EpisodeJob(Message):
     settings: EpisodeSettings = EpisodeSettings()
     rollouts: int | None = None
     addresses: AddressPolicy = AddressPolicy()
+    is_game: bool = False
+    """A person plays one of its seats, and waits for each step."""
     replay: tuple[RecordedReply, ...] = ()
     conversation: str = Field(default="", pattern=r"^[0-9A-Za-z-]{0,64}$")
     """An opaque id that endpoints see, the same for all attempts. Empty means a random one."""

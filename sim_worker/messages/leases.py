@@ -68,6 +68,8 @@ class ClaimRequest(Message):
         Annotated[str, Field(pattern=r"^[\w-]{1,40}$")], Annotated[int, Field(ge=1, le=999)]
     ] = Field(default={name: track.protocol for name, track in TRACKS.items()}, max_length=20)
     """The version that it plays of each track. It gets jobs only of those that match."""
+    games: bool = False
+    """It has room for a game. These have slots of their own, and are not among `kinds`."""
     films: Films = "none"
     """The videos that it has room for, if it gets no other job."""
     paces: dict[Annotated[str, Field(pattern=r"^\w{1,64}$")], Pace] | None = Field(

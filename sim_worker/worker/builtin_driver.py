@@ -43,20 +43,24 @@ class BuiltinDriver:
             allowed_environment(*_VARIABLES) | card | {"PYTHONFAULTHANDLER": "1"}
         )
         self.pool = EnginePool(min(cores(), MOST_ENGINES), self.environment, LONGEST_STEP_S)
+        # A player's move must not queue behind the steps of many runs. It starts with a first game.
+        self._games_pool = EnginePool(1, self.environment, LONGEST_STEP_S)
         self._live_turns = threading.Semaphore(max(1, self.pool.size // 2))
 
     def close(self) -> None:
         self.pool.close()
+        self._games_pool.close()
 
     def play(self, context: AttemptContext, models: EpisodeModels) -> EpisodeResult | Failure:
         job = context.job
+        pool = self._games_pool if job.is_game else self.pool
         try:
             sees = job.control == "model" or job.human_policy == "model"
             setup = setup_of(job, render=sees, labels_dir=context.fetch_labels())
             seats = ((job.control, models.assistant), (job.human_policy, models.human))
             if any(player == "model" and not model for player, model in seats):
                 raise InputError("A model's seat needs an endpoint")
-            with closing(RemotePlaythrough(setup, self.pool, models.human)) as episode:
+            with closing(RemotePlaythrough(setup, pool, models.human)) as episode:
                 with LiveView(context, episode.picture, self._live_turns) as live:
                     outcome = _play(episode, context, models, live)
                 if isinstance(outcome, EpisodeResult) and not outcome.film_plan:

@@ -31,6 +31,8 @@ from sim_worker.worker.server import Server, ServerError, TokenRefused
 
 CHECK_SLOTS = 4
 """Checks have slots of their own, because someone is waiting at the form."""
+GAME_SLOTS = 4
+"""So have games, which are mostly a person thinking."""
 FAILURES_BEFORE_RESTING = 3
 LONGEST_REST_S = 60.0
 BUSY_LOAD, QUIET_LOAD = 0.85, 0.3
@@ -128,6 +130,8 @@ class Slots:
 
     def _request(self) -> ClaimRequest:
         attempts = [job for job in self._jobs() if isinstance(job, Attempt) and not job.handed_on]
+        games = [it for it in attempts if getattr(it.claim.job, "is_game", False)]
+        attempts = [attempt for attempt in attempts if attempt not in games]
         episodes = [attempt for attempt in attempts if attempt.claim.job.kind == "episode"]
         busy: Busy = "cores" if self._load > BUSY_LOAD else ""
         if len(episodes) >= self._episodes:
@@ -142,6 +146,7 @@ class Slots:
         return ClaimRequest(
             engine=self._driver.name,
             kinds=tuple(kind for kind in room if room[kind]),
+            games=bool(self._builtin) and len(games) < GAME_SLOTS and not self._is_resting(),
             films=self._room_for_films(),
             worker=worker_name(),
             gpu=self._gpu,

@@ -21,6 +21,7 @@ from webapp.runs.services.workers import authenticate_worker
 
 ALWAYS = (
     *("/", "/paper/", "/method/", "/live/", "/runs/", "/tasks/", "/submit/", "/compare/"),
+    *("/leaderboard/", "/play/", "/play/?seat=wearer"),
     *("/account/", "/accounts/password/set/", "/accounts/email/", "/nowhere/"),
     *("/curate/", "/curate/tasks/upload/", "/curate/boards/", "/curate/new-board/"),
     *("/curate/release/", "/operate/", "/operate/failures/", "/operate/people/", "/operate/log/"),

@@ -25,7 +25,7 @@ class PretendWorker:
         self.client = Client(headers={"Authorization": f"Bearer {self.token}"})
 
     def claim(self, **changes):
-        request = m.ClaimRequest(engine=self.engine, worker="pretend", **changes)
+        request = m.ClaimRequest(engine=self.engine, worker="pretend", **{"games": True} | changes)
         response = self.client.post(
             f"/{m.API_ROOT}claim", request.model_dump_json(), "application/json"
         )

@@ -1,16 +1,20 @@
 """A worker's gateway on a live server, whose episodes a test plays by hand."""
 
+import threading
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from datetime import timedelta
 
 from django.db.models import F
 
 from egobench.chat import ChatMessage, ChatRequest
+from egoboard.relay import Relay, Target
 from sim_worker.gateway import EpisodeModels
 from sim_worker.messages import ClaimRequest
 from sim_worker.worker.server import Server
 from tests.support.server import wait_for
-from webapp.relay.models import Relay, Turn
+from webapp.relay import models as stored
+from webapp.relay.models import Turn
 from webapp.relay.presence import pause_deserted_runs
 
 
@@ -47,7 +51,19 @@ class Gateway:
         self._server.close()
 
 
+@contextmanager
+def relaying(server, fake):
+    told = []
+    relay = Relay(server, Target(fake.url(), fake.key).model_for(server.brief()), told.append)
+    (thread := threading.Thread(target=relay.run)).start()
+    try:
+        yield told
+    finally:
+        relay.stop()
+        thread.join()
+
+
 def let_time_pass(**span):
-    Relay.objects.update(seen_at=F("seen_at") - timedelta(**span))
+    stored.Relay.objects.update(seen_at=F("seen_at") - timedelta(**span))
     Turn.objects.update(asked_at=F("asked_at") - timedelta(**span))
     pause_deserted_runs()

@@ -19,6 +19,8 @@ from webapp.accounts.services import create_api_token
 from webapp.catalog.models import Suite
 from webapp.core.secrets import fingerprint
 from webapp.live.routing import routes as socket_routes
+from webapp.play.models import Game
+from webapp.relay.models import TurnImage
 from webapp.runs.models import PendingVideo, Run, Worker, WorkerToken
 from webapp.runs.services.baselines import start_baselines
 from webapp.transfers.models import Upload
@@ -96,6 +98,11 @@ ACCESS = [
     # These take an attempt's key or the owner's API token: see tests/webapp/relay.
     (NOBODY, "POST", "relay:{ask,poll,images,answer,leave}"),
     (NOBODY, "GET", "relay:brief"),
+    (ANYONE, "GET", "front play:choose"),
+    (ANYONE, "POST", "play:start"),
+    (SIGNED_IN, "GET", "play:wear"),
+    ({"owner"}, "GET", "play:{game,image}"),
+    ({"owner"}, "POST", "play:{move,give-up}"),
 ]
 
 
@@ -152,7 +159,12 @@ def scene(owner, reviewer, board, worker, committed):
         lease_fingerprint=fingerprint(claim.lease),
     )
     create_api_token(owner, "laptop")
+    trial = submit(owner, board, tasks=[episode.task.name])
+    game = Game.objects.create(run=trial, seat="assistant", slot=episode.task)
+    TurnImage.objects.create(job=game.episode.job, digest="seen", number=0, data=b"")
     values = {
+        "game_id": game.pk,
+        "digest": "seen",
         "slug": board.slug,
         "snapshot_id": board.snapshots.first().pk,
         "file": "ranking.csv",

@@ -1,4 +1,5 @@
 import json
+import re
 from functools import cached_property
 from typing import Any
 
@@ -46,6 +47,12 @@ ISAAC_PROTOCOL = 1
 
 TASK_FILES = ("pack_text", "opening_text", "rubric_text")
 """Large fields, which lists leave unread."""
+
+
+def level_of(name: str, scenario: str) -> int | None:
+    """A generated task's, from 1. Its id holds it, so that a list need not read its pack."""
+    found = re.fullmatch(r"(\d)[0-9a-f]{5}", name.partition(f"-{scenario}-")[2])
+    return int(found[1]) if found and scenario else None
 
 
 class OnTrack(models.Model):
@@ -145,6 +152,13 @@ class Task(OnTrack):
     def place(self) -> str:
         """Of a seeded task, its room and level."""
         return self.summary.partition(": ")[2]
+
+    def scenario_title(self) -> str:
+        return self.scenario.replace("-", " ").capitalize() or self.name
+
+    @property
+    def level(self) -> int | None:
+        return level_of(self.name, self.scenario)
 
     @property
     def thumbnail_url(self) -> str:

@@ -15,6 +15,7 @@ from webapp.leaderboard.eligibility import why_unranked
 from webapp.leaderboard.models import Entry, Snapshot
 from webapp.leaderboard.rows import Placing, Row
 from webapp.runs.models import Run
+from webapp.runs.models.run import GAMES
 from webapp.runs.scores import Measure, summary_for, totals_of
 from webapp.runs.summary import Tally
 
@@ -122,6 +123,7 @@ def unranked_runs(
     """The public runs, and the viewer's own, that the snapshot leaves out."""
     shown = Q(is_public=True) | Q(owner=viewer) if viewer.is_authenticated else Q(is_public=True)
     runs = board.runs.filter(shown, deleted_at=None).exclude(state=Run.State.REJECTED)
+    runs = runs.exclude(GAMES)
     if snapshot is None:
         return runs
     runs = runs.filter(protocol__gte=snapshot.protocol)

@@ -4,7 +4,7 @@ from webapp.leaderboard.views import boards, compare, downloads
 
 app_name = "leaderboard"
 urlpatterns = [
-    path("", boards.home, name="home"),
+    path("leaderboard/", boards.home, name="home"),
     path("paper/", boards.paper, name="paper"),
     path("method/", boards.method, name="method"),
     path("boards/<slug:slug>/", boards.board, name="board"),

@@ -11,6 +11,8 @@ from django.utils import timezone
 from sim_worker.messages.turns import AWAY_AFTER_S
 from webapp.catalog.models import Engine
 from webapp.relay.models import Relay, Turn
+from webapp.relay.turns import news_of
+from webapp.relay.waiting import nudge
 from webapp.runs.models import Attempt, Job, Run
 from webapp.runs.services.checks import IDLE_AFTER, go_on
 from webapp.runs.services.notify import tell_owner, tell_viewers
@@ -19,7 +21,10 @@ from webapp.runs.services.progress import lock_run
 
 
 def pause_deserted_runs(**_: Any) -> None:
-    for run_id in _deserted().filter(has_empty_seat=False).values_list("pk", flat=True):
+    """It also lets a run go on whose player moved at the very moment that it was paused."""
+    deserted = set(_deserted().values_list("pk", flat=True))
+    paused = Run.objects.filter(has_empty_seat=True, ended_at=None).values_list("pk", flat=True)
+    for run_id in deserted.symmetric_difference(paused):
         take_attendance(run_id)
 
 
@@ -35,10 +40,10 @@ def take_attendance(run_id: UUID) -> None:
     if not run.jobs.filter(kind=Job.Kind.CHECK, state__in=Job.UNSETTLED).exists():
         go_on(run)
     run.save()
+    nudge(news_of(run.pk))
     if is_empty:
         _free_workers(run)
-        if not run.is_game:
-            tell_owner(run)
+        tell_owner(run)
 
 
 def _deserted() -> QuerySet[Run]:

@@ -40,7 +40,7 @@ def poll(run: Run, asked: Poll) -> Delivery:
     waiting = open_turns(run).filter(is_for_person=False, attempt__state=Attempt.State.RUNNING)
     fresh = waiting.exclude(pk__in=asked.in_hand)
     patience_s = WAIT_S if run.is_active and not asked.takes_over else 0
-    turns = wait_for(news_of(run.pk), lambda: list(fresh[:MOST_TURNS_AT_ONCE]), patience_s) or []
+    turns = wait_for([news_of(run.pk)], lambda: list(fresh[:MOST_TURNS_AT_ONCE]), patience_s) or []
     if not turns:
         run = Run.objects.get(pk=run.pk)
     brought = Q(pk=None)

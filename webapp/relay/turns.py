@@ -15,7 +15,7 @@ from webapp.runs.services.leases import LeaseLost
 
 
 def news_of(run_id: object) -> str:
-    """The topic of a run's new turns, and of its end."""
+    """The topic of a run's new turns, and of its pauses."""
     return f"run {run_id}"
 
 
@@ -32,7 +32,7 @@ def ask(attempt: Attempt, question: Question) -> QuestionState:
     if not own.exists() and (missing := _put(attempt, question, turns)):
         return QuestionState(missing=tuple(missing))
     answers = own.values_list("answer_text", flat=True)
-    text = wait_for(_answer_to(attempt.job_id), answers.first, WAIT_S)
+    text = wait_for([_answer_to(attempt.job_id)], answers.first, WAIT_S)
     return QuestionState(answer=Answer.model_validate_json(text) if text else None)
 
 

@@ -7,7 +7,7 @@ import functools
 import logging
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from typing import TypeVar
 
@@ -21,14 +21,14 @@ CHANNEL = "egoboard.turns"
 LOOK_AGAIN_S = 2.5
 
 logger = logging.getLogger(__name__)
-_waiting: dict[threading.Event, str] = {}
+_waiting: dict[threading.Event, Collection[str]] = {}
 
 
-def wait_for(topic: str, look: Callable[[], _T | None], seconds: float) -> _T | None:
+def wait_for(topics: Collection[str], look: Callable[[], _T | None], seconds: float) -> _T | None:
     """What `look` finds, as soon as it finds anything. None if the time passes first."""
     _shared_redis()
     end, nudged = time.monotonic() + seconds, threading.Event()
-    _waiting[nudged] = topic
+    _waiting[nudged] = topics
     try:
         while not (found := look()) and (left := end - time.monotonic()) > 0:
             if connection.vendor == "postgresql" and not connection.in_atomic_block:
@@ -54,7 +54,7 @@ def nudge(topic: str) -> None:
 
 def _wake(topic: str) -> None:
     for nudged, awaited in _waiting.copy().items():
-        if awaited == topic:
+        if topic in awaited:
             nudged.set()
 
 
@@ -71,7 +71,7 @@ def _shared_redis() -> redis.Redis | None:
 def _listen(client: redis.Redis) -> None:
     while True:
         try:
-            with client.pubsub(ignore_subscribe_messages=True) as nudges:  # type: ignore[no-untyped-call]
+            with client.pubsub(ignore_subscribe_messages=True) as nudges:
                 nudges.subscribe(CHANNEL)
                 while True:
                     if message := nudges.get_message(timeout=30):

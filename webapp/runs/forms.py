@@ -27,6 +27,12 @@ def _run_field(name: str, help_text: str = "", **options: Any) -> forms.Field:
     return field
 
 
+def submission_of(values: dict[str, Any]) -> Submission:
+    # A page leaves these two out for a relay, unless its script did not run.
+    unused: dict[str, Any] = {"base_url": "", "api_key": ""} if values["relay"] else {}
+    return Submission(**values | unused)
+
+
 class SubmissionForm(forms.Form):
     board = forms.ModelChoiceField(Board.objects.none(), to_field_name="slug", empty_label=None)
     provider = _run_field("provider", choices=Provider.choices)
@@ -97,12 +103,10 @@ class SubmissionForm(forms.Form):
         self.fields["seed"].widget.attrs["placeholder"] = board.seed
 
     def submission(self) -> Submission:
-        # The page leaves these two out for a relay, unless its script did not run.
-        unused = {"base_url": "", "api_key": ""} if self.cleaned_data["relay"] else {}
         # The page hides other tracks' fields, but they keep what was typed.
         hidden = OTHER_SETTINGS[self.cleaned_data["board"].track_name]
-        values: dict[str, Any] = self.cleaned_data | unused
-        return Submission(**{name: values[name] for name in values if name not in hidden})
+        values = self.cleaned_data
+        return submission_of({name: values[name] for name in values if name not in hidden})
 
     def options(self) -> list[forms.BoundField]:
         return [self[name] for name in self.OPTIONS]

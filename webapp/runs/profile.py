@@ -46,6 +46,7 @@ def first_error_of(episode: Episode) -> str:
 
 FACETS: dict[str, Callable[[Episode], str]] = {
     "category": lambda episode: episode.task.category,
+    "level": lambda episode: str(episode.task.level),
     "capability": capability_of,
     "length": length_of,
     "error": first_error_of,

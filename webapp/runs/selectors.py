@@ -10,6 +10,7 @@ from webapp.catalog.models import TASK_FILES, Board, Task
 from webapp.catalog.selectors import playable_tasks
 from webapp.core.schema import described
 from webapp.runs.models import Attempt, Episode, Job, Run
+from webapp.runs.models.run import GAMES
 from webapp.runs.pace import Limit, pace_of
 from webapp.runs.scores import Measure, ScoredEpisode, score_of
 
@@ -122,9 +123,16 @@ def estimate(
     tasks = playable_tasks(board)
     budgets = (tasks.filter(name__in=names) if names else tasks).values_list("tick_budget")
     ticks = [min(budget or 0, max_ticks or budget or 0) for (budget,) in budgets]
-    recent = Episode.objects.filter(
-        run__board=board, run__control=Run.Control.MODEL, run__source=Run.Source.HOSTED, calls__gt=0
-    ).order_by("-finished_at")[:200]
+    recent = (
+        Episode.objects.filter(
+            run__board=board,
+            run__control=Run.Control.MODEL,
+            run__source=Run.Source.HOSTED,
+            calls__gt=0,
+        )
+        .exclude(run__in=Run.objects.filter(GAMES))
+        .order_by("-finished_at")[:200]
+    )
     usual = recent.aggregate(calls=Avg("calls"), seconds=Avg("duration_s"))
     counted = Episode.objects.filter(pk__in=recent.values("pk"), input_tokens__gt=0)
     tokens = counted.aggregate(each=Avg(F("input_tokens") + F("output_tokens")))["each"]

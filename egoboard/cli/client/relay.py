@@ -29,6 +29,7 @@ def target_of(request: RunRequest) -> Target:
         api_key=key_from(request.api_key_env, "api_key").strip() if request.api_key_env else "",
         provider=request.provider or "",
         agent=import_agent(request.agent) if request.agent else None,
+        is_thread_safe=(request.concurrency or 1) > 1,
     )
 
 
@@ -101,7 +102,8 @@ def _in_background(work: Callable[[], None]) -> Future[None]:
 
     def run() -> None:
         try:
-            future.set_result(work())
+            work()
+            future.set_result(None)
         except Exception as error:
             future.set_exception(error)
 

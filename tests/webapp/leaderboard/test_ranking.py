@@ -73,7 +73,7 @@ def test_a_void_task_counts_as_failed_everywhere_with_interactiveworlds_figure_b
                 worker.finish(claim)
     (row,) = ranking(client)["results"]
     assert (row["overall"]["pass_rate"], row["scored_pass_rate"]) == (5 / 6, 1)
-    assert "100.0 on 5 of 6" in client.get("/").text
+    assert "100.0 on 5 of 6" in client.get("/leaderboard/").text
     tally = client.get(f"/api/v1/runs/{run.pk}/").json()["summary"]["native"]["overall"]
     assert (tally["pass_rate"], tally["scored_pass_rate"]) == (5 / 6, 1)
     assert tally["pass_interval"]["low"] == row["overall"]["pass_low"]
@@ -100,7 +100,7 @@ def test_empty_replies_and_the_wearers_questions_stand_beside_the_score(
         worker.drain(events=events)
     (row,) = ranking(client)["results"]
     assert (row["empty_replies"], row["questions"]) == (6, 12)
-    assert all(words in client.get("/").text for words in ("6 empty", "12 questions"))
+    assert all(words in client.get("/leaderboard/").text for words in ("6 empty", "12 questions"))
     assert "data-questions>12<" in client.get(run.get_absolute_url()).text
 
 
@@ -193,7 +193,7 @@ def test_the_page_takes_the_same_queries_however_many_runs_it_shows(play, client
 
 @pytest.mark.django_db
 def test_the_papers_figures_show_before_anything_is_imported(client):
-    page = client.get("/")
+    page = client.get("/leaderboard/")
     assert len(page.context["paper_rows"]) == 12
     assert "not measured here" in page.text
 

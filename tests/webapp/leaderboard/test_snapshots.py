@@ -117,7 +117,10 @@ def test_a_row_counts_all_of_its_owners_standard_runs(
         control.cancel_run(owner, run)
     rows = ranked(board.snapshots.first())
     assert [(row.owner_runs, row.owner_cancelled_runs) for row in rows] == [(2, 1), (1, 0)]
-    assert "owner has finished 2 standard runs here, and cancelled 1" in client.get("/").text
+    assert (
+        "owner has finished 2 standard runs here, and cancelled 1"
+        in client.get("/leaderboard/").text
+    )
 
 
 def test_the_front_page_leaves_a_board_that_has_emptied(
@@ -128,10 +131,10 @@ def test_the_front_page_leaves_a_board_that_has_emptied(
     with committed():
         submit(owner, other, is_public=True)
         worker.drain()
-    assert client.get("/").context["board"] == board
+    assert client.get("/leaderboard/").context["board"] == board
     with committed():
         control.set_public(owner, first, False)
-    assert client.get("/").context["board"] == other
+    assert client.get("/leaderboard/").context["board"] == other
 
 
 def test_an_isaac_board_names_its_pins_and_how_it_differs(board, client):

@@ -1,7 +1,8 @@
 """A real gateway, server and relay, with a model on loopback."""
 
 import threading
-from contextlib import closing, contextmanager
+from contextlib import closing
+from types import SimpleNamespace
 from uuid import uuid4
 
 import pytest
@@ -9,20 +10,25 @@ from django.core.serializers import serialize
 from typer.testing import CliRunner
 
 from egobench.chat import EndpointError
+from egobench.tracks import WORLD_MODEL
+from egobench.world_model import tasks, wire
 from egoboard.cli import app
 from egoboard.cli.output import CommandFailed
 from egoboard.connection import Connection
 from egoboard.errors import ServerUnreachable
-from egoboard.relay import Relay, RelayServer, Target
+from egoboard.relay import RelayServer, Target
+from sim_worker.engines import setup_of
 from sim_worker.gateway import relayed
 from sim_worker.messages.turns import Answer, AnsweredTurn, Leave, Poll
 from taskpacks import InputError
 from tests.sim_worker.gateway.fake_endpoint import Error, FakeEndpoint, Say, attentive
 from tests.support.pretend_worker import KEY, PretendWorker, submit
-from tests.support.seats import Gateway, let_time_pass, request_of
+from tests.support.seats import Gateway, let_time_pass, relaying, request_of
 from tests.support.server import wait_for
+from tests.support.world_model_endpoint import serving
 from webapp.accounts.services import create_api_token
 from webapp.catalog.models import Board
+from webapp.catalog.services.seeded import load_suite
 from webapp.relay.models import Turn, TurnImage
 from webapp.relay.turns import forget_settled_turns
 from webapp.runs.models import Attempt, Run
@@ -65,18 +71,6 @@ def gateway(live_server, worker):
 def server(live_server, owner, run):
     with closing(Connection(live_server.url, create_api_token(owner, "t"), "", "")) as connection:
         yield RelayServer(connection, run.pk)
-
-
-@contextmanager
-def relaying(server, fake):
-    told = []
-    relay = Relay(server, Target(fake.url(), fake.key).model_for(server.brief()), told.append)
-    (thread := threading.Thread(target=relay.run)).start()
-    try:
-        yield told
-    finally:
-        relay.stop()
-        thread.join()
 
 
 def connect(server):
@@ -214,6 +208,25 @@ def test_leaving_an_isaac_episode_counts_as_the_endpoint_going_down(owner, board
 
     server.leave(Leave(relay=relay))
     assert (Attempt.objects.get().fault, state_of(run)) == ("endpoint", "paused")
+
+
+def test_a_world_model_is_checked_and_called_through_a_relay(
+    owner, live_server, gateway, monkeypatch
+):
+    monkeypatch.setattr(tasks, "ROOMS", tasks.ROOMS[:1])
+    board = load_suite(WORLD_MODEL, tasks.SUITES["world-model"]).boards.get()
+    run = submit(owner, board, relay=True, base_url="", api_key="", seed=1)
+    server = RelayServer(Connection(live_server.url, create_api_token(owner, "t"), "", ""), run.pk)
+    with serving() as url, relaying(server, SimpleNamespace(url=lambda: url, key="")):
+        assert Target(url).model_for(server.brief()).check() == ()
+        claim, models = gateway.claim()
+        with closing(setup_of(claim.job).open()) as episode:
+            request = episode.reset().request
+        imagined = wire.from_text(models.assistant.complete(request).text, board.frame_max_side)
+
+    query = wire.Query.from_chat(request, "")
+    assert len(imagined) == len(query.plans)
+    assert abs(imagined[0, 0].astype(int) - query.pixels).mean() < 4
 
 
 def test_only_the_owners_newest_relay_is_served(run, server, live_server, admin):

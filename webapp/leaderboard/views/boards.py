@@ -12,9 +12,11 @@ from webapp.catalog.models import Board
 from webapp.catalog.selectors import CATEGORIES, listed_boards, suite_categories
 from webapp.core.lookups import numbers_in, page_of
 from webapp.leaderboard.exports import citation
+from webapp.leaderboard.levels import scores_by_level
 from webapp.leaderboard.models import Snapshot
 from webapp.leaderboard.paper import PAPER_URL, paper_rows
-from webapp.leaderboard.rows import BoardFacts
+from webapp.leaderboard.plots import COLOURS, Plotter, series_of
+from webapp.leaderboard.rows import BoardFacts, Row
 from webapp.leaderboard.selectors import (
     Unranked,
     front_board,
@@ -25,6 +27,7 @@ from webapp.leaderboard.selectors import (
     unranked_runs,
 )
 from webapp.leaderboard.views.selection import selection_in
+from webapp.runs.scores import Measure
 
 RANKED_A_PAGE = 20
 UNRANKED_A_PAGE = 10
@@ -100,6 +103,7 @@ def _render_board(
         "rows": rows_of(list(page)),
         "citation": citation(snapshot, selection.measure) if snapshot else "",
     }
+    context |= _plots(board, context["rows"], selection.measure, is_dated=bool(cited))
     if not cited:
         others = unranked_runs(board, snapshot, selection.measure, request.user)
         others = others.filter(
@@ -113,6 +117,16 @@ def _render_board(
     return render(
         request, "leaderboard/board.html", context | (_paper() if board.is_official else {})
     )
+
+
+def _plots(board: Board, rows: list[Row], measure: Measure, *, is_dated: bool) -> dict[str, Any]:
+    series = series_of(rows)
+    # A snapshot holds no levels, and today's might not be those of its day.
+    runs = [] if is_dated else [each.row.run for each in series[:COLOURS]]
+    plots = Plotter(rows, board.track.headline, measure).plots(
+        scores_by_level(board, runs, measure)
+    )
+    return {"series": series, "plots": plots}
 
 
 def _paper() -> dict[str, Any]:

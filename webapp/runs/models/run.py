@@ -19,6 +19,8 @@ PROVIDERS = [*Provider.choices, *((t.provider, t.subject) for t in TRACKS.values
 
 PERSON = "person"
 """As a run's Human. No board has one."""
+GAMES = models.Q(assistant_seat=PERSON) | models.Q(human_policy=PERSON)
+"""The runs in which a person plays a seat."""
 
 
 def _between(low: int, high: int) -> list[MinValueValidator | MaxValueValidator]:

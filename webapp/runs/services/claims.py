@@ -28,6 +28,7 @@ from webapp.catalog.models import Engine
 from webapp.core.secrets import fingerprint, new_token
 from webapp.core.storage import has_room_for_objects
 from webapp.runs.models import Attempt, Job, Run, Worker, WorkerToken
+from webapp.runs.models.run import PERSON
 from webapp.runs.services import batches
 from webapp.runs.services.jobs import job_message
 from webapp.runs.services.keys import pause_if_keys_lost
@@ -72,7 +73,7 @@ def claim_job(token: WorkerToken, request: ClaimRequest) -> Claim | None:
         defaults=request.model_dump(include={"gpu", "paces", "busy"})
         | {"last_seen_at": timezone.now()},
     )
-    jobs = _jobs_for(worker).filter(kind__in=request.kinds)
+    jobs = _jobs_for(worker).filter(_has_room_for(request))
     jobs = jobs.filter(Q(engine=Engine.ISAAC) | _playable(request.tracks))
     jobs = jobs.exclude(lane__in=[lane for lane, it in (request.paces or {}).items() if it.is_full])
     run_ids = list(_turns(jobs).values_list("pk", flat=True))
@@ -110,6 +111,13 @@ def _jobs_for(worker: Worker) -> QuerySet[Job]:
         jobs = jobs.filter(kind=Job.Kind.CHECK)
     token = worker.token
     return jobs if token.all_boards else jobs.filter(run__board__in=token.boards.all())
+
+
+def _has_room_for(request: ClaimRequest) -> Q:
+    """Games and runs each have their own slots, so that neither can starve the other."""
+    game = Q(kind=Job.Kind.EPISODE) & (Q(run__assistant_seat=PERSON) | Q(run__human_policy=PERSON))
+    others = Q(kind__in=request.kinds) & ~game
+    return others | game if request.games else others
 
 
 def _is_anothers_turn(run: Run, jobs: QuerySet[Job], request: NextRequest, worker: Worker) -> bool:

@@ -77,7 +77,7 @@ def retry_voids(actor: User, run: Run, *, api_key: str = "", human_api_key: str 
 
 
 def can_retry(run: Run) -> bool:
-    is_playable = run.source == Run.Source.HOSTED and not run.is_outdated
+    is_playable = run.source == Run.Source.HOSTED and not (run.is_outdated or run.is_game)
     return is_playable and not run.is_active and _retriable(run).exists()
 
 

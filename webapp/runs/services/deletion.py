@@ -27,7 +27,12 @@ def delete_run(actor: User, run: Run) -> None:
     """Erase what was said, seen and judged, and the endpoint. Its name and totals stay."""
     if lock_managed_run(actor, run).is_active:
         cancel_run(actor, run)
-    run = lock_managed_run(actor, run)
+    erase_run(run := lock_managed_run(actor, run))
+    log(actor, "deleted", run)
+
+
+def erase_run(run: Run) -> None:
+    """Of a locked run that has ended."""
     signals.run_deleted.send(Run, run=run)
     _empty_episodes(run)
     run.shared_with.clear()
@@ -36,7 +41,6 @@ def delete_run(actor: User, run: Run) -> None:
     run.save()
     tell_leaderboard(run)
     transaction.on_commit(lambda: clear_deleted_runs_files.delay(str(run.pk)), robust=True)
-    log(actor, "deleted", run)
 
 
 def _empty_episodes(run: Run) -> None:

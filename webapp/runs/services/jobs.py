@@ -41,6 +41,7 @@ def job_message(job: Job) -> messages.CheckJob | messages.EpisodeJob:
             "label_urls": {path: default_storage.url(name) for path, name in task.labels.items()},
             "conversation": conversation_of(job.pk),
             "frozen": task.frozen,
+            "is_game": run.is_game,
             "control": run.control,
             "human_policy": run.human_policy,
             "replay": _recorded_replies(job),
@@ -81,6 +82,7 @@ def settings_of(run: Run) -> EpisodeSettings:
             "frame_max_side": run.board.frame_max_side,
             "memory": run.memory,
             "halt_on_patience": run.halt_on_patience,
+            "wearer_is_person": run.human_policy == PERSON,
         }
     )
 
@@ -96,6 +98,9 @@ def _relayed_seats(job: Job) -> dict[str, object]:
         seats["assistant"] = _relayed(job, run.model, run.timeout_s)
     if run.assistant_seat == Run.Seat.PERSON:
         seats["assistant"] = _relayed(job, PERSON, IDLE_AFTER.total_seconds())
+    if run.human_policy == PERSON:
+        seats["human"] = _relayed(job, PERSON, IDLE_AFTER.total_seconds())
+        seats["human_policy"] = HumanPolicy.MODEL
     return seats
 
 

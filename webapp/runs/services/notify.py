@@ -37,5 +37,5 @@ def tell_leaderboard(run: Run) -> None:
 
 
 def tell_owner(run: Run) -> None:
-    if run.owner_id and run.source == Run.Source.HOSTED:
+    if run.owner_id and run.source == Run.Source.HOSTED and not run.is_game:
         transaction.on_commit(lambda: app.send_task(MAIL_TASK, [str(run.pk)]), robust=True)

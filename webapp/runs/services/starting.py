@@ -26,7 +26,8 @@ def start_run(actor: Actor, run: Run, tasks: Sequence[Task]) -> Run:
     add_episodes(run, tasks)
     start_or_check(run)
     refresh_run(run)
-    log(actor, "submitted", run, str(run.board))
+    if not run.is_game:
+        log(actor, "submitted", run, str(run.board))
     return run
 
 

@@ -1,0 +1,1 @@
+"""The front page: what is measured, the boards, and the ways in."""

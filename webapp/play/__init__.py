@@ -1,0 +1,1 @@
+"""Play: a person takes one seat of an episode, in the browser."""
