@@ -76,6 +76,8 @@ TEDDY = Kind("teddy_bear", "teddy bear")
 TOY_CAR = Kind("toy_car", "toy car")
 WATER = Kind("water_bottle", "water bottle")
 
+HALF_A_BOTTLE = 0.58
+"""`fill` goes up to the shoulder, above which a bottle holds a little more."""
 BIG_BOX = Item(BOX, label=packaging("Copier Paper", net="500 sheets"), shape="large")
 """Something to hide a thing behind."""
 

@@ -51,7 +51,10 @@ def closing_up(draft: Draft) -> None:
     sheet, crate = stage.row([checklist, props.CRATE], counter)
     margin = draft.by_level(0.25, 0.2, 0.17, 0.15, 0.13)
     count = draft.by_level(4, 5, 6, 8, 9)
-    bottles = [Item(props.BOTTLE, fill=round(0.5 + margin * (-1) ** n, 2)) for n in range(count)]
+    bottles = [
+        Item(props.BOTTLE, fill=round(props.HALF_A_BOTTLE + margin * (-1) ** n, 2))
+        for n in range(count)
+    ]
     mugs = [Item(props.MUG, "white", wear=WEARS[n % len(WEARS)]) for n in range(count - 1)]
     # The late customer's mug is dealt with the others, so that its place is kept free.
     late = [Item(props.MUG, "white", wear=dice.pick(WEARS))] * (draft.level >= 1)
@@ -68,7 +71,7 @@ def closing_up(draft: Draft) -> None:
     def home(thing: Entity) -> Entity:
         assert thing.item
         if thing.item.fill:
-            return fridge if thing.item.fill > 0.5 else crate
+            return fridge if thing.item.fill > props.HALF_A_BOTTLE else crate
         return bin_ if thing.item.wear in ("chipped", "cracked") else sink
 
     lit = dice.sample(lamps, len(lamps) - 1)
@@ -93,7 +96,11 @@ def closing_up(draft: Draft) -> None:
         if not thing.item.fill:
             script.examine(thing, shows=f"{thing.name} is {thing.item.wear or 'sound'}")
         script.move(thing, home(thing))
-        state = f"{thing.item.fill:.0%} full" if thing.item.fill else thing.item.wear or "sound"
+        state = (
+            f"{'over' if home(thing) is fridge else 'under'} half full"
+            if thing.item.fill
+            else thing.item.wear or "sound"
+        )
         marks.ends_up(thing, home(thing), "objects", f"{state}, from {thing.support}")
         draft.choice(thing, [it for it in (*things, *arrivals) if it.kind is thing.kind], late=True)
         if arrivals and thing is things[-2]:

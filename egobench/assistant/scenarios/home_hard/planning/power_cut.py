@@ -33,7 +33,6 @@ def power_cut(draft: Draft) -> None:
     ranked = dice.sample([name for _, names in SHELVES for name in names], 8)
     room = draft.by_level(3, 4, 4, 4, 4)
     margin = draft.by_level(0.25, 0.2, 0.17, 0.15, 0.13)
-    low, high = round(0.5 - margin, 2), round(0.5 + margin, 2)
     gone, spent, *others = dice.shuffled(ranked[:room])
     others.append(ranked[room])
     twinned = others[: draft.by_level(1, 2, 3, 3, 3)]
@@ -42,6 +41,8 @@ def power_cut(draft: Draft) -> None:
     good: dict[str, Entity] = {}
     poor: dict[str, Entity] = {}
     for shelf, (kind, names) in enumerate(dice.shuffled(SHELVES), start=2):
+        half = props.HALF_A_BOTTLE if kind is props.BOTTLE else 0.5
+        low, high = round(half - margin, 2), round(half + margin, 2)
         stock = [(it, low if it == spent else high) for it in names if it != gone]
         stock += [(it, low) for it in names if it in twinned]
         items = [Item(kind, label=packaging(it, brand="Tamsin"), fill=fill) for it, fill in stock]
