@@ -26,7 +26,7 @@ def prepare_boards() -> None:
             _link(suite, generator)
         elif generator.fixed:
             with transaction.atomic():
-                start_baselines(None, _load(generator).boards.get())
+                start_baselines(None, load_generated(generator).boards.get())
     upgrade_runs()
 
 
@@ -36,7 +36,7 @@ def load_drawn_suites() -> None:
         return
     for generator in scenarios.SUITES.values():
         if not (generator.fixed or _stored(generator)):
-            _load(generator)
+            load_generated(generator)
     for track in TRACKS.values():
         for name, seeded in track.suites.items():
             if not Suite.objects.filter(generator=name).exists():
@@ -47,7 +47,7 @@ def _stored(generator: scenarios.Suite) -> Suite | None:
     return Suite.objects.filter(name=generator.name).order_by("version").first()
 
 
-def _load(generator: scenarios.Suite) -> Suite:
+def load_generated(generator: scenarios.Suite) -> Suite:
     with TemporaryDirectory() as folder:
         generator.write(Path(folder))
         return import_suite(

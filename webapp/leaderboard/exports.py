@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from django.conf import settings
-from django.db.models import QuerySet
 
 from egobench.metrics import Metric
 from egobench.tracks import Track
@@ -14,11 +13,9 @@ from webapp.catalog.models import Engine
 from webapp.leaderboard.models import Snapshot
 from webapp.leaderboard.rows import Metrics, Row
 from webapp.leaderboard.selectors import Selection
-from webapp.runs.access import Audience, blind_categories_for
-from webapp.runs.models import Episode, Run, Score
+from webapp.runs.models import Run
 from webapp.runs.scores import Measure
 
-RUNS_A_BLOCK = 50
 _BEFORE_METRICS = (
     *("run", "name", "submitter", "source", "is_baseline", "review", "self_reviewed", "rank"),
     *("best_rank", "worst_rank", "scored_tasks", "scored_pass_rate", "void_attempts"),
@@ -49,17 +46,17 @@ def ranking_csv(snapshot: Snapshot, rows: Sequence[Row]) -> str:
     track = snapshot.board.track
     figures = _figure_names(track)
     prefixes = ["", *(f"{category.lower()}_" for category in snapshot.categories)]
-    metrics = (_as_text(prefix + name) for prefix in prefixes for name in figures)
+    metrics = (as_text(prefix + name) for prefix in prefixes for name in figures)
     lines = (
         [
-            *(_as_text(getattr(row, name)) for name in _BEFORE_METRICS),
+            *(as_text(getattr(row, name)) for name in _BEFORE_METRICS),
             *(cell for of in (row.overall, *row.categories) for cell in _figures(of, track)),
             *(getattr(row, name) for name in _AFTER_METRICS),
             snapshot.protocol,
         ]
         for row in rows
     )
-    return _csv([[*_BEFORE_METRICS, *metrics, *_AFTER_METRICS, "protocol"], *lines])
+    return to_csv([[*_BEFORE_METRICS, *metrics, *_AFTER_METRICS, "protocol"], *lines])
 
 
 def _figure_names(track: Track) -> list[str]:
@@ -74,55 +71,6 @@ def _figures(figures: Metrics, track: Track) -> Iterator[float | None]:
     for metric in track.metrics:
         figure = figures.figure(metric.name)
         yield from (figure.estimate, figure.low, figure.high) if figure else (None, None, None)
-
-
-def episodes_csv(runs: QuerySet[Run], audience: Audience, track: Track) -> Iterator[str]:
-    """In blocks, and from plain values: a large board has 100,000 episodes."""
-    scores = [f"{scorer}_{metric.name}" for scorer in track.scorers for metric in track.metrics]
-    yield _csv([["run", "name", "task", "category", "state", *scores, "actions", "url", "slot"]])
-    found = list(runs.only("name", "owner", "blind_categories").order_by("created_at"))
-    for start in range(0, len(found), RUNS_A_BLOCK):
-        yield _csv(_episode_lines(found[start : start + RUNS_A_BLOCK], audience, track))
-
-
-def _episode_lines(
-    runs: Sequence[Run], audience: Audience, track: Track
-) -> Iterator[Sequence[object]]:
-    address = settings.PUBLIC_URL + Episode(pk=runs[0].pk).get_absolute_url()
-    before, _, after = address.partition(str(runs[0].pk))
-    by_id = {
-        run.pk: (str(run.pk), _as_text(run.name), blind_categories_for(audience.user, run))
-        for run in runs
-    }
-    episodes = (
-        audience.episodes()
-        .filter(run__in=by_id)
-        .values_list(
-            *(
-                "pk",
-                "run",
-                "task__name",
-                "task__slot__name",
-                "task__category",
-                "job__state",
-                "actions",
-            ),
-        )
-    )
-    scores = Score.objects.filter(episode__run__in=by_id).by_episode()
-    for pk, run_id, task, slot, category, state, actions in episodes:
-        run, name, blind = by_id[run_id]
-        cells: list[float | None] = []
-        for scorer in track.scorers:
-            withheld = scorer == Measure.NATIVE and category in blind
-            own = {} if withheld else scores.get((pk, scorer), {})
-            own = own and own | {track.passes: int(own[track.passes])}
-            cells += [own.get(metric.name) for metric in track.metrics]
-        yield (
-            *(run, name, _as_text(task), _as_text(category), state),
-            *cells,
-            *(actions, f"{before}{pk}{after}", _as_text(slot or task)),
-        )
 
 
 def latex_table(snapshot: Snapshot, selection: Selection, rows: Sequence[Row]) -> str:
@@ -199,12 +147,12 @@ def _latex(text: str) -> str:
     return " ".join(printable.split()).translate(str.maketrans(_LATEX))
 
 
-def _csv(lines: Iterable[Sequence[object]]) -> str:
+def to_csv(lines: Iterable[Sequence[object]]) -> str:
     text = io.StringIO()
     csv.writer(text).writerows(lines)
     return text.getvalue()
 
 
-def _as_text(cell: object) -> object:
+def as_text(cell: object) -> object:
     """A spreadsheet would run a name such as `=cmd|…` as a formula."""
     return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell

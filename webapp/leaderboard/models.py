@@ -67,6 +67,18 @@ class Entry(models.Model):
         return self.name
 
 
+class EpisodeLines(models.Model):
+    """A run's part of `episodes.csv`, as the public may see it. It can always be written again."""
+
+    run = models.OneToOneField(Run, models.CASCADE, primary_key=True, related_name="+")
+    digest = models.CharField(max_length=71)
+    """Of all that the lines depend on."""
+    data = models.BinaryField()
+
+    def __str__(self) -> str:
+        return f"lines of {self.run_id}"
+
+
 class PendingRanking(models.Model):
     """Written with the change that it stands for, so a lost message can't leave a board stale."""
 

@@ -8,6 +8,7 @@ from django.utils import timezone
 
 from webapp.catalog.models import Board
 from webapp.celery import app
+from webapp.leaderboard.episode_lines import prepare_lines
 from webapp.leaderboard.models import PendingRanking
 from webapp.leaderboard.ranking import rank_board
 
@@ -17,7 +18,12 @@ FORGOTTEN_AFTER = timedelta(seconds=30)
 @app.task(name="leaderboard.rank")
 def rank(board_id: int) -> None:
     if PendingRanking.objects.filter(board=board_id).exists():
-        rank_board(Board.objects.get(pk=board_id))
+        refresh_board(Board.objects.get(pk=board_id))
+
+
+def refresh_board(board: Board) -> None:
+    rank_board(board)
+    prepare_lines(board)
 
 
 def queue_ranking(board_id: int, **_: Any) -> None:

@@ -17,7 +17,7 @@ from webapp.leaderboard import ranking as ranking_module
 from webapp.leaderboard.models import PendingRanking
 from webapp.leaderboard.tasks import rank_forgotten_boards
 from webapp.runs.models import Run
-from webapp.runs.services.control import set_public
+from webapp.runs.services.control import rename_run, set_public
 
 
 def ranking(client, score="native", **query):
@@ -260,3 +260,22 @@ def test_a_control_character_in_a_name_does_not_reach_latex(play, board, client)
 def test_a_very_long_search_finds_nothing(play, client):
     play("model-a", 6)
     assert not client.get("/boards/smoke/", {"q": "x" * 60_000}).context["page"]
+
+
+def test_the_episodes_file_follows_a_review_and_a_new_name(play, owner, board, client):
+    run = play("model-a", 6)
+    assert "model-a" in download(client, board, "episodes.csv")
+    review(run.episodes.first())
+    rename_run(owner, run, "model-b")
+    rows = list(csv.DictReader(io.StringIO(download(client, board, "episodes.csv"))))
+    assert {row["name"] for row in rows} == {"model-b"}
+    assert [bool(row["rubric_pass"]) for row in rows] == [True, *[False] * 5]
+
+
+def test_what_the_owner_sees_of_unreviewed_episodes_is_not_kept_for_others(
+    play, owner, board, client, as_user
+):
+    play("model-a", 6)
+    for viewer, sees in ((client, False), (as_user(owner), True), (client, False)):
+        rows = csv.DictReader(io.StringIO(download(viewer, board, "episodes.csv")))
+        assert {bool(row["native_pass"]) for row in rows} == {sees}

@@ -10,6 +10,7 @@ from django.views.decorators.http import require_safe
 
 from webapp.core.streaming import streamed
 from webapp.leaderboard import exports
+from webapp.leaderboard.episode_lines import episodes_csv
 from webapp.leaderboard.models import Snapshot
 from webapp.leaderboard.selectors import rows_of, run_ids_of, select
 from webapp.leaderboard.views.selection import selection_in
@@ -22,7 +23,7 @@ def download(request: HttpRequest, slug: str, snapshot_id: int, file: str) -> Ht
     snapshot = get_object_or_404(Snapshot, pk=snapshot_id, board__slug=slug)
     selection = selection_in(request, snapshot, snapshot.board.track)
     placings = select(snapshot, selection)
-    blocks: Iterator[str]
+    blocks: Iterator[str | bytes]
     if file == "ranking.csv":
         blocks = iter([exports.ranking_csv(snapshot, rows_of(placings))])
     elif file == "ranking.tex":
@@ -30,7 +31,7 @@ def download(request: HttpRequest, slug: str, snapshot_id: int, file: str) -> Ht
     elif file == "episodes.csv":
         audience = Audience.of(request)
         runs = audience.runs().filter(pk__in=run_ids_of(placings))
-        blocks = exports.episodes_csv(runs, audience, snapshot.board.track)
+        blocks = episodes_csv(runs, audience, snapshot.board.track)
     else:
         raise Http404
     is_csv = file.endswith(".csv")

@@ -148,6 +148,8 @@ class Run(models.Model):
     idle_since = models.DateTimeField(null=True)
     """When it last moved, put later by the time for which no sweeper was watching."""
     summary_data = models.JSONField(default=dict)
+    recounted_at = models.DateTimeField(null=True)
+    """It changes whenever a result of one of its episodes does."""
     blind_categories = models.JSONField(default=list)
     """Those in which an episode awaits its review, or will."""
 

@@ -61,7 +61,7 @@ def recount(run: Run) -> None:
         )
     )
     run.summary = _summarise(run, rows)
-    run.summary_data = asdict(run.summary)
+    run.summary_data, run.recounted_at = asdict(run.summary), timezone.now()
     run.blind_categories = sorted(
         {
             row["task__category"]
