@@ -84,7 +84,7 @@ def copy_runs(times: int) -> None:
         if not (key.primary_key and key.model in models):
             return column
         if key.get_internal_type() == "UUIDField":
-            return f"substr({column}, 1, 28) || printf('%04x', n)"
+            return f"substr({column}, 1, 20) || printf('%012x', n)"
         return f"{column} + n * 1000000"
 
     for model in models:
