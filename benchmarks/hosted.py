@@ -15,6 +15,8 @@ from collections import defaultdict
 from contextlib import suppress
 from pathlib import Path
 
+import psutil
+
 from egobench.assistant.baselines import baseline
 from egobench.assistant.factory import make_episode
 from egobench.assistant.replies import DONE
@@ -51,7 +53,8 @@ class Model:
             return Error(429, "Too many requests.", headers={})
         time.sleep(self.flags.latency)
         self.places.release()
-        return Say(attentive(call) if call.role == "check" else self.reply(call), input_tokens=None)
+        text = attentive(call) if call.role == "check" else self.reply(call)
+        return Say(text, input_tokens=len(call.text.split()) + 260 * len(call.images))
 
     def reply(self, call):
         self.first_call_at = self.first_call_at or time.monotonic() - self.flags.latency
@@ -65,13 +68,11 @@ class Model:
 
 def memory_gb(pids):
     """Shared pages are counted once."""
-    kilobytes = 0
+    total = 0
     for pid in pids:
-        with suppress(OSError, IndexError):
-            kilobytes += int(
-                Path(f"/proc/{pid}/smaps_rollup").read_text().split("Pss:")[1].split()[0]
-            )
-    return kilobytes / 1e6
+        with suppress(psutil.Error):
+            total += psutil.Process(pid).memory_full_info().pss
+    return total / 1e9
 
 
 def follow(api, run, server, endpoint):

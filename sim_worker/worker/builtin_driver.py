@@ -85,7 +85,8 @@ def _play(
         told = max(told, len(events))
 
     tick = episode.reset()
-    context.on_open()
+    if models.assistant or models.human:  # with no model to wait for, it keeps its engine busy
+        context.on_open()
     while True:
         _keep_frames(tick, context)
         tell(tick.events)

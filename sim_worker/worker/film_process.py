@@ -26,6 +26,7 @@ def main() -> int:
         give_way()
     from PIL import Image
 
+    from egoworld import GraphicsError
     from sim_worker.builtin.film import film_clips
     from sim_worker.builtin.later import film_stills, replay
 
@@ -34,7 +35,10 @@ def main() -> int:
     if Path(STILLS).is_dir():
         video = film_stills(job, lambda file: Image.open(Path(STILLS, file)), out_dir)
     elif clips := replay(job, labels_dir):
-        video = film_clips(job.steps, clips, out_dir, _note_progress)
+        try:
+            video = film_clips(job.steps, clips, out_dir, _note_progress)
+        except GraphicsError as error:  # its text says what to install
+            sys.exit(str(error))
     else:
         return NEEDS_STILLS
     assert video

@@ -41,7 +41,7 @@ class Filming:
         self._environment, self._scratch = environment, scratch
         self._stop = threading.Event()
         self._reported_at = time.monotonic()
-        self._wanted = claim.job.wanted
+        self._wanted = self.has_priority = claim.job.wanted
 
     def interrupt(self) -> None:
         self._lease.give_up_in(PARTING_S)
@@ -104,7 +104,7 @@ class Filming:
                     done = float((folder / film_process.PROGRESS).read_text())
                 self._keep_lease(done)
                 is_slow = spent_s * (1 - done) > LONGEST_WAIT_S * max(done, 0.25)
-                if self._wanted and not self._job.wanted and is_slow:
+                if self._wanted and not self.has_priority and is_slow:
                     raise _HandBack
         raise TimeoutError("Filming passed its time limit.")
 

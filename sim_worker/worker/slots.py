@@ -156,14 +156,14 @@ class Slots:
         )
 
     def _room_for_films(self) -> Films:
-        """Half the cores may film for those who wait, and the other half at a low priority."""
+        """One a core for those who wait, who need not wait for a video of low priority."""
         if not self._builtin or self._is_resting():
             return "none"
-        half = max(1, self._builtin.pool.size // 2)
-        films = sum(isinstance(job, Filming) for job in self._jobs())
-        if films < half and self._load < QUIET_LOAD:
+        cores = self._builtin.pool.size
+        films = [job for job in self._jobs() if isinstance(job, Filming)]
+        if len(films) < max(1, cores // 2) and self._load < QUIET_LOAD:
             return "all"
-        return "wanted" if films < 2 * half else "none"
+        return "wanted" if sum(film.has_priority for film in films) < cores else "none"
 
     def _start(self, claim: Claim, engine: WarmEngine | None = None) -> None:
         job: Attempt | Filming

@@ -9,13 +9,14 @@ from pathlib import Path
 import imageio_ffmpeg
 import pytest
 
-from sim_worker.messages import STEP_KINDS, FilmJob
+from sim_worker.messages import STEP_KINDS, EpisodeJob, FilmJob
 from sim_worker.worker.builtin_driver import BuiltinDriver
 from tests.egoboard.agents import REPLIES
 from tests.sim_worker.gateway.fake_endpoint import FakeEndpoint
 from tests.sim_worker.worker.fake_server import wait_until
 from tests.sim_worker.worker.running import short_job, working
 from tests.support.server import descendants
+from tests.support.short_suite import short_pack
 
 KEY = "sk-planted-0123456789"
 
@@ -59,6 +60,16 @@ def test_episodes_wait_in_one_keyless_engine_and_outlive_its_crash(server, drive
     assert len(fake.calls) == 4 * len(REPLIES)
     assert not held[0].outcome.video
     assert set(held[0].files) == {still.file for still in held[0].outcome.film_plan.stills}
+
+
+def test_episodes_that_call_no_model_are_taken_one_for_each_engine(server, driver):
+    pack, most = short_pack(), []
+    job = EpisodeJob(task_id=pack.task_id, taskpack=pack.text, control="oracle-verbal")
+    held = [server.add(job) for _ in range(3)]
+    server.before = lambda _: most.append(sum(not it.outcome for it in held) - len(server.due))
+    with working(server, driver, episodes=80):
+        assert all(each.wait().native.strict_success for each in held)
+    assert max(most) == 1
 
 
 def test_a_video_is_made_later_and_places_every_step(server, driver, tmp_path):
