@@ -15,8 +15,6 @@ from collections import defaultdict
 from contextlib import suppress
 from pathlib import Path
 
-import psutil
-
 from egobench.assistant.baselines import baseline
 from egobench.assistant.factory import make_episode
 from egobench.assistant.replies import DONE
@@ -70,8 +68,9 @@ def memory_gb(pids):
     """Shared pages are counted once."""
     total = 0
     for pid in pids:
-        with suppress(psutil.Error):
-            total += psutil.Process(pid).memory_full_info().pss
+        with suppress(OSError, IndexError):
+            rollup = Path(f"/proc/{pid}/smaps_rollup").read_text()
+            total += 1024 * int(rollup.split("Pss:")[1].split()[0])
     return total / 1e9
 
 

@@ -7,6 +7,7 @@ from egobench.assistant.events import AssistantTurn, HumanAction, HumanSpeech
 from egoworld import FPS, Clip
 from sim_worker.messages import Event, Video
 from sim_worker.video import Recorder
+from sim_worker.video.writer import COMPACT
 
 REPEATED_SPEECH_S = 0.5
 
@@ -45,7 +46,7 @@ def film(
         else:
             recorder.mark(step, recorder.now_s)
 
-    with Recorder(out_dir, fps=FPS) as recorder:
+    with Recorder(out_dir, fps=FPS, quality=COMPACT) as recorder:
         show(recorder, None)
         for event in events:
             if isinstance(event, HumanAction):

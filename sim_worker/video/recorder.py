@@ -8,7 +8,7 @@ from PIL import Image
 
 from sim_worker.messages import CAPTIONS, POSTER, VIDEO, Span, Video
 from sim_worker.video.captions import Caption, reading_time_s, spread, to_webvtt
-from sim_worker.video.writer import Frame, VideoWriter, as_image
+from sim_worker.video.writer import FINE, Frame, VideoWriter, as_image
 
 
 class Recorder:
@@ -17,9 +17,9 @@ class Recorder:
     Leaving the `with` block before `finish` stops ffmpeg and removes the unfinished file.
     """
 
-    def __init__(self, out_dir: Path, *, fps: float) -> None:
+    def __init__(self, out_dir: Path, *, fps: float, quality: tuple[int, int] = FINE) -> None:
         self._out_dir = out_dir
-        self._writer = VideoWriter(out_dir / VIDEO, fps=fps)
+        self._writer = VideoWriter(out_dir / VIDEO, fps=fps, quality=quality)
         self._frames = 0
         self._latest: Image.Image | None = None
         self._poster: Image.Image | None = None

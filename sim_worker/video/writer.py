@@ -16,7 +16,8 @@ from PIL import Image, ImageOps
 Frame = NDArray[np.uint8] | Image.Image
 """An image, or RGB pixels as height by width by 3."""
 
-KEYFRAME_INTERVAL_S = 1
+FINE, COMPACT = (25, 1), (31, 5)
+"""x264's rate factor, and the seconds between key frames. The second takes half the room."""
 ENCODER_THREADS = min(4, max(1, (os.cpu_count() or 1) // 4))
 """One thread keeps up with a CPU's drawing, but a GPU's needs a few."""
 
@@ -35,7 +36,8 @@ class VideoWriter:
     The first frame sets the size, and others are letterboxed to it. No frames, no file.
     """
 
-    def __init__(self, path: Path, *, fps: float) -> None:
+    def __init__(self, path: Path, *, fps: float, quality: tuple[int, int] = FINE) -> None:
+        self._crf, self._key_frame_s = quality
         self.path = path
         self.fps = fps
         self.frames = 0
@@ -101,8 +103,8 @@ class VideoWriter:
                 vcodec="libx264",
                 pix_fmt="yuv420p",
                 preset="veryfast",
-                crf=25,
-                g=max(1, round(self.fps * KEYFRAME_INTERVAL_S)),
+                crf=self._crf,
+                g=max(1, round(self.fps * self._key_frame_s)),
                 movflags="+faststart",
                 threads=ENCODER_THREADS,
             )
