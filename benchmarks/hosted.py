@@ -8,6 +8,7 @@ once with no gap. The run is a trial, so that its tasks are the public ones.
 """
 
 import argparse
+import signal
 import tempfile
 import threading
 import time
@@ -107,6 +108,7 @@ def main():
     parser.add_argument("--every", type=int, default=1, metavar="N", help="only every Nth task")
     parser.add_argument("--videos", type=int, default=0, metavar="N", help="then weigh N episodes")
     flags = parser.parse_args()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it tidies up
     tasks = suite_tasks("home")[:: flags.every]
     with tempfile.TemporaryDirectory() as folder, Server(Path(folder)) as server:
         model = Model(oracle_replies(tasks), flags)
