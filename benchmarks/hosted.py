@@ -19,6 +19,7 @@ from pathlib import Path
 from egobench.assistant.baselines import baseline
 from egobench.assistant.factory import make_episode
 from egobench.assistant.replies import DONE
+from egobench.assistant.thinning import evenly
 from egoboard.evaluation.tasks import suite_tasks
 from tests.cluster.clients import Api
 from tests.sim_worker.gateway.fake_endpoint import Error, FakeEndpoint, Say, attentive
@@ -92,7 +93,10 @@ def follow(api, run, server, endpoint):
 def stored_mb(api, run, server, count):
     """The mean for so many episodes, once they have their videos."""
     episodes = list(api.every("episodes/", run=run))
-    for episode in episodes[:: max(1, len(episodes) // count)][:count]:
+    chosen = evenly(episodes, count)
+    for episode in chosen:
+        api.get(f"episodes/{episode['id']}/")
+    for episode in chosen:
         api.video_url(episode)
     folders = [file.parent for file in server.data_dir.glob("objects/attempts/*/video.mp4")]
     sizes = [file.stat().st_size for it in folders for file in it.rglob("*") if file.is_file()]

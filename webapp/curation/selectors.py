@@ -5,8 +5,8 @@ import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from django.db.models import Count, F, OuterRef, Q, QuerySet, Subquery
-from django.db.models.functions import Coalesce
+from django.db.models import Count, OuterRef, Q, QuerySet, Subquery, Window
+from django.db.models.functions import Coalesce, RowNumber
 
 from webapp.catalog.models import TASK_FILES, Board, Task
 from webapp.catalog.selectors import HAS_TASKPACKS
@@ -14,7 +14,7 @@ from webapp.runs.models import Episode, Run, Score, has_score
 from webapp.runs.scores import Measure
 from webapp.runs.selectors import SLOT
 
-ENOUGH_RUNS = 3
+ENOUGH_RUNS, LATEST_RUNS = 3, 50
 FLAGS = {
     "easy": "everybody passes",
     "hard": "nobody passes",
@@ -23,10 +23,15 @@ FLAGS = {
 
 
 def flagged_tasks() -> dict[str, set[int]]:
-    """Task ids by flag, from models' standard runs. A rubric result overrules the native one."""
+    """Task ids by flag, from each board's latest standard runs. Rubric overrules native."""
     passes = Score.objects.filter(episode=OuterRef("pk"), metric="pass").values("value")
+    age = Window(RowNumber(), partition_by="board", order_by="-created_at")
+    standard = Run.objects.filter(
+        control=Run.Control.MODEL, departures=[], summary_data__finished__gt=0
+    )
+    latest = standard.annotate(age=age).filter(age__lte=LATEST_RUNS).values_list("pk", flat=True)
     results = (
-        Episode.objects.filter(run__control=Run.Control.MODEL, run__departures=[])
+        Episode.objects.filter(run__in=list(latest))
         .filter(has_score(Measure.NATIVE, metric="pass"))
         .alias(result=Coalesce(*(Subquery(passes.filter(scorer=scorer)) for scorer in Measure)))
         .values(slot=SLOT)
@@ -38,14 +43,13 @@ def flagged_tasks() -> dict[str, set[int]]:
         )
         .order_by()
     )
-    conditions = {
-        "easy": Q(played__gte=ENOUGH_RUNS, passed=F("played")),
-        "hard": Q(played__gte=ENOUGH_RUNS, passed=0),
-        "disputed": Q(disputes__gte=2) & Q(reviewed__lte=F("disputes") * 4),
-    }
+    tried = [row for row in results if row["played"] >= ENOUGH_RUNS]
     return {
-        flag: {row["slot"] for row in results.filter(condition)}
-        for flag, condition in conditions.items()
+        "easy": {row["slot"] for row in tried if row["passed"] == row["played"]},
+        "hard": {row["slot"] for row in tried if not row["passed"]},
+        "disputed": {
+            row["slot"] for row in results if row["disputes"] >= max(2, row["reviewed"] / 4)
+        },
     }
 
 
