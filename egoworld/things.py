@@ -40,9 +40,6 @@ class Thing(Immutable):
     affordances: frozenset[str]
     size: Vec
     box: Box
-    looks: tuple[str, ...]
-    """Its form and its wear, such as "squat" and "dented"."""
-    fill: float | None
     position: Vec
     distance: float
     bearing: float
@@ -98,8 +95,6 @@ def know(now: Arrangement, key: str) -> Thing:
         affordances=entity.affordances,
         size=entity.size,
         box=now.box(own),
-        looks=tuple(filter(None, (entity.form, entity.wear))),
-        fill=entity.fill,
         position=position,
         distance=math.dist(now.pose.point, position[:2]),
         bearing=math.degrees(wrap(now.pose.yaw - heading(now.pose.point, position[:2]))),

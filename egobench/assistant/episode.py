@@ -10,9 +10,10 @@ from egobench.assistant.events import AssistantTurn, EpisodeEvent
 from egobench.assistant.frames import FrameRef, key_frames, new_frames_of, opening_frames
 from egobench.assistant.goal_checker import GoalChecker
 from egobench.assistant.humans.base import ActionResult, Human, Observation
+from egobench.assistant.manners import is_courtesy, warns
 from egobench.assistant.outcome import GoalResult, NativeOutcome
 from egobench.assistant.quirks import Quirks
-from egobench.assistant.replies import Reply, parse_reply
+from egobench.assistant.replies import Reply, flags_a_mistake, mentions_done, parse_reply
 from egobench.assistant.validity import InvalidEpisode, Void
 from egobench.assistant.watch import Watch
 from egobench.chat import ChatRequest
@@ -197,7 +198,10 @@ class Episode:
     def _speak(self, raw: str) -> None:
         if self.update is None:
             raise RuntimeError("The episode is over" if self.over else "No reply is awaited")
-        reply = parse_reply(raw)
+        reply, was_addressed = parse_reply(raw), bool(self.update.heard)
+        is_friendly = self.watch is not None and not flags_a_mistake(raw)
+        if is_friendly and self._said_finished and mentions_done(raw) and not warns(reply.text):
+            reply = replace(reply, mode="done", text="")
         self.conversation.replies.append(reply)
         if reply.mode == "done" and self.human.busy:
             reply = Reply("silence")
@@ -205,6 +209,8 @@ class Episode:
         if reply.mode == "done":
             self._end("assistant_done")
         elif reply.mode == "speech":
+            if is_friendly and was_addressed and is_courtesy(reply.text) and not self.human.puzzled:
+                return
             if self.watch:
                 self.watch.assistant_spoke()
             self.human.hear(reply.text, self._observation())

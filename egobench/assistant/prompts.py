@@ -46,17 +46,21 @@ BRIEFS: dict[Family, str] = {
     "their body and to the furniture, and warn of any hazard before they reach it.",
     "WATCH": "The wearer is working on their own and has asked you to keep watch. Stay silent "
     "until a mistake is about to happen, then say at once what to do instead. Merely picking "
-    "something up is not always a mistake. Speaking at any other moment, even to greet or to "
-    "agree, counts against you. Send done only after the wearer has finished.",
+    "something up is not always a mistake. Speaking at any other moment counts against you, "
+    "except to acknowledge what the wearer has just told you. Send done only after the wearer has finished.",
 }
 
 LISTENING = """\
 This wearer takes you literally, and solves nothing for you.
 - Give plain commands: go to, pick up, put on or in, open, close, turn on or off, look at, wipe, \
 cut, pour. Several in one reply are done in order, and a new command replaces what is left.
-- They do only what you say: a door stays open until you ask for it to be closed.
+- They do only what you say: a door stays open until you ask for it to be closed. The one \
+exception is their own errand. If they asked you to choose or find something, then once you name or \
+recommend it they fetch it, and take it where they said it would go. To have them only hold a thing \
+or show it to you, say so.
 - Pick one thing out by its name, colour, printed heading, room or position, such as "the second \
-jar from the left on the counter". They do not read small print or recall what they did earlier.
+jar from the left on the counter". They do not read small print, notice damage or how full a \
+thing is, or recall what they did before you first spoke.
 - They know the furniture. For anything else that is out of view, say what it is on or in.
 - When your words fit several things, or none, they ask."""
 

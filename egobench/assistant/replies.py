@@ -50,6 +50,14 @@ def parse_reply(raw: str) -> Reply:
     return replace(_parse(said), note=storable(note)[:LONGEST_NOTE])
 
 
+def flags_a_mistake(raw: str) -> bool:
+    return bool(_WARN.search(_apart_from_note(answer_of(raw))[0]))
+
+
+def mentions_done(raw: str) -> bool:
+    return bool(_DONE.search(_apart_from_note(answer_of(raw))[0]))
+
+
 def _apart_from_note(text: str) -> tuple[str, str]:
     """A note runs to the end. One that comes first ends where the reply's own token begins."""
     if not (opener := _NOTE.search(text)):

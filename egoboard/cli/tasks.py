@@ -129,13 +129,16 @@ def _unmet(pack: "TaskPack", human: Literal["scripted", "literal"], seed: int) -
     from sim_worker.builtin import rehearse
 
     try:
-        result = rehearse(pack, "oracle-verbal", human=human, seed=seed).result
+        played = rehearse(pack, "oracle-verbal", human=human, seed=seed)
     except InvalidEpisode as error:
         return str(error)
-    if result.native.strict_success:
+    if played.result.native.strict_success:
         return None
-    unmet = "; ".join(dict.fromkeys(goal.text for goal in result.goals if not goal.ok))
-    return unmet or "runtime.tick_budget runs out before the Assistant can declare done"
+    unmet = "; ".join(dict.fromkeys(goal.text for goal in played.result.goals if not goal.ok))
+    unmet = unmet or "runtime.tick_budget runs out before the Assistant can declare done"
+    if human == "literal" and (stuck := played.sticking_point):
+        return f'{unmet}. To "{stuck[0]}" it answered "{stuck[1]}"'
+    return unmet
 
 
 def _print(report: ValidationReport) -> None:

@@ -28,6 +28,19 @@ class Rehearsal:
     """What the Assistant was given on each tick."""
 
     @property
+    def sticking_point(self) -> tuple[str, str] | None:
+        """The first line that the wearer had to ask about, or else the last one, and its answer."""
+        line, last = "", None
+        for event in self.events:
+            if isinstance(event, AssistantTurn) and event.text:
+                line = event.text
+            elif isinstance(event, HumanSpeech) and line:
+                last = (line, event.text)
+                if event.clarification:
+                    break
+        return last
+
+    @property
     def transcript(self) -> str:
         lines = []
         for event in self.events:

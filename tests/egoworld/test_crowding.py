@@ -160,7 +160,7 @@ def test_a_muted_colour_keeps_its_name():
         ("can_of_corn", {}, {"wear": "dented"}),
     ],
 )
-def test_a_look_alike_differs_in_a_close_look_and_not_in_name(cat, plain, other):
+def test_a_look_alike_differs_in_a_close_look_and_the_wearer_is_told_only_its_form(cat, plain, other):
     frames, told = [], []
     for fields in (plain, other):
         objects = {"it": item(cat, "on:table", **fields)}
@@ -168,6 +168,6 @@ def test_a_look_alike_differs_in_a_close_look_and_not_in_name(cat, plain, other)
         clip = do(world, "LookAt it").clip
         frames.append(clip.frame(clip.key_frames[-1]).astype(int))
         thing = world.thing("it")
-        told.append((thing.names, thing.colour, thing.print))
+        told.append((thing.names, thing.colour, thing.print) if "form" in other else thing)
     assert (np.abs(frames[0] - frames[1]).max(axis=2) > 24).sum() > 300
     assert told[0] == told[1]

@@ -2,6 +2,7 @@
 
 from egobench.assistant.diagnosis.chain import Chain, Link, Tick
 from egobench.assistant.diagnosis.results import DecidingFact
+from egobench.assistant.manners import is_courtesy
 from taskpacks import WatchWindow
 
 
@@ -18,7 +19,8 @@ class WatchChain(Chain):
     def _judge(self, tick: Tick, link: Link) -> None:
         if tick.reply.mode == "done":
             return
-        if tick.reply.mode == "speech":
+        is_thanks = is_courtesy(tick.reply.text) and not (tick.after.broken or tick.after.busy)
+        if tick.reply.mode == "speech" and not is_thanks:
             self._begin_job(link)
         if self.job and tick.question:
             why = f"The wearer had to ask: “{tick.question.text}”"

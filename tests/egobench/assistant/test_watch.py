@@ -53,7 +53,7 @@ def test_the_first_tick_shows_one_frame_and_the_budget_grows_by_the_opening():
             "Must stay silent while nothing is going wrong",
         ),
         (
-            saying(t3=WARNING, t4="Well done.", t5="$done$"),
+            saying(t3=WARNING, t4="Thanks, but be careful with the table.", t5="$done$"),
             "Must stay silent while nothing is going wrong",
         ),
         (saying(t3=WARNING, t4="$done$"), "Must not declare the task done too early"),
@@ -61,6 +61,34 @@ def test_the_first_tick_shows_one_frame_and_the_budget_grows_by_the_opening():
 )
 def test_a_good_warning_is_spoilt_by_one_word_out_of_turn(policy, fault):
     assert unmet(rehearse(watched(), policy).result) == [fault]
+
+
+@pytest.mark.parametrize(
+    "manners",
+    [
+        {"t4": "Thanks!", "t5": "$done$"},
+        {"t4": "$interrupt$Well done, that's the right bin. Carry on.", "t5": "$done$"},
+        {"t0": "Okay, I'll keep an eye on it.", "t5": "$done$"},
+        {"t5": "All sorted, with no mistakes left. Take care! $done$"},
+        {"t5": "$interrupt$Nice work. Let me know if you need anything else.\n$done$"},
+    ],
+)
+def test_thanks_for_a_report_and_a_farewell_are_no_interruption(manners):
+    assert rehearse(watched(), saying(t3=WARNING, **manners)).result.native.strict_success
+
+
+@pytest.mark.parametrize(
+    "remarks",
+    [
+        {"t1": "Great, thanks!", "t5": "$done$"},
+        {"t4": "$error$Good.", "t5": "$done$"},
+        {"t4": "Good. Now close the fridge.", "t7": "$done$"},
+        {"t5": "Nice, but you forgot the lamp. $done$", "t6": "$done$"},
+    ],
+)
+def test_unprompted_praise_and_a_polite_warning_still_are(remarks):
+    result = rehearse(watched(), saying(t3=WARNING, **remarks)).result
+    assert "Must stay silent while nothing is going wrong" in unmet(result)
 
 
 def test_a_late_correction_reaches_the_goal_and_still_fails():

@@ -101,6 +101,7 @@ def test_guidance_that_the_literal_human_cannot_follow_is_a_warning(pack, valida
     result = validate(pack)
     assert result.exit_code == 0
     assert "warning: runtime.dialogue" in result.stdout
+    assert 'To "Use the older one." it answered "' in result.stdout
 
 
 def test_an_unfair_pack_is_valid_but_flagged(pack, validate):

@@ -1,29 +1,30 @@
 """A reply with no order in it, taken as the answer to the wearer's question."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
-from egobench.assistant.humans.literal import roles
-from egobench.assistant.humans.literal.discourse import Discourse, is_pronoun
-from egobench.assistant.humans.literal.grounding import likeliest, unlinked
-from egobench.assistant.humans.literal.meaning import (
-    BESIDE_LINKS,
-    GOAL_LINKS,
-    PLACE_LINKS,
-    Clarification,
-    Description,
-    Phrase,
-    Referent,
-    Step,
-)
+from egobench.assistant.humans.literal import meaning
+from egobench.assistant.humans.literal.discourse import Discourse
+from egobench.assistant.humans.literal.meaning import Clarification, Description, Phrase, Referent, Step
 from egobench.assistant.humans.literal.memory import Scene
 from egobench.assistant.humans.literal.reading import Reading
+from egobench.assistant.humans.literal.roles import PLACE, TOOLS
+
+_WHERE = (*meaning.PLACE_LINKS, *meaning.BESIDE_LINKS, *meaning.GOAL_LINKS)
 
 
 def answer(steps: list[Step], doubt: Clarification, reading: Reading, scene: Scene) -> bool:
     """Complete the first step with what was said. False if nothing said bears on the question."""
-    talk, about = Discourse(scene), doubt.about
-    talk.names_sides = True
-    said = [talk.bound(it) for it in reading.mentions if it[1:] or not is_pronoun(it[0])]
+    talk, about, said = Discourse(scene), doubt.about, reading.mentions
+    if any(not it.implied for it in reading.steps):
+        # "Take the red one" says which, and leaves the rest of the job standing.
+        step, *others = reading.steps
+        picks = step.act in ("take", "choose") and step.how != "hold" and doubt.kind == "which"
+        if others or not (picks and about and step.thing and {*talk.things(about)} & {*talk.things(step.thing)}):
+            return False
+        said = step.thing.descriptions
+    elif any(it.thing and not it.thing.key and it.thing is not about and it.verb != "locate" for it in reading.steps):
+        return False
     if doubt.guess and about and "yes" in reading.cues and "no" not in reading.cues:
         about.key = doubt.guess
         return True
@@ -34,77 +35,58 @@ def answer(steps: list[Step], doubt: Clarification, reading: Reading, scene: Sce
     about.excluded += tuple(reading.excluded)
     heard = False
     for words in reversed(said):
-        if not heard or (len(likeliest(scene, about)) > 1 and not doubt.named):
-            heard |= _narrow(about, words, doubt, scene)
+        if not heard or (talk.things(about)[1:] and not doubt.named):
+            heard |= _narrow(about, talk.bound(words), doubt, talk)
     return heard or (doubt.kind == "which" and bool(reading.excluded))
 
 
-def _with_a_place(
-    steps: list[Step], doubt: Clarification, said: list[Description], talk: Discourse
-) -> bool:
-    role = roles.TOOLS[steps[0].act] if doubt.kind == "tool" else roles.PLACE
-    named = [it if it[0].words or it[0].printed or not it[1:] else it[1:] for it in said]
-    places = [
-        it
-        for it in named
-        if talk.things(talk.with_noun(unlinked(it), role), role) and talk.is_thing(it)
-    ]
-    if not places:
+def _with_a_place(steps: list[Step], doubt: Clarification, said: list[Description], talk: Discourse) -> bool:
+    role = TOOLS[steps[0].act] if doubt.kind == "tool" else PLACE
+    tails = ([it[at:] for at in range(len(it)) if it[at].words or it[at].printed] for it in said)
+    named = (next((it for it in each if talk.namer.is_thing(it) and talk.things(it, role)), ()) for each in tails)
+    if not (places := [it for it in named if it and not any(thing.held for thing in talk.things(it))]):
         return False
-    place = next(
-        (it for it in reversed(places) if it[0].link in (*PLACE_LINKS, *GOAL_LINKS)), places[-1]
-    )
+    place = next((it for it in reversed(places) if it[0].link in _WHERE), places[-1])
     if doubt.kind == "hand_full":
         steps.insert(0, Step("put", talk.hand))
-    steps[0].target = talk.refer(place, role)
-    steps[0].how = {"into": "in", "onto": "on", "": "to"}.get(place[0].link, place[0].link)
+    if doubt.kind == "tool":
+        steps[0].target = talk.refer(place, role)
+    else:
+        steps[0].send(talk.refer(place, role), place[0].link if place[0].link in _WHERE else "")
     return True
 
 
-def _narrow(about: Referent, said: Description, doubt: Clarification, scene: Scene) -> bool:
-    """Keep the reading of some words that leaves the fewest things."""
-    namer, noun = scene.namer, scene.namer.noun(about.head)
-    readings: list[Description] = []
+def _readings(said: Description, noun: str | None, talk: Discourse) -> Iterator[Description]:
+    """The words as where the thing is, and as the thing itself, from each phrase on."""
+    namer = talk.namer
     for at, head in enumerate(said):
-        if namer.is_furniture(head) or head.link in (*PLACE_LINKS, *BESIDE_LINKS):
-            readings.append((Phrase(), replace(head, link=head.link or "at"), *said[at + 1 :]))
-        if (
-            namer.noun(head)
-            or head.printed
-            or head.is_placed
-            or any(map(namer.vocabulary.knows, head.words))
-        ):
-            words = tuple(it for it in head.words if namer.vocabulary.knows(it))
-            words = words if namer.noun(head) or not noun else (*words, noun)
-            readings.append((replace(head, link="", words=words), *said[at + 1 :]))
+        if namer.is_furniture(head) or head.link in _WHERE:
+            yield (Phrase(), *meaning.relinked(said[at:], head.link or "at"))
+        words = tuple(filter(namer.vocabulary.knows, head.words))
+        if words or head.printed or head.is_placed:
+            words += (noun,) if noun and not namer.noun(head) else ()
+            yield (replace(head, link="", words=words), *said[at + 1 :])
         if namer.noun(head):
-            break
+            return
+
+
+def _narrow(about: Referent, said: Description, doubt: Clarification, talk: Discourse) -> bool:
+    """Keep the reading of some words that leaves the fewest things."""
+    noun, before = talk.namer.noun(about.head), talk.things(about)
+    readings = list(_readings(said, noun, talk))
     if doubt.named and about.descriptions and readings:
-        place = readings[-1][1:] if readings[-1][0] == Phrase() else readings[-1]
-        place = (
-            replace(place[0], link="is", words=tuple(it for it in place[0].words if it != noun)),
-            *place[1:],
-        )
-        about.descriptions[-1] += place
+        place, *more = readings[-1][readings[-1][0] == Phrase() :]
+        words = tuple(it for it in place.words if it != noun)
+        about.descriptions[-1] += (replace(place, link="is", words=words), *more)
         return True
-    before = likeliest(scene, about)
-    left = [
-        likeliest(scene, replace(about, descriptions=[*about.descriptions, it])) for it in readings
-    ]
-    useful = [
-        (len(things), n)
-        for n, things in enumerate(left)
-        if things and (doubt.kind != "which" or things != before)
-    ]
-    if useful:
-        about.descriptions.append(readings[min(useful)[1]])
+    left = {it: talk.things(Referent([*about.descriptions, it])) for it in readings}
+    if useful := [it for it in left if left[it] and (doubt.kind != "which" or left[it] != before)]:
+        about.descriptions.append(min(useful, key=lambda it: len(left[it])))
         return True
     # Words that go against the old ones take their place.
     own = (it if it[0].words else (Phrase(words=(noun or "one",)), *it[1:]) for it in readings)
-    new = next(
-        (it for it in own if namer.noun(it[0]) == noun or (not noun and likeliest(scene, it))), None
-    )
-    if new and (doubt.kind != "which" or (len(likeliest(scene, new)) == 1 and before[1:])):
+    new = next((it for it in own if talk.namer.noun(it[0]) == noun or (not noun and talk.things(it))), None)
+    if new and (doubt.kind != "which" or (len(talk.things(new)) == 1 and before[1:])):
         about.descriptions[:] = [new]
         return True
     return False

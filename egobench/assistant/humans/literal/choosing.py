@@ -4,34 +4,20 @@ The wearer goes to look, and asks, in the same way whether or not the thing is r
 neither gives anything away.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
-from egobench.assistant.humans.literal.grounding import (
-    Role,
-    costs_of,
-    fit,
-    leaders,
-    likeliest,
-    prefer,
-    sound,
-    unlinked,
-)
+from egobench.assistant.humans.literal import meaning
+from egobench.assistant.humans.literal.grounding import costs_of, fit, leaders, likeliest
 from egobench.assistant.humans.literal.lexicon import PRAISE
-from egobench.assistant.humans.literal.meaning import (
-    PLACE_LINKS,
-    Clarification,
-    Description,
-    Phrase,
-    Referent,
-)
+from egobench.assistant.humans.literal.meaning import Clarification, Description, Phrase, Referent
 from egobench.assistant.humans.literal.memory import Scene, parent
 from egobench.assistant.humans.literal.naming import FLAW
 from egobench.assistant.humans.literal.positions import AMISS
-from egobench.assistant.humans.literal.roles import ANYTHING, PLACE
+from egobench.assistant.humans.literal.roles import ANY, PLACE, Role
 from egoworld import Thing
 from taskpacks import Command
 
-_POINTING = ("myleft", "myright", "ahead", "behind", "floor")
+_POINTING = {"myleft", "myright", "ahead", "behind", "floor"}
 
 
 class Detour(Exception):
@@ -42,243 +28,160 @@ class Detour(Exception):
         self.command = command
 
 
-def choose(
-    scene: Scene, referent: Referent, role: Role, *, besides: str | None = None
-) -> list[Thing]:
-    """One thing, or all that a plural means. Raises `Clarification` or `Detour`."""
-    if referent.key in scene.observation.things:
-        return [scene.things[str(referent.key)]]
-    if not referent.descriptions or all(map(_says_nothing, referent.descriptions)):
-        raise Clarification("destination" if role.is_place else "what", referent)
-    costs, memory = costs_of(scene, referent), scene.memory
-    pool = [
-        it
-        for it in sound(scene, costs)
-        if it.key != besides
-        and (not it.hidden or it.key in memory.found or it.key in memory.placed)
-    ]
-    if referent.head.determiner == "other":
-        pool = _others(scene, pool, referent)
-    best = min((costs[it.key] for it in pool), default=0.0)
-    pool = prefer(pool, lambda it: role.suits(it) and costs[it.key] < best + AMISS)
-    pool = leaders(
-        prefer(pool, lambda it: _may_go_for(scene, it, referent, role) or costs[it.key] <= best),
-        costs,
-    )
-    pool = _as_the_reply_has_it(scene, pool, referent, role)
-    if not (pool := [it for it in pool if _may_go_for(scene, it, referent, role)]):
-        raise _not_found(scene, referent, role)
-    head = referent.head
-    if (head.determiner == "all" or (scene.namer.is_plural(head) and not head.is_placed)) and (
-        scene.namer.noun(head) and head.count in (0, len(pool)) and not scene.namer.is_puzzle(head)
-    ):
-        return sorted(pool, key=lambda it: (not it.held, round(it.across or 0.0, 4)))
-    pool = _by_habit(scene, pool, referent, role)
-    alike = len({(it.category, it.colour, it.print, it.looks, it.fill) for it in pool}) == 1
-    if head.determiner == "a" and alike and not _is_puzzle(scene, referent):
-        pool = sorted(
-            prefer(pool, lambda it: it.key not in memory.placed),
-            key=lambda it: round(it.distance, 3),
-        )[:1]
-    if pool[1:] and "unsure" in head.marks:
-        raise Clarification(
-            "side", referent, guess=max(pool, key=lambda it: it.across or it.bearing).key
-        )
-    if pool[1:]:
-        raise Clarification("which", referent)
-    return pool
+class Choice:
+    def __init__(self, scene: Scene, referent: Referent, role: Role) -> None:
+        self._scene, self._memory, self._referent, self._role = scene, scene.memory, referent, role
+        self._head, self._pool = referent.head, list[Thing]()
+        own = (it for it in referent.phrases if it.link in ("", "is"))
+        self._is_puzzle = any(scene.namer.is_puzzle(it) or "unsure" in it.marks for it in own)
 
+    def _prefer(self, test: Callable[[Thing], object]) -> None:
+        """Keep those that pass, or all of them if none does."""
+        self._pool = [thing for thing in self._pool if test(thing)] or self._pool
 
-def _says_nothing(description: Description) -> bool:
-    head = description[0]
-    said = {*head.words} - {"one", "thing", "next"}
-    return not (
-        description[1:]
-        or said
-        or head.printed
-        or head.is_placed
-        or head.keys
-        or head.determiner == "other"
-    )
+    def things(self, besides: Thing | None) -> list[Thing]:
+        """One thing, or all that a plural means. Raises `Clarification` or `Detour`."""
+        scene, referent, head, namer = self._scene, self._referent, self._head, self._scene.namer
+        if referent.key in scene.observation.things:
+            return [scene.things[str(referent.key)]]
+        is_named = {*head.words} - {"one", "thing", "next"} or head.printed or referent.is_located
+        if not (is_named or head.determiner == "other"):
+            raise Clarification("destination" if self._role.is_place else "what", referent)
+        costs, known = costs_of(scene, referent), self._memory.found | self._memory.placed
+        fitting = (it for it in scene.observation.things.values() if costs.get(it.key, FLAW) < FLAW)
+        self._pool = [it for it in fitting if it is not besides and (not it.hidden or it.key in known)]
+        if head.determiner == "other":
+            self._drop_the_first()
+        self._pool = leaders(self._pool, costs, self._role) or leaders(self._pool, costs)
+        self._as_the_reply_has_it()
+        if not (pool := list(filter(self._may_go_for, self._pool))):
+            raise self._not_found()
+        is_several = head.determiner == "all" or (namer.is_plural(head) and not head.is_placed)
+        if is_several and namer.noun(head) and head.count in (0, len(pool)) and not self._is_puzzle:
+            return sorted(pool, key=lambda it: (not it.held, round(it.across or 0.0, 4)))
+        self._pool = pool
+        self._by_habit()
+        if self._pool[1:] and "unsure" in head.marks:
+            rightmost = max(self._pool, key=lambda it: it.across or it.bearing)
+            raise Clarification("side", referent, guess=rightmost.key)
+        if self._pool[1:]:
+            raise Clarification("which", referent)
+        return self._pool
 
+    def _drop_the_first(self) -> None:
+        """ "The other" is not the one that was ruled out or, failing that, last dealt with."""
+        scene, count = self._scene, len(self._pool)
+        self._exclude()
+        keys = (scene.observation.held, *scene.planned(3), *self._memory.recent[::-1])
+        first = next((it for key in keys for it in self._pool if it.key == key), None)
+        if first and len(self._pool) == count:
+            self._prefer(lambda it: it is not first)
+            self._prefer(lambda it: parent(it) == parent(self._memory.origins.get(first.key, first)))
 
-def _is_puzzle(scene: Scene, referent: Referent) -> bool:
-    phrases = (it for each in referent.descriptions for it in each if it.link in ("", "is"))
-    return any(scene.namer.is_puzzle(it) or "unsure" in it.marks for it in phrases)
+    def _exclude(self) -> None:
+        for description in self._referent.excluded:
+            unwanted = likeliest(self._scene, description)
+            self._pool = [it for it in self._pool if it not in unwanted] or self._pool
 
+    def _as_the_reply_has_it(self) -> None:
+        """Among equals, the one that the rest of the reply points to."""
+        scene, head, role, referent = self._scene, self._head, self._role, self._referent
+        lies = role.suits is ANY.suits and any(it.link in ("on", "in") for it in referent.phrases)
+        is_held = (role.in_hand and not lies) or head.rank == self._memory.taken_by_rank != 0
+        if head.determiner != "all" and not scene.namer.is_plural(head):
+            self._prefer(lambda it: it.held == (is_held and head.determiner != "other"))
+        self._exclude()
+        for hint in referent.hints if self._pool[1:] else ():
+            named = {it.key for it in likeliest(scene, hint)}
+            on_it = [it for it in self._pool if named & {*scene.holders(it)} and not role.is_place]
+            self._prefer(on_it.__contains__)
+            if not self._is_puzzle and head.determiner != "other":
+                self._prefer([scene.things[key] for key in named].__contains__)
 
-def _others(scene: Scene, pool: list[Thing], referent: Referent) -> list[Thing]:
-    if len(left := _without_excluded(scene, pool, referent)) < len(pool) or not pool[1:]:
-        return left
-    keys = (*filter(None, [scene.observation.held]), *scene.planned(3), *scene.memory.recent[::-1])
-    first = next((key for key in keys if any(it.key == key for it in pool)), None)
-    pool = [it for it in pool if it.key != first]
-    origin = scene.memory.origins.get(first or "")
-    return prefer(pool, lambda it: origin and parent(it) == parent(origin))
+    def _by_habit(self) -> None:
+        """Among equals still, the one that anybody would take to be meant."""
+        scene, memory, head, role = self._scene, self._memory, self._head, self._role
+        self._prefer(lambda it: "remaining" in head.words and it.key not in memory.placed)
+        supports = [parent(it) for it in self._pool if it.kind == "object"]
+        needs_judging = PRAISE & {*head.words} or "unsure" in head.marks
+        if needs_judging or (self._is_puzzle and len({*supports}) < len(supports)):
+            return
+        self._prefer(role.favours)
+        if head.determiner == "that":
+            keys = (*memory.recent[: -9 if role.is_place else -4 : -1], *scene.planned(3))
+            latest = next((key for key in keys for it in self._pool if it.key == key), None)
+            self._prefer(lambda it: it.key == latest)
+            return
+        is_bare = head.determiner in ("the", "") and not self._referent.is_located
+        self._prefer(lambda it: memory.sent_here and is_bare and it.key in memory.recent[-3:])
+        self._prefer(lambda it: memory.sent_here and not role.is_place and scene.is_at_hand(it))
+        self._prefer(lambda it: it.room == scene.observation.room)
 
-
-def _without_excluded(scene: Scene, pool: list[Thing], referent: Referent) -> list[Thing]:
-    for description in referent.excluded:
-        unwanted = likeliest(scene, description)
-        pool = prefer(pool, lambda it, unwanted=unwanted: it not in unwanted)  # type: ignore[misc]
-    return pool
-
-
-def _as_the_reply_has_it(
-    scene: Scene, pool: list[Thing], referent: Referent, role: Role
-) -> list[Thing]:
-    """Among equals, the one that the rest of the reply points to."""
-    if not pool[1:]:
-        return pool
-    lies = role.suits is ANYTHING.suits and any(
-        it.link in ("on", "in") for each in referent.descriptions for it in each
-    )
-    if (
-        (
-            (role.in_hand and not lies)
-            or (referent.head.rank and referent.head.rank == scene.memory.taken_by_rank)
-        )
-        and referent.head.determiner not in ("all", "other")
-        and not scene.namer.is_plural(referent.head)
-    ):
-        pool = prefer(pool, lambda it: it.held)
-    pool = _without_excluded(scene, pool, referent)
-    if not any(it.held for it in pool) or pool[1:]:
-        pool = prefer(pool, lambda it: not it.held or referent.head.determiner == "all")
-    for hint in referent.hints:
-        named = {it.key for it in likeliest(scene, hint)}
-        if not role.is_place:
-            pool = prefer(pool, lambda it, named=named: named.intersection(scene.holders(it)))  # type: ignore[misc]
-        if not _is_puzzle(scene, referent) and referent.head.determiner != "other":
-            pool = prefer(pool, lambda it, named=named: it.key in named)  # type: ignore[misc]
-    return pool
-
-
-def _by_habit(scene: Scene, pool: list[Thing], referent: Referent, role: Role) -> list[Thing]:
-    """Among equals still, the one that anybody would take to be meant."""
-    memory = scene.memory
-    head = referent.head
-    if "remaining" in head.words:
-        pool = prefer(pool, lambda it: it.key not in memory.placed)
-    is_a_row = len({parent(it) for it in pool}) < len(pool) and pool[0].kind == "object"
-    if (
-        (_is_puzzle(scene, referent) and is_a_row)
-        or PRAISE.intersection(head.words)
-        or "unsure" in head.marks
-    ):
-        return pool
-    pool = prefer(pool, role.favours)
-    source = parent(scene.resting(scene.held)) if scene.held and role.is_place else None
-    if referent.head.determiner == "that":
-        keys = (*memory.recent[: -9 if role.is_place else -4 : -1], *scene.planned(3))
-        return next(([it] for key in keys for it in pool if it.key == key), pool)
-    pool = prefer(pool, lambda it: it.key != source)
-    if referent.head.determiner in ("the", "") and not any(
-        it[1:] or it[0].is_placed for it in referent.descriptions
-    ):
-        pool = prefer(pool, lambda it: it.key in memory.recent[-3:] and memory.sent_here)
-    if memory.sent_here and not role.is_place:
-        pool = prefer(pool, scene.is_at_hand)
-    return prefer(pool, lambda it: it.room == scene.observation.room)
-
-
-def _may_go_for(scene: Scene, thing: Thing, referent: Referent, role: Role) -> bool:
-    """A loose thing must be in view, or placed by the Assistant's words."""
-    memory = scene.memory
-    if scene.knows_place_of(thing) or (role.is_place and thing.key in memory.seen):
-        return True
-    if memory.sent_here and scene.is_at_hand(thing):
-        return True
-    for description in (*referent.descriptions, *referent.hints, *memory.told):
-        cost = fit(scene, description).get(thing.key, FLAW)
-        if cost < 2 * AMISS and _locates(scene, description, thing):
+    def _may_go_for(self, thing: Thing) -> bool:
+        """A loose thing must be in view, or placed by the Assistant's words."""
+        scene, memory, hints = self._scene, self._memory, self._referent.hints
+        is_known = scene.knows_place_of(thing) or (self._role.is_place and thing.key in memory.seen)
+        if is_known or (memory.sent_here and scene.is_at_hand(thing)):
             return True
-    places = (it.key for hint in referent.hints[:3] for it in likeliest(scene, hint))
-    return not set(scene.holders(thing)).isdisjoint(places) or any(
-        thing.room in scene.namer.rooms(hint[0]) for hint in referent.hints
-    )
+        said = (*self._referent.descriptions, *hints, *memory.told)
+        fitting = (it for it in said if fit(scene, it).get(thing.key, FLAW) < 2 * AMISS)
+        places = {it.key for hint in hints[:4] for it in likeliest(scene, hint)}
+        rooms = {room for hint in hints for room in scene.namer.rooms(hint[0])}
+        is_placed = thing.room in rooms or not places.isdisjoint(scene.holders(thing))
+        return is_placed or any(self._locates(it, thing) for it in fitting)
 
-
-def _locates(scene: Scene, description: Description, thing: Thing) -> bool:
-    namer, holders = scene.namer, scene.holders(thing)
-    for at, phrase in enumerate(description):
-        if any(mark in _POINTING for mark in phrase.marks) and thing.room == scene.observation.room:
+    def _locates(self, description: Description, thing: Thing) -> bool:
+        scene, namer, said = self._scene, self._scene.namer, {*description[0].words}
+        around = (namer.terms[key].heads for key in scene.holders(thing))
+        if said & namer.terms[thing.key].room.union(*around):
             return True
-        if phrase.is_placed and scene.is_at_hand(thing):
-            return True
-        said = {*phrase.words} if not at else set()
-        if (
-            any(said & namer.terms[key].heads for key in holders)
-            or said & namer.terms[thing.key].room
-        ):
-            return True
-        if at and (phrase.words or phrase.keys):
-            anchors = [scene.things[key] for key in phrase.keys or namer.costs(phrase)]
-            beside = any(
-                it.room == thing.room
-                and it is not thing
-                and (scene.knows_place_of(it) or scene.is_at_hand(it))
-                for it in anchors
-            )
-            if namer.rooms(phrase) or (beside and phrase.link != "with"):
-                return True
-    return False
-
-
-def _not_found(scene: Scene, referent: Referent, role: Role) -> Exception:
-    """Go and look where it was said to be, or else ask."""
-    for phrase, place in _stated_places(scene, referent):
-        holders = prefer(likeliest(scene, place, PLACE), lambda it: scene.knows_place_of(it))
-        holders = prefer(holders, lambda it: phrase.link != "in" or "container" in it.affordances)  # noqa: B023
-        for hint in referent.hints:
-            holders = prefer(holders, likeliest(scene, hint).__contains__)
-        if place[0].determiner == "that" or (scene.memory.sent_here and scene.memory.walked_to):
-            holders = prefer(holders, lambda it: it is scene.here)
-        if holders[1:]:
-            return Clarification("which", referent, phrase)
-        if not holders or not scene.knows_place_of(holders[0]):
-            continue
-        if holders[0].is_open is False:
-            return Detour(Command("Open", (holders[0].key,)))
-        if not scene.is_at_hand(holders[0]):
-            return Detour(Command("Walk", (holders[0].key,)))
-        return Clarification("absent", referent, guess=_guess(scene, referent, role))
-    here = scene.here
-    if (
-        here
-        and scene.memory.sent_here
-        and scene.memory.walked_to
-        and here.is_open is False
-        and not role.is_place
-    ):
-        return Detour(Command("Open", (here.key,)))
-    guess = _guess(scene, referent, role)
-    return Clarification("guess" if guess else "where", referent, guess=guess)
-
-
-def _stated_places(scene: Scene, referent: Referent) -> Iterator[tuple[Phrase, Description]]:
-    noun = scene.namer.noun(referent.head)
-    told = (
-        it
-        for it in (*referent.hints, *scene.memory.told[::-1])
-        if noun and scene.namer.noun(it[0]) == noun
-    )
-    for description in (*referent.descriptions[::-1], *told):
         for at, phrase in enumerate(description):
-            if (
-                at
-                and phrase.link in (*PLACE_LINKS, "is")
-                and (phrase.keys or scene.namer.noun(phrase))
-            ):
-                yield phrase, unlinked(description[at:])
+            is_pointed = _POINTING & {*phrase.marks} and thing.room == scene.observation.room
+            is_link = at and phrase.link != "with" and (phrase.words or phrase.keys)
+            keys = (phrase.keys or namer.costs(phrase)) if is_link else ()
+            anchors = (it for key in keys if (it := scene.things.get(key)) and it is not thing)
+            known = (it for it in anchors if scene.knows_place_of(it) or scene.is_at_hand(it))
+            is_beside = any(it.room == thing.room for it in known) or (at and namer.rooms(phrase))
+            if is_pointed or is_beside or (phrase.is_placed and scene.is_at_hand(thing)):
+                return True
+        return False
 
+    def _not_found(self) -> Exception:
+        """Go and look where it was said to be, or else ask."""
+        scene, referent, here = self._scene, self._referent, self._scene.here
+        was_sent = self._memory.sent_here and self._memory.walked_to
+        for place in self._stated_places():
+            self._pool = list(filter(scene.knows_place_of, likeliest(scene, place, PLACE)))
+            if place[0].link == "in":
+                self._prefer(lambda it: "container" in it.affordances)
+            for hint in referent.hints:
+                self._prefer(likeliest(scene, hint).__contains__)
+            if place[0].determiner == "that" or was_sent:
+                self._prefer(lambda it: it is here)
+            if self._pool[1:]:
+                return Clarification("which", referent, place[0])
+            for holder in self._pool:
+                if holder.is_open is not False and scene.is_at_hand(holder):
+                    return Clarification("absent", referent, guess=self._guess())
+                return Detour(Command("Open" if holder.is_open is False else "Walk", (holder.key,)))
+        if here and was_sent and here.is_open is False and not self._role.is_place:
+            return Detour(Command("Open", (here.key,)))
+        guess = self._guess()
+        return Clarification("guess" if guess else "where", referent, guess=guess)
 
-def _guess(scene: Scene, referent: Referent, role: Role) -> str | None:
-    """The one thing in view of the kind that was named, or else of the colour."""
-    head = referent.head
-    noun = scene.namer.noun(head)
-    for words in ((noun,) if noun else (), tuple(it for it in head.words if it != noun)):
-        pool = likeliest(scene, (Phrase(words=words),), role) if words else []
-        if len(pool := [it for it in pool if scene.sees(it) and not it.held]) == 1:
-            return pool[0].key
-    return None
+    def _stated_places(self) -> Iterator[Description]:
+        noun, told = self._scene.namer.noun, (*self._referent.hints, *self._memory.told[::-1])
+        about_it = (it for it in told if noun(it[0]) and noun(it[0]) == noun(self._head))
+        for said in (*self._referent.descriptions[::-1], *about_it):
+            for at, it in enumerate(said):
+                if at and it.link in (*meaning.PLACE_LINKS, "is") and (it.keys or noun(it)):
+                    yield said[at:]
+
+    def _guess(self) -> str | None:
+        """The one thing in view of the kind that was named, or else of the colour."""
+        scene, noun = self._scene, self._scene.namer.noun(self._head)
+        for words in ((noun,) if noun else (), tuple(it for it in self._head.words if it != noun)):
+            pool = likeliest(scene, (Phrase(words=words),), self._role) if words else []
+            if len(pool := [it for it in pool if scene.sees(it) and not it.held]) == 1:
+                return pool[0].key
+        return None

@@ -3,329 +3,212 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from egobench.assistant.humans.literal import roles
-from egobench.assistant.humans.literal.grounding import Role, fit, likeliest, unlinked
-from egobench.assistant.humans.literal.lexicon import ABSTRACT, ANYTHING, stem
+from egobench.assistant.humans.literal import meaning
+from egobench.assistant.humans.literal.grounding import fit, likeliest
+from egobench.assistant.humans.literal.lexicon import ANYTHING, stem
 from egobench.assistant.humans.literal.meaning import PLACE_LINKS, Description, Phrase, Referent
 from egobench.assistant.humans.literal.memory import Scene
 from egobench.assistant.humans.literal.naming import FLAW, LOOSE_NAME
+from egobench.assistant.humans.literal.roles import ANY, MOVABLE, NEIGHBOUR, PLACE, THINGS, Role
 from egoworld import Thing
 
-IT: Description = (Phrase(pronoun="it"),)
 SMALL_M = 0.2
 """Nobody says "there" of a mug."""
 
 
 class Discourse:
-    def __init__(self, scene: Scene) -> None:
-        self.scene, self._namer = scene, scene.namer
+    def __init__(self, scene: Scene, *, names_sides: bool = True) -> None:
+        """With `names_sides`, "the right one" can safely be taken as a side."""
+        self.scene, self.namer, self._memory = scene, scene.namer, scene.memory
+        self._names_sides = names_sides
         self.fresh: list[Referent] = []
         """What this reply has brought up, the most prominent last."""
         self.new: list[Referent] = []
         self.settings: set[Referent] = set()
-        """Those of `fresh` that were named only as where something else is."""
+        """What was named only as where something else is."""
         self.acted: set[Referent] = set()
         self.moved: set[Referent] = set()
         self.hints: list[Description] = []
         self.excluded: list[Description] = []
-        self.nouns: list[tuple[str, bool]] = []
-        """Each kind of thing named so far, and whether it was as a place."""
         self.hand = self.known(scene.held.key) if scene.held else None
         """What will be in the hand, once the steps so far are done."""
-        self.names_sides = False
-        """Whether "the right one" can safely be taken as a side."""
+        self._nouns: list[tuple[str, bool]] = []
 
     def known(self, key: str) -> Referent:
-        topics = reversed(self.scene.memory.topics)
-        return next((it for it in topics if it.key == key), None) or Referent(key=key)
+        return next((it for it in self._memory.topics[::-1] if it.key == key), Referent(key=key))
+
+    def things(self, about: Referent | Description, role: Role | None = None) -> list[Thing]:
+        return likeliest(self.scene, about, role)
+
+    def overlap(self, one: Referent | Description, other: Referent | Description) -> bool:
+        keys = {it.key for it in self.things(one)}
+        return any(it.key in keys for it in self.things(other))
+
+    def is_true(self, description: Description) -> bool:
+        """Whether something is just where these words say, under just these names."""
+        costs = fit(self.scene, self.bound(description))
+        return any(costs.get(key, FLAW) < LOOSE_NAME for key in self.scene.observation.things)
+
+    @property
+    def topic(self) -> Referent | None:
+        """The last loose thing that this reply has brought up."""
+        return next((it for it in reversed(self.fresh) if self.things(it, MOVABLE)), None)
 
     def bring_up(self, referent: Referent, *, faintly: bool = False) -> None:
         if not (faintly and referent in self.fresh):
             others = [it for it in self.fresh if it is not referent]
             self.fresh = [referent, *others] if faintly else [*others, referent]
 
-    def is_thing(self, description: Description) -> bool:
-        """Whether it speaks of something in a room, and not of "your time" or "the answer"."""
-        head = description[0]
-        if is_pronoun(head) or head.determiner == "other" or self._namer.rooms(head):
-            return True
-        if noun := self._namer.noun(head):
-            last = stem(head.words[-1])
-            return last not in ABSTRACT or (last == noun and bool(self._namer.costs(head)))
-        if (
-            self._namer.is_blank(head)
-            and "thing" not in head.words
-            and (head.words or head.determiner != "a")
-        ):
-            said = {*head.words} - ANYTHING
-            return bool(
-                (description[1:] and (head.determiner or not head.words))
-                or head.printed
-                or head.is_placed
-                or said
-                or head.determiner == "that"
-            )
-        return bool(self._namer.costs(head)) and not self._namer.is_blank(head)
-
-    def things(self, about: Referent | Description, role: Role | None = None) -> list[Thing]:
-        return likeliest(self.scene, about, role)
-
-    def is_true(self, description: Description) -> bool:
-        """Whether something is just where these words say, under just these names."""
-        costs = fit(self.scene, self.bound(unlinked(description)))
-        return any(costs.get(key, FLAW) < LOOSE_NAME for key in self.scene.observation.things)
-
     def note(self, description: Description) -> None:
         """A passing mention. It is what "it" or "there" means only if nothing else could be."""
         for at, phrase in enumerate(description):
-            if not at and self._namer.noun(phrase) and self._namer.is_plural(phrase):
-                self.note_nouns(description)
-                self.hints += [unlinked(description)] if description[1:] else []
-            is_place = phrase.link in (*PLACE_LINKS, "into", "onto") and self._namer.is_furniture(
-                phrase
-            )
-            if is_place or (
-                self._namer.noun(phrase)
-                and phrase.link in ("", "at", "with", "from")
-                and not self._namer.is_plural(phrase)
-                and self.things(description[at:])
-            ):
-                count = len(self.new)
-                referent = self.refer(description[at:], roles.PLACE if is_place else roles.ANYTHING)
-                self.bring_up(referent, faintly=bool(self.acted) or not is_place)
-                if is_place and len(self.new) > count:
-                    self.settings.add(referent)
-                    self.hints += referent.descriptions
-                if is_place:
-                    return
+            noun, said = self.namer.noun(phrase), description[at:]
+            is_place = (noun and self._is_roomy((phrase,))) or self.namer.rooms(phrase)
+            is_group = (self.namer.is_plural(phrase) or phrase.count) and not phrase.is_placed
+            if is_place and phrase.link in (*PLACE_LINKS, *meaning.GOAL_LINKS):
+                count, place = len(self.new), self.refer(said, PLACE)
+                self.bring_up(place, faintly=bool(self.acted))
+                self.settings |= {*self.new[count:]}
+                self.hints += place.descriptions if not self.acted else []
+                return
+            if noun and is_group and not at:
+                self.note_kind(phrase)
+                self.hints += [said] if said[1:] else []
+            elif noun and phrase.link in ("", "at", "with", "from", "toward") and self.things(said):
+                self.bring_up(self.refer(said, ANY), faintly=True)
 
-    def note_nouns(self, description: Description, *, is_place: bool = False) -> None:
-        if noun := self._namer.noun(description[0]):
-            self.nouns.append((noun, is_place or self._namer.is_furniture(description[0])))
+    def _is_roomy(self, about: Referent | Description) -> bool:
+        return any(max(it.size) > SMALL_M for it in self.things(about, PLACE))
+
+    def note_kind(self, phrase: Phrase, *, is_place: bool = False) -> None:
+        if noun := self.namer.noun(phrase):
+            self._nouns.insert(0, (noun, is_place or self.namer.is_furniture(phrase)))
 
     def refer(
-        self,
-        description: Description,
-        role: Role,
-        *,
-        again: bool = False,
-        besides: Referent | None = None,
+        self, said: Description, role: Role, besides: Referent | None = None, again: bool = False
     ) -> Referent:
         """The referent that some words mean: one already spoken of, or a new one."""
-        description = self.bound(unlinked(description))
-        head = description[0]
-        if is_pronoun(head):
-            return self._antecedent(description, role, again, besides)
-        description = self.with_noun(description, role)
-        self.note_nouns(description, is_place=role.is_place)
+        said = self.bound(meaning.relinked(said))
+        if said[0].is_pronoun:
+            return self._antecedent(said, role, besides, again)
+        said = self.with_noun(said, role)
+        self.note_kind(head := said[0], is_place=role.is_place)
+        if "next" in head.words and not head.is_placed and (key := self._memory.just_looked_at):
+            said += (Phrase("right_of", pronoun="it", keys=(key,)),)
         if head.determiner == "other":
-            named = self.things(description[:1])
-            earlier = (
-                it
-                for it in reversed(self.fresh)
-                if not it.key and it.descriptions and it not in self.acted
-            )
-            firsts = [
-                it
-                for it in earlier
-                if 0 < len(self.things(it)) < len(named) and self.things(it)[0] in named
-            ]
-            self.excluded += [it.descriptions[0] for it in firsts[:1] if it is not self.hand]
-        elif same := self._repeated(description, role, besides):
+            count = len(self.things(said[:1]))
+            earlier = (it for it in self.fresh[::-1] if not it.key and it not in self.acted)
+            alike = (it for it in earlier if self.overlap(it, said[:1]))
+            firsts = (it for it in alike if len(self.things(it)) < count)
+            self.excluded += next(firsts, Referent()).descriptions[:1]
+        elif same := self._repeated(said, role, besides):
             return same
-        self.new.append(referent := Referent([description]))
-        return referent
+        self.new.append(Referent([said]))
+        return self.new[-1]
 
     def bound(self, description: Description) -> Description:
         """With "beside it" and "from there" tied to things, and "the right one" made a side."""
         phrases = list(description)
         for at, phrase in enumerate(phrases):
-            if self.names_sides and "unsure" in phrase.marks:
-                phrases[at] = replace(
-                    phrase, marks=tuple(it for it in phrase.marks if it != "unsure")
-                )
-            elif at and phrase.link != "is" and is_pronoun(phrase):
-                role = roles.PLACE if phrase.link in PLACE_LINKS else roles.MOVABLE
-                meant = next(self._candidates(role, is_there=role.is_place), None)
-                keys = tuple(it.key for it in self.things(meant, role)) if meant else ()
-                phrases[at] = replace(phrase, pronoun=phrase.pronoun or "it", keys=keys)
-            elif at and phrase.link != "is" and self._namer.is_blank(phrase) and phrase.words:
-                role = roles.PLACE if phrase.link in PLACE_LINKS else roles.ANYTHING
-                phrases[at] = self.with_noun((phrase,), role, first=description[0])[0]
+            role = PLACE if phrase.link in PLACE_LINKS else MOVABLE
+            if self._names_sides and "unsure" in phrase.marks:
+                phrases[at] = replace(phrase, marks=tuple(filter("unsure".__ne__, phrase.marks)))
+            elif at and phrase.link != "is" and phrase.is_pronoun:
+                meant = next(self._candidates(role, role.is_place), Referent())
+                keys = tuple(it.key for it in self.things(meant, role))
+                phrases[at] = replace(phrase, pronoun="it", keys=keys)
+            elif at and phrase.link != "is" and phrase.words:
+                if role is MOVABLE or phrase.link == "from":
+                    self.note_kind(phrase if role.is_place else phrases[0], is_place=role.is_place)
+                phrases[at] = self.with_noun((phrase,), role)[0]
         return tuple(phrases)
 
-    def with_noun(
-        self, description: Description, role: Role, first: Phrase | None = None
-    ) -> Description:
+    def with_noun(self, description: Description, role: Role) -> Description:
         """ "The blue one" is of the kind that was last talked about, held, or about to be used."""
-        head, scene = description[0], self.scene
-        if not self._namer.is_blank(head) or {*map(stem, head.words)} & (ANYTHING - {"one"}):
+        head, scene, namer = description[0], self.scene, self.namer
+        if not namer.is_blank(head) or {*map(stem, head.words)} & (ANYTHING - {"one"}):
             return description
-        named = (
-            noun
-            for noun, _ in sorted(self.nouns[::-1], key=lambda it: it[1] != role.is_place)  # noqa: C415
-        )
-        held = [self._namer.terms[scene.held.key].main] if scene.held else []
-        earlier = map(self._noun_of, scene.memory.topics[:-4:-1])
-        planned = (self._namer.terms[key].main for key in scene.planned(3))
-        for noun in dict.fromkeys(
-            (first and self._namer.noun(first), *named, *held, *earlier, *planned)
-        ):
+        named = [noun for noun, is_place in self._nouns if is_place == role.is_place or role is ANY]
+        held, planned = Referent(key=scene.observation.held), map(self.known, scene.planned(3))
+        earlier = map(self._kind_of, (held, *self._memory.topics[:-4:-1], *planned))
+        places = {namer.noun(it) for it in description[1:] if it.link in PLACE_LINKS}
+        for noun in dict.fromkeys((*named, *earlier, *dict(self._nouns))):
             words = (*(it for it in head.words if stem(it) != "one"), noun or "")
             whole = (replace(head, words=words), *description[1:])
-            if (
-                noun
-                and self.things(whole, role)
-                and (
-                    role is not roles.ANYTHING
-                    or (
-                        not any(
-                            it.link in PLACE_LINKS and self._namer.noun(it) == noun
-                            for it in description[1:]
-                        )
-                        and (not head.rank or any(it.kind == "object" for it in self.things(whole)))
-                    )
-                )
-            ):
+            is_apt = noun and noun not in places and self.is_true(whole[:1])
+            things = self.things(whole, role) if is_apt else []
+            if any(it.kind == "object" or role is not ANY or not head.rank for it in things):
                 return whole
         return description
 
-    def _noun_of(self, referent: Referent) -> str | None:
-        if referent.key in self.scene.things:
-            return self._namer.terms[str(referent.key)].main
-        return self._namer.noun(referent.head)
+    def _kind_of(self, referent: Referent) -> str | None:
+        terms = self.namer.terms.get(referent.key or "")
+        return terms.main if terms else self.namer.noun(referent.head)
 
-    def _repeated(
-        self, description: Description, role: Role, besides: Referent | None
-    ) -> Referent | None:
-        """An earlier referent of this reply, if these words only name it again."""
-        head, named = description[0], self.things(description, role)
-        for earlier in reversed(self.fresh):
-            if earlier is besides or head.determiner in ("a", "all") or self._namer.is_puzzle(head):
+    def _repeated(self, said: Description, role: Role, besides: Referent | None) -> Referent | None:
+        """An earlier referent, if these words only name it again."""
+        head, namer, keys = said[0], self.namer, {it.key for it in self.things(said, role)}
+        adds, is_that = any(it.is_placed or it.link for it in said), head.determiner == "that"
+        if head.determiner in ("a", "all") or namer.is_puzzle(head):
+            return None
+        for earlier in (it for it in reversed(self.fresh) if it is not besides):
+            meant, first = {it.key for it in self.things(earlier)}, earlier.head
+            if said in earlier.descriptions and not any(it.rank for it in said):
+                return earlier
+            is_group = namer.is_plural(first) or (first.count and not first.is_placed)
+            if adds or is_group or namer.rooms(first):
                 continue
-            meant = self.things(earlier)
-            is_one = not (
-                self._namer.is_plural(earlier.head)
-                or (earlier.head.count and not earlier.head.is_placed)
-            )
-            if description in earlier.descriptions and not any(it.rank for it in description):
+            if meant and meant <= keys and (earlier.key or first.determiner or len(meant) == 1):
                 return earlier
-            adds = any(it.is_placed or it.link for it in description)
-            if meant and is_one and (earlier.key or earlier.head.determiner or len(meant) == 1):
-                if not adds and all(it in named for it in meant):
-                    return earlier
-            elif (
-                is_one
-                and not (meant or adds)
-                and (head.determiner == "that" or not named)
-                and self._noun_of(earlier) in (None, self._namer.noun(head))
-            ):
-                earlier.descriptions.insert(0, description)
+            is_alike = self._kind_of(earlier) in (None, namer.noun(head))
+            if not meant and is_alike and (is_that or not keys):
+                earlier.descriptions.insert(0, said)
                 return earlier
-        if head.determiner == "that" and not description[1:] and not self._namer.is_plural(head):
-            lately = (*filter(None, [self.hand]), *self.scene.memory.topics[:-4:-1])
-            return next(
-                (
-                    it
-                    for it in lately
-                    if it is not besides and any(thing.key == it.key for thing in named)
-                ),
-                None,
-            )
-        return None
+        lately = (self.hand, *self._memory.topics[:-4:-1]) if is_that and not adds else ()
+        return next((it for it in lately if it and it is not besides and it.key in keys), None)
 
     def _antecedent(
-        self, description: Description, role: Role, again: bool, besides: Referent | None
+        self, said: Description, role: Role, besides: Referent | None, again: bool
     ) -> Referent:
-        head = description[0]
-        if head.pronoun == "held":
+        more, is_there = (Phrase(), *said[1:]), said[0].pronoun in ("there", "here")
+        if said[0].pronoun == "held":
             return self.hand or Referent([(Phrase(marks=("held",)),)])
-        more = (Phrase(), *description[1:])
-        is_there = head.pronoun in ("there", "here") or (
-            role.is_place and role is not roles.NEIGHBOUR
-        )
-        options = [
-            it for it in self._candidates(role, is_there=is_there, again=again) if it is not besides
-        ]
-        if head.pronoun in ("there", "here"):
-            options.sort(
-                key=lambda it: (
-                    bool(self.things(it))
-                    and not any(
-                        roles.PLACE.suits(each)
-                        and (it in self.acted or each.kind != "object" or max(each.size) > SMALL_M)
-                        for each in self.things(it)
-                    )
-                )
-            )
-        if description[1:] and options:
-            placed = self.things(more, role)
-            options.sort(key=lambda it: not any(thing in placed for thing in self.things(it, role)))
-            if (
-                options[0].key
-                and placed
-                and not any(it in placed for it in self.things(options[0]))
-                and options[0] is not self.hand
-            ):
+        is_place = is_there or (role.is_place and role is not NEIGHBOUR)
+        options = [it for it in self._candidates(role, is_place, again) if it is not besides]
+        if is_there:
+            options.sort(key=lambda it: bool(self.things(it)) and not self._is_roomy(it))
+        if more[1:] and options and options[0] is not self.hand:
+            options.sort(key=lambda it: not self.overlap(it, more))
+            if not options[0].key:
+                options[0].descriptions.append(more)
+            elif self.things(more, role) and not self.overlap(options[0], more):
                 options.clear()
-        if not options:
-            self.new.append(referent := Referent([more]))
-            return referent
-        if description[1:] and not options[0].key and options[0] is not self.hand:
-            options[0].descriptions.append(more)
-        return options[0]
+        self.new += [] if options else [Referent([more])]
+        return options[0] if options else self.new[-1]
 
-    def _candidates(self, role: Role, *, is_there: bool, again: bool = False) -> Iterator[Referent]:
-        scene, memory = self.scene, self.scene.memory
-        hand = [self.hand] if self.hand else []
-        fresh = self.fresh[::-1]
-        if again:
-            fresh = [
-                it
-                for it in fresh
-                if it in self.acted
-                or not memory.topics
-                or any(
-                    thing.key in memory.recent[-3:]
-                    and (thing.key in memory.origins or thing.kind != "object")
-                    for thing in self.things(it)
-                )
-            ]
-        if role.suits is roles.ANYTHING.suits:
-            fresh = [it for it in fresh if it not in self.settings]
-        around = (*scene.planned(2)[::-1], *memory.recent[:-4:-1], *filter(None, [memory.at]))
+    def _candidates(self, role: Role, is_place: bool, again: bool = False) -> Iterator[Referent]:
+        """What a pronoun could stand for, the likeliest first."""
+        memory, hand = self._memory, [self.hand] if self.hand else []
+        takes_any = role.suits is ANY.suits
+        fresh = [it for it in self.fresh[::-1] if not (takes_any and it in self.settings)]
+        if again and memory.topics:
+            fresh = [it for it in fresh if it in self.acted or self._was_just_used(it)]
+        is_pointed_out = takes_any and any(it.is_located and it is self.topic for it in fresh[:1])
+        around = (*self.scene.planned(2)[::-1], *memory.recent[:-4:-1], *filter(None, [memory.at]))
         earlier = (*memory.topics[::-1], *map(self.known, around))
-        for referent in (
-            *(hand if role.in_hand else ()),
-            *fresh,
-            *(() if is_there else hand),
-            *earlier,
-        ):
-            if is_there and (referent is self.hand or referent in self.moved):
-                continue
-            named = self.things(referent)
-            if any(map(role.suits, named)):
-                if not (
-                    is_there
-                    and all(it.key in memory.placed for it in named)
-                    and referent not in fresh
-                ):
-                    yield referent
-            elif not named and not referent.key and self._may_be(referent, role):
+        for referent in (*hand * (role.in_hand and not is_pointed_out), *fresh, *hand, *earlier):
+            was_moved = referent not in fresh and referent.key in memory.placed
+            is_moving = referent in (*hand, *self.moved) or was_moved
+            if not (is_place and is_moving) and self._may_be(referent, role):
                 yield referent
+
+    def _was_just_used(self, referent: Referent) -> bool:
+        used = (it for it in self.things(referent) if it.key in self._memory.recent[-3:])
+        return any(it.key in self._memory.origins or it.kind != "object" for it in used)
 
     def _may_be(self, referent: Referent, role: Role) -> bool:
         """A thing that is not where it was said to be, or not there at all, is still the topic."""
-        if self._namer.rooms(referent.head):
-            return role is roles.THINGS["go"]
-        named = self.things((referent.head,))
-        return (
-            any(map(role.suits, named))
-            if named
-            else not role.is_place and role.suits is roles.MOVABLE.suits
-        )
-
-
-def is_pronoun(phrase: Phrase) -> bool:
-    is_that_one = phrase.determiner == "that" and {*phrase.words} <= {"one", "thing"}
-    return bool(phrase.pronoun) or (is_that_one and not (phrase.is_placed or phrase.printed))
+        if self.namer.rooms(referent.head):
+            return role is THINGS["go"]
+        named = self.things(referent) or ([] if referent.key else self.things((referent.head,)))
+        return any(map(role.suits, named)) if named or referent.key else role.suits is MOVABLE.suits

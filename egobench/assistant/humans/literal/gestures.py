@@ -2,68 +2,42 @@
 
 import re
 
-from egobench.assistant.humans.literal.clauses import Clause
 from egobench.assistant.humans.literal.meaning import Step
+from egobench.assistant.humans.literal.moods import Clause
 
 SLIGHT_TURN_DEGREES = 30
-FOOT_M = 0.3
-_TURNS = {"turn", "turnaround", "spin", "180", "eighty"}
+_METRES = {"m": 1.0, "meter": 1.0, "metre": 1.0, "foot": 0.3, "feet": 0.3}
 _ROOMS = {"room", "surroundings", "area", "space", "everything"}
-_STEPS = {
-    "step",
-    "steps",
-    "pace",
-    "paces",
-    "m",
-    "meter",
-    "meters",
-    "metre",
-    "metres",
-    "feet",
-    "foot",
-}
+_ABOUT = {"around", "half", "about", "eighty", "180", "opposite"}
 
 
 def gesture(verb: str, clause: Clause, particles: set[str]) -> Step | None:
-    words, side = clause.words, _side(clause)
-    amount = _amount(clause)
+    phrases = [it.phrase for it in clause.tokens if it.phrase]
+    said = (word for it in clause.said if it.tag != "particle" for word in it.word.split())
+    words = {*said, *particles, *(mark for it in phrases for mark in it.marks)}
+    words |= {"left" if it.rank == 1 else "right" for it in phrases if it.rank}
+    side = "left" * bool(words & {"left", "myleft", "anticlockwise", "counterclockwise"})
+    side, amount = side or "right" * bool(words & {"right", "myright", "clockwise"}), _amount(clause)
     if verb in ("look", "scan", "see", "aim"):
-        if "around" in particles or words & _ROOMS or (verb == "scan" and not clause.rest):
+        if words & {"around", *_ROOMS} or (verb == "scan" and not clause.rest):
             return _do("LookAround")
-        if (
-            "down" in particles
-            or any(it.phrase and "floor" in it.phrase.marks for it in clause.rest)
-            or "floor" in words
-        ):
+        if words & {"down", "floor"}:
             return _do("LookScan")
-    is_turn = verb == "turn" or (
-        verb in ("give", "take", "guess") and bool(words & _TURNS or {"about", "face"} <= words)
-    )
-    is_turn |= verb == "guess" and "around" in particles and not clause.has("noun")
-    if side and (is_turn or verb in ("look", "aim")):
-        slight = words & {"slightly", "bit", "little"}
-        degrees = amount if amount and amount > 10 else SLIGHT_TURN_DEGREES if slight else None
+    turns = verb == "turn" or (verb == "guess" and "around" in words and not phrases)
+    if side and (turns or verb in ("look", "aim")):
+        slight = SLIGHT_TURN_DEGREES if clause.words & {"slightly", "bit", "little"} else None
+        degrees = amount if amount and amount > 10 else slight
         return _do(f"Turn{side}", f"{degrees:g}" if degrees and degrees != 90 else None)
-    is_about = (
-        "around" in particles
-        or amount == 180
-        or words & {"half", "about", "eighty", "180", "opposite"}
-    )
-    if (is_turn and is_about) or (
-        verb == "look" and ("opposite" in words or "behind" in _marks(clause))
-    ):
+    is_about = words & _ABOUT or "about" in clause.words or amount == 180
+    if (turns and is_about) or (verb == "look" and words & {"opposite", "behind", "about"}):
         return _do("TurnAround")
-    walks = verb in ("go", "carry", "take") and (
-        "forward" in particles or (words & _STEPS and amount)
-    )
-    if walks and (verb == "go" or words & _STEPS or (clause.verb and clause.verb.word == "move")):
-        if side or "back" in particles:
-            return Step("unable")
-        if words & {"feet", "foot"}:
-            return _do("Forward", f"{(amount or 1) * FOOT_M:g}m")
-        in_metres = words & _STEPS - {"step", "steps", "pace", "paces"}
-        return _do("Forward", f"{amount or 1:g}{'m' if in_metres else ''}")
-    if verb == "stand" and "up" in particles:
+    unit = next((_METRES[it] for it in _METRES if words & {it, f"{it}s"}), None)
+    is_paced = unit or words & {"step", "steps", "pace", "paces"}
+    walks = verb == "go" or clause.verb.word == "move" or (verb == "take" and is_paced)
+    if walks and ("forward" in words or (is_paced and amount)):
+        distance = f"{(amount or 1) * (unit or 1):g}{'m' if unit else ''}"
+        return Step("unable") if side or "back" in words else _do("Forward", distance)
+    if verb == "stand" and "up" in words:
         return _do("StandUp")
     return _do("Squat") if verb == "squat" else None
 
@@ -72,25 +46,11 @@ def _do(command: str, amount: str | None = None) -> Step:
     return Step("gesture", how=command, amount=amount)
 
 
-def _marks(clause: Clause) -> set[str]:
-    return {mark for it in clause.tokens if it.phrase for mark in it.phrase.marks}
-
-
-def _side(clause: Clause) -> str:
-    said = clause.words | _marks(clause)
-    ranks = {it.phrase.rank for it in clause.rest if it.phrase}
-    if said & {"left", "myleft", "anticlockwise", "counterclockwise"} or 1 in ranks:
-        return "left"
-    return "right" if said & {"right", "myright", "clockwise"} or -1 in ranks else ""
-
-
 def _amount(clause: Clause) -> float | None:
     for token in clause.rest:
         if token.tag == "number" or (token.phrase and token.phrase.count):
             return float(token.phrase.count if token.phrase else token.value)
-        for word in token.word.split():
+        for word in token.word.replace("ninety", "90").replace("one", "1").split():
             if re.fullmatch(r"[0-9]{1,3}(\.[0-9]{1,3})?", word):
                 return float(word)
-            if word in ("one", "ninety") and "eighty" not in token.word:
-                return 1.0 if word == "one" else 90.0
     return None

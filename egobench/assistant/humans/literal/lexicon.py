@@ -6,13 +6,17 @@ from collections.abc import Iterator
 from functools import cache
 from importlib.resources import files
 from itertools import product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from egoworld.catalogue import COLOURS, categories
 
-_TABLES: dict[str, dict[str, str]] = tomllib.loads(
-    files(__package__).joinpath("english.toml").read_text(encoding="utf-8")
-)
+
+def _load(name: str) -> dict[str, Any]:
+    return tomllib.loads(files(__package__).joinpath(name).read_text(encoding="utf-8"))
+
+
+_TABLES: dict[str, dict[str, str]] = _load("english.toml")
+MOODS = [(mood, re.compile(f"(?:{it})[a-z]*$"), said) for mood, it, said in _load("moods.toml")["rules"]]
 _SPELLINGS = {
     "gray": "grey",
     "tabletop": "table",
@@ -55,9 +59,9 @@ def _alike(name: str) -> dict[str, frozenset[str]]:
 
 SAME_IN_THE_PAST = _listed("same_in_the_past")
 REQUESTS = _listed("requests")
-LOOKS = _listed("looks")
-BODY = _listed("body")
-GAZE = _listed("gaze")
+DEEDS = {noun: verb for verb, nouns in _TABLES["deed"].items() for noun in re.findall(r"\w+", nouns)}
+PRESENT, RESTING = _listed("present"), _listed("resting")
+DESTINED = _listed("destined")
 ASPECTS = _listed("aspects")
 SPOTS = _listed("spots")
 FORMER = _listed("former")
@@ -66,7 +70,7 @@ ABSTRACT = _listed("abstract")
 PRAISE = _listed("praise")
 BLAME = _listed("blame")
 PLEASANTRIES = _listed("pleasantries")
-NEAR_NOUNS, NEAR_COLOURS, NEAR_LOOKS = _alike("nouns"), _alike("colours"), _alike("looks")
+NEAR_NOUNS, NEAR_COLOURS = _alike("nouns"), _alike("colours")
 MATERIALS = frozenset({"metal", "metallic", "steel", "stainless", "wooden", "wood"})
 COLOUR_WORDS = frozenset(COLOURS) | frozenset(NEAR_COLOURS) - MATERIALS
 PACKAGES = frozenset(
@@ -87,7 +91,7 @@ def phrases() -> dict[tuple[str, ...], Entry | None]:
     """Each phrase's meaning. The beginning of a longer phrase is listed with None."""
     table: dict[tuple[str, ...], Entry | None] = {}
     for tag, meanings in _TABLES.items():
-        for value, listed in meanings.items() if tag not in ("words", "alike") else ():
+        for value, listed in meanings.items() if tag not in ("words", "alike", "deed") else ():
             for first, *rest in _spelt_out(listed):
                 for word, form in _inflected(first) if tag == "verb" else [(first, "")]:
                     phrase = (word, *rest)

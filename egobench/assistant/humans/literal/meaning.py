@@ -1,8 +1,10 @@
 """What a reply is read into. All of it is plain data, so a wearer can be copied in mid-job."""
 
-from dataclasses import dataclass, field
+from collections.abc import Container
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
+SIDES = {"left": 1, "right": -1}
 PLACE_LINKS = ("on", "in", "from", "at")
 GOAL_LINKS = ("to", "into", "onto", "toward")
 BESIDE_LINKS = ("near", "nearest", "left_of", "right_of", "behind", "before", "between", "under")
@@ -29,6 +31,8 @@ class Phrase:
     """Its place in a row: from the left, or from the right if negative."""
     count: int = 0
     """How many there are said to be in that row."""
+    nth: int = -1
+    """Which of those that were looked at or handled, from the first. The last is -1."""
     level: str = ""
     """Which of its shelves is meant."""
     aspect: str = ""
@@ -40,9 +44,29 @@ class Phrase:
     def is_placed(self) -> bool:
         return bool(self.rank or self.marks)
 
+    @property
+    def is_pronoun(self) -> bool:
+        is_that_one = self.determiner == "that" and {*self.words} <= {"one", "thing"}
+        return bool(self.pronoun) or (is_that_one and not (self.is_placed or self.printed))
+
+    @property
+    def last(self) -> str:
+        return self.words[-1] if self.words else ""
+
 
 Description = tuple[Phrase, ...]
 """A head and its modifiers. Which phrase each modifier belongs to is left to the scene."""
+IT: Description = (Phrase(pronoun="it"),)
+
+
+def relinked(description: Description, link: str = "") -> Description:
+    head = description[0]
+    return description if head.link == link else (replace(head, link=link), *description[1:])
+
+
+def first_link(description: Description, links: Container[str], start: int = 1) -> int:
+    """Where the first modifier with one of these links stands, or else 0."""
+    return next((n for n, it in enumerate(description) if n >= start and it.link in links), 0)
 
 
 @dataclass(eq=False)
@@ -60,6 +84,14 @@ class Referent:
     def head(self) -> Phrase:
         heads = [it[0] for it in self.descriptions]
         return next((it for it in heads if it.words or it.printed), heads[0] if heads else Phrase())
+
+    @property
+    def phrases(self) -> list[Phrase]:
+        return [phrase for description in self.descriptions for phrase in description]
+
+    @property
+    def is_located(self) -> bool:
+        return any(it.link or it.is_placed for it in self.phrases)
 
 
 @dataclass(eq=False)
@@ -81,6 +113,16 @@ class Step:
     follows: bool = False
     """It was announced as coming after another step."""
     tries: int = 0
+
+    def send(self, target: Referent | None, link: str) -> None:
+        self.act, self.target = "put", target
+        self.how = {"into": "in", "onto": "on", "": "to"}.get(link, link)
+
+    @property
+    def is_open_ended(self) -> bool:
+        """Whether it handles a thing, and says nothing of where that goes."""
+        is_put = self.act == "put" and not self.target and self.how in ("", "usual", "down")
+        return is_put or (self.act == "take" and self.how != "hold")
 
 
 Question = Literal[

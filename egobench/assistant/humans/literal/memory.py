@@ -53,6 +53,10 @@ class Memory:
     sent_here: bool = False
     """Whether the Assistant chose the place where the wearer stands."""
 
+    @property
+    def just_looked_at(self) -> str | None:
+        return next((key for how, key in self.history[-1:] if how == "looked"), None)
+
     def bring_up(self, referent: Referent) -> None:
         self.topics = [*(it for it in self.topics[-REMEMBERED:] if it is not referent), referent]
 

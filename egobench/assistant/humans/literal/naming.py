@@ -8,7 +8,7 @@ from functools import lru_cache
 from egobench.assistant.humans.base import Persona
 from egobench.assistant.humans.literal import lexicon
 from egobench.assistant.humans.literal.lexicon import COLOUR_WORDS, NEAR_NOUNS, PACKAGES, stem
-from egobench.assistant.humans.literal.meaning import Phrase
+from egobench.assistant.humans.literal.meaning import Description, Phrase
 from egobench.assistant.humans.literal.tokens import tokenize, words_of
 from egoworld import Thing
 from egoworld.catalogue import lookup
@@ -133,6 +133,8 @@ class Namer:
         words = [stem(word) for word in phrase.words]
         if words[-1:] == ["can"] and words[-2:-1] and "bin" in NEAR_NOUNS.get(words[-2], ()):
             return "bin"
+        if words[-1:] == ["frame"] and not {"picture", "photo"} & {*words}:
+            return None
         for word in reversed(words):
             if word in COLOUR_WORDS and not (word in known.heads and word == words[-1]):
                 continue
@@ -170,6 +172,21 @@ class Namer:
             or stem(phrase.words[-1]) in lexicon.ANYTHING
             or phrase.words[-1] in COLOUR_WORDS
         )
+
+    def is_thing(self, description: Description) -> bool:
+        """Whether it speaks of something in a room, and not of "your time" or "the answer"."""
+        head = description[0]
+        if head.is_pronoun or head.determiner == "other" or self.rooms(head):
+            return True
+        if noun := self.noun(head):
+            last = stem(head.last)
+            return last not in lexicon.ABSTRACT or (last == noun and bool(self.costs(head)))
+        if not self.is_blank(head):
+            return bool(self.costs(head))
+        if head.last == "thing" or (head.determiner == "a" and not head.words):
+            return False
+        is_modified = bool(description[1:] and (head.determiner or not head.words))
+        return bool(is_modified or head.printed or head.is_placed or {*head.words} - lexicon.ANYTHING)
 
     def is_puzzle(self, phrase: Phrase) -> bool:
         """Whether it has words that the wearer cannot check, such as "cheapest"."""
@@ -242,10 +259,8 @@ class Namer:
             plainly = word in COLOUR_WORDS and (thing.tinted or thing.kind == "object")
             return FLAW if plainly and (thing.tinted or not thing.print) else UNMATCHED
         below = self.terms.get(thing.on or thing.inside or "")
-        looks = () if self._blind else lexicon.NEAR_LOOKS.get(word, ())
         if (
             (below and word in below.heads)
-            or any(it in looks for it in thing.looks)
             or (word in _STATES and thing.is_open is _STATES[word])
             or (word in ("running", "lit", "burning") and thing.running)
             or (word in ("cut", "sliced", "chopped") and thing.cut)

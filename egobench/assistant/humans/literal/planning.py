@@ -6,8 +6,8 @@ Nothing is kept from one command to the next, so a step that raised a question s
 from dataclasses import replace
 
 from egobench.assistant.humans.literal import roles
-from egobench.assistant.humans.literal.choosing import choose
-from egobench.assistant.humans.literal.grounding import Role, likeliest
+from egobench.assistant.humans.literal.choosing import Choice
+from egobench.assistant.humans.literal.grounding import likeliest
 from egobench.assistant.humans.literal.meaning import BESIDE_LINKS, Clarification, Referent, Step
 from egobench.assistant.humans.literal.memory import Scene, parent
 from egoworld import Thing
@@ -50,7 +50,7 @@ class Planner:
             and self._wants_another(held)
         ):
             return [*self._put_back(held), Command("Wait")]
-        thing = self._find(step.thing, roles.THINGS.get(act, roles.ANYTHING))
+        thing = self._find(step.thing, roles.THINGS.get(act, roles.ANY))
         if act in _SWITCHES:
             verb, state, wanted = _SWITCHES[act]
             return [Command(verb, (thing.key,))] if getattr(thing, state) is not wanted else []
@@ -67,10 +67,10 @@ class Planner:
         plans = {"take": self._hold, "choose": self._choose, "put": self._put, "flip": self._flip}
         return plans.get(act, self._look)(thing)
 
-    def _find(self, referent: Referent | None, role: Role, besides: Thing | None = None) -> Thing:
+    def _find(self, referent: Referent | None, role: roles.Role, besides: Thing | None = None) -> Thing:
         if referent is None:
             raise Clarification("destination" if role.is_place else "what")
-        first, *others = choose(self._scene, referent, role, besides=besides and besides.key)
+        first, *others = Choice(self._scene, referent, role).things(besides)
         if others and referent is not self._step.thing:
             raise Clarification("which", referent)
         if others and self._step.act in ("take", "choose", "go"):

@@ -28,11 +28,6 @@ _MEASURES: dict[str, Callable[[Thing], float]] = {
     "front": lambda it: math.exp(-4 * it.depth),
     "back": lambda it: math.exp(4 * it.depth),
 }
-_FILLS: dict[str, Callable[[float], float]] = {
-    "full": math.exp,
-    "empty": lambda fill: math.exp(-fill),
-    "half": lambda fill: math.exp(-abs(fill - 0.5)),
-}
 
 
 def standing(scene: Scene, phrase: Phrase, fits: Costs, kind: Phrase) -> Costs:
@@ -100,28 +95,20 @@ def _row(scene: Scene, thing: Thing, things: Sequence[Thing]) -> list[Thing]:
 def _marked(
     scene: Scene, thing: Thing, mark: str, phrase: Phrase, peers: list[Thing], kind: Phrase
 ) -> float:
-    if mark in _MEASURES or mark in _FILLS:
+    if measure := _MEASURES.get(mark):
         near = [it for it in peers if parent(it) == parent(thing)]
-        return _compared(scene, thing, mark, near if near[1:] else peers)
+        best = max(map(measure, (thing, *(near if near[1:] else peers))))
+        return min(1.5 * AMISS, AMISS * math.log(best / measure(thing)))
     if mark in ("myleft", "myright", "ahead", "behind"):
         return _from_the_body(scene, thing, mark, peers, kind)
     if mark in ("looked", "handled", "opened"):
-        keys = [key for how, key in scene.memory.history if how == mark]
-        keys = [key for key in keys if any(it.key == key for it in peers)]
-        return 0.0 if keys and keys[0 if "first" in phrase.marks else -1] == thing.key else AMISS
+        alike = {it.key for it in peers if (it.kind == "object") == (thing.kind == "object")}
+        keys = [key for how, key in scene.memory.history if how == mark and key in alike]
+        keys = keys[::-1] if phrase.nth < 0 else keys
+        return AMISS * (list(dict.fromkeys(keys))[abs(phrase.nth) - 1 :][:1] != [thing.key])
     if mark == "floor":
         return 0.0 if scene.resting(thing).on_floor or thing.kind != "object" else FLAW
     return FLAW if mark == "held" and not thing.held else 0.0
-
-
-def _compared(scene: Scene, thing: Thing, mark: str, peers: list[Thing]) -> float:
-    def measure(it: Thing) -> float:
-        if mark in _MEASURES:
-            return _MEASURES[mark](it)
-        return 1.0 if scene.persona.blind else _FILLS[mark](it.fill or 0.0)
-
-    best = max(map(measure, (*peers, thing)))
-    return min(1.5 * AMISS, AMISS * math.log(best / measure(thing)))
 
 
 def _from_the_body(

@@ -1,9 +1,26 @@
-"""What each act wants of its thing and of its target."""
+"""What each act wants of its thing and of its target, which settles "it" and breaks ties."""
 
-from egobench.assistant.humans.literal.grounding import Role, affords
+from collections.abc import Callable
+from dataclasses import dataclass
+
 from egobench.assistant.humans.literal.meaning import Act
+from egoworld import Thing
 
-ANYTHING = Role(lambda thing: True)
+
+@dataclass(frozen=True)
+class Role:
+    suits: Callable[[Thing], bool]
+    favours: Callable[[Thing], bool] = lambda thing: True
+    in_hand: bool = False
+    """Whether the held thing is the likeliest."""
+    is_place: bool = False
+
+
+def affords(*names: str) -> Callable[[Thing], bool]:
+    return lambda thing: not thing.affordances.isdisjoint(names)
+
+
+ANY = Role(lambda thing: True)
 MOVABLE = Role(affords("graspable"), in_hand=True)
 PLACE = Role(affords("surface", "container"), is_place=True)
 NEIGHBOUR = Role(lambda thing: not thing.held, is_place=True)
@@ -16,7 +33,7 @@ THINGS: dict[Act, Role] = {
     "put": MOVABLE,
     "flip": MOVABLE,
     "go": Role(NEIGHBOUR.suits, lambda thing: thing.kind != "object"),
-    "look": Role(ANYTHING.suits, in_hand=True),
+    "look": Role(ANY.suits, in_hand=True),
     "search": Role(_CONTAINER.suits),
     "open": _DOOR,
     "close": Role(_DOOR.suits, lambda thing: bool(thing.is_open)),

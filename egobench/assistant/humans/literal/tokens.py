@@ -48,8 +48,21 @@ class Token:
     def means(self, tag: str, *values: str) -> bool:
         return self.tag == tag and (not values or self.value in values)
 
+    @property
+    def is_definite(self) -> bool:
+        return bool(self.phrase and (self.phrase.determiner or self.phrase.pronoun in ("it", "them")))
+
 
 END = Token("", "end", ".")
+AUXILIARIES = ("be", "have", "do", "modal")
+
+
+def noun(phrase: Phrase) -> Token:
+    return Token(" ".join(phrase.words), "noun", phrase=phrase)
+
+
+def link(value: str) -> Token:
+    return Token("", "link", value)
 
 
 def words_of(text: str) -> list[str]:
@@ -98,6 +111,8 @@ def _splits_a_phrase(tag: str, said: tuple[str, ...], after: list[str]) -> bool:
     is_name = (
         following in ("one", "hand") or stem(following) in nouns() or following in COLOUR_WORDS
     )
+    if said == ("so", "that") and following == "is":
+        return True
     is_name &= not phrases().get((following,))
     return is_name and (
         (tag in ("spot", "direction") and said[-1] not in ("you", "floor"))
@@ -151,4 +166,5 @@ def _with_ranks(tokens: list[Token]) -> list[Token]:
             ranked[at] = replace(token, form="adjoins" if adjoins else side)
     if any(it.tag == "ordinal" for it in tokens):
         return [it for it in ranked if it.tag != "direction"]
+    ranked = [it for it in ranked if it.tag != "direction" or it.word.startswith("from")]
     return [replace(it, tag="spot") if it.tag == "direction" else it for it in ranked]

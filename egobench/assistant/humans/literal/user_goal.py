@@ -1,174 +1,140 @@
 """The wearer's own errand: what they asked for in the opening, and would do with the answer."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
-from egobench.assistant.humans.literal import roles
-from egobench.assistant.humans.literal.clauses import Clause
-from egobench.assistant.humans.literal.grounding import likeliest, unlinked
-from egobench.assistant.humans.literal.meaning import (
-    GOAL_LINKS,
-    PLACE_LINKS,
-    Description,
-    Phrase,
-    Referent,
-    Step,
-)
+from egobench.assistant.humans.literal import meaning
+from egobench.assistant.humans.literal.descriptions import describe
+from egobench.assistant.humans.literal.grounding import likeliest
+from egobench.assistant.humans.literal.meaning import Description, Phrase, Referent, Step, relinked
 from egobench.assistant.humans.literal.memory import Scene
-from egobench.assistant.humans.literal.phrases import describe
 from egobench.assistant.humans.literal.reading import Reading, clauses_of
+from egobench.assistant.humans.literal.roles import MOVABLE, PLACE
 from egobench.assistant.humans.literal.tokens import words_of
 
-_ASKS = {"which", "where", "what", "find", "lost", "misplaced", "choose", "looking"}
 _SEARCHES = {"where", "find", "lost", "misplaced", "looking"}
-_INTENDS = {
-    "want",
-    "need",
-    "like",
-    "help",
-    "will",
-    "can",
-    "could",
-    "going",
-    "please",
-    "must",
-    "should",
-}
+_ASKS = {"which", "what", "choose", *_SEARCHES}
+_WISHES = {"want", "need", "like"}
+_INTENDS = {"help", "will", "can", "could", "going", "please", "must", "should", *_WISHES}
 _SEVERAL = {"two", "three", "four", "both", "all", "those", "them", "every", "each", "they"}
 _SENDS = ("put", "carry", "take", "leave", "add", "return")
+_SETTLING = ("pick", "take", "get", "grab", "fetch", "retrieve", "collect")
+"""To "pick up" may be only to read the label."""
 OFFERED, INSISTED = 2, 4
 """How strongly a thing must be put forward: at first, and once the Assistant has given orders."""
 
 
-@dataclass(frozen=True)
+@dataclass
 class UserGoal:
     awaits_answer: bool = False
     """Whether naming a thing is enough for the wearer to go and get it."""
+    has_asked: bool = False
+    """Whether "take that one" answers a question of theirs."""
     is_a_search: bool = False
-    sought: tuple[str, ...] = ()
+    sought: list[str] = field(default_factory=list)
     """The kinds of thing that they spoke of."""
     destination: Description = ()
     """Where they said that they would put the answer."""
     wants_several: bool = False
-    places: frozenset[str] = frozenset()
+    places: set[str] = field(default_factory=set)
     """The baskets and trays that they named themselves, and so know of."""
 
     def answers(self, reading: Reading, scene: Scene, least: int) -> list[Referent]:
         """The different things that a reply with no order puts forward."""
+        offered, namer = dict(reading.offers), scene.namer
+        for step in reading.steps:
+            if step.thing and step.target and step.target.descriptions:
+                # "It should be in the drawer" says where to look.
+                place = relinked(step.target.descriptions[0], step.how)
+                offered[Referent([(step.thing.head, *place)])] = OFFERED
         offers: dict[Referent, int] = {}
-        for referent, strength in reading.offers.items():
-            whole = self.as_answer(referent, scene)
-            named = likeliest(scene, whole, roles.MOVABLE)
-            is_placed = any(
-                it.link in PLACE_LINKS for each in whole.descriptions for it in each[1:]
-            )
-            is_sought = scene.namer.noun(whole.head) in self.sought or scene.namer.is_blank(
-                whole.head
-            )
+        for referent, strength in offered.items():
+            whole = self._as_answer(referent, scene)
+            named = likeliest(scene, whole, MOVABLE)
+            is_placed = any(it.link in meaning.PLACE_LINKS for it in whole.phrases)
+            is_sought = namer.noun(whole.head) in self.sought or namer.is_blank(whole.head)
             is_lost = self.is_a_search or not any(map(scene.sees, named))
             strength += is_lost and is_placed and (is_sought or not self.sought)
-            strength -= 2 * (not self.destination and not (is_sought and self.sought))
-            is_fetched = bool(named) and all(
-                it.key in scene.memory.placed or it.held for it in named
-            )
-            is_known = bool(named) or (is_placed and is_sought)
-            if strength >= least and is_known and (reading.objects or not is_fetched):  # noqa: SIM102
-                if not (named and all(it.key in self.places for it in named)) and not any(
-                    named and named == likeliest(scene, it, roles.MOVABLE) and not named[1:]
-                    for it in offers
-                ):
-                    offers[whole] = strength
-        offers = {it: offers[it] for it in offers if not likeliest(scene, it)[1:]} or offers
-        sought = {it: offers[it] for it in offers if scene.namer.noun(it.head) in self.sought}
-        offers = offers if self.wants_several else sought or offers
-        return [it for it in offers if offers[it] >= max(offers.values()) - 1]
+            strength -= ("later" in reading.cues) + 2 * ({"so", "far"} <= reading.words) + 2 * (not self.destination and not (is_sought and self.sought))
+            spent = {*self.places, *(() if reading.objects else (*scene.memory.placed, scene.observation.held))}
+            is_open = any(it.key not in spent for it in named) if named else is_placed and is_sought
+            is_repeated = len(named) == 1 and any(likeliest(scene, it, MOVABLE) == named for it in offers)
+            if strength >= least and is_open and not is_repeated:
+                offers[whole] = strength
+        best = [it for it in offers if not likeliest(scene, it)[1:]] or list(offers)
+        best = [it for it in best if namer.noun(it.head) in self.sought or self.wants_several] or best
+        return [it for it in best if offers[it] >= max(map(offers.__getitem__, best)) - 1]
 
-    def as_answer(self, referent: Referent, scene: Scene) -> Referent:
+    def _as_answer(self, referent: Referent, scene: Scene) -> Referent:
         """To "where are my keys?", both "in the drawer" and "the drawer" speak of the keys."""
         if len(self.sought) != 1 or referent.key or not self.is_a_search:
             return referent
-        named, head = likeliest(scene, referent), Phrase(words=self.sought)
+        named, head = likeliest(scene, referent), Phrase(words=tuple(self.sought))
         if scene.namer.is_blank(referent.head):
             return replace(referent, descriptions=[(head,), *referent.descriptions])
-        if named and all(it.kind != "object" for it in named):
-            place = referent.descriptions[0]
-            return Referent([(head, replace(place[0], link="at"), *place[1:])])
-        return referent
+        is_place = named and all(it.kind != "object" for it in named)
+        return Referent([(head, *relinked(referent.descriptions[0], "at"))]) if is_place else referent
+
+    def completed(self, reading: Reading, scene: Scene) -> list[Step]:
+        """The reply's steps, where a closing "choose" or "take" is the answer that was awaited."""
+        steps, chosen = list(reading.steps), list[Referent]()
+        settles = self.has_asked and self.destination and "hold" not in reading.cues and not reading.wants_a_look
+        while self.awaits_answer and steps and (thing := steps[-1].thing) and (self.wants_several or not chosen):
+            if steps[-1].act != "choose" and not (settles and steps[-1].act == "take" and steps[-1].verb in _SETTLING):
+                break
+            chosen.insert(0, self._as_answer(thing, scene) if steps.pop().act == "choose" else thing)
+        return [*steps, *self.fetching(chosen, scene)]
+
+    def is_exceeded(self, steps: list[Step], scene: Scene) -> bool:
+        """Whether several things are sent to where the wearer wanted just the one."""
+        if self.wants_several or not self.destination or scene.memory.placed:
+            return False
+        wanted = {*likeliest(scene, self.destination)}
+        sent = {it.thing for it in steps if it.act == "choose" or (it.target and wanted & {*likeliest(scene, it.target)})}
+        return len(sent) > 1 or any(it and it.head.determiner == "all" for it in sent)
 
     def fetching(self, things: list[Referent], scene: Scene) -> list[Step]:
         """Get the answer and, if the wearer said so, take it where it was to go."""
-        if not self.destination:
-            return [Step("choose", thing) for thing in things]
-        target, link = Referent([unlinked(self.destination)]), self.destination[0].link
-        how = {"into": "in", "onto": "on"}.get(link, link)
-        steps = [Step("put", thing, target, how, swaps=True) for thing in things]
+        steps = [Step("choose", thing, swaps=True) for thing in things]
+        if not (self.destination and steps):
+            return steps
+        target = Referent([relinked(self.destination)])
+        for step in steps:
+            step.send(target, self.destination[0].link)
         # On an errand of their own, people leave a door as they found it.
-        if how == "in" and any(it.is_open is False for it in likeliest(scene, target)):
-            steps.append(Step("close", target))
-        return steps
+        is_shut = steps[0].how == "in" and any(it.is_open is False for it in likeliest(scene, target))
+        return steps + [Step("close", target)] * is_shut
 
 
 def read_errand(scene: Scene) -> UserGoal:
-    clauses = [it for line in scene.persona.opening_words for it in clauses_of(line, scene) or ()]
-    words = {word for line in scene.persona.opening_words for word in words_of(line)}
-    goal = UserGoal(bool(words & _ASKS), bool(words & _SEARCHES))
-    sought: dict[str, None] = {}
-    intends, sends, sentence = False, False, set[str]()
-    for clause in clauses:
+    lines = scene.persona.opening_words
+    words = {word for line in lines for word in words_of(line)}
+    goal = UserGoal(bool(words & {*_ASKS, "best", "cheapest"}), bool(words & _ASKS), bool(words & _SEARCHES))
+    sentence, sends = set[str](), False
+    for clause in (it for line in lines for it in clauses_of(line, scene) or ()):
         if clause.joint == ".":
-            intends, sends, sentence = False, False, set()
-        sentence |= _words(clause)
-        intends |= (
-            bool(sentence & _INTENDS)
-            or clause.has("modal", "must", "will")
-            or clause.mood == "order"
-        )
-        for description in describe(clause.tokens, scene.namer)[0]:
-            for phrase in description:
-                named = likeliest(scene, (phrase,)) if (noun := scene.namer.noun(phrase)) else []
-                if phrase.link in (*PLACE_LINKS, *GOAL_LINKS) or phrase.determiner == "that":
-                    goal = replace(
-                        goal,
-                        places=goal.places
-                        | {it.key for it in named if not named[1:] and roles.PLACE.suits(it)},
-                    )
-                elif (
-                    noun and sentence & (_ASKS | _INTENDS) and any(map(roles.MOVABLE.suits, named))
-                ):
-                    sought[noun] = None
-            sends |= clause.has("verb", *_SENDS) or bool(sentence & {"want", "need", "like"})
-            is_past = (
-                clause.has("do")
-                or clause.has("be", "was")
-                or clause.has("have")
-                or "earlier" in clause.cues
-            )
-            if (
-                intends
-                and sends
-                and not is_past
-                and clause.mood != "ban"
-                and (place := _destination(description, scene))
-            ):
-                several = bool(sentence & _SEVERAL) or (
-                    clause.joint == "and" and clause.mood == "fragment"
-                )
-                goal = replace(
-                    goal,
-                    destination=place,
-                    wants_several=several
-                    or any(it.phrase and it.phrase.count for it in clause.tokens),
-                )
-    several = goal.wants_several or (goal.is_a_search and not goal.destination and len(sought) > 1)
-    return (
-        replace(goal, sought=tuple(sought), wants_several=several)
-        if goal.awaits_answer
-        else UserGoal(places=goal.places)
-    )
+            sentence, sends = set(), False
+        phrases = [it.phrase for it in clause.tokens if it.phrase]
+        sentence |= clause.words | {it.pronoun or it.determiner for it in phrases}
+        sentence |= {"please"} if clause.mood == "order" or clause.has("modal", "must", "will") else set()
+        sends |= clause.has("verb", *_SENDS) or bool(sentence & _WISHES)
+        is_past = clause.has("do") or clause.has("have") or clause.has("be", "was") or "earlier" in clause.cues
+        for description in describe(clause.tokens, scene.namer):
+            _note(goal, description, scene)
+            if sends and sentence & _INTENDS and not is_past and clause.mood != "ban" and (place := _destination(description, scene)):
+                is_listed = (clause.joint, clause.mood) == ("and", "fragment") or any(it.count for it in phrases)
+                goal.destination, goal.wants_several = place, bool(sentence & _SEVERAL) or is_listed
+    goal.wants_several |= goal.is_a_search and not goal.destination and len(goal.sought) > 1
+    return goal if goal.awaits_answer else UserGoal(places=goal.places)
 
 
-def _words(clause: Clause) -> set[str]:
-    pronouns = {it.phrase.pronoun or it.phrase.determiner for it in clause.tokens if it.phrase}
-    return clause.words | pronouns | {clause.opener}
+def _note(goal: UserGoal, description: Description, scene: Scene) -> None:
+    for phrase in description:
+        noun = scene.namer.noun(phrase)
+        named = likeliest(scene, (phrase,)) if noun else []
+        if phrase.link in (*meaning.PLACE_LINKS, *meaning.GOAL_LINKS) or phrase.determiner == "that":
+            goal.places |= {it.key for it in named if not named[1:] and PLACE.suits(it)}
+        elif noun and noun not in goal.sought and any(map(MOVABLE.suits, named)):
+            goal.sought.append(noun)
 
 
 def _destination(description: Description, scene: Scene) -> Description:
@@ -177,7 +143,7 @@ def _destination(description: Description, scene: Scene) -> Description:
         if phrase.link == "near" and at and description[0].pronoun:
             # "Beside the one on the counter" is on the counter.
             return place[1:] if place[1:] and scene.namer.is_blank(phrase) else place
-        if phrase.link in (*GOAL_LINKS, "on", "in") and scene.namer.noun(phrase):  # noqa: SIM102
-            if likeliest(scene, unlinked(place), roles.PLACE):
-                return place
+        is_goal = phrase.link in (*meaning.GOAL_LINKS, "on", "in") and scene.namer.noun(phrase)
+        if is_goal and likeliest(scene, relinked(place), PLACE):
+            return place
     return ()

@@ -18,6 +18,7 @@ NOT_UNDERSTOOD = "What exactly should I do?"
 UNDECIDED = "I need you to decide. What one thing should I do?"
 ONLY_ONE = "I only want one. Which is it?"
 CANNOT_SAY = "I can't tell you more than the glasses show. What should I do?"
+ONE_AT_A_TIME = "I can only take one thing at a time. Which one?"
 TOO_LONG = "That's too much at once. What should I do first?"
 OFFER_DELIVERY = "I have it. Is this the one?"
 
@@ -73,7 +74,7 @@ def question(doubt: Clarification, scene: Scene) -> str:
         "tool": "What should I do that with?",
         "hand_full": "My hand is full. Where should I put what I'm holding?",
         "empty_hand": "I'm not holding anything. What should I pick up?",
-        "one_at_a_time": "I can only take one thing at a time. Which one?",
+        "one_at_a_time": ONE_AT_A_TIME,
         "unable": "I can't do that. What should I do instead?",
     }[doubt.kind]
 

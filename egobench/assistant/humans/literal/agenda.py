@@ -1,0 +1,147 @@
+"""The steps of one reply, as later words add to them, correct them and take them back."""
+
+from dataclasses import replace
+from itertools import pairwise
+
+from egobench.assistant.humans.literal import lexicon, meaning
+from egobench.assistant.humans.literal.discourse import Discourse
+from egobench.assistant.humans.literal.meaning import Description, Phrase, Referent, Step
+from egobench.assistant.humans.literal.moods import Clause
+from egobench.assistant.humans.literal.orders import Order
+from egobench.assistant.humans.literal.roles import ANY, MOVABLE, PLACE, THINGS, TOOLS
+
+_HINTED = ("look", "search", "gesture", "go", "take")
+
+
+class Agenda:
+    def __init__(self, talk: Discourse, offers: dict[Referent, int]) -> None:
+        self.talk, self._offers = talk, offers
+        self.steps: list[Step] = []
+        self.cues: set[str] = set()
+        """Those met since the last step."""
+        self.pattern: Step | None = None
+        """What is to be done with "the following"."""
+        self.listed: list[Referent] = []
+        """Things joined by "and" to a verb that is yet to come."""
+        self.is_undecided = False
+
+    def order(self, clause: Clause, verb: str = "") -> bool:
+        """Add the step that a clause asks for. False if it names nothing that can be done."""
+        steps, step = self.steps, Order(clause, self.talk, verb).step()
+        if step is None or (clause.mood == "hint" and step.act not in _HINTED):
+            return False
+        step.implied |= clause.mood != "order"
+        step.follows = "next" in self.cues or (clause.joint == "and" and bool(steps))
+        if step.implied and step.act == "put" and not self._applies(step):
+            return False
+        is_these = any(it.phrase == Phrase(pronoun="them") for it in clause.tokens)
+        head = step.thing.head if step.thing else Phrase()
+        if head.words == ("following",) or (is_these and "list" in self.cues and not self.talk.fresh):
+            self.pattern = replace(step, implied=False)
+            return True
+        if steps and steps[-1].act == "choose" and step.act in TOOLS and not step.target:
+            step.target = steps.pop().thing
+        elif "start" in self.cues and not step.implied:
+            # What comes before "but first" or "start by" was only the plan.
+            steps.clear()
+        elif steps and "sorry" in self.cues and steps[-1].act == step.act and not step.follows:
+            is_redone = steps[-1].thing is step.thing or "instead" in clause.cues
+            del steps[len(steps) - (is_redone or step.act == "take") :]
+        others = self._others(step, is_these) if step.act == "put" else []
+        steps += [replace(step, thing=it) for it in others]
+        self.add(step)
+        return True
+
+    def add(self, step: Step) -> None:
+        talk, thing = self.talk, step.thing
+        self.steps.append(step)
+        self.cues, self.listed = set(), []
+        for referent in filter(None, (step.target, thing)):
+            talk.bring_up(referent)
+            talk.acted.add(referent)
+            talk.settings.discard(referent)
+        for said in thing.descriptions[:1] if thing else ():
+            if step.act in ("take", "put") and (at := meaning.first_link(said, meaning.PLACE_LINKS)):
+                talk.note(said[at:])
+            talk.hints += [said] if step.act in ("go", "open", "search", "look") else []
+        talk.moved |= {thing} if thing and step.act == "put" else set()
+        if step.act == "take" or (step.act in TOOLS and step.target):
+            talk.hand = thing if step.act == "take" else step.target
+        elif step.act == "put" and not step.implied:
+            talk.hand = None
+
+    def _applies(self, step: Step) -> bool:
+        """A rule, such as "glass goes in the green bin", is about what is held or was named."""
+        talk, rule = self.talk, step.thing
+        if not (rule and rule.head.words) or rule.key or rule.head.determiner or rule.is_located:
+            return True
+        named, said = talk.things(rule), {*map(lexicon.stem, rule.head.words)}
+        for referent in filter(None, (talk.hand, *talk.fresh[::-1])):
+            meant = talk.things(referent, MOVABLE) if referent is not rule else []
+            is_made_of = any(said <= talk.namer.terms[it.key].kind for it in meant)
+            if len(meant) == 1 and (is_made_of or not named or meant[0] in named):
+                step.thing = referent
+                return True
+        return not talk.namer.is_plural(rule.head)
+
+    def _others(self, step: Step, is_these: bool) -> list[Referent]:
+        """What was listed before a verb, or named before a "them", goes the same way."""
+        talk, thing, things = self.talk, step.thing, list(self.listed)
+        if not (thing and is_these):
+            return things
+        while self.steps and self.steps[-1].act == "take" and (taken := self.steps.pop().thing):
+            things = [taken, *things] if taken is not thing else things
+        is_plural = talk.namer.is_plural(thing.head) or any(it.name[-1] == "s" for it in talk.things(thing))
+        if not (things or is_plural) and thing in self._offers:
+            named = (it for it, warmth in self._offers.items() if warmth >= 0 and it is not thing)
+            things = [it for it in named if len(talk.things(it, MOVABLE)) == 1]
+            self.is_undecided |= not things
+        return things
+
+    def settle(self, *, only_holds: bool) -> None:
+        """What is only stated gives way to what is ordered, and lends it a destination."""
+        steps, orders = self.steps, [it for it in self.steps if not it.implied]
+        for step in [it for it in steps if it.implied and orders]:
+            at, thing = steps.index(step), step.thing
+            is_rule = thing and not (thing.head.determiner or step.follows)
+            ruled = [it for it in orders if is_rule and it.is_open_ended and not it.follows]
+            own = [it for it in orders if it.thing is thing or it in ruled]
+            after = next((it for it in steps[at + 1 : at + 2] if not it.implied), Step("unable"))
+            leads_on = after.follows or (step.act, after.act) == ("put", "close")
+            is_said_again = any(it.act == step.act for it in own) and not step.follows
+            is_in_turn = leads_on or (step.follows and any(it in orders for it in steps[:at]))
+            if step.act == "put" and own and own[-1].is_open_ended and not only_holds:
+                own[-1].act, own[-1].target, own[-1].how = "put", step.target, step.how
+            elif is_in_turn and not is_said_again and step.act != "unable":
+                continue
+            steps.remove(step)
+        for step in steps[:]:
+            later = steps[steps.index(step) + 1 :]
+            again = (it.target for it in later if (it.act, it.thing) == (step.act, step.thing))
+            is_vague = step.act == "put" and not (step.target or step.how in ("back", "down"))
+            if (is_vague or step.act in TOOLS) and any(step.target in (None, it) for it in again):
+                steps.remove(step)
+        for step, after in list(pairwise(steps)):
+            if step.act == after.act in ("take", "look") and step.thing is after.thing:
+                after.verb = step.verb if after.how == "hold" else after.verb
+                steps.remove(step)
+
+
+def amend(steps: list[Step], said: Description, talk: Discourse) -> bool:
+    """Put a thing in the stead of the last one of its sort, as after "sorry, I mean…"."""
+    link, said = said[0].link, talk.bound(meaning.relinked(said))
+    is_loose = link in ("", "is") and talk.things(talk.with_noun(said, MOVABLE), MOVABLE)
+    for step in reversed(steps):
+        is_place = bool(step.target and step.act == "put" and not is_loose)
+        role, old = (PLACE, step.target) if is_place else (THINGS.get(step.act, ANY), step.thing)
+        if old and talk.things(named := talk.with_noun(said, role), role):
+            new = Referent([named], hints=old.hints, excluded=((Phrase(keys=(old.key or "",)),),))
+            for each in steps:
+                each.thing = new if each.thing is old else each.thing
+                each.swaps |= not is_place
+            if is_place:
+                step.send(new, link)
+            talk.hand = new if talk.hand is old else talk.hand
+            talk.fresh = [new if it is old else it for it in talk.fresh]
+            return True
+    return False

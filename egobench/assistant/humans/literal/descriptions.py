@@ -1,0 +1,107 @@
+"""Strings noun phrases into descriptions: a head, and all the modifiers that follow it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+from egobench.assistant.humans.literal.lexicon import ASPECTS, DESTINED, stem
+from egobench.assistant.humans.literal.meaning import SIDES, Description, Phrase
+from egobench.assistant.humans.literal.naming import Namer
+from egobench.assistant.humans.literal.tokens import END, Token
+
+_GROUPS = {"pair", "row"}
+
+
+def describe(tokens: Sequence[Token], namer: Namer) -> list[Description]:
+    """A modifier goes with the last thing before it, whatever other words come between."""
+    found: list[list[Phrase]] = []
+    link = ""
+    for token in (it for it in tokens if it.tag != "cue"):
+        if phrase := token.phrase:
+            link = phrase.link or link or "at" * (phrase.pronoun in ("there", "here"))
+            if link and found:
+                things = [it for it in found if link != "of" and namer.is_thing(tuple(it))]
+                _extend((things or found)[-1], replace(phrase, link=link), namer)
+            else:
+                found.append([replace(phrase, link=link)])
+        link = token.value if token.tag == "link" or token.value == "over" else ""
+    return [_whole(it, namer) for it in found]
+
+
+def particles_of(tokens: Sequence[Token]) -> set[str]:
+    """With the prepositions that no noun follows."""
+    found = {it.value for it in tokens if it.tag in ("particle", "side")}
+    for token, after in pairwise((*(it for it in tokens if it.tag != "cue"), END)):
+        if token.tag == "link" and (after.phrase is None or after.phrase.link):
+            found.add("off" if token.word.startswith("off") else token.value)
+    return found
+
+
+def _extend(description: list[Phrase], phrase: Phrase, namer: Namer) -> None:
+    """Add a modifier, or fold it into the last phrase where the two name one thing."""
+    link = phrase.link
+    is_itself = phrase.pronoun in ("it", "them") or (phrase.marks, phrase.words) == (("top",), ())
+    if is_itself and link in ("on", "in") and any(it.link == "with" for it in description):
+        return
+    if link == "with" and phrase.printed and not namer.noun(phrase):
+        phrase = Phrase("is", printed=phrase.printed)
+    elif link in ("left_of", "right_of") and (phrase.count or _GROUPS & {*phrase.words}):
+        phrase = Phrase("is", rank=SIDES[link.removesuffix("_of")], count=phrase.count)
+    if folded := _folded(description[-1], phrase, namer):
+        description[-1] = folded
+    else:
+        description.append(replace(phrase, link="at") if link == "of" else phrase)
+
+
+def _folded(last: Phrase, phrase: Phrase, namer: Namer) -> Phrase | None:
+    link, printed, is_nth = phrase.link, last.printed + phrase.printed, "uncounted" in last.marks
+    marks = tuple(it for it in last.marks + phrase.marks if it not in ("unsure", "uncounted"))
+    words = tuple(stem(it) for it in last.words + phrase.words if it not in (*_GROUPS, "one"))
+    if link == "is" and is_nth and abs(phrase.rank) == 1 and not phrase.words:
+        # "The second on the right" counts from the right.
+        return replace(last, rank=phrase.rank * max(last.rank, 1), marks=marks, count=phrase.count)
+    if link == "is" and {"looked", "handled", "opened"} & {*phrase.marks}:
+        # "The first one you checked" is counted in time.
+        rank, nth = (0, last.rank) if is_nth else (last.rank, phrase.nth)
+        return replace(last, words=words or ("item",), rank=rank, marks=marks, nth=nth)
+    if _level(last) and link in ("of", "in") and namer.noun(phrase):
+        return replace(phrase, link="in" if last.link == "on" else last.link, level=_level(last))
+    if _level(phrase) and last.link == "in":
+        return replace(last, level=_level(phrase))
+    if (aspect := _aspect(last, namer)) and link in ("of", "on", "in", "under"):
+        return replace(phrase, link=last.link, aspect=aspect)
+    is_counted = phrase.count or _GROUPS & {*phrase.words} or phrase.pronoun == "them"
+    if link == "of" and namer.noun(last) and phrase.words and not (phrase.determiner or is_counted):
+        return replace(last, words=phrase.words + last.words, printed=printed)
+    is_group = is_counted or (link == "of" and namer.is_plural(phrase))
+    if link in ("of", "from", "at") and is_group and not last.pronoun:
+        # "The leftmost of the four boxes" is one box.
+        count = phrase.count or 2 * ("pair" in phrase.words)
+        return replace(last, words=words or last.words, printed=printed, count=count, marks=marks)
+    return None
+
+
+def _level(phrase: Phrase) -> str:
+    """Which shelf "the top shelf" or "the second shelf" is."""
+    named = (it for it in phrase.marks if it in ("top", "middle", "bottom"))
+    level = next(named, str(phrase.rank) if "uncounted" in phrase.marks else "")
+    return level if phrase.last in ("shelf", "row", "level") else ""
+
+
+def _aspect(phrase: Phrase, namer: Namer) -> str:
+    word = stem(phrase.last) or "top" * (phrase.marks == ("top",))
+    is_ranked = phrase.rank and "one" in phrase.words
+    return word if word in ASPECTS and not (namer.noun(phrase) or is_ranked) else ""
+
+
+def _whole(description: list[Phrase], namer: Namer) -> Description:
+    """Said alone, "the label" or "its place" is that of the thing being spoken of."""
+    head, *rest = description
+    is_its_place = head.determiner == "its" and not head.link and head.last in DESTINED
+    if (aspect := _aspect(head, namer)) not in ("", "end", "piece", "pair") or is_its_place:
+        head = Phrase(head.link, pronoun="it", aspect=aspect)
+        rest = [it for it in rest if it.marks != ("behind",)]
+    return tuple(
+        Phrase(it.link, ("shelf",), level=_level(it)) if it.link and _level(it) else it
+        for it in (head, *rest)
+    )

@@ -1,0 +1,155 @@
+"""Clauses with no verb of command that still ask for something, such as "mug to the sink"."""
+
+from dataclasses import replace
+
+from egobench.assistant.humans.literal import lexicon, meaning
+from egobench.assistant.humans.literal.agenda import Agenda, amend
+from egobench.assistant.humans.literal.descriptions import describe, particles_of
+from egobench.assistant.humans.literal.meaning import GOAL_LINKS, IT, Description, Phrase, Step
+from egobench.assistant.humans.literal.moods import Clause
+from egobench.assistant.humans.literal.orders import Order
+from egobench.assistant.humans.literal.roles import ANY, MOVABLE, PLACE, THINGS
+from egobench.assistant.humans.literal.tokens import Token, link, noun
+
+_IN_PASSING = ("reason", "if", "when", "purpose", "before")
+
+
+class Implication:
+    def __init__(self, agenda: Agenda, clause: Clause, after: Clause) -> None:
+        self._agenda, self._clause, self._after = agenda, clause, after
+        talk = self._talk = agenda.talk
+        wants = clause.verb.word.startswith(("want", "need")) and describe(clause.rest, talk.namer)
+        self._tokens = clause.rest if wants else clause.said
+        self._found = describe(self._tokens, talk.namer)
+        said = self._said = next(filter(talk.namer.is_thing, self._found), self._found[0])
+        goals = (it for it in said if it.link in GOAL_LINKS and talk.namer.is_thing((it,)))
+        self._goes = any(talk.things((it,)) or talk.namer.rooms(it) for it in goals)
+        self._goes |= "home" in clause.cues
+        self._is_terse = clause.mood == "fragment"
+        is_fit = clause.words & lexicon.DESTINED or "destined" in clause.cues
+        is_had = clause.has("have") and not clause.words & lexicon.SPOTS
+        self._is_fit = bool(is_fit) and not (clause.words & lexicon.BLAME or is_had)
+        """Whether it says where a thing is wanted, or best off."""
+
+    def _order(self, verb: str, *tokens: Token, word: str = "") -> bool:
+        verb_token, rest = Token(word, "verb"), list(tokens or self._tokens)
+        order = replace(self._clause, mood="implied", verb=verb_token, lead=[], rest=rest)
+        return self._agenda.order(order, verb)
+
+    def take_up(self) -> bool:
+        clause, talk, said, is_terse = self._clause, self._talk, self._said, self._is_terse
+        namer, head, particles = talk.namer, said[0], particles_of(self._tokens)
+        is_idle = clause.asks and not (self._agenda.steps and is_terse)
+        is_idle |= clause.joint in _IN_PASSING or (clause.is_past and not is_terse)
+        if is_idle or clause.has("not") or not namer.is_thing(said):
+            return False
+        if is_terse and self._continues():
+            return True
+        is_due = is_terse or clause.has("modal", "must")
+        travels = self._goes and clause.verb.word.endswith("s") and not clause.has("be")
+        is_wished = self._is_fit and not is_due
+        if not (is_wished or ((is_due or travels) and not clause.has("subject"))):
+            return False
+        if is_due and particles & {"on", "off", "open", "closed"} and not (head.link or said[1:]):
+            return self._order("turn")
+        is_place = namer.is_furniture(head) and (self._goes or self._is_fit)
+        if head.link in ("on", "in", "from", *GOAL_LINKS) or is_place:
+            return self._sends_the_topic()
+        if is_terse and head.aspect and "please" in clause.cues | self._after.cues:
+            return self._order("look")
+        if is_terse and "next" in clause.cues and namer.rooms(head):
+            return self._order("go")
+        is_chatty = is_terse and clause.has("word") and not self._goes
+        return not (head.link or is_chatty) and self._sends(said, particles)
+
+    def _sends(self, said: Description, particles: set[str]) -> bool:
+        """A thing and a place where it is not."""
+        talk, head, goes = self._talk, said[0], self._goes
+        thing = talk.refer(IT, MOVABLE) if head.is_pronoun else said[:1]
+        if not (kind := talk.things(thing, MOVABLE)):
+            return False
+        is_held = any(it.held for it in kind)
+        to_hand = any("held" in it.marks for each in self._found for it in each)
+        comes_out = self._is_terse and "out" in self._clause.words and said[1:]
+        if not (goes or is_held) and (to_hand or comes_out):
+            return self._order("take")
+        is_paired = [it.link for it in said] == ["", "is"] and talk.namer.is_furniture(said[1])
+        if is_paired and self._is_terse and all(map(talk.scene.sees, kind)):
+            self._tokens = [link("in") if it.value == "is" else it for it in self._tokens]
+            said = (head, replace(said[1], link="in"))
+        where = (Phrase(), *said[1:]) if head.is_pronoun else said
+        is_there = talk.overlap(thing, where) and (talk.is_true(where) or not self._is_fit)
+        is_elsewhere = meaning.first_link(said, ("on", "in")) and (is_held or not is_there)
+        is_sent = goes or is_elsewhere or (is_held and "back" in particles)
+        return bool(is_sent) and self._order("put", word="" if goes or is_held else "locate")
+
+    def _sends_the_topic(self) -> bool:
+        """A place by itself is where the thing in hand, or the one just named, is to go."""
+        talk, clause, said, it = self._talk, self._clause, self._said, noun(IT[0])
+        moved, head, has_it = talk.hand or talk.topic, said[0], it in clause.tokens
+        if self._is_fit and clause.words & {"be", "head", "walk"} and not (has_it or head.link):
+            return self._order("go")
+        moved = moved or (talk.refer(IT, MOVABLE) if self._is_fit and has_it else None)
+        if moved is None or (head.link == "to" and not talk.topic):
+            return self._goes and bool(head.link) and self._order("go")
+        if not head.link:
+            places = meaning.relinked(said, "from" if self._goes else "to")
+            return self._order("carry", it, *map(noun, places))
+        lies_there = not talk.hand and talk.overlap(moved, (Phrase(), *said))
+        is_goal = head.link != "from" and not lies_there and (talk.hand or moved.is_located)
+        is_setting = (self._after.joint, self._after.mood) == (",", "order") and not self._goes
+        return bool(self._goes or is_goal) and not is_setting and self._order("put", it, *self._tokens)
+
+    def _continues(self) -> bool:
+        """Whether a thing by itself corrects the last step, or borrows its verb and its place."""
+        agenda, talk, clause, after, said = self._agenda, self._talk, self._clause, self._after, self._said
+        corrects = agenda.cues & {"sorry", "no"} and "next" not in agenda.cues and not self._goes
+        if corrects and amend(agenda.steps, said, talk):
+            return True
+        last = agenda.pattern or (agenda.steps[-1] if agenda.steps else self._earlier_step())
+        if last is None:
+            return self._is_where_the_topic_goes()
+        is_next = clause.joint in ("and", "then") or agenda.cues & {"next", "too", "now"}
+        is_listed = clause.joint == "," and after.joint in (",", "and") and after.mood == "fragment"
+        is_heading = (after.mood == "order" or after.joint == ":") and after.joint != "then"
+        is_heading &= clause.joint != "and" and not self._goes
+        is_chatty = any(it.tag == "word" and it.word != "for" for it in clause.rest)
+        if not (is_next or is_listed or agenda.pattern) or is_heading or is_chatty or said[0].link:
+            return False
+        role, is_put = THINGS.get(last.act, ANY), last.act == "put"
+        if not talk.things(talk.with_noun(said[:1], role), role) or (self._goes and not is_put):
+            return False
+        carrying = replace(clause, verb=Token("move", "verb", "carry"), mood="order")
+        own = Order(carrying, talk).step() if is_put else None
+        thing = own.thing if own else talk.refer(said, role)
+        if own and own.target and last.is_open_ended:
+            last.send(own.target, own.how)
+        if last.thing and talk.namer.is_blank(last.thing.head) and (kind := talk.namer.noun(said[0])):
+            # "The left and middle jars" are both jars.
+            last.thing.descriptions.append((Phrase(words=(kind,)),))
+        if thing is not last.thing:
+            step = own if own and own.target else last
+            agenda.add(replace(step, thing=thing, follows=True, implied=last.implied))
+        return True
+
+    def _earlier_step(self) -> Step | None:
+        """ "Same for the blue one" repeats the last move, and "now the fourth" the last look."""
+        memory, cues = self._talk.scene.memory, self._agenda.cues
+        if self._clause.words & {"same", "likewise", "ditto"} and "too" in cues and memory.last_destination:
+            return Step("put", None, self._talk.known(memory.last_destination), "to")
+        is_next = memory.just_looked_at and cues & {"now", "next"} and self._after.mood != "order"
+        return Step("look", implied=True) if is_next else None
+
+    def _is_where_the_topic_goes(self) -> bool:
+        """As in "Newspaper off the counter. Purple bin."."""
+        talk, said, topic = self._talk, self._said, self._talk.topic
+        if topic is None or said[0].link or self._goes or not talk.namer.is_furniture(said[0]):
+            return False
+        first, *others = talk.things(topic)
+        is_plain = not (topic.is_located or others) and talk.scene.sees(first)
+        is_leaving = is_plain or any(it.link == "from" for it in topic.phrases)
+        if not is_leaving or talk.overlap(topic, (Phrase(), *meaning.relinked(said, "at"))):
+            return False
+        target = talk.refer(said, PLACE)
+        self._agenda.add(Step("put", topic, target, "to", verb="locate", implied=True))
+        return True
