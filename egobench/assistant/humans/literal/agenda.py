@@ -12,6 +12,8 @@ from egobench.assistant.humans.literal.roles import ANY, MOVABLE, PLACE, THINGS,
 
 _HINTED = ("look", "search", "gesture", "go", "take")
 
+_MOVING = ("take", "put")
+
 
 class Agenda:
     def __init__(self, talk: Discourse, offers: dict[Referent, int]) -> None:
@@ -36,7 +38,8 @@ class Agenda:
             return False
         is_these = any(it.phrase == Phrase(pronoun="them") for it in clause.tokens)
         head = step.thing.head if step.thing else Phrase()
-        if head.words == ("following",) or (is_these and "list" in self.cues and not self.talk.fresh):
+        opens_a_list = is_these and "list" in self.cues and not self.talk.fresh
+        if head.words == ("following",) or opens_a_list:
             self.pattern = replace(step, implied=False)
             return True
         if steps and steps[-1].act == "choose" and step.act in TOOLS and not step.target:
@@ -61,7 +64,7 @@ class Agenda:
             talk.acted.add(referent)
             talk.settings.discard(referent)
         for said in thing.descriptions[:1] if thing else ():
-            if step.act in ("take", "put") and (at := meaning.first_link(said, meaning.PLACE_LINKS)):
+            if (at := meaning.first_link(said, meaning.PLACE_LINKS)) and step.act in _MOVING:
                 talk.note(said[at:])
             talk.hints += [said] if step.act in ("go", "open", "search", "look") else []
         talk.moved |= {thing} if thing and step.act == "put" else set()
@@ -91,8 +94,8 @@ class Agenda:
             return things
         while self.steps and self.steps[-1].act == "take" and (taken := self.steps.pop().thing):
             things = [taken, *things] if taken is not thing else things
-        is_plural = talk.namer.is_plural(thing.head) or any(it.name[-1] == "s" for it in talk.things(thing))
-        if not (things or is_plural) and thing in self._offers:
+        is_a_pair = any(it.name[-1] == "s" for it in talk.things(thing))
+        if not (things or is_a_pair or talk.namer.is_plural(thing.head)) and thing in self._offers:
             named = (it for it, warmth in self._offers.items() if warmth >= 0 and it is not thing)
             things = [it for it in named if len(talk.things(it, MOVABLE)) == 1]
             self.is_undecided |= not things

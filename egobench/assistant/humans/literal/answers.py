@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from egobench.assistant.humans.literal import meaning
 from egobench.assistant.humans.literal.discourse import Discourse
-from egobench.assistant.humans.literal.meaning import Clarification, Description, Phrase, Referent, Step
+from egobench.assistant.humans.literal.meaning import Description, Phrase, Referent, Step
 from egobench.assistant.humans.literal.memory import Scene
 from egobench.assistant.humans.literal.reading import Reading
 from egobench.assistant.humans.literal.roles import PLACE, TOOLS
@@ -13,23 +13,24 @@ from egobench.assistant.humans.literal.roles import PLACE, TOOLS
 _WHERE = (*meaning.PLACE_LINKS, *meaning.BESIDE_LINKS, *meaning.GOAL_LINKS)
 
 
-def answer(steps: list[Step], doubt: Clarification, reading: Reading, scene: Scene) -> bool:
+def answer(steps: list[Step], doubt: meaning.Clarification, reading: Reading, scene: Scene) -> bool:
     """Complete the first step with what was said. False if nothing said bears on the question."""
     talk, about, said = Discourse(scene), doubt.about, reading.mentions
+    moves = [it for it in reading.steps if it.verb != "locate"]
     if any(not it.implied for it in reading.steps):
         # "Take the red one" says which, and leaves the rest of the job standing.
         step, *others = reading.steps
         picks = step.act in ("take", "choose") and step.how != "hold" and doubt.kind == "which"
-        if others or not (picks and about and step.thing and {*talk.things(about)} & {*talk.things(step.thing)}):
+        if others or not (picks and about and step.thing and talk.overlap(about, step.thing)):
             return False
         said = step.thing.descriptions
-    elif any(it.thing and not it.thing.key and it.thing is not about and it.verb != "locate" for it in reading.steps):
+    elif any(it.thing and not it.thing.key and it.thing is not about for it in moves):
         return False
     if doubt.guess and about and "yes" in reading.cues and "no" not in reading.cues:
         about.key = doubt.guess
         return True
     if doubt.kind in ("destination", "hand_full", "tool"):
-        return _with_a_place(steps, doubt, said, talk)
+        return _with_a_place(steps, doubt.kind, said, talk)
     if about is None:
         return False
     about.excluded += tuple(reading.excluded)
@@ -40,16 +41,16 @@ def answer(steps: list[Step], doubt: Clarification, reading: Reading, scene: Sce
     return heard or (doubt.kind == "which" and bool(reading.excluded))
 
 
-def _with_a_place(steps: list[Step], doubt: Clarification, said: list[Description], talk: Discourse) -> bool:
-    role = TOOLS[steps[0].act] if doubt.kind == "tool" else PLACE
+def _with_a_place(steps: list[Step], asked: str, said: list[Description], talk: Discourse) -> bool:
+    role, is_thing = TOOLS[steps[0].act] if asked == "tool" else PLACE, talk.namer.is_thing
     tails = ([it[at:] for at in range(len(it)) if it[at].words or it[at].printed] for it in said)
-    named = (next((it for it in each if talk.namer.is_thing(it) and talk.things(it, role)), ()) for each in tails)
-    if not (places := [it for it in named if it and not any(thing.held for thing in talk.things(it))]):
+    apt = ([it for it in filter(is_thing, each) if talk.things(it, role)] for each in tails)
+    if not (places := [it[0] for it in apt if it and talk.scene.held not in talk.things(it[0])]):
         return False
     place = next((it for it in reversed(places) if it[0].link in _WHERE), places[-1])
-    if doubt.kind == "hand_full":
+    if asked == "hand_full":
         steps.insert(0, Step("put", talk.hand))
-    if doubt.kind == "tool":
+    if asked == "tool":
         steps[0].target = talk.refer(place, role)
     else:
         steps[0].send(talk.refer(place, role), place[0].link if place[0].link in _WHERE else "")
@@ -70,7 +71,9 @@ def _readings(said: Description, noun: str | None, talk: Discourse) -> Iterator[
             return
 
 
-def _narrow(about: Referent, said: Description, doubt: Clarification, talk: Discourse) -> bool:
+def _narrow(
+    about: Referent, said: Description, doubt: meaning.Clarification, talk: Discourse
+) -> bool:
     """Keep the reading of some words that leaves the fewest things."""
     noun, before = talk.namer.noun(about.head), talk.things(about)
     readings = list(_readings(said, noun, talk))
@@ -85,7 +88,8 @@ def _narrow(about: Referent, said: Description, doubt: Clarification, talk: Disc
         return True
     # Words that go against the old ones take their place.
     own = (it if it[0].words else (Phrase(words=(noun or "one",)), *it[1:]) for it in readings)
-    new = next((it for it in own if talk.namer.noun(it[0]) == noun or (not noun and talk.things(it))), None)
+    alike = (it for it in own if talk.namer.noun(it[0]) == noun or (not noun and talk.things(it)))
+    new = next(alike, None)
     if new and (doubt.kind != "which" or (len(talk.things(new)) == 1 and before[1:])):
         about.descriptions[:] = [new]
         return True

@@ -49,7 +49,7 @@ class Choice:
             raise Clarification("destination" if self._role.is_place else "what", referent)
         costs, known = costs_of(scene, referent), self._memory.found | self._memory.placed
         fitting = (it for it in scene.observation.things.values() if costs.get(it.key, FLAW) < FLAW)
-        self._pool = [it for it in fitting if it is not besides and (not it.hidden or it.key in known)]
+        self._pool = [it for it in fitting if (not it.hidden or it.key in known) and it != besides]
         if head.determiner == "other":
             self._drop_the_first()
         self._pool = leaders(self._pool, costs, self._role) or leaders(self._pool, costs)
@@ -76,7 +76,8 @@ class Choice:
         first = next((it for key in keys for it in self._pool if it.key == key), None)
         if first and len(self._pool) == count:
             self._prefer(lambda it: it is not first)
-            self._prefer(lambda it: parent(it) == parent(self._memory.origins.get(first.key, first)))
+            source = parent(self._memory.origins.get(first.key, first))
+            self._prefer(lambda it: parent(it) == source)
 
     def _exclude(self) -> None:
         for description in self._referent.excluded:

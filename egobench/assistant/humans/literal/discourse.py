@@ -153,7 +153,9 @@ class Discourse:
             return None
         for earlier in (it for it in reversed(self.fresh) if it is not besides):
             meant, first = {it.key for it in self.things(earlier)}, earlier.head
-            if said in earlier.descriptions and not any(it.rank for it in said):
+            # After a slip, the same words mean what they should have meant the first time.
+            has_slipped = earlier.key and keys and earlier.key not in keys
+            if said in earlier.descriptions and not (has_slipped or any(it.rank for it in said)):
                 return earlier
             is_group = namer.is_plural(first) or (first.count and not first.is_placed)
             if adds or is_group or namer.rooms(first):

@@ -17,7 +17,8 @@ def gesture(verb: str, clause: Clause, particles: set[str]) -> Step | None:
     words = {*said, *particles, *(mark for it in phrases for mark in it.marks)}
     words |= {"left" if it.rank == 1 else "right" for it in phrases if it.rank}
     side = "left" * bool(words & {"left", "myleft", "anticlockwise", "counterclockwise"})
-    side, amount = side or "right" * bool(words & {"right", "myright", "clockwise"}), _amount(clause)
+    side = side or "right" * bool(words & {"right", "myright", "clockwise"})
+    amount = _amount(clause)
     if verb in ("look", "scan", "see", "aim"):
         if words & {"around", *_ROOMS} or (verb == "scan" and not clause.rest):
             return _do("LookAround")

@@ -33,15 +33,16 @@ def leaders(pool: list[Thing], costs: Costs, role: Role | None = None) -> list[T
     """Those that no other clearly beats. Rounding keeps the choice the same on every machine."""
     best = min((costs[it.key] for it in pool), default=0.0)
     if role:
-        return leaders([it for it in pool if role.suits(it) and costs[it.key] < best + AMISS], costs)
+        pool = [it for it in pool if role.suits(it) and costs[it.key] < best + AMISS]
+        return leaders(pool, costs)
     return [it for it in pool if round(costs[it.key] - best, 3) < CLEAR]
 
 
 def likeliest(scene: Scene, about: Referent | Description, role: Role | None = None) -> list[Thing]:
     """Of the task's own things that the words do not contradict."""
     costs = costs_of(scene, about) if isinstance(about, Referent) else fit(scene, about)
-    things = scene.observation.things
-    return leaders([things[key] for key in costs if key in things and costs[key] < FLAW], costs, role)
+    things = (scene.observation.things.get(key) for key in costs if costs[key] < FLAW)
+    return leaders(list(filter(None, things)), costs, role)
 
 
 def _chart(scene: Scene, said: Description) -> Costs:
@@ -118,7 +119,8 @@ def _features(scene: Scene, own: Costs, phrase: Phrase) -> Costs:
     """In "the jar with the OATS label" and "the jar on the top shelf", the words are its own."""
     noun, things = scene.namer.noun(phrase), scene.things
     if phrase.level and phrase.words == ("shelf",):
-        return {it: CLEAR + shelved(scene, things[it], phrase.level) for it in own if things[it].inside}
+        within = (things[key] for key in own if things[key].inside)
+        return {it.key: CLEAR + shelved(scene, it, phrase.level) for it in within}
     words = phrase.words[:-1] if phrase.link == "with" and not noun else ()
     printed = (*(words or phrase.words), *phrase.printed)
     is_own = phrase.link in ("with", "for") or (phrase.link in ("in", "from", "at") and not noun)
@@ -132,7 +134,7 @@ def _also(scene: Scene, kind: Costs, head: Phrase, phrase: Phrase, fits: Costs) 
     """A second description fits the thing itself, or else names what it is on."""
     costs = {key: fits.get(key, FLAW) for key in kind}
     if scene.namer.noun(phrase):
-        under = {key: (fits.get(it, FLAW) for it in scene.holders(scene.things[key])) for key in kind}
+        under = {it: [fits.get(k, FLAW) for k in scene.holders(scene.things[it])] for it in kind}
         return {key: min(AMISS, costs[key], *(it + CLEAR for it in under[key])) for key in kind}
     if phrase.is_placed or phrase.count:
         costs = _plus(costs, standing(scene, phrase, kind, head))

@@ -18,8 +18,8 @@ from egobench.assistant.humans.literal.user_goal import INSISTED, OFFERED, UserG
 from taskpacks import Command
 
 MOST_COMMANDS_A_STEP = 10
-_PUZZLED: tuple[str, ...] = (wording.NOT_UNDERSTOOD, wording.UNDECIDED, wording.ONLY_ONE, wording.TOO_LONG)
-_PUZZLED += (wording.ONE_AT_A_TIME,)
+_PUZZLED = {wording.NOT_UNDERSTOOD, wording.UNDECIDED, wording.ONLY_ONE, wording.ONE_AT_A_TIME}
+_ADVICE = {"better", "best", "correct", "right", "want", "need"}
 
 
 class LiteralHuman:
@@ -102,6 +102,7 @@ class LiteralHuman:
     def _speak(self) -> str:
         say, self._to_say = self._to_say, ""
         self.puzzled = bool(say) and (self._doubt is not None or say in _PUZZLED)
+        self.puzzled |= say == wording.TOO_LONG
         return say
 
     def _take_in(self, observation: Observation) -> Scene:
@@ -123,7 +124,8 @@ class LiteralHuman:
         steps = self._errand.completed(reading, scene)
         handling = (it for it in steps if it.act in ("take", "choose", "put", "look", "search"))
         takes = ((a, b) for a, b in pairwise(handling) if {a.act, b.act} <= {"take", "choose"})
-        if any(a.thing and b.thing and not b.swaps and likeliest(scene, a.thing) != likeliest(scene, b.thing) for a, b in takes):
+        both = ((a.thing, b.thing) for a, b in takes if a.thing and b.thing and not b.swaps)
+        if any(likeliest(scene, a) != likeliest(scene, b) for a, b in both):
             self._halt(wording.ONE_AT_A_TIME)
         elif self._errand.is_exceeded(steps, scene):
             self._halt(wording.ONLY_ONE)
@@ -138,9 +140,10 @@ class LiteralHuman:
 
     def _take_as_answer(self, reading: Reading, scene: Scene) -> bool:
         errand, offers, waiting = self._errand, reading.offers, self._steps or self._paused
-        named = [it for it in offers if offers[it] >= OFFERED and not it.key and likeliest(scene, it)]
+        named = [it for it in offers if offers[it] >= OFFERED and not it.key]
+        named = [it for it in named if likeliest(scene, it)]
         named = [it for it in named if offers[it] == max(map(offers.__getitem__, named))]
-        steps: list[Step] = []
+        steps, meant = list[Step](), named[-1].descriptions[0] if named and reading.objects else ()
         if reading.steps:
             is_a_place = all(it.verb == "locate" for it in reading.steps) and not self._was_ordered
             return is_a_place and self._fetch_answers(reading, scene)
@@ -148,14 +151,15 @@ class LiteralHuman:
             steps = errand.fetching([Referent(key=scene.observation.held)], scene)
         elif self._paused and "continue" in reading.cues:
             steps = self._paused
-        elif reading.objects and named and amend(waiting, named[-1].descriptions[0], Discourse(scene)):
+        elif meant and amend(waiting, meant, Discourse(scene)):
             steps = waiting
         elif self._fetch_answers(reading, scene):
             return True
         elif scene.held and len(named) == 1 and (likeliest(scene, named[0]) != [scene.held]):
             # Whoever holds the wrong thing, or is watched, hears a recommendation as a correction.
-            is_advised = self._persona.self_directed and reading.words & {"better", "best", "correct", "right", "want", "need"}
-            steps = [Step("choose", named[0])] if is_advised or reading.cues & {"no", "sorry", "instead"} else []
+            is_advised = self._persona.self_directed and reading.words & _ADVICE
+            if is_advised or reading.cues & {"no", "sorry", "instead"}:
+                steps = [Step("choose", named[0])]
         if steps:
             self._start(steps, scene)
         return bool(steps)
@@ -165,7 +169,8 @@ class LiteralHuman:
         if self.busy or not errand.awaits_answer:
             return False
         is_settled = self._was_ordered or (self._memory.placed and not errand.wants_several)
-        answers = errand.answers(reading, scene, INSISTED if is_settled and not reading.objects else OFFERED)
+        least = INSISTED if is_settled and not reading.objects else OFFERED
+        answers = errand.answers(reading, scene, least)
         kinds = {scene.namer.noun(it.head) for it in answers}
         is_one_sought = len(kinds) == 1 and errand.is_a_search and errand.sought
         if answers[1:] and (is_one_sought or not (errand.wants_several and errand.destination)):
@@ -221,7 +226,8 @@ class LiteralHuman:
                 self._next, self._ends_step = detour.command, False
             except Clarification as doubt:
                 # The copy has no traceback, and so holds on to no scene.
-                self._doubt, self._to_say, step.tries = replace(doubt), wording.question(doubt, scene), 0
+                self._doubt, step.tries = replace(doubt), 0
+                self._to_say = wording.question(doubt, scene)
             for referent in filter(None, (step.target, step.thing)):
                 self._memory.bring_up(referent)
 

@@ -97,12 +97,15 @@ class Implication:
             return self._order("carry", it, *map(noun, places))
         lies_there = not talk.hand and talk.overlap(moved, (Phrase(), *said))
         is_goal = head.link != "from" and not lies_there and (talk.hand or moved.is_located)
-        is_setting = (self._after.joint, self._after.mood) == (",", "order") and not self._goes
-        return bool(self._goes or is_goal) and not is_setting and self._order("put", it, *self._tokens)
+        is_setting = (self._after.joint, self._after.mood) == (",", "order")
+        return bool(self._goes or (is_goal and not is_setting)) and self._order(
+            "put", it, *self._tokens
+        )
 
     def _continues(self) -> bool:
         """Whether a thing by itself corrects the last step, or borrows its verb and its place."""
-        agenda, talk, clause, after, said = self._agenda, self._talk, self._clause, self._after, self._said
+        agenda, talk, clause, after = self._agenda, self._talk, self._clause, self._after
+        said, kind = self._said, talk.namer.noun(self._said[0])
         corrects = agenda.cues & {"sorry", "no"} and "next" not in agenda.cues and not self._goes
         if corrects and amend(agenda.steps, said, talk):
             return True
@@ -124,7 +127,7 @@ class Implication:
         thing = own.thing if own else talk.refer(said, role)
         if own and own.target and last.is_open_ended:
             last.send(own.target, own.how)
-        if last.thing and talk.namer.is_blank(last.thing.head) and (kind := talk.namer.noun(said[0])):
+        if last.thing and talk.namer.is_blank(last.thing.head) and kind:
             # "The left and middle jars" are both jars.
             last.thing.descriptions.append((Phrase(words=(kind,)),))
         if thing is not last.thing:
@@ -135,7 +138,8 @@ class Implication:
     def _earlier_step(self) -> Step | None:
         """ "Same for the blue one" repeats the last move, and "now the fourth" the last look."""
         memory, cues = self._talk.scene.memory, self._agenda.cues
-        if self._clause.words & {"same", "likewise", "ditto"} and "too" in cues and memory.last_destination:
+        is_same = self._clause.words & {"same", "likewise", "ditto"} and "too" in cues
+        if is_same and memory.last_destination:
             return Step("put", None, self._talk.known(memory.last_destination), "to")
         is_next = memory.just_looked_at and cues & {"now", "next"} and self._after.mood != "order"
         return Step("look", implied=True) if is_next else None

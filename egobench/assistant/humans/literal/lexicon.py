@@ -16,7 +16,8 @@ def _load(name: str) -> dict[str, Any]:
 
 
 _TABLES: dict[str, dict[str, str]] = _load("english.toml")
-MOODS = [(mood, re.compile(f"(?:{it})[a-z]*$"), said) for mood, it, said in _load("moods.toml")["rules"]]
+_RULES = _load("moods.toml")["rules"]
+MOODS = [(mood, re.compile(f"(?:{pattern})[a-z]*$"), said) for mood, pattern, said in _RULES]
 _SPELLINGS = {
     "gray": "grey",
     "tabletop": "table",
@@ -59,7 +60,7 @@ def _alike(name: str) -> dict[str, frozenset[str]]:
 
 SAME_IN_THE_PAST = _listed("same_in_the_past")
 REQUESTS = _listed("requests")
-DEEDS = {noun: verb for verb, nouns in _TABLES["deed"].items() for noun in re.findall(r"\w+", nouns)}
+DEEDS = {it: verb for verb, nouns in _TABLES["deed"].items() for it in re.findall(r"\w+", nouns)}
 PRESENT, RESTING = _listed("present"), _listed("resting")
 DESTINED = _listed("destined")
 ASPECTS = _listed("aspects")

@@ -186,7 +186,8 @@ class Namer:
         if head.last == "thing" or (head.determiner == "a" and not head.words):
             return False
         is_modified = bool(description[1:] and (head.determiner or not head.words))
-        return bool(is_modified or head.printed or head.is_placed or {*head.words} - lexicon.ANYTHING)
+        is_worded = head.printed or {*head.words} - lexicon.ANYTHING
+        return bool(is_modified or is_worded or head.is_placed)
 
     def is_puzzle(self, phrase: Phrase) -> bool:
         """Whether it has words that the wearer cannot check, such as "cheapest"."""

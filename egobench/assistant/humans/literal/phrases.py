@@ -60,7 +60,8 @@ class Chunker:
     def _settled(self, token: Token, last: Token, after: Token) -> Token:
         """What a token is taken for, if it starts no noun phrase."""
         word, is_verb = token.word, after.form == "base"
-        if token.form == "ing" and self[-1].tag == "cue" and self[-1].word.endswith(("by", "mind")):
+        is_means = self[-1].tag == "cue" and self[-1].word.endswith(("by", "mind"))
+        if token.form == "ing" and (is_means or (last.tag, last.word) == ("to", "for")):
             return replace(token, form="base")
         if token.tag == "ordinal":
             return Token(word, "cue", "next" if token.value != "1" else "first")
@@ -68,11 +69,15 @@ class Chunker:
             return Token(word, "particle", _RESULTS[word])
         is_infinitive = is_verb or after.tag in ("be", "have", "not")
         is_noun = self._known.is_noun(self[1 + (after.value == "and")].word)
-        is_listed = is_noun and any(it.means("link", "with") for it in self._out[-2:])
+        is_listed = (
+            is_noun and not after.form and any(it.means("link", "with") for it in self._out[-2:])
+        )
+        is_using = any(it.value == "use" for it in self._out[-2:])
         readings = (
             (is_listed and token.value in (",", "and"), "link", "with"),
             (word == "to" and is_infinitive and after.word not in self._known.heads, "to", ""),
             (word == "for" and last.phrase and stem(after.word) in self._known.words, "link", word),
+            (word == "for" and after.form == "ing" and is_using, "to", ""),
             (word == "until" and last.value == "go", "link", "to"),
             (word in SIDES and last.tag not in ("subject", "have"), "side", word),
             (word == "'s", "be", "is"),

@@ -6,10 +6,11 @@ Nothing is kept from one command to the next, so a step that raised a question s
 from dataclasses import replace
 
 from egobench.assistant.humans.literal import roles
-from egobench.assistant.humans.literal.choosing import Choice
+from egobench.assistant.humans.literal.choosing import Choice, Detour
 from egobench.assistant.humans.literal.grounding import likeliest
 from egobench.assistant.humans.literal.meaning import BESIDE_LINKS, Clarification, Referent, Step
 from egobench.assistant.humans.literal.memory import Scene, parent
+from egobench.assistant.humans.literal.roles import Role
 from egoworld import Thing
 from egoworld.catalogue import lookup
 from taskpacks import Command, CommandError
@@ -31,7 +32,7 @@ class Planner:
         self._scene, self._memory, self._steps, self._step = scene, scene.memory, steps, steps[0]
 
     def commands(self) -> list[Command]:
-        step, act = self._step, self._step.act
+        step, act, held = self._step, self._step.act, self._scene.held
         if act == "gesture":
             try:
                 return [Command(step.how, scalar=step.amount)]
@@ -43,22 +44,16 @@ class Planner:
             return self._go()
         if act in ("look", "search") and (room := self._entrance(step.thing)):
             return [*self._walk(room), Command("LookAround")]
-        if (
-            act == "take"
-            and step.swaps
-            and (held := self._scene.held)
-            and self._wants_another(held)
-        ):
-            return [*self._put_back(held), Command("Wait")]
+        if held and act == "take" and step.swaps and step.thing and _rank(step.thing):
+            # Ranks are counted with the wrong thing back in its place.
+            raise Detour(self._put_back(held)[0])
         thing = self._find(step.thing, roles.THINGS.get(act, roles.ANY))
         if act in _SWITCHES:
             verb, state, wanted = _SWITCHES[act]
             return [Command(verb, (thing.key,))] if getattr(thing, state) is not wanted else []
         if act in _USES:
-            return [
-                *(self._hold(thing) if act == "answer" else ()),
-                Command(_USES[act], (thing.key,)),
-            ]
+            lifting = self._hold(thing) if act == "answer" else []
+            return [*lifting, Command(_USES[act], (thing.key,))]
         if act in ("push", "pull"):
             target = self._find(step.target, roles.NEIGHBOUR, thing)
             return [Command(act, (thing.key, target.key))]
@@ -67,7 +62,7 @@ class Planner:
         plans = {"take": self._hold, "choose": self._choose, "put": self._put, "flip": self._flip}
         return plans.get(act, self._look)(thing)
 
-    def _find(self, referent: Referent | None, role: roles.Role, besides: Thing | None = None) -> Thing:
+    def _find(self, referent: Referent | None, role: Role, besides: Thing | None = None) -> Thing:
         if referent is None:
             raise Clarification("destination" if role.is_place else "what")
         first, *others = Choice(self._scene, referent, role).things(besides)
@@ -76,24 +71,11 @@ class Planner:
         if others and self._step.act in ("take", "choose", "go"):
             raise Clarification("one_at_a_time", referent)
         self._steps[1:1] = [replace(self._step, thing=Referent(key=it.key)) for it in others]
-        if referent.key is None and referent is self._step.thing and not first.held:
-            ranks = (it.rank for each in referent.descriptions for it in each if it.rank)
-            self._memory.taken_by_rank = (
-                next(ranks, 0) if not self._scene.held else self._memory.taken_by_rank
-            )
+        if referent.key is None and referent is self._step.thing and not self._scene.held:
+            self._memory.taken_by_rank = _rank(referent)
         referent.key = first.key
         self._memory.found.update(it.key for it in (first, *others))
         return first
-
-    def _wants_another(self, held: Thing) -> bool:
-        """Ranks are counted, and "the other" is found, with the wrong thing back in its place."""
-        thing = self._step.thing
-        return bool(
-            thing
-            and not thing.key
-            and any(it.rank for each in thing.descriptions for it in each)
-            and held.key in self._memory.origins
-        )
 
     def _entrance(self, place: Referent | None) -> Thing | None:
         """The nearest furniture of a room, if the place is no more than a room."""
@@ -101,11 +83,8 @@ class Planner:
             return None
         description, scene = place.descriptions[0], self._scene
         rooms = scene.namer.rooms(description[0])
-        inside = [
-            it
-            for it in scene.observation.things.values()
-            if it.room in rooms and it.kind != "object"
-        ]
+        furniture = (it for it in scene.observation.things.values() if it.kind != "object")
+        inside = [it for it in furniture if it.room in rooms]
         if inside and description[1:] and likeliest(scene, description[1:], roles.PLACE):
             # "In the office, on the desk" names the desk.
             self._step.how = description[1].link if self._step.act == "put" else self._step.how
@@ -152,30 +131,20 @@ class Planner:
 
     def _planned_with(self, thing: Thing) -> Command | None:
         """The wearer's own next move, with this thing in place of its look-alike."""
-        scene = self._scene
-        move = next(
-            (it for it in scene.observation.intended[:3] if it.family not in _PASSING), None
-        )
-        for key in move.keys if move else ():
-            if (
-                move
-                and key != thing.key
-                and key in scene.things
-                and set(scene.things[key].names) & set(thing.names)
-            ):
-                return Command(move.verb, tuple(thing.key if it == key else it for it in move.keys))
+        moves = [it for it in self._scene.observation.intended[:3] if it.family not in _PASSING]
+        for other in map(self._scene.things.get, moves[0].keys if moves else ()):
+            if other and other is not thing and {*other.names} & {*thing.names}:
+                keys = (thing.key if it == other.key else it for it in moves[0].keys)
+                return Command(moves[0].verb, tuple(keys))
         return None
 
     def _use_tool(self, thing: Thing) -> list[Command]:
         step, scene = self._step, self._scene
         role = roles.TOOLS[step.act]
         if step.target is None:
-            tools = [
-                it for it in scene.observation.things.values() if role.suits(it) and it is not thing
-            ]
-            tools = [it for it in tools if it.held] or [
-                it for it in tools if scene.sees(it) and step.act != "pour"
-            ]
+            apt = [it for it in scene.observation.things.values() if role.suits(it) and it != thing]
+            seen = [it for it in apt if scene.sees(it) and step.act != "pour"]
+            tools = [it for it in apt if it.held] or seen
             if len(tools) != 1:
                 raise Clarification("tool")
             step.target = Referent(key=tools[0].key)
@@ -212,31 +181,21 @@ class Planner:
             return [*self._hold(thing), Command("Walk", (room.key,))]
         if step.target is None and step.how in ("usual", ""):
             # "Pack the mug" leans on where the wearer was about to put something, or just did.
-            planned = [
-                it.keys[1] for it in scene.observation.intended[:3] if it.family.startswith("place")
-            ]
-            key = next(iter(planned), self._memory.last_destination) if step.how else None
-            step.target = Referent(key=key) if key else None
-        role = roles.destination(step.how)
-        source = parent(scene.resting(thing))
-        favours = role.favours
-        target = self._find(
-            step.target,
-            replace(
-                role,
-                favours=lambda it: (
-                    it.key == source if step.is_back else favours(it) and it.key != source
-                ),
-            ),
-            thing,
-        )
-        how = step.how
-        if how == "vacated":
-            target = (
-                self._memory.origins.get(target.key, target)
-                if target.key in self._memory.placed or target.held
-                else target
+            planned = (it for it in scene.observation.intended[:3] if it.family.startswith("place"))
+            key = (
+                next((it.keys[1] for it in planned), self._memory.last_destination)
+                if step.how
+                else None
             )
+            step.target = Referent(key=key) if key else None
+        role, source, how = roles.destination(step.how), parent(scene.resting(thing)), step.how
+
+        def favours(it: Thing) -> bool:
+            return it.key == source if step.is_back else role.favours(it) and it.key != source
+
+        target = self._find(step.target, replace(role, favours=favours), thing)
+        if how == "vacated" and (target.key in self._memory.placed or target.held):
+            target = self._memory.origins.get(target.key, target)
         if how in (*BESIDE_LINKS, "vacated"):
             support = target if how in ("left_of", "right_of") and target.kind != "object" else None
             if not (support := scene.observation.things.get(parent(target) or "", support)):
@@ -248,16 +207,9 @@ class Planner:
             return []
         gropes = scene.persona.blind and not scene.is_at_hand(target)
         walks = step.verb in ("carry", "walk") or how == "toward" or gropes
-        way = (
-            self._walk(target)
-            if walks and (target.is_open is not True or self._memory.at != target.key)
-            else []
-        )
-        return [
-            *self._hold(thing),
-            *way,
-            *(self._place(thing, target, how) if how != "toward" else ()),
-        ]
+        is_there = target.is_open and self._memory.at == target.key
+        way = [*self._hold(thing), *(self._walk(target) if walks and not is_there else ())]
+        return way if how == "toward" else [*way, *self._place(thing, target, how)]
 
     def _put_down(self, thing: Thing) -> list[Command]:
         step, scene = self._step, self._scene
@@ -269,11 +221,11 @@ class Planner:
             return [*self._hold(thing), last]
         if thing.held and step.how == "down" and here and roles.PLACE.suits(here):
             return self._place(thing, here, "on" if here.is_open is False else "to")
-        if step.amount is None and (lay := self._memory.origins.get(thing.key)) and not thing.held:  # noqa: SIM102
-            if step.how == "back" and parent(lay) != parent(thing) and parent(lay):
-                # It is picked up again first, which makes the place where it now is its origin.
-                step.how, step.target = "in" if lay.inside else "on", Referent(key=parent(lay))
-                return self._put(thing)
+        lay = self._memory.origins.get(thing.key, thing)
+        if step.how == "back" and not thing.held and parent(lay) not in (None, parent(thing)):
+            # It is picked up again first, which makes the place where it now is its origin.
+            step.how, step.target = "in" if lay.inside else "on", Referent(key=parent(lay))
+            return self._put(thing)
         return self._put_back(thing) if thing.held else []
 
     def _put_back(self, thing: Thing) -> list[Command]:
@@ -298,6 +250,10 @@ class Planner:
         if level in spaces:
             return [*door, Command("PutInside", (*keys, spaces[level]))]
         return [*door, persona.qualified(Command("PutInside", keys))]
+
+
+def _rank(referent: Referent) -> int:
+    return 0 if referent.key else next((it.rank for it in referent.phrases if it.rank), 0)
 
 
 def _goes_inside(target: Thing, how: str) -> bool:

@@ -34,17 +34,15 @@ def standing(scene: Scene, phrase: Phrase, fits: Costs, kind: Phrase) -> Costs:
     """The cost of a phrase's rank and marks, for each of `fits`. `kind` says what is counted."""
     best = min(fits.values(), default=0.0)
     peers = [scene.things[key] for key, cost in fits.items() if cost <= best + OTHER_NAME]
-    closest = [
-        it for it in peers if fits[it.key] < best + CLEAR and it.key in scene.observation.things
-    ]
+    own = (it for it in peers if it.key in scene.observation.things)
+    closest = [it for it in own if fits[it.key] < best + CLEAR]
     costs = dict.fromkeys(fits, 0.0)
     for key in fits:
         thing = scene.things[key]
         if phrase.rank or phrase.count or "middle" in phrase.marks:
-            costs[key] += _counted(
-                scene, thing, phrase, closest if thing in closest else peers, kind
-            )
-        costs[key] += sum(_marked(scene, thing, it, phrase, peers, kind) for it in phrase.marks)
+            among = closest if thing in closest else peers
+            costs[key] += _counted(scene, thing, phrase, among, kind)
+        costs[key] += sum(_marked(scene, thing, it, phrase.nth, peers) for it in phrase.marks)
     return costs
 
 
@@ -79,12 +77,8 @@ def _of_its_kind(scene: Scene, thing: Thing, kind: Phrase) -> list[Thing]:
 def _row(scene: Scene, thing: Thing, things: Sequence[Thing]) -> list[Thing]:
     """From left to right as one faces their support or, failing one, as one faces the group."""
     if parent(thing):
-        row = [
-            it
-            for it in things
-            if (it.on, it.inside) == (thing.on, thing.inside)
-            and abs(it.box.z0 - thing.box.z0) < SHELF_M
-        ]
+        row = [it for it in things if (it.on, it.inside) == (thing.on, thing.inside)]
+        row = [it for it in row if abs(it.box.z0 - thing.box.z0) < SHELF_M]
         return sorted(row, key=lambda it: round(it.across or 0.0, 4))
     row = [it for it in things if it.room == thing.room and not (parent(it) or it.held)]
     angles = [math.radians(it.bearing) for it in row]
@@ -92,28 +86,24 @@ def _row(scene: Scene, thing: Thing, things: Sequence[Thing]) -> list[Thing]:
     return sorted(row, key=lambda it: round((it.bearing - middle + 180) % 360, 3))
 
 
-def _marked(
-    scene: Scene, thing: Thing, mark: str, phrase: Phrase, peers: list[Thing], kind: Phrase
-) -> float:
+def _marked(scene: Scene, thing: Thing, mark: str, nth: int, peers: list[Thing]) -> float:
     if measure := _MEASURES.get(mark):
         near = [it for it in peers if parent(it) == parent(thing)]
         best = max(map(measure, (thing, *(near if near[1:] else peers))))
         return min(1.5 * AMISS, AMISS * math.log(best / measure(thing)))
     if mark in ("myleft", "myright", "ahead", "behind"):
-        return _from_the_body(scene, thing, mark, peers, kind)
+        return _from_the_body(scene, thing, mark, peers)
     if mark in ("looked", "handled", "opened"):
         alike = {it.key for it in peers if (it.kind == "object") == (thing.kind == "object")}
         keys = [key for how, key in scene.memory.history if how == mark and key in alike]
-        keys = keys[::-1] if phrase.nth < 0 else keys
-        return AMISS * (list(dict.fromkeys(keys))[abs(phrase.nth) - 1 :][:1] != [thing.key])
+        keys = keys[::-1] if nth < 0 else keys
+        return AMISS * (list(dict.fromkeys(keys))[abs(nth) - 1 :][:1] != [thing.key])
     if mark == "floor":
         return 0.0 if scene.resting(thing).on_floor or thing.kind != "object" else FLAW
     return FLAW if mark == "held" and not thing.held else 0.0
 
 
-def _from_the_body(
-    scene: Scene, thing: Thing, mark: str, peers: list[Thing], kind: Phrase
-) -> float:
+def _from_the_body(scene: Scene, thing: Thing, mark: str, peers: list[Thing]) -> float:
     if thing.room != scene.observation.room:
         return AMISS
     if mark in ("ahead", "behind"):
@@ -139,15 +129,12 @@ def related(scene: Scene, thing: Thing, phrase: Phrase, anchor: Thing) -> float:
         lay = scene.resting(thing)
         has_door = anchor.is_open is not None and holders[0] == anchor.key
         cost = OTHER_NAME * (has_door and link == ("on" if lay.inside else "in"))
-        cost += CLEAR * (holders[0] != anchor.key) + AMISS * (link not in (*PLACE_LINKS, "near"))
+        cost += UNMATCHED * (holders[0] != anchor.key)
+        cost += AMISS * (link not in (*PLACE_LINKS, "near"))
         if link in ("left_of", "right_of"):
             return 2 + (thing.across or 0.0) * (2 if link == "left_of" else -2)
         return cost + (shelved(scene, lay, phrase.level) if phrase.level else 0.0)
-    if (
-        link in PLACE_LINKS
-        and thing.kind == "object"
-        and not (link == "at" and anchor.kind == "object")
-    ):
+    if link in PLACE_LINKS and thing.kind == "object" and (link, anchor.kind) != ("at", "object"):
         return FLAW
     if thing.room != anchor.room:
         return FLAW if link in PLACE_LINKS else 2 * AMISS
@@ -168,18 +155,15 @@ def _beside(scene: Scene, thing: Thing, link: str, anchor: Thing) -> float:
     neighbours = parent(thing) is not None and parent(thing) == parent(anchor)
     apart = math.dist(thing.position, anchor.position)
     if link in ("nearest", "farthest"):
-        return min(FLAW / 2, 10 * apart if link == "nearest" else 10 / (apart + 0.3)) / (
-            1 if neighbours else 3
-        )
+        cost = min(FLAW / 2, 10 * apart if link == "nearest" else 10 / (apart + 0.3))
+        return cost if neighbours else cost / 3
     if link in ("left_of", "right_of"):
         offset = (thing.bearing - anchor.bearing + 180) % 360 - 180
         offset = (thing.across or 0.0) - (anchor.across or 0.0) if neighbours else offset
         if (offset < 0) != (link == "left_of"):
             return FLAW
-        return min(
-            FLAW / 2,
-            (10 if neighbours else 3) * apart + AMISS * (thing.kind == "object" and not neighbours),
-        )
+        cost = 10 * apart if neighbours else 3 * apart + AMISS * (thing.kind == "object")
+        return min(FLAW / 2, cost)
     if neighbours:
         if link == "behind" and thing.behind == anchor.key:
             return 0.0
@@ -191,7 +175,6 @@ def _beside(scene: Scene, thing: Thing, link: str, anchor: Thing) -> float:
     # To be by the window says no more of one jar than of the next on the same table.
     furniture = scene.things[[thing.key, *scene.holders(thing)][-1]]
     gap = furniture.box.gap(anchor.box)
-    aside = CLEAR / 2 * (furniture.key != thing.key) + UNMATCHED * (
-        thing.kind == anchor.kind == "object"
-    )
+    aside = CLEAR / 2 * (furniture.key != thing.key)
+    aside += UNMATCHED * (thing.kind == anchor.kind == "object")
     return min(AMISS, gap / 2 + 4 * max(0.0, gap - BESIDE_M)) + aside

@@ -12,13 +12,14 @@ from egobench.assistant.humans.literal.meaning import IT, Description, Phrase, R
 from egobench.assistant.humans.literal.memory import Scene
 from egobench.assistant.humans.literal.moods import ASKING, Clause
 from egobench.assistant.humans.literal.phrases import Chunker
-from egobench.assistant.humans.literal.roles import MOVABLE, TOOLS
+from egobench.assistant.humans.literal.roles import TOOLS
 from egobench.assistant.humans.literal.statements import Statements
 from egobench.assistant.humans.literal.tokens import END, noun, tokenize
 
 MOST_TOKENS, MOST_STEPS = 450, 24
 _VIEWING = {"see", "show", "read", "look", "check", "inspect", "view", "label"}
-_MEANS_AND_ENDS = (("go", "take"), ("open", "take"), ("turn", "look"), *(("take", it) for it in TOOLS))
+_MEANS_AND_ENDS = [("go", "take"), ("open", "take"), ("turn", "look")]
+_MEANS_AND_ENDS += [("take", it) for it in TOOLS]
 """In "go there to get it" the second verb is an order too, and in most such pairs not."""
 
 
@@ -82,8 +83,8 @@ class _Reader:
         for step in reading.steps:
             if step.how == "down" and "anywhere" in reading.cues:
                 step.how = "away"
-            elif step.act == "flip" and step.how != "down" and (reading.wants_a_look or not step.how):
-                step.act = "look"
+            elif step.act == "flip" and step.how != "down":
+                step.act = "look" if reading.wants_a_look or not step.how else "flip"
         wanted = [it for it, warmth in reading.offers.items() if warmth >= 2 and it is talk.topic]
         is_told = padded[-2].words & {"want", "need"} and padded[-2].has("subject", "you")
         if is_told and wanted and reading.steps and reading.steps[-1].how == "back":

@@ -13,7 +13,8 @@ LONGEST_QUOTE = 7
 
 _TYPOGRAPHY = str.maketrans("’‘“”–…", "''\"\"—.", "*_`#")
 _PIECES = re.compile(
-    r"""(?P<item>(?:^|(?<=\s))(?:step\s+(?:\d+|one|two|three|four|five|six)(?:\s+of\s+\d+)?\s*[:.,)—-]|\d{1,2}\)|(?<![^\n])\d{1,2}\.(?=\s)))
+    r"""(?P<item>(?:^|(?<=\s))(?:step\s+(?:\d+|one|two|three|four|five|six)(?:\s+of\s+\d+)?
+        \s*[:.,)—-]|\d{1,2}\)|(?<![^\n])\d{1,2}\.(?=\s)))
     |(?P<quote>"[^"\n]{1,200}"|(?<!\w)'[^'\n]{1,60}'(?!\w))
     |(?P<arrow>[-=]+>|[→⇒➡➜➔⟶])
     |(?P<word>\d+(?:[.:,]\d+)+|[^\W_]+(?:'[^\W_]+)*|[&°])
@@ -50,7 +51,8 @@ class Token:
 
     @property
     def is_definite(self) -> bool:
-        return bool(self.phrase and (self.phrase.determiner or self.phrase.pronoun in ("it", "them")))
+        phrase = self.phrase
+        return bool(phrase and (phrase.determiner or phrase.pronoun in ("it", "them")))
 
 
 END = Token("", "end", ".")

@@ -54,14 +54,17 @@ class UserGoal:
             is_sought = namer.noun(whole.head) in self.sought or namer.is_blank(whole.head)
             is_lost = self.is_a_search or not any(map(scene.sees, named))
             strength += is_lost and is_placed and (is_sought or not self.sought)
-            strength -= ("later" in reading.cues) + 2 * ({"so", "far"} <= reading.words) + 2 * (not self.destination and not (is_sought and self.sought))
-            spent = {*self.places, *(() if reading.objects else (*scene.memory.placed, scene.observation.held))}
+            strength -= ("later" in reading.cues) + 2 * ({"so", "far"} <= reading.words)
+            strength -= 2 * (not self.destination and not (is_sought and self.sought))
+            used = () if reading.objects else (*scene.memory.placed, scene.observation.held)
+            spent = {*self.places, *used}
             is_open = any(it.key not in spent for it in named) if named else is_placed and is_sought
-            is_repeated = len(named) == 1 and any(likeliest(scene, it, MOVABLE) == named for it in offers)
-            if strength >= least and is_open and not is_repeated:
+            earlier = (likeliest(scene, it, MOVABLE) for it in offers)
+            if strength >= least and is_open and not (len(named) == 1 and named in earlier):
                 offers[whole] = strength
         best = [it for it in offers if not likeliest(scene, it)[1:]] or list(offers)
-        best = [it for it in best if namer.noun(it.head) in self.sought or self.wants_several] or best
+        if not self.wants_several:
+            best = [it for it in best if namer.noun(it.head) in self.sought] or best
         return [it for it in best if offers[it] >= max(map(offers.__getitem__, best)) - 1]
 
     def _as_answer(self, referent: Referent, scene: Scene) -> Referent:
@@ -71,17 +74,20 @@ class UserGoal:
         named, head = likeliest(scene, referent), Phrase(words=tuple(self.sought))
         if scene.namer.is_blank(referent.head):
             return replace(referent, descriptions=[(head,), *referent.descriptions])
-        is_place = named and all(it.kind != "object" for it in named)
-        return Referent([(head, *relinked(referent.descriptions[0], "at"))]) if is_place else referent
+        if named and all(it.kind != "object" for it in named):
+            return Referent([(head, *relinked(referent.descriptions[0], "at"))])
+        return referent
 
     def completed(self, reading: Reading, scene: Scene) -> list[Step]:
         """The reply's steps, where a closing "choose" or "take" is the answer that was awaited."""
         steps, chosen = list(reading.steps), list[Referent]()
-        settles = self.has_asked and self.destination and "hold" not in reading.cues and not reading.wants_a_look
-        while self.awaits_answer and steps and (thing := steps[-1].thing) and (self.wants_several or not chosen):
-            if steps[-1].act != "choose" and not (settles and steps[-1].act == "take" and steps[-1].verb in _SETTLING):
+        only_shows = "hold" in reading.cues or reading.wants_a_look
+        settling = _SETTLING if self.has_asked and self.destination and not only_shows else ()
+        while self.awaits_answer and steps and (thing := (last := steps[-1]).thing):
+            is_answer = last.act == "choose" or (last.act == "take" and last.verb in settling)
+            if not is_answer or (chosen and not self.wants_several):
                 break
-            chosen.insert(0, self._as_answer(thing, scene) if steps.pop().act == "choose" else thing)
+            chosen.insert(0, thing if steps.pop().act == "take" else self._as_answer(thing, scene))
         return [*steps, *self.fetching(chosen, scene)]
 
     def is_exceeded(self, steps: list[Step], scene: Scene) -> bool:
@@ -89,7 +95,8 @@ class UserGoal:
         if self.wants_several or not self.destination or scene.memory.placed:
             return False
         wanted = {*likeliest(scene, self.destination)}
-        sent = {it.thing for it in steps if it.act == "choose" or (it.target and wanted & {*likeliest(scene, it.target)})}
+        sent = {it.thing for it in steps if it.target and wanted & {*likeliest(scene, it.target)}}
+        sent |= {it.thing for it in steps if it.act == "choose"}
         return len(sent) > 1 or any(it and it.head.determiner == "all" for it in sent)
 
     def fetching(self, things: list[Referent], scene: Scene) -> list[Step]:
@@ -101,28 +108,33 @@ class UserGoal:
         for step in steps:
             step.send(target, self.destination[0].link)
         # On an errand of their own, people leave a door as they found it.
-        is_shut = steps[0].how == "in" and any(it.is_open is False for it in likeliest(scene, target))
-        return steps + [Step("close", target)] * is_shut
+        is_shut = any(it.is_open is False for it in likeliest(scene, target))
+        return steps + [Step("close", target)] * (is_shut and steps[0].how == "in")
 
 
 def read_errand(scene: Scene) -> UserGoal:
     lines = scene.persona.opening_words
     words = {word for line in lines for word in words_of(line)}
-    goal = UserGoal(bool(words & {*_ASKS, "best", "cheapest"}), bool(words & _ASKS), bool(words & _SEARCHES))
+    asks, searches = bool(words & _ASKS), bool(words & _SEARCHES)
+    goal = UserGoal(asks or bool(words & {"best", "cheapest"}), asks, searches)
     sentence, sends = set[str](), False
     for clause in (it for line in lines for it in clauses_of(line, scene) or ()):
         if clause.joint == ".":
             sentence, sends = set(), False
         phrases = [it.phrase for it in clause.tokens if it.phrase]
         sentence |= clause.words | {it.pronoun or it.determiner for it in phrases}
-        sentence |= {"please"} if clause.mood == "order" or clause.has("modal", "must", "will") else set()
+        if clause.mood == "order" or clause.has("modal", "must", "will"):
+            sentence.add("please")
         sends |= clause.has("verb", *_SENDS) or bool(sentence & _WISHES)
-        is_past = clause.has("do") or clause.has("have") or clause.has("be", "was") or "earlier" in clause.cues
+        is_past = clause.has("do") or clause.has("have") or clause.has("be", "was")
+        is_void = is_past or "earlier" in clause.cues or clause.mood == "ban"
+        is_listed = (clause.joint, clause.mood) == ("and", "fragment")
         for description in describe(clause.tokens, scene.namer):
             _note(goal, description, scene)
-            if sends and sentence & _INTENDS and not is_past and clause.mood != "ban" and (place := _destination(description, scene)):
-                is_listed = (clause.joint, clause.mood) == ("and", "fragment") or any(it.count for it in phrases)
-                goal.destination, goal.wants_several = place, bool(sentence & _SEVERAL) or is_listed
+            is_meant = sends and sentence & _INTENDS and not is_void
+            if is_meant and (place := _destination(description, scene)):
+                is_several = sentence & _SEVERAL or is_listed or any(it.count for it in phrases)
+                goal.destination, goal.wants_several = place, bool(is_several)
     goal.wants_several |= goal.is_a_search and not goal.destination and len(goal.sought) > 1
     return goal if goal.awaits_answer else UserGoal(places=goal.places)
 
@@ -131,7 +143,7 @@ def _note(goal: UserGoal, description: Description, scene: Scene) -> None:
     for phrase in description:
         noun = scene.namer.noun(phrase)
         named = likeliest(scene, (phrase,)) if noun else []
-        if phrase.link in (*meaning.PLACE_LINKS, *meaning.GOAL_LINKS) or phrase.determiner == "that":
+        if phrase.link in meaning.PLACE_LINKS + meaning.GOAL_LINKS or phrase.determiner == "that":
             goal.places |= {it.key for it in named if not named[1:] and PLACE.suits(it)}
         elif noun and noun not in goal.sought and any(map(MOVABLE.suits, named)):
             goal.sought.append(noun)
