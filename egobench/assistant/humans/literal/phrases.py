@@ -69,12 +69,10 @@ class Chunker:
             return Token(word, "particle", _RESULTS[word])
         is_infinitive = is_verb or after.tag in ("be", "have", "not")
         is_noun = self._known.is_noun(self[1 + (after.value == "and")].word)
-        is_listed = (
-            is_noun and not after.form and any(it.means("link", "with") for it in self._out[-2:])
-        )
+        is_listed = is_noun and any(it.means("link", "with") for it in self._out[-2:])
         is_using = any(it.value == "use" for it in self._out[-2:])
         readings = (
-            (is_listed and token.value in (",", "and"), "link", "with"),
+            (is_listed and not is_verb and token.value in (",", "and"), "link", "with"),
             (word == "to" and is_infinitive and after.word not in self._known.heads, "to", ""),
             (word == "for" and last.phrase and stem(after.word) in self._known.words, "link", word),
             (word == "for" and after.form == "ing" and is_using, "to", ""),

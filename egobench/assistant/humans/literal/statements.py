@@ -55,7 +55,8 @@ class Statements:
             talk.hints += referent.descriptions
             placed = (it for it in referent.descriptions if it[0].words and it[1:])
             memory.told = [*memory.told, *placed][-4:]
-        is_one = is_pointed or head.determiner or head.printed or referent.key
+        is_numbered = head.printed or any(map(str.isdigit, "".join(head.words)))
+        is_one = is_pointed or head.determiner or is_numbered or referent.key
         is_general = self._namer.is_plural(head) or not is_one
         is_reason = clause.joint in ("reason", "purpose", "if") and bool(talk.acted)
         if not (is_general and talk.things(referent)[1:]):
