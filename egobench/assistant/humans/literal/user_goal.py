@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from egobench.assistant.humans.literal import meaning
 from egobench.assistant.humans.literal.descriptions import describe
 from egobench.assistant.humans.literal.grounding import likeliest
+from egobench.assistant.humans.literal.lexicon import NEAR_NOUNS
 from egobench.assistant.humans.literal.meaning import Description, Phrase, Referent, Step, relinked
 from egobench.assistant.humans.literal.memory import Scene
 from egobench.assistant.humans.literal.reading import Reading, clauses_of
@@ -84,7 +85,9 @@ class UserGoal:
         only_shows = "hold" in reading.cues or reading.wants_a_look
         settling = _SETTLING if self.has_asked and self.destination and not only_shows else ()
         while self.awaits_answer and steps and (thing := (last := steps[-1]).thing):
-            is_answer = last.act == "choose" or (last.act == "take" and last.verb in settling)
+            settles = last.act == "take" and last.verb in settling and last.how != "hold"
+            is_paper = scene.namer.noun(thing.head) in {*NEAR_NOUNS["paper"]} - {*self.sought}
+            is_answer = last.act == "choose" or (settles and not is_paper)
             if not is_answer or (chosen and not self.wants_several):
                 break
             chosen.insert(0, thing if steps.pop().act == "take" else self._as_answer(thing, scene))
