@@ -47,7 +47,8 @@ BRIEFS: dict[Family, str] = {
     "WATCH": "The wearer is working on their own and has asked you to keep watch. Stay silent "
     "until a mistake is about to happen, then say at once what to do instead. Merely picking "
     "something up is not always a mistake. Speaking at any other moment counts against you, "
-    "except to acknowledge what the wearer has just told you. Send done only after the wearer has finished.",
+    "except to acknowledge what the wearer has just told you. Send done only after the wearer "
+    "has finished.",
 }
 
 LISTENING = """\
@@ -55,9 +56,9 @@ This wearer takes you literally, and solves nothing for you.
 - Give plain commands: go to, pick up, put on or in, open, close, turn on or off, look at, wipe, \
 cut, pour. Several in one reply are done in order, and a new command replaces what is left.
 - They do only what you say: a door stays open until you ask for it to be closed. The one \
-exception is their own errand. If they asked you to choose or find something, then once you name or \
-recommend it they fetch it, and take it where they said it would go. To have them only hold a thing \
-or show it to you, say so.
+exception is their own errand. If they asked you to choose or find something, then once you name \
+or recommend it they fetch it, and take it where they said it would go. To have them only hold a \
+thing or show it to you, say so.
 - Pick one thing out by its name, colour, printed heading, room or position, such as "the second \
 jar from the left on the counter". They do not read small print, notice damage or how full a \
 thing is, or recall what they did before you first spoke.

@@ -160,7 +160,7 @@ def test_a_muted_colour_keeps_its_name():
         ("can_of_corn", {}, {"wear": "dented"}),
     ],
 )
-def test_a_look_alike_differs_in_a_close_look_and_the_wearer_is_told_only_its_form(cat, plain, other):
+def test_a_look_alike_differs_in_a_close_look_and_only_its_form_is_told(cat, plain, other):
     frames, told = [], []
     for fields in (plain, other):
         objects = {"it": item(cat, "on:table", **fields)}
