@@ -62,6 +62,7 @@ thing or show it to you, say so.
 - Pick one thing out by its name, colour, printed heading, room or position, such as "the second \
 jar from the left on the counter". They do not read small print, notice damage or how full a \
 thing is, or recall what they did before you first spoke.
+- After a look at the thing in their hand, they put it back where it was.
 - They know the furniture. For anything else that is out of view, say what it is on or in.
 - When your words fit several things, or none, they ask."""
 

@@ -65,6 +65,9 @@ class _Reader:
         words = set[str]().union(*(it.words for it in clauses))
         phrases = [it.phrase for clause in clauses for it in clause.tokens if it.phrase]
         has_sides = is_answer or any(it.count == 2 or it.rank == 1 for it in phrases)
+        scene.memory.heard_sides |= any(it.rank == 1 for it in phrases)
+        is_sided = any("unsure" in it.marks and scene.namer.noun(it) for it in phrases)
+        has_sides |= is_sided and (scene.memory.heard_sides or bool(words & {"on", "in"}))
         talk = Discourse(scene, names_sides=has_sides or bool(words & {"left", "pair", "two"}))
         self._clauses, self._talk, self._namer = clauses, talk, scene.namer
         self._statements = Statements(talk, words)
