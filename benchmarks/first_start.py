@@ -29,7 +29,9 @@ def main() -> None:
                 "boards/smoke/leaderboard/", score="native"
             )["results"][1:],
             "the video that a visitor opens then": video,
-            "every board open, if not before": lambda: server.get("boards/")["count"] > len(SUITES),
+            "every board open, if not before": lambda: server.get("boards/")["results"][
+                len(SUITES) :
+            ],
         }
         for what, condition in milestones.items():
             wait_for(condition, what, 900)
