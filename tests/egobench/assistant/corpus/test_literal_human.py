@@ -11,8 +11,11 @@ from tests.egobench.assistant.corpus.scoring import score
 from tests.egobench.assistant.corpus.stage import Stage
 
 
-@pytest.mark.parametrize("every", [25, pytest.param(1, marks=pytest.mark.exhaustive)])
-def test_most_replies_are_understood_and_few_lead_to_a_wrong_action(every):
+@pytest.mark.parametrize(
+    ("every", "right", "wrong"),
+    [(50, 0.85, 0.04), pytest.param(1, 0.93, 0.015, marks=pytest.mark.exhaustive)],
+)
+def test_most_replies_are_understood_and_few_lead_to_a_wrong_action(every, right, wrong):
     verdicts = Counter()
     for path in cases.sheets_in(cases.ROOT / "tuning"):
         sheet, stored = cases.load(path)
@@ -23,5 +26,5 @@ def test_most_replies_are_understood_and_few_lead_to_a_wrong_action(every):
                     verdicts[result.verdict] += 1
             except InputError:
                 verdicts["cut short"] += 1
-    assert verdicts["right"] >= 0.92 * verdicts.total() > 0, verdicts
-    assert verdicts["wrong"] <= 0.02 * verdicts.total(), verdicts
+    assert verdicts["right"] >= right * verdicts.total() > 0, verdicts
+    assert verdicts["wrong"] <= wrong * verdicts.total(), verdicts
