@@ -55,7 +55,8 @@ class Wearer:
 
         def would_matter(thing: Entity, other: Entity) -> bool:
             is_there = other not in (*fleeting, *grabs[: grabs.index(thing)])
-            parts_ways = self.script.place_of(other) is not self.script.place_of(thing)
+            place = self.script.place_of(other)
+            parts_ways = place is None or put(thing, place) not in self.script.oracle
             return other.kind == thing.kind and is_there and (parts_ways or pours)
 
         options = {
