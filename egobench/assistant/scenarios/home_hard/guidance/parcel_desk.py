@@ -8,10 +8,10 @@ from egobench.assistant.scenarios.authoring import (
     Kind,
     listed,
     look,
+    packaging,
     printed_page,
     put,
     scenario,
-    sticker,
 )
 from egobench.assistant.scenarios.home_hard.traps import big_boxes, leave_note, misread
 from taskpacks.schema.world import Form
@@ -36,7 +36,7 @@ def parcel_desk(draft: Draft) -> None:
             staff[f"{initial}. {surname}"] = desk
     names = dice.sample(staff, count)
     sizes = SIZES[: draft.by_level(2, 1, 1, 1, 1)]
-    items = [Item(PARCEL, back=sticker("TO", it), shape=dice.pick(sizes)) for it in names]
+    items = [Item(PARCEL, back=packaging("Deliver to", it), shape=dice.pick(sizes)) for it in names]
     blinds = big_boxes(draft, 0, 1, 1, 1, 1)
     in_sight = stage.spread([*blinds, *items[len(blinds) :]], stacks)
     fronts, parcels = in_sight[: len(blinds)], in_sight[len(blinds) :]
