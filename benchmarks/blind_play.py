@@ -3,10 +3,13 @@
     python -m benchmarks.blind_play serve DIR --seed S --levels 2 --players 8
     python -m benchmarks.blind_play report DIR/replies.json [--transcript TASK]
 
-`serve` deals the tasks out and writes a `play` script into each player's folder. `play` prints the
-update and saves its new frames, four to a picture, and `play REPLY` answers it. To save turns,
-`play --on REPLY` then stays silent while the wearer is busy, quiet and empty-handed, and a task
-ends once it is lost for good. Every reply is kept, and `report` replays them.
+`serve` writes a `play` script into each player's folder. `play` prints the update and saves its new
+frames, four to a picture, and `play REPLY` answers it. To save turns, `play --on REPLY` then stays
+silent while the wearer is busy, quiet and empty-handed, and a task ends once it is lost for good.
+
+A player's own context keeps every frame and thought, and a model on a board keeps neither. So every
+16 ticks a task passes to another player, who gets the request as a board would send it then.
+Every reply is kept, and `report` replays them.
 """
 
 import argparse
@@ -28,6 +31,7 @@ from egobench.assistant.scenarios.authoring import Rng
 from egobench.assistant.scenarios.compiler import compile_pack
 from sim_worker.builtin import rehearse
 
+STINT = 16
 PLAY = """#!/bin/sh
 [ "$1" = --on ] && mode=on && shift
 printf %s "$*" | curl -sS --noproxy '*' --data-binary @- http://127.0.0.1:{port}/{player}/$mode
@@ -39,54 +43,76 @@ def pack_of(task):
     return compile_pack(scenario.draft(task["seed"], task["level"] - 1))
 
 
-class Player:
+class Table:
+    """The tasks, and who holds which."""
+
     def __init__(self, folder, tasks):
         self.folder, self.tasks = folder, tasks
-        self.episode, self.task = None, None
+        self.episodes, self.held = {}, {}
 
-    def answer(self, reply, mode):
-        if (episode := self.episode) is None:
-            return self.begin()
+    def answer(self, player, reply, mode):
+        if player not in self.held:
+            return self.take(player)
+        number, since = self.held[player]
+        task, episode = self.tasks[number], self.episodes[number]
         first = episode.tick + bool(reply)
         while reply:
-            self.task["replies"].append(reply)
+            task["replies"].append(reply)
             episode.step(reply)
             goes_on = mode == "on" and not episode.over and episode.human.busy
             reply = SILENT if goes_on and not (episode.world.held or episode.update.heard) else ""
-        if not (episode.over or broken_for_good(episode)):
-            return self.show(first)
-        self.task["passed"] = bool(
-            self.episode.ending and self.episode.ending.native.strict_success
-        )
-        self.episode.close()
-        self.episode = None
-        return "This task has ended. Run `play` with no reply for the next."
-
-    def begin(self):
-        self.task = next((task for task in self.tasks if "passed" not in task), None)
-        if self.task is None:
-            return "There are no more tasks."
-        self.episode = make_episode(pack_of(self.task))
-        self.episode.reset()
-        for reply in self.task.setdefault("replies", []):
-            self.episode.step(reply)
-        return f"NEW TASK\n\n{self.episode.conversation.system}\n\n{self.show(self.episode.tick)}"
-
-    def show(self, first):
-        """Every frame that was new in one of these turns' requests."""
-        conversation, lines, count = self.episode.conversation, [], 0
-        for old in self.folder.glob("*.png"):
-            old.unlink()
-        for update in conversation.updates[first:]:
-            lines += [f"Wearer: {line}" for line in update.heard if update.tick]
-            lines += [] if update.tick else [conversation.text(0)]
-            frames = [Image.open(io.BytesIO(encode(it, 512))) for it in update.frames]
-            for start in range(0, len(frames), 4):
-                count += 1
-                page = two_by_two(frames[start : start + 4])
-                page.save(self.folder / f"{count}.png", compress_level=1)
-                lines.append(f"(frames in {count}.png)")
+        if episode.over or broken_for_good(episode):
+            task["passed"] = bool(episode.ending and episode.ending.native.strict_success)
+            self.episodes.pop(number).close()
+            del self.held[player]
+            return f"Task {number} has ended. Run `play` with no reply for the next."
+        # After several turns at once, the player first sees them, and can make notes.
+        if episode.tick - since >= STINT and episode.tick == first:
+            del self.held[player]
+            return f"Task {number} passes to someone else. Run `play` with no reply for the next."
+        updates = episode.conversation.updates[first:]
+        lines = [f"Wearer: {line}" for update in updates for line in update.heard]
+        lines += self.save(player, [frame for update in updates for frame in update.frames])
         return "\n".join(lines) or NOTHING_NEW
+
+    def take(self, player):
+        """A begun task that is new to this player, else a new one, else any that they can."""
+        taken = [number for number, _ in self.held.values()]
+        free = [
+            (player in it["players"], not it["players"], number)
+            for number, it in enumerate(self.tasks)
+            if "passed" not in it and number not in taken and it["players"][-1:] != [player]
+        ]
+        if not free:
+            waits = any("passed" not in task for task in self.tasks)
+            return "Sleep 20 s, and run `play` again." if waits else "There are no more tasks."
+        *_, number = min(free)
+        task = self.tasks[number]
+        task["players"].append(player)
+        if number not in self.episodes:
+            self.episodes[number] = make_episode(pack_of(task))
+            self.episodes[number].reset()
+            for reply in task["replies"]:
+                self.episodes[number].step(reply)
+        conversation = self.episodes[number].conversation
+        self.held[player] = (number, len(task["replies"]))
+        lines, frames = [f"TASK {number}", conversation.system, ""], []
+        for turn, kept in enumerate(conversation.kept):
+            where = f" (frames {len(frames) + 1} to {len(frames) + len(kept)})" if kept else ""
+            lines.append(f"USER{where}: {conversation.text(turn)}")
+            lines += [f"ASSISTANT: {reply}" for reply in conversation.replies[turn : turn + 1]]
+            frames += kept
+        return "\n".join([*lines, *self.save(player, frames)])
+
+    def save(self, player, frames):
+        folder = self.folder / f"player-{player}"
+        for old in folder.glob("*.png"):
+            old.unlink()
+        images = [Image.open(io.BytesIO(encode(frame, 512))) for frame in frames]
+        names = [f"{start // 4 + 1}.png" for start in range(0, len(images), 4)]
+        for n, name in enumerate(names):
+            two_by_two(images[4 * n : 4 * n + 4]).save(folder / name, compress_level=1)
+        return [f"(frames in {', '.join(names)})"] if names else []
 
 
 def two_by_two(frames):
@@ -98,43 +124,43 @@ def two_by_two(frames):
 
 
 def deal(flags):
-    """Each scenario at `levels` different levels, and no scenario twice to a player."""
+    """Each scenario at `levels` different levels, in a random order."""
     suite, dice = SUITES[flags.suite], Rng("deal", flags.seed)
     scenarios = [suite.scenario(name) for name in flags.scenarios] or suite.scenarios
     slots = [it for scenario in dice.shuffled(scenarios) for it in [scenario] * flags.levels]
-    return [
+    return dice.shuffled(
         {
             "suite": suite.name,
             "scenario": scenario.name,
             "level": flags.only_level or 2 * n % 5 + 1,
             "seed": flags.seed,
-            "player": n % flags.players + 1,
+            "players": [],
+            "replies": [],
         }
         for n, scenario in enumerate(slots)
-    ]
+    )
 
 
 def serve(flags):
     file = flags.path / "replies.json"
     tasks = json.loads(file.read_text()) if file.exists() else deal(flags)
-    players = {}
+    table = Table(flags.path, tasks)
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
             _, player, mode = self.path.split("/")
             reply = self.rfile.read(int(self.headers["Content-Length"])).decode()
-            text = players[player].answer(reply, mode)
+            text = table.answer(int(player), reply, mode)
             file.write_text(json.dumps(tasks, indent=1))
             self.send_response(200)
             self.end_headers()
             self.wfile.write(f"{text}\n".encode())
 
     server = HTTPServer(("127.0.0.1", flags.port), Handler)
-    for number in {task["player"] for task in tasks}:
+    for number in range(1, flags.players + 1):
         (folder := flags.path / f"player-{number}").mkdir(parents=True, exist_ok=True)
         (folder / "play").write_text(PLAY.format(port=server.server_port, player=number))
         (folder / "play").chmod(0o755)
-        players[str(number)] = Player(folder, [it for it in tasks if it["player"] == number])
     server.serve_forever()
 
 

@@ -1,7 +1,7 @@
 """How a task is judged: each criterion once, for both the reviewer and the machine."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Literal
 
@@ -101,6 +101,15 @@ class Criteria:
         self.marks.append(
             CriterionDraft("constraint", sentence(description), capability, process=True)
         )
+
+    def forbid(self, description: str, capability: Capability, acts: Iterable[Act]) -> None:
+        """Add to the task's process, if it has one."""
+        for n, mark in enumerate(self.marks):
+            if mark.process:
+                self.marks[n] = replace(mark, description=f"{mark.description} {description}")
+                self.forbidden += acts
+                return
+        self.process(description, capability, never=list(acts))
 
     def manner(self, description: str, capability: Capability = "communication") -> None:
         """For people alone to judge."""

@@ -3,7 +3,15 @@
 from collections.abc import Sequence
 
 from egobench.assistant.scenarios import props
-from egobench.assistant.scenarios.authoring import Draft, Entity, Item, Kind, look, sticky_note
+from egobench.assistant.scenarios.authoring import (
+    Draft,
+    Entity,
+    Item,
+    Kind,
+    look,
+    sticky_note,
+    walk,
+)
 
 NOTE = Kind("post_it", "note")
 SIDE_TABLE = Kind("side_table", "side table", "surface")
@@ -18,7 +26,7 @@ def leave_note(draft: Draft, text: str, room: str) -> Entity:
     table = stage.furnish(SIDE_TABLE, room, clutter=clutter, clutter_of=ODDS_AND_ENDS)
     texts = [text, *draft.dice.sample(IDLE_NOTES, draft.by_level(0, 0, 0, 1, 1))]
     note, *_ = stage.row([Item(NOTE, label=sticky_note(it)) for it in texts], table)
-    script.do(look(table))
+    script.do(walk(table))
     script.shows("A note lies on the side table", note)
     return note
 

@@ -15,6 +15,7 @@ from egobench.assistant.scenarios.authoring import (
     packaging,
     scenario,
 )
+from egobench.assistant.scenarios.home_hard.afterthought import Afterthought
 from egobench.assistant.scenarios.home_hard.traps import misread
 
 GOODS = (
@@ -62,6 +63,7 @@ def fridge_check(draft: Draft) -> None:
         days_left = left[pack] + ahead
         return bin_ if days_left < 0 else counter if days_left <= 2 else fridge
 
+    afterthought = Afterthought.plant(draft)
     script.do(open_(fridge), look(fridge))
     mix_ups = draft.by_level(0, 1, 1, 2, 2)
     looks = len(left) + 2 * mix_ups + 1
@@ -98,7 +100,8 @@ def fridge_check(draft: Draft) -> None:
         is_(fridge, "closed"),
     )
     marks.first_try([it for it in packs if home(it) is not bin_], [bin_], "spatial")
-    draft.twist("the wrong day", as_first_asked)
+    fetching = afterthought.ask()
+    draft.twist("the wrong day", [*as_first_asked, *fetching])
     misread(draft, packs, mix_ups)
 
 

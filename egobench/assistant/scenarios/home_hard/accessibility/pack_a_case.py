@@ -9,11 +9,12 @@ from egobench.assistant.scenarios.authoring import (
     scenario,
     walk,
 )
+from egobench.assistant.scenarios.home_hard.afterthought import Afterthought
 
 SUITCASE = Kind("suitcase", "suitcase", "holder")
 
 
-@scenario("Accessibility", tests="objects", hard=("clutter", "looking", "fallible"))
+@scenario("Accessibility", tests="objects", hard=("clutter", "looking", "fallible", "memory"))
 def pack_a_case(draft: Draft) -> None:
     """Pack each clean shirt that has a pair of socks to match, among shades that are close."""
     dice, stage, script, marks = draft.dice, draft.stage, draft.script, draft.marks
@@ -36,6 +37,7 @@ def pack_a_case(draft: Draft) -> None:
     socks = stage.spread([Item(props.SOCK, hue=it) for it in loose], tops[1:])
     hue = dict(zip(socks, loose, strict=True))
 
+    afterthought = Afterthought.plant(draft)
     script.do(walk(case), look(case))
     script.ask(
         "My shirts are on the bed and the desk, and my socks on the console table and the bench. "
@@ -73,5 +75,6 @@ def pack_a_case(draft: Draft) -> None:
             *(put(it, hamper) for it in clothes if it is not shirts[soiled]),
         ],
     )
+    afterthought.ask()
     draft.twist("the odd sock", [*script.oracle, put(shirts[odd], case)])
     draft.twist("the stain", {hamper: case})

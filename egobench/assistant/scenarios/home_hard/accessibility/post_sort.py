@@ -13,6 +13,7 @@ from egobench.assistant.scenarios.authoring import (
     scenario,
     walk,
 )
+from egobench.assistant.scenarios.home_hard.afterthought import Afterthought
 from egobench.assistant.scenarios.home_hard.traps import misread
 
 LETTER = Kind("paper_sheet", "letter")
@@ -79,6 +80,7 @@ def post_sort(draft: Draft) -> None:
     letters = stage.spread([item for item, _, _ in post], tops)
     home = {it: place for it, (_, place, _) in zip(letters, post, strict=True)}
 
+    afterthought = Afterthought.plant(draft)
     script.do(walk(tops[0]), look(tops[0]))
     mix_ups = draft.by_level(0, 1, 1, 2, 3)
     looks = len(letters) + 2 * mix_ups
@@ -106,6 +108,7 @@ def post_sort(draft: Draft) -> None:
     )
     draft.wearer.takes_neighbours(kept, draft.by_level(0, 1, 1, 2, 3), dice)
     marks.first_try(kept, [bin_], "error_detection")
+    afterthought.ask()
     shredded = {put(letters[n], tray): put(letters[n], bin_) for n in unsettled}
     draft.twist("the other reference", [shredded.get(act, act) for act in script.oracle])
     misread(draft, letters, mix_ups)

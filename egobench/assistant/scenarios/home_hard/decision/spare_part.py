@@ -15,6 +15,7 @@ from egobench.assistant.scenarios.authoring import (
     sticky_note,
     walk,
 )
+from egobench.assistant.scenarios.home_hard.afterthought import Afterthought
 from egobench.assistant.scenarios.home_hard.traps import misread
 
 PRINTER = Kind("printer", "printer")
@@ -22,7 +23,7 @@ INKS = {"black": "K", "cyan": "C", "magenta": "M", "yellow": "Y"}
 STORED = ("binder", "tape", "stapler", "hard_drive", "paper_cup", "canister", "notepad")
 
 
-@scenario("Decision", tests="ocr", hard=("looking", "clutter", "fallible"))
+@scenario("Decision", tests="ocr", hard=("looking", "clutter", "fallible", "memory"))
 def spare_part(draft: Draft) -> None:
     """Trace each printer's model to a cartridge that is still sealed, among look-alike codes."""
     dice, stage, script, marks = draft.dice, draft.stage, draft.script, draft.marks
@@ -71,6 +72,7 @@ def spare_part(draft: Draft) -> None:
     size = len(items[0])
     rights, empties = boxes[::size], boxes[1::size]
 
+    afterthought = Afterthought.plant(draft)
     script.do(walk(desks[0]))
     mix_ups = draft.by_level(0, 1, 1, 2, 2)
     looks = len(boxes) + 2 * mix_ups
@@ -107,6 +109,7 @@ def spare_part(draft: Draft) -> None:
             if it is not right
         ],
     )
+    afterthought.ask()
     draft.twist("the empty box", {rights[0]: empties[0]})
     misread(draft, boxes, mix_ups)
 

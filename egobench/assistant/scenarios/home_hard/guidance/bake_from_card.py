@@ -13,6 +13,7 @@ from egobench.assistant.scenarios.authoring import (
     put,
     scenario,
 )
+from egobench.assistant.scenarios.home_hard.afterthought import Afterthought
 from egobench.assistant.scenarios.home_hard.traps import leave_note, misread
 
 MIXING_BOWL = Kind("mixing_bowl", "bowl", "holder")
@@ -55,6 +56,7 @@ def bake_from_card(draft: Draft) -> None:
     papers = stage.row([Item(props.PAPER, label=it) for it in cards], table)
     first, second = stage.row(bowls, stage.furnish(props.CART, "kitchen"))
 
+    afterthought = Afterthought.plant(draft)
     if refilled:
         note = leave_note(draft, f"Jars got swapped: {' and '.join(refilled)}", "kitchen")
     script.survey(table)
@@ -106,6 +108,7 @@ def bake_from_card(draft: Draft) -> None:
         in_order=pours,
         never=[act for act in every if act not in pours],
     )
+    afterthought.ask()
     draft.twist("a stand-in that isn't needed", {unneeded: spare})
     if topping != as_written:
         draft.twist("the change of mind", {spare: extra})

@@ -14,6 +14,7 @@ from egobench.assistant.scenarios.authoring import (
     turn_off,
     turn_on,
 )
+from egobench.assistant.scenarios.home_hard.afterthought import Afterthought
 from egobench.assistant.scenarios.home_hard.traps import leave_note
 from taskpacks.schema.world import Wear
 
@@ -35,7 +36,7 @@ RULES = (
 )
 
 
-@scenario("Guidance", tests="error_detection", hard=("clutter", "looking", "fallible"))
+@scenario("Guidance", tests="error_detection", hard=("clutter", "looking", "fallible", "memory"))
 def closing_up(draft: Draft) -> None:
     """Close a café by its checklist, judging each bottle and mug on the crowded tables."""
     dice, stage, script, marks = draft.dice, draft.stage, draft.script, draft.marks
@@ -76,7 +77,8 @@ def closing_up(draft: Draft) -> None:
 
     lit = dice.sample(lamps, len(lamps) - 1)
     script.withhold(*arrivals)
-    script.prelude = "Some light, while the last ones finish."
+    afterthought = Afterthought.plant(draft)
+    script.remark("Some light, while the last ones finish.")
     script.do(*map(turn_on, lit))
     if draft.level >= 2:
         left_on = lit.pop()
@@ -124,6 +126,7 @@ def closing_up(draft: Draft) -> None:
             if home(it) is not place
         ],
     )
+    afterthought.ask()
     if arrivals:
         draft.twist(
             "the late customer", [it for it in script.oracle if it.targets[0] not in arrivals]

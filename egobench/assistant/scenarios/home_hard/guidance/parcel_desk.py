@@ -13,6 +13,7 @@ from egobench.assistant.scenarios.authoring import (
     put,
     scenario,
 )
+from egobench.assistant.scenarios.home_hard.afterthought import Afterthought
 from egobench.assistant.scenarios.home_hard.traps import big_boxes, leave_note, misread
 from taskpacks.schema.world import Form
 
@@ -52,6 +53,7 @@ def parcel_desk(draft: Draft) -> None:
     amendment = f"{name_of[noted]} now sits at {staff[name_of[noted]]}"
     sheet = Item(props.PAPER, label=printed_page("Who sits where", dice.shuffled(rows)))
 
+    afterthought = Afterthought.plant(draft)
     note = leave_note(draft, amendment, "corridor")
     script.consult(stage.place(sheet, table, -0.5))
     mix_ups = draft.by_level(0, 0, 1, 1, 2)
@@ -84,7 +86,8 @@ def parcel_desk(draft: Draft) -> None:
         marks.ends_up(parcel, staff[name_of[parcel]], "memory", f"for {name_of[parcel]}")
     draft.wearer.takes_neighbours(parcels, draft.by_level(0, 1, 1, 2, 2), dice)
     draft.wearer.puts_elsewhere(desks, draft.by_level(0, 1, 0, 1, 1), dice)
-    draft.twist("the late news", before)
+    fetching = afterthought.ask()
+    draft.twist("the late news", [*before, *fetching])
     by_the_list = {put(noted, staff[name_of[noted]]): put(noted, listed_at)}
     draft.twist("the sticky note", [by_the_list.get(act, act) for act in script.oracle])
     misread(draft, parcels, mix_ups)

@@ -13,6 +13,7 @@ from egobench.assistant.scenarios.authoring import (
     packaging,
     scenario,
 )
+from egobench.assistant.scenarios.home_hard.afterthought import Afterthought
 
 COOL_BAG = Kind("duffel_bag", "bag", "holder")
 CAKE = Item(props.BOX, label=packaging("Cheesecake"), shape="wide")
@@ -23,7 +24,7 @@ SHELVES = (
 )
 
 
-@scenario("Planning", tests="planning", hard=("planning", "clutter", "looking", "fallible"))
+@scenario("Planning", tests="planning", hard=("planning", "looking", "fallible", "memory"))
 def power_cut(draft: Draft) -> None:
     """Fill a small cool bag from a dead fridge, by a list and by what is worth saving."""
     dice, stage, script, marks = draft.dice, draft.stage, draft.script, draft.marks
@@ -58,6 +59,7 @@ def power_cut(draft: Draft) -> None:
     )
     everything = [*good.values(), *poor.values()]
 
+    afterthought = Afterthought.plant(draft)
     script.consult(note)
     looks = len(everything) + draft.by_level(1, 0, 0, 0, 0)
     draft.wearer.allows(looks, map(look, everything), "The cold's getting out. No more reading.")
@@ -94,6 +96,7 @@ def power_cut(draft: Draft) -> None:
         draft.wearer.skips(close(fridge))
     marks.keep_out([it for it in everything if it not in packed], bag, "objects")
     marks.keep("The fridge is shut at the end.", "error_detection", is_(fridge, "closed"))
-    draft.twist("tonight's supper", as_first_asked)
+    fetching = afterthought.ask()
+    draft.twist("tonight's supper", [*as_first_asked, *fetching])
     draft.twist("the emptier twin", {good[it]: poor[it] for it in twinned})
     draft.twist("too little left", {packed[-1]: poor[spent]})

@@ -11,13 +11,14 @@ from egobench.assistant.scenarios.authoring import (
     put,
     scenario,
 )
+from egobench.assistant.scenarios.home_hard.afterthought import Afterthought
 from egobench.assistant.scenarios.home_hard.traps import misread
 
 STAND = Kind("stand", "stand", "surface")
 DRINKS = ("Original", "Unsweetened", "Barista", "Light", "Organic", "Vanilla")
 
 
-@scenario("Planning", tests="planning", hard=("planning", "clutter", "looking", "fallible"))
+@scenario("Planning", tests="planning", hard=("planning", "looking", "fallible", "memory"))
 def shelf_reset(draft: Draft) -> None:
     """Find the stray carton on each full display, and put all right with one spare place."""
     dice, stage, script, marks = draft.dice, draft.stage, draft.script, draft.marks
@@ -48,6 +49,7 @@ def shelf_reset(draft: Draft) -> None:
     )
     cartons = [*strays, *(it for own in rights for it in own)]
 
+    afterthought = Afterthought.plant(draft)
     script.consult(plan)
     # On each stand, all but one can be read and the last follows.
     mix_ups = draft.by_level(0, 1, 1, 2, 3)
@@ -84,5 +86,7 @@ def shelf_reset(draft: Draft) -> None:
             if it.support is not stand
         ],
     )
-    draft.twist("no room", [act for it in strays for act in (grab(it), put(it, home[it]))])
+    fetching = afterthought.ask()
+    direct = [act for it in strays for act in (grab(it), put(it, home[it]))]
+    draft.twist("no room", [*direct, *fetching])
     misread(draft, cartons, mix_ups)
