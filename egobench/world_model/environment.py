@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from egobench.world_model.rooms import Room
 
 State = TypeVar("State", bound=Hashable)
-_CACHED_BYTES = 3 << 20
+_CACHED_FRAMES = 24
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ class Environment(Immutable, ABC, Generic[State]):
         """Plans share their first steps, so the latest frames are kept."""
         pixels = self._frames.pop(state, None)
         self._frames[state] = pixels = self.draw(state) if pixels is None else pixels
-        if len(self._frames) * pixels.nbytes > _CACHED_BYTES:
+        if len(self._frames) > _CACHED_FRAMES:
             del self._frames[next(iter(self._frames))]
         return pixels
 

@@ -127,6 +127,8 @@ def to_text(answer: Pixels | BadReply) -> str:
     """A reply as it is recorded and replayed: all its frames on one JPEG sheet of bounded size."""
     if isinstance(answer, BadReply):
         return f"{_BAD}{answer}"
+    # JPEG blends a little across a sheet's rows, which would tell equal plans apart.
+    answer = answer[:1] if (answer == answer[0]).all() else answer
     sheet = Image.fromarray(np.vstack([np.hstack(list(row)) for row in answer]))
     for quality, coarseness in _EVER_SMALLER:
         pixels = np.asarray(sheet.reduce(coarseness).resize(sheet.size, Image.Resampling.BOX))
@@ -135,9 +137,10 @@ def to_text(answer: Pixels | BadReply) -> str:
     return b64encode(file).decode()
 
 
-def from_text(text: str, side: int) -> Pixels | BadReply:
+def from_text(text: str, side: int, plans: int) -> Pixels | BadReply:
     if text.startswith(_BAD):
         return BadReply(text.removeprefix(_BAD))
     with Image.open(BytesIO(b64decode(text))) as image:
         sheet = np.asarray(image)
-    return sheet.reshape(-1, side, image.width // side, side, 3).swapaxes(1, 2)
+    rows = sheet.reshape(-1, side, image.width // side, side, 3).swapaxes(1, 2)
+    return np.broadcast_to(rows, (plans, *rows.shape[1:]))

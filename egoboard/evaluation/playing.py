@@ -24,7 +24,7 @@ from egoworld import GraphicsError
 from sim_worker.concurrency import ConcurrencyLimit
 from sim_worker.engines import EngineCrashed, EnginePool, RemotePlaythrough, Tick, cores, setup_of
 from sim_worker.gateway import EpisodeModels
-from sim_worker.messages import EpisodeJob, EpisodeResult, Event, Failure
+from sim_worker.messages import EpisodeJob, EpisodeResult, Event, Failure, ModelCall
 from sim_worker.video import VideoError
 from taskpacks import InputError
 
@@ -159,6 +159,8 @@ class Player:
             raise  # the disk, which the next episode needs too
         except Exception as error:  # One task's fault must not cost the other 119.
             outcome = models.failure or self._failure(error)
+        if isinstance(outcome, EpisodeResult) and not options.track.keeps_replies:
+            events = [it.without_frames() if isinstance(it, ModelCall) else it for it in events]
         return Record(
             task_id=job.task_id,
             outcome=outcome,

@@ -1,7 +1,7 @@
 """An episode of the world-model track, with the interface of a `Playthrough`."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from io import BytesIO
 from pathlib import Path
 
@@ -71,7 +71,7 @@ class WorldModelPlaythrough:
             frames = (
                 self._anchor(self._episode, call)
                 if self._anchor
-                else wire.from_text(reply, self._setup.side)
+                else wire.from_text(reply, self._setup.side, len(call.plans))
             )
             self._take(self._episode.step(frames))
         while isinstance(call := self._last.call, ChatRequest):
@@ -94,7 +94,7 @@ class WorldModelPlaythrough:
         self._episode.close()
 
     def _take(self, transition: Transition) -> None:
-        self._last = transition
+        self._last = replace(transition, moments=())
         for moment in transition.moments:
             name = f"frames/decision-{moment.decision.step:02}.jpg"
             decision = moment.decision.model_copy(update={"frames": (name,)})

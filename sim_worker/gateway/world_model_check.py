@@ -21,7 +21,7 @@ def check_world_model(endpoint: Endpoint, job: CheckJob, line: CallContext) -> C
         plans = planner.propose(_TASK.model_copy(update={"kind": kind}), 0, rollouts)
         reply = model.complete(wire.Query.of(_view(side), plans).as_chat())
         latency_s = max(latency_s, reply.latency_s)
-        if isinstance(problem := wire.from_text(reply.text, side), wire.BadReply):
+        if isinstance(problem := wire.from_text(reply.text, side, rollouts), wire.BadReply):
             raise EndpointError(f"The world model's reply can't be used. {problem}")
     return CheckResult(latency_s=latency_s)
 

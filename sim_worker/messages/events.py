@@ -35,6 +35,11 @@ class ModelCall(Message):
     purpose: Literal["turn", "notes"] = "turn"
     """`notes` is the added memory's own call. A retry replays both kinds, in order."""
 
+    def without_frames(self) -> "ModelCall":
+        """A world model's reply is pictures, which are not kept once its episode has a score."""
+        is_pictures = self.role == "assistant"
+        return self.model_copy(update={"reply": "", "answer": None}) if is_pictures else self
+
     @property
     def empty(self) -> bool:
         """The model gave no answer at all, which is not the same as choosing silence."""

@@ -40,7 +40,7 @@ def test_each_plan_is_sent_in_three_forms_and_its_frames_keep_their_places():
 
     with serving(answer) as url:
         request = wire.Query.of(GREY, [(1, 2), (3, 1)]).as_chat()
-        frames = wire.from_text(connect(endpoint(url), LOOPBACK).complete(request).text, 32)
+        frames = wire.from_text(connect(endpoint(url), LOOPBACK).complete(request).text, 32, 2)
     assert frames.mean(axis=(2, 3, 4)).round().tolist() == [[0, 50], [150, 200]]
     assert (sent[0]["model"], sent[0]["width"]) == ("m", 32)
     assert sent[0]["plans"][0] == {
@@ -72,7 +72,13 @@ def test_the_check_says_what_is_wrong_with_a_reply(answer, said):
     assert said in check(answer).message
 
 
+def test_plans_that_are_imagined_alike_stay_exactly_alike():
+    row = np.random.default_rng(0).integers(0, 256, (2, 32, 32, 3), dtype=np.uint8)
+    frames = wire.from_text(wire.to_text(np.array([row] * 4)), 32, 4)
+    assert len(frames) == 4 and (frames == frames[0]).all()
+
+
 def test_the_largest_sheet_of_noise_still_fits_a_recorded_reply():
     noise = np.random.default_rng(0).integers(0, 256, (12, 5, 256, 256, 3), dtype=np.uint8)
     text = wire.to_text(noise)
-    assert len(text) <= 200_000 and wire.from_text(text, 256).shape == noise.shape
+    assert len(text) <= 200_000 and wire.from_text(text, 256, 12).shape == noise.shape

@@ -222,10 +222,11 @@ def test_a_world_model_is_checked_and_called_through_a_relay(
         claim, models = gateway.claim()
         with closing(setup_of(claim.job).open()) as episode:
             request = episode.reset().request
-        imagined = wire.from_text(models.assistant.complete(request).text, board.frame_max_side)
+        reply = models.assistant.complete(request).text
 
     query = wire.Query.from_chat(request, "")
-    assert len(imagined) == len(query.plans)
+    imagined = wire.from_text(reply, board.frame_max_side, len(query.plans))
+    assert imagined.shape[1] == len(query.plans[0].actions)
     assert abs(imagined[0, 0].astype(int) - query.pixels).mean() < 4
 
 

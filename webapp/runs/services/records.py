@@ -62,8 +62,8 @@ def count_attempt(episode: Episode, attempt: Attempt, result: EpisodeResult) -> 
 def _drop_replies(counted: Attempt) -> None:
     """Of all its job's attempts, since no more will be replayed."""
     for stored in StoredEvent.objects.filter(attempt__job=counted.job_id, kind="call").iterator():
-        if isinstance(call := stored.event, ModelCall) and call.role == "assistant":
-            stored.text = call.model_copy(update={"reply": "", "answer": None}).model_dump_json()
+        if isinstance(call := stored.event, ModelCall):
+            stored.text = call.without_frames().model_dump_json()
             stored.save(update_fields=["text"])
 
 
