@@ -241,8 +241,9 @@ def test_only_the_owners_newest_relay_is_served(run, server, live_server, admin)
             connect(RelayServer(Connection(live_server.url, token, "", ""), run.pk))
 
 
+@pytest.mark.parametrize("is_from_the_form", [False, True])
 def test_the_command_relays_a_run_that_is_ranked_like_any_other(
-    owner, board, live_server, gateway, worker, tmp_path, monkeypatch
+    is_from_the_form, owner, board, live_server, gateway, worker, tmp_path, monkeypatch
 ):
     def play():
         for _ in range(4):
@@ -254,11 +255,14 @@ def test_the_command_relays_a_run_that_is_ranked_like_any_other(
     )
     monkeypatch.setenv("EGOBOARD_TOKEN", create_api_token(owner, "t"))
     flags = ["submit", "--relay", "--server", live_server.url, "--board", board.slug, "--public"]
-    with FakeEndpoint(key=KEY) as fake:
+    if is_from_the_form:
+        made = submit(owner, board, model="echoing.py:reply", relay=True, base_url="", api_key="")
+        flags = [*flags[:4], "--run", str(made.pk)]
+    with FakeEndpoint(key=KEY, model="echoing.py:reply") as fake:
         refused = CliRunner().invoke(app, [*flags, "--model", fake.model, "--base-url", fake.url()])
     assert isinstance(refused.exception, CommandFailed)
     assert "needs a key" in str(refused.exception)
-    assert Run.objects.get().state == "rejected"
+    assert Run.objects.get().state == ("paused" if is_from_the_form else "rejected")
 
     (playing := threading.Thread(target=play)).start()
     done = CliRunner().invoke(app, [*flags, "--agent", f"{agent}:reply"])
