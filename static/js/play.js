@@ -107,9 +107,11 @@ document.addEventListener("keydown", (event) => {
   }
 });
 
-document.addEventListener("input", ({ target }) => {
+document.addEventListener("input", labelSayButton);
+
+// Choosing by typing a name fires no "input".
+document.addEventListener("change", ({ target }) => {
   if (target.matches("[data-things]")) choose(target.value);
-  labelSayButton();
 });
 
 document.addEventListener("htmx:configRequest", ({ detail }) => {
