@@ -30,7 +30,9 @@ class Moves:
         """What each thing was last put on or in."""
         self.held: str | None = None
         self.astray: set[str] = set()
-        self._start = self._before_pick = start
+        self._start = start
+        self._lost_by_pick: list[int] = []
+        self._gained_by_pick: list[int] = []
         self._picks: set[tuple[str, str | None]] = set()
         steps = reference_steps(pack)
         puts = [step.command.keys for step in steps if step.command.family in PLACING]
@@ -57,7 +59,8 @@ class Moves:
         return Move("advance" if _lost(after, before) else "neutral")
 
     def _pick(self, key: str, before: Standing, after: Standing) -> Move:
-        self.held, self._before_pick = key, before
+        self.held = key
+        self._lost_by_pick, self._gained_by_pick = _lost(before, after), _lost(after, before)
         is_new = (key, self.places.get(key)) not in self._picks
         self._picks.add((key, self.places.get(key)))
         step = next((it for it in before.pending if in_hand_for(it.command) == key), None)
@@ -95,10 +98,17 @@ class Moves:
         own = next((it for it in due if it.command.keys[0] == key), None)
         if is_back:
             return Move("neutral")
-        if lost := sorted({*_lost(self._before_pick, after), *_lost(before, after)}):
+        # Only what this thing's move did counts, and not a door that was opened on the way.
+        changed = {*self._lost_by_pick, *_lost(before, after)}
+        if lost := sorted(n for n in changed if not after.goals[n].ok):
             return self._harm(lost, after, own)
         is_alternative = not self._alternatives.isdisjoint({(key, place), (key, "")})
-        if _lost(after, self._before_pick) or is_alternative or (key in self.astray and not own):
+        gained = {*self._gained_by_pick, *_lost(after, before)} - {*self._lost_by_pick}
+        if (
+            any(after.goals[n].ok for n in gained)
+            or is_alternative
+            or (key in self.astray and not own)
+        ):
             return Move("advance")
         if own and not self._parks and place in self._destinations and key in self._with_goals:
             return Move("wrong_place", own)

@@ -138,6 +138,11 @@ def test_to_name_a_slip_and_set_the_thing_aside_for_later_is_no_error():
     assert errors_of(game.finish()) == {} and game.passed
 
 
+def test_a_door_that_is_opened_on_the_way_undoes_nothing():
+    task = two_chores(goals=[("on", "red_mug", "table"), ("closed", "fridge", "fridge")])
+    assert errors_of(played(task, "Put the jar marked OATS in the fridge.")) == {}
+
+
 def test_a_wrong_choice_after_the_wearers_news_failed_to_take_it_in():
     news = {"after": commands("PutOn red_mug table"), "say": "Leave the blue one, by the way."}
     game = played(two_chores({"interjections": [news]}), MUG, WRONG_MUG)
