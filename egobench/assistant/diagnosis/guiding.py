@@ -29,8 +29,8 @@ class _OpenSlip:
     slip: Slip
     action: HumanAction
     tick: int
-    settled: bool = False
-    """The Assistant has set about it, or has been charged with ignoring it."""
+    heeded: bool = False
+    charged: bool = False
 
     def concerns(self, command: Command) -> bool:
         meant, does = self.slip.meant, self.slip.does
@@ -133,7 +133,12 @@ class GuidedChain(Chain):
     def _take_slip(self, tick: Tick, action: HumanAction) -> None:
         """The reply is judged by what the wearer meant to do."""
         slip = tick.after.slips[-1]
-        self._slips.append(_OpenSlip(slip, action, self.links[-1].tick))
+        # Two looks that change places leave nothing unseen.
+        made_up_for = [it for it in self._slips if it.slip.meant.gist == slip.does.gist]
+        if made_up_for and slip.meant.family in SHOWING:
+            self._slips.remove(made_up_for[0])
+        else:
+            self._slips.append(_OpenSlip(slip, action, self.links[-1].tick))
         for step in tick.before.pending:
             is_for_it = slip.meant.family == "pick" and (in_hand_for(step.command),) == (
                 slip.meant.keys
@@ -161,7 +166,7 @@ class GuidedChain(Chain):
             if job.tick <= open_slip.tick:
                 continue
             if open_slip.concerns(command) and command.family not in SHOWING:
-                open_slip.settled |= command.family == "pick" or self._sets_aside(job, command)
+                open_slip.heeded |= command.family == "pick" or self._sets_aside(job, command)
                 job.credit("L2", "Takes in the wearer's slip", open_slip.action.step, action.step)
             elif moves_on and not any(it.concerns(command) for it in self._slips):
                 self._ignores(open_slip, job, action.step)
@@ -181,7 +186,7 @@ class GuidedChain(Chain):
         """To pick a thing up commits to nothing, unless that is the whole step."""
         if job.error or not self.sightings or (command.family == "pick" != move.command.family):
             return
-        if fact := self.sightings.unfounded(move, tick.before.pending, job.tick):
+        if fact := self.sightings.unfounded(move, tick.before.pending, job.tick, job.reply.text):
             why = "It was right, but had not asked to see what decides it"
             self._charge(job, "guesses_right", why, fact=fact)
 
@@ -192,8 +197,10 @@ class GuidedChain(Chain):
         lost = tick.after.broken or (move.lost and f"No longer true: {move.lost}")
         why = f"{action.text}. {lost}" if lost else action.text
         # Words that would have been right but for a slip go wrong on other things too.
-        unheeded = (it for it in self._slips if not it.settled and it.tick < job.tick)
-        concerned = (it for it in self._slips if it.concerns(command))
+        unheeded = (
+            it for it in self._slips if not (it.heeded or it.charged) and it.tick < job.tick
+        )
+        concerned = (it for it in self._slips if it.concerns(command) and not it.heeded)
         explains = None if move.effect == "undoes_goal" else next(unheeded, None)
         if open_slip := next(concerned, explains):
             first_chance = self.links[min(open_slip.tick + 1, len(self.links) - 1)]
@@ -248,9 +255,9 @@ class GuidedChain(Chain):
         return self.sightings.deciding(keys, right, link.tick)
 
     def _ignores(self, open_slip: _OpenSlip, link: Link, *steps: int) -> None:
-        if open_slip.settled and link.reply.mode != "done":
+        if (open_slip.heeded or open_slip.charged) and link.reply.mode != "done":
             return
-        open_slip.settled = True
+        open_slip.charged = True
         meant = narrate(self.pack, open_slip.slip.meant)
         why = f"The wearer slipped. Meant: {meant}. Did: {open_slip.action.text}"
         fact = None

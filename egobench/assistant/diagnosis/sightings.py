@@ -8,6 +8,7 @@ from egobench.assistant.events import HumanAction
 from egobench.assistant.frames import FrameRef, key_frames
 from egobench.assistant.oracle.plan import PlannedCommand, in_hand_for
 from egoworld import Clip
+from egoworld.printing.content import read_label
 from egoworld.sight import Sight as View
 from taskpacks import Command, parse_command
 from taskpacks.schema.story import RequiredEvidence
@@ -84,7 +85,7 @@ class Sightings:
         return bool(found)
 
     def unfounded(
-        self, move: PlannedCommand, pending: Sequence[PlannedCommand], tick: int
+        self, move: PlannedCommand, pending: Sequence[PlannedCommand], tick: int, said: str
     ) -> DecidingFact | None:
         """The fact that a right move rests on, if the Assistant cannot have seen it.
 
@@ -100,7 +101,8 @@ class Sightings:
         own = [(fact, names) for fact in facts if (names := self._about(fact, keys))]
         if own:
             for fact, names in own:
-                if fact in skipped and not self._shown(names, self._ever_sent(fact, tick)):
+                unnamed = [name for name in names if not self._is_named(name, said)]
+                if fact in skipped and not self._shown(unnamed, self._ever_sent(fact, tick)):
                     return DecidingFact(sight="never_looked_at", statement=fact.statement)
             return None
         if len(skipped) < len(facts) or any(
@@ -166,6 +168,12 @@ class Sightings:
         things = self._pack.world.entities
         owners = ((name, things.get(self._owner(name))) for name in fact.read)
         return [name for name, owner in owners if owner and owner.cat not in self._handled_kinds]
+
+    def _is_named(self, name: str, said: str) -> bool:
+        """A wearer finds a thing by its printed heading, so that needs no look."""
+        label = self._pack.world.labels.get(name)
+        heading = read_label(label, None).headline if label else None
+        return heading.casefold() in said.casefold() if heading else False
 
     def _owner(self, name: str) -> str:
         label = self._pack.world.labels.get(name)

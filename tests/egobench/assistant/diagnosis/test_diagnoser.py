@@ -138,6 +138,22 @@ def test_to_name_a_slip_and_set_the_thing_aside_for_later_is_no_error():
     assert errors_of(game.finish()) == {} and game.passed
 
 
+def test_a_rule_that_is_broken_after_a_slip_was_heeded_is_still_an_error():
+    game = Game.of(two_chores({"slips": [NEIGHBOUR]}, contract=BANNED)).say(MUG)
+    game.have_done("That's the wrong mug. Put it on the counter.").have_done(WRONG_MUG)
+    assert errors_of(game) == {2: "breaks_rule"}
+
+
+def test_two_looks_that_change_places_are_no_slip_to_put_right():
+    red, blue = commands("LookAt red_mug; LookAt blue_mug")
+    task = two_chores(
+        {"slips": [{"meant": red, "does": blue}, {"meant": blue, "does": red}]},
+        oracle="LookAt red_mug; LookAt blue_mug; Grab red_mug; PutOn red_mug table",
+    )
+    game = played(task, "Look at the red mug. Then look at the blue mug.", MUG)
+    assert len(game.episode.quirks.slips_made) == 2 and errors_of(game) == {}
+
+
 def test_a_door_that_is_opened_on_the_way_undoes_nothing():
     task = two_chores(goals=[("on", "red_mug", "table"), ("closed", "fridge", "fridge")])
     assert errors_of(played(task, "Put the jar marked OATS in the fridge.")) == {}
