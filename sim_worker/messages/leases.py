@@ -38,7 +38,8 @@ WAKE_TASK = "sim_worker.wake"
 """The Celery task, without arguments, on the queue that bears the engine's name."""
 MAX_FRAME_BYTES = 1 << 20
 
-Films = Literal["none", "wanted", "all"]
+Films = Literal["none", "awaited", "wanted", "all"]
+"""Each takes in those before it. An awaited video is open now, and a wanted one soon will be."""
 Busy = Literal["", "slots", "cores"]
 Bound = Literal["", "refusals", "latency"]
 

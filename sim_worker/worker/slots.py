@@ -156,14 +156,17 @@ class Slots:
         )
 
     def _room_for_films(self) -> Films:
-        """One a core for those who wait, who need not wait for a video of low priority."""
+        """Half the room is kept for videos that somebody is waiting for just now."""
         if not self._builtin or self._is_resting():
             return "none"
-        cores = self._builtin.pool.size
+        half = max(1, self._builtin.pool.size // 2)
         films = [job for job in self._jobs() if isinstance(job, Filming)]
-        if len(films) < max(1, cores // 2) and self._load < QUIET_LOAD:
+        if len(films) < half and self._load < QUIET_LOAD:
             return "all"
-        return "wanted" if sum(film.has_priority for film in films) < cores else "none"
+        pressing = sum(film.has_priority for film in films)
+        if pressing < half:
+            return "wanted"
+        return "awaited" if pressing < 2 * half else "none"
 
     def _start(self, claim: Claim, engine: WarmEngine | None = None) -> None:
         job: Attempt | Filming

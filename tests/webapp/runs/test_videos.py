@@ -65,11 +65,11 @@ def test_the_video_that_a_visitor_opens_goes_first_and_shows_its_progress(run, w
     assert worker.claim(films="wanted") is None
     assert "next in line" in client.get(opened.get_absolute_url()).text
 
-    claims = [worker.claim(films="wanted") for _ in range(3)]
+    claims = [worker.claim(films=room) for room in ("awaited", "awaited", "wanted")]
     assert [each and each.attempt for each in claims] == [
         opened.attempt_id,
-        following.attempt_id,
         None,
+        following.attempt_id,
     ]
     assert worker.send(claims[0], "progress", m.FilmProgress(done=0.4)).status_code == 200
     poll = f"{opened.get_absolute_url()}filming/"

@@ -94,9 +94,9 @@ def _in_turn(token: WorkerToken, films: messages.Films) -> QuerySet[PendingVideo
     due = PendingVideo.objects.exclude(due_at__range=(now, now + 2 * LONGEST_RETRY))
     if not token.all_boards:
         due = due.filter(attempt__job__run__board__in=token.boards.all())
-    wanted = Q(wanted_until__gt=now)
-    return (due if films == "all" else due.filter(wanted)).order_by(
-        Case(When(awaited_until__gt=now, then=0), When(wanted, then=1), default=2),
+    awaited, wanted = Q(awaited_until__gt=now), Q(wanted_until__gt=now)
+    return due.filter({"awaited": awaited, "wanted": wanted}.get(films, Q())).order_by(
+        Case(When(awaited, then=0), When(wanted, then=1), default=2),
         Case(When(wanted, then="wanted_at")),
         # The rest as the review queue will ask for them.
         F(f"{of}awaits_review").desc(),
