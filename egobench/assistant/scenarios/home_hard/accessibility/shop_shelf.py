@@ -38,9 +38,9 @@ def shop_shelf(draft: Draft) -> None:
             (decoy, sizes[0], None), (decoy, sizes[0], "dented"), (decoy, sizes[1], None),
             (third, sizes[0], None), (third, sizes[1], None),
         ]  # fmt: skip
-        pack = Item(kind, label=packaging(name, brand="Marwick"))
+        plain = Item(kind, label=packaging(name, brand="Marwick"))
         items = [
-            replace(pack, back=packaging(sort), hue=hue[sort], shape=size, wear=wear)
+            replace(plain, back=packaging(sort), hue=hue[sort], shape=size, wear=wear)
             for sort, size, wear in stock[: draft.by_level(6, 7, 8, 8, 8)]
         ]
         rows.append(stage.row(items, stage.furnish(fitting, room, clutter=clutter)))
