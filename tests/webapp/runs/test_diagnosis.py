@@ -37,7 +37,8 @@ def played(worker, board, task, owner):
         job = worker.claim()
         worker.events(job, game.episode.trace.events)
         worker.upload(job)
-        worker.report(job, result_of(task.pack, game.episode.ending, VIDEO, diagnosis))
+        result = result_of(task.pack, game.episode.ending, diagnosis=diagnosis)
+        worker.report(job, result.model_copy(update={"video": VIDEO}))
         return run.episodes.get()
 
     return play
