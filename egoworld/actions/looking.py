@@ -267,7 +267,9 @@ def _can_take_in(actor: Performer, entity: Entity) -> bool:
     before = -y - root.size[1] / 2
     if now.enclosures(key) or shows_interior(now, entity):
         return abs(x) < max(0.15, root.size[0] / 2 - 0.2) and 0.3 < before < 1.2
-    if root.size[2] > 1.2 or now.marks(key):
+    # From the side, the things on a crowded top hide each other.
+    is_crowded = actor.scene.lived_in and bool(actor.state.children(key))
+    if root.size[2] > 1.2 or now.marks(key) or is_crowded:
         return abs(x) - root.size[0] / 2 < before * 0.5 and before < 1.6
     return True
 

@@ -6,6 +6,7 @@ from typing import get_args
 
 import pytest
 
+from egobench.assistant.factory import make_episode
 from egobench.assistant.scenarios import HOME, HOME_HARD
 from egobench.assistant.scenarios.authoring import LEVELS
 from egobench.assistant.scenarios.authoring.scenario import FAMILIES, Difficulty
@@ -94,3 +95,14 @@ def test_ocr_reads_the_deciding_print_in_the_worst_light(scenario, record_proper
     record_property("unread", missed)
     # Tesseract drops a word now and then that anyone can read.
     assert len(missed) <= total // 10, missed
+
+
+def test_a_run_of_ordinals_stays_on_the_furniture_that_was_named():
+    episode = make_episode(compile_pack(HOME_HARD.scenario("spare-part").draft(1, 0)), render=False)
+    episode.reset()
+    episode.step("$interrupt$Look at the first box from the left on the rack, then the second.")
+    while episode.human.busy:
+        episode.step("$silent$")
+    looked = [episode.world.thing(it.keys[0]) for it in episode.checker.history[-2:]]
+    assert [episode.world.thing(it.on).name for it in looked] == ["rack", "rack"]
+    assert looked[0].across < looked[1].across

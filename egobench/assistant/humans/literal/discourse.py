@@ -91,7 +91,7 @@ class Discourse:
         said = self.bound(meaning.relinked(said))
         if said[0].is_pronoun:
             return self._antecedent(said, role, besides, again)
-        said = self.with_noun(said, role)
+        said = self._in_the_same_row(self.with_noun(said, role))
         self.note_kind(head := said[0], is_place=role.is_place)
         if "next" in head.words and not head.is_placed and (key := self._memory.just_looked_at):
             said += (Phrase("right_of", pronoun="it", keys=(key,)),)
@@ -105,6 +105,15 @@ class Discourse:
             return same
         self.new.append(Referent([said]))
         return self.new[-1]
+
+    def _in_the_same_row(self, said: Description) -> Description:
+        """After "the first box on the rack", "the second" is on the rack too."""
+        if said[1:] or not said[0].rank:
+            return said
+        for earlier in (it.descriptions[0] for it in reversed(self.new) if it.descriptions):
+            if earlier[0].rank and self.namer.noun(earlier[0]) == self.namer.noun(said[0]):
+                return (*said, *(it for it in earlier[1:] if it.link in PLACE_LINKS))
+        return said
 
     def bound(self, description: Description) -> Description:
         """With "beside it" and "from there" tied to things, and "the right one" made a side."""
