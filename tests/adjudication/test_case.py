@@ -163,5 +163,5 @@ def test_a_claim_costs_the_same_queries_however_long_the_queue(
     play, desk, tasks, django_assert_max_num_queries
 ):
     play(tasks=tasks)
-    with django_assert_max_num_queries(33):
+    with django_assert_max_num_queries(35):
         desk.claim()

@@ -30,6 +30,7 @@ def large(board):
     return open_board(None, create_suite(None, "Large", tasks, digest="large"))
 
 
+PASSING = r'\d+[\s\xa0](second|minute)s?|name="csrfmiddlewaretoken" value="\w+"'
 OWN = ("id", "name", "scenario")
 
 
@@ -69,7 +70,7 @@ def public_answers(client, run, *known):
     for path in paths:
         response = client.get(f"{path}{'&' if '?' in path else '?'}score=native")
         assert response.status_code == 200, path
-        answers[path] = re.sub(r"\d+[\s\xa0](second|minute)s?", "", response.getvalue().decode())
+        answers[path] = re.sub(PASSING, "", response.getvalue().decode())
     return answers
 
 

@@ -10,7 +10,7 @@ from tests.adjudication.reviewing import Desk
 from tests.support.pretend_worker import submit
 from tests.support.rankings import ranked
 from webapp.catalog.models import Board, Suite, Task
-from webapp.first_start import load_drawn_suites, prepare_boards
+from webapp.first_start import load_drawn_suites, load_generated, prepare_boards
 from webapp.runs.services.deletion import delete_run
 
 
@@ -20,7 +20,7 @@ def board(db, monkeypatch):
     for name in list(scenarios.SUITES):
         monkeypatch.delitem(scenarios.SUITES, name)
     monkeypatch.setitem(scenarios.SUITES, "small", small)
-    load_drawn_suites()
+    load_generated(small)
     return Board.objects.get(slug="small")
 
 

@@ -123,13 +123,13 @@ def test_an_unranked_board_ranks_nothing(play, client):
 def test_a_snapshot_keeps_its_ranking_when_the_board_moves_on(play, owner, committed, client):
     first = play("first", 2)
     cited = ranking(client)
-    play("second", 6)
+    play("newcomer", 6)
     with committed():
         set_public(owner, first, False)
-    assert names(client) == ["second"]
+    assert names(client) == ["newcomer"]
     cited["results"][0]["submitter"] = ""
     assert ranking(client, snapshot=cited["snapshot"]) == cited
-    assert "second" not in client.get(cited["permanent_url"]).text
+    assert "newcomer" not in client.get(cited["permanent_url"]).text
 
 
 def test_no_snapshot_is_taken_unless_the_ranking_changes(play, board, committed):
