@@ -76,8 +76,9 @@ def claim_job(token: WorkerToken, request: ClaimRequest) -> Claim | None:
     jobs = _jobs_for(worker).filter(_has_room_for(request))
     jobs = jobs.filter(Q(engine=Engine.ISAAC) | _playable(request.tracks))
     jobs = jobs.exclude(lane__in=[lane for lane, it in (request.paces or {}).items() if it.is_full])
-    # With no kinds the query would be ordered by a constant, which PostgreSQL refuses.
-    run_ids = list(_turns(jobs).values_list("pk", flat=True)) if request.kinds else []
+    # With no room the query would be ordered by a constant, which PostgreSQL refuses.
+    has_room = request.kinds or request.games
+    run_ids = list(_turns(jobs).values_list("pk", flat=True)) if has_room else []
     if request.order:
         # An engine stays with its run for long, so turns alone would not share engines evenly.
         held = Counter(batches.engines().values_list("job__run", flat=True))
