@@ -32,7 +32,7 @@ def receipt_check(draft: Draft) -> None:
     cart = stage.furnish(props.CART, room)
     counter, desk = stage.furnish(props.COUNTER, "corridor"), stage.furnish(props.DESK, "corridor")
     goods = dice.sample(GOODS, draft.by_level(5, 5, 6, 6, 6))
-    # For these, two brands are read, and only the hand shows which was taken.
+    # For these, two brands are read, and the receipt doesn't say which was taken.
     compared = goods[: draft.by_level(2, 3, 3, 4, 4)]
     price: dict[Entity, int] = {}
     bought: list[Entity] = []
@@ -49,7 +49,7 @@ def receipt_check(draft: Draft) -> None:
             Item(
                 kind,
                 colour,
-                packaging(name),
+                packaging(name, brand=brand),
                 tag=shelf_tag(f"{brand} {name.lower()}", dollars(cents)),
             )
             for kind, name, brand, cents in stock

@@ -86,8 +86,9 @@ def seen_in_passing(draft: Draft) -> None:
     )
     late = wanted[-1] if draft.level >= 2 else None
     told = [words for (words, _, _), it in zip(wishes, wanted, strict=False) if it is not late]
+    more = "I may think of one more thing" if late else "Nothing else goes there"
     script.ask(
-        f"Never mind the hammer. I need {listed(told)} on the dining table, and nothing else. "
+        f"Never mind the hammer. I need {listed(told)} on the dining table. {more}. "
         "These doors squeak and the baby's asleep, so I'll open a cabinet only "
         f"{NUMBERS[openings]} times in all, and none may be left open."
     )
