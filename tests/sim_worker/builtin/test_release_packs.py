@@ -20,15 +20,7 @@ def test_the_oracle_passes_with_the_scripted_human_and_silence_fails(packs, task
     assert not rehearse(packs[task_id], "silent", human="scripted").result.native.strict_success
 
 
-@pytest.mark.parametrize("task_id", [task_id for task_id in SAMPLE if task_id != "ASK-12802"])
+@pytest.mark.parametrize("task_id", SAMPLE)
 def test_the_literal_human_follows_the_packs_own_guidance(packs, task_id):
     played = rehearse(packs[task_id], "oracle-verbal")
-    assert played.result.native.strict_success, played.transcript
-
-
-def test_guidance_that_names_a_thing_out_of_view_gets_a_question_that_an_answer_settles(packs):
-    pack = packs["ASK-12802"]
-    assert rehearse(pack, "oracle-verbal").transcript.endswith("Where is it?")
-    replies = {0: pack.interaction.dialogue[0].say, 1: "It's on the other counter."}
-    played = rehearse(pack, lambda update: replies.get(update.tick, "$done$"))
     assert played.result.native.strict_success, played.transcript

@@ -1,6 +1,7 @@
 """Each standard run on a generated suite plays tasks that nobody has seen."""
 
 import json
+from unittest.mock import patch
 
 import pytest
 
@@ -15,13 +16,11 @@ from webapp.runs.services.deletion import delete_run
 
 
 @pytest.fixture
-def board(db, monkeypatch):
+def board(db):
     small = scenarios.Suite("small", "Small", scenarios.HOME.scenarios[:2], range(2))
-    for name in list(scenarios.SUITES):
-        monkeypatch.delitem(scenarios.SUITES, name)
-    monkeypatch.setitem(scenarios.SUITES, "small", small)
-    load_generated(small)
-    return Board.objects.get(slug="small")
+    with patch.dict(scenarios.SUITES, {"small": small}, clear=True):
+        load_generated(small)
+        yield Board.objects.get(slug="small")
 
 
 def packs_sent(worker, passes=lambda job: True):
