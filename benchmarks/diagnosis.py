@@ -108,7 +108,7 @@ def blind(flags):
         diagnosis = game.diagnoser.diagnosis()
         drift = "" if game.passed == task["passed"] else " (it went otherwise when it was played)"
         verdict = f"{'passed' if game.passed else 'failed'}{drift}"
-        print(f"player {task['player']}, {task['scenario']}/{task['level']}: {verdict}")
+        print(f"{task['scenario']}/{task['level']}: {verdict}")
         if error := diagnosis.first_error:
             sight = error.deciding_fact and error.deciding_fact.sight
             print(f"  tick {error.tick}: {error.kind}, {error.cause}, {sight}. {error.why}")

@@ -13,4 +13,6 @@ class MissingExtra(ImportError):
     """An integration's library is not installed."""
 
     def __init__(self, extra: str) -> None:
-        super().__init__(f'This needs the `{extra}` extra: pip install "egoboard[{extra}]"')
+        super().__init__(
+            f'This needs the `{extra}` extra. In the checkout: pip install -e ".[{extra}]"'
+        )

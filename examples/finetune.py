@@ -1,6 +1,6 @@
 """Fine-tune SmolVLM-256M on the easiest tasks, and measure it before and after on a fresh draw.
 
-    pip install "egoboard[data]" trl peft num2words
+    pip install -e ".[data]" trl peft num2words
     python examples/finetune.py runs/finetune
 
 The defaults suit two CPU cores: one frame a request, a few ticks an episode, and LoRA. They show

@@ -5,13 +5,17 @@ from unittest.mock import patch
 
 import pytest
 
+from adjudication import gold
 from adjudication.queue import in_turn, waiting
+from adjudication.services.gold import set_gold
 from egobench.assistant import scenarios
 from tests.adjudication.reviewing import Desk
 from tests.support.pretend_worker import submit
 from tests.support.rankings import ranked
+from tests.support.reviews import review
 from webapp.catalog.models import Board, Suite, Task
 from webapp.first_start import load_drawn_suites, load_generated, prepare_boards
+from webapp.runs.models import Episode, Run
 from webapp.runs.services.deletion import delete_run
 
 
@@ -95,6 +99,21 @@ def test_runs_are_ranked_compared_reviewed_and_listed_by_slot(
     assert len(client.get("/api/v1/episodes/", {"slot": hardest.pk}).json()["results"]) == 2
     order = [episode.task.slot_id for episode in in_turn(reviewer, waiting())]
     assert order == sorted(order) and len(set(order)) == 4
+
+
+def test_the_gold_episode_is_of_the_upcoming_slot_in_another_draw(
+    owner, reviewer, curator, board, worker, monkeypatch
+):
+    monkeypatch.setattr(gold, "GAPS", range(1))
+    first, second = (submit(owner, board) for _ in range(2))
+    Run.objects.update(is_public=True)
+    packs_sent(worker)
+    for episode in first.episodes.all():
+        review(episode)
+        set_gold(curator, Episode.objects.get(pk=episode.pk), True)
+    for upcoming in second.episodes.all():
+        key = gold.gold_due(reviewer, upcoming, ()).episode.task
+        assert key != upcoming.task and key.slot == upcoming.task.slot
 
 
 def test_a_reviewer_gets_no_name_that_leads_to_the_run(owner, reviewer, board, worker):
