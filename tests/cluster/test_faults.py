@@ -34,6 +34,7 @@ def test_a_cluster_loses_nothing(services, tmp_path):
     assert KEY not in cluster.log
 
 
+@pytest.mark.exhaustive
 def test_the_embedded_install_loses_nothing(tmp_path):
     variables = {"EGOBOARD_LEASE_SECONDS": str(LEASE_S), **SMOKE_ONLY}
     with Server(tmp_path, "--slots", "2", **variables) as server:

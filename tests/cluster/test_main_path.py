@@ -25,7 +25,26 @@ KEY = "sk-planted-cluster-77a1c09be2"
 pytestmark = [pytest.mark.cluster, pytest.mark.timeout(900)]
 
 
-def test_the_database_tests_pass_on_postgresql(services):
+# These lock rows, race or lean on constraints, which is where the two databases differ most.
+CONTENDED = (
+    *(f"tests/webapp/runs/test_{it}.py" for it in ("claims", "leases", "videos", "pace")),
+    "tests/adjudication/test_claims.py",
+    "tests/webapp/core/test_repeats.py",
+    "tests/webapp/leaderboard/test_snapshots.py",
+    "tests/webapp/play/test_games.py",
+)
+
+
+@pytest.mark.parametrize(
+    "paths",
+    [
+        pytest.param(CONTENDED, id="contended"),
+        pytest.param(
+            ("tests/webapp", "tests/adjudication"), id="all", marks=pytest.mark.exhaustive
+        ),
+    ],
+)
+def test_the_database_tests_pass_on_postgresql(services, paths):
     database = {"DATABASE_URL": services.new_install()["DATABASE_URL"]}
     command = [
         sys.executable,
@@ -39,7 +58,7 @@ def test_the_database_tests_pass_on_postgresql(services):
         "--database-only",
     ]
     done = subprocess.run(
-        [*command, "tests/webapp", "tests/adjudication"],
+        [*command, *paths],
         cwd=ROOT,
         env=clean_environment(
             **database, EGOBOARD_RELEASE_DIR=os.getenv("EGOBOARD_RELEASE_DIR", "")
