@@ -192,4 +192,4 @@ def parsed(value):
 
 
 def digest(row):
-    return json.dumps(row, sort_keys=True)
+    return json.dumps(row, sort_keys=True, default=repr)

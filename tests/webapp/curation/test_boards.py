@@ -40,7 +40,7 @@ def test_an_unlisted_board_leaves_the_site_but_keeps_its_snapshots_and_can_retur
 def test_only_the_same_title_makes_a_suites_next_version(curator):
     long = "A very long title " * 4
     titles = ["Кухня", "厨房", "кухня ", "Кухня 2", "Спальня 2", "C", "C++", long, f"{long} B"]
-    suites = [create_suite(curator, title, [], digest=title) for title in titles]
+    suites = [create_suite(curator, title, [], digest=str(n)) for n, title in enumerate(titles)]
 
     assert [suite.version for suite in suites] == [1, 1, 2, 1, 1, 1, 1, 1, 1]
     assert len({suite.name for suite in suites}) == len(titles) - 1
