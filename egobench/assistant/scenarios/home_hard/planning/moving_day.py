@@ -30,7 +30,7 @@ def moving_day(draft: Draft) -> None:
     dice, stage, script, marks = draft.dice, draft.stage, draft.script, draft.marks
     tops = [
         stage.furnish(it, "living_room")
-        for it in dice.shuffled((props.DINING_TABLE, props.CONSOLE, props.DESK))
+        for it in dice.shuffled((props.DINING_TABLE, props.CONSOLE, props.DESK, props.COFFEE_TABLE))
     ]
     car = stage.furnish(props.BENCH, "corridor")
     count, room = draft.by_level(6, 7, 7, 7, 7), draft.by_level(2, 3, 3, 3, 3)
@@ -45,12 +45,9 @@ def moving_day(draft: Draft) -> None:
         script.shows(f"{listed(it.name for it in contents[box])}: in one box", *contents[box])
         script.do(close(box))
     for _ in range(draft.by_level(2, 4, 6, 7, 8)):
-        box = dice.pick(boxes)
-        roomy = [
-            it for it in tops if it is not script.place_of(box) and len(script.things_at(it)) < 3
-        ]
-        if roomy:
-            script.carry(box, dice.pick(roomy))
+        # A third box would have to be stacked, and would have no place from left to right.
+        top = dice.pick([it for it in tops if len(script.things_at(it)) < 2])
+        script.carry(dice.pick([it for it in boxes if script.place_of(it) is not top]), top)
     checks = draft.by_level(3, 2, 2, 2, 2)
     draft.wearer.allows(checks, map(open_, boxes), "I'm out of tape. They stay shut now.")
     script.ask(
