@@ -46,7 +46,8 @@ _ALREADY_HELD = {
 
 
 def instructions(command: Command, things: Mapping[str, Thing], *, blind: bool) -> Iterator[str]:
-    if command.family not in _SENTENCES or any(key not in things for key in command.keys):
+    is_there = all(key in things and not things[key].absent for key in command.keys)
+    if command.family not in _SENTENCES or not is_there:
         return
     named = [things[key] for key in command.keys]
     sentences = [_SENTENCES[command.family]]
