@@ -7,9 +7,9 @@ from egoworld.printing.layout import lay_out
 from tests.egoworld.ocr import find_label, words
 
 
-def play_with_frames(pack, human):
+def play_with_frames(pack, human, render=False):
     """The oracle's episode, and for each tick the frames that had been in a request by then."""
-    episode = make_episode(pack, human=human, render=False)
+    episode = make_episode(pack, human=human, render=render)
     oracle, sent, by_tick = baseline("oracle-verbal"), {}, []
     episode.reset()
     while not episode.over:
@@ -46,7 +46,7 @@ def facts_not_sent_in_time(pack):
 
 def print_as_sent(pack):
     """Each label that a fact needs read, a sent frame that shows it, and how many words it has."""
-    _, sent = play_with_frames(pack, "scripted")
+    _, sent = play_with_frames(pack, "scripted", render=True)
     frames = sorted(sent[-1], key=lambda frame: -frame.worth)
     for label in dict.fromkeys(label for fact in pack.story.evidence for label in fact.read):
         frame = next(it for it in frames if label in it.clip.legible_labels([it.index]))

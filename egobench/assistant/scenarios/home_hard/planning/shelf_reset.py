@@ -28,7 +28,7 @@ def shelf_reset(draft: Draft) -> None:
     drinks = dice.sample(DRINKS, count)
     facings = draft.by_level(4, 4, 5, 5, 5)
 
-    front = packaging("Oat Drink", brand="Halden", net="1 l")
+    front = packaging("Oat Drink", brand="Halden", net="1 litre")
 
     def carton(drink: str) -> Item:
         return Item(props.CARTON, "blue", front, back=packaging(drink, "Shake well."))
