@@ -46,11 +46,13 @@ def bake_from_card(draft: Draft) -> None:
     stand_in, unneeded = dice.sample(dough, 2)
     written = name_of | {stand_in: missing}
     swaps = [(missing, stand_in), (name_of[unneeded], spare)]
-    notes = dice.shuffled(f"{name} -> {name_of[jar]}" for name, jar in swaps)
+    notes = dice.shuffled(
+        (f"No {name.lower()}?", f"Use {name_of[jar].lower()}") for name, jar in swaps
+    )
     cards = [
         handwriting("Dough", [f"{n}. {written[it]}" for n, it in enumerate(dough, 1)]),
         handwriting("Topping", [f"{n}. {written[it]}" for n, it in enumerate(topping, 1)]),
-        handwriting("Only if we're out", [row for it in notes for row in _two_rows(it)]),
+        handwriting("Only if we're out", [row for it in notes for row in it]),
     ]
     bowls = [Item(MIXING_BOWL, colour) for colour in dice.sample(props.BRIGHT, 2)]
     papers = stage.row([Item(props.PAPER, label=it) for it in cards], table)
@@ -115,8 +117,3 @@ def bake_from_card(draft: Draft) -> None:
     if refilled:
         draft.twist("the note", {jars[0]: jars[-1]})
     misread(draft, jars, mix_ups)
-
-
-def _two_rows(swap: str) -> tuple[str, str]:
-    name, stand_in = swap.split(" -> ")
-    return f"No {name.lower()}?", f"Use {stand_in.lower()}"
