@@ -85,7 +85,11 @@ def test_a_player_who_stops_looking_passes_at_most_one_in_twenty(player, record_
 
 @needs_ocr
 @pytest.mark.exhaustive
-@each_scenario
+@pytest.mark.parametrize(
+    "scenario",
+    [it for it in SCENARIOS if any(fact.read for fact in it.draft(1, 4).script.sights)],
+    ids=lambda it: it.name,
+)
 def test_ocr_reads_the_deciding_print_in_the_worst_light(scenario, record_property):
     total, missed = 0, []
     for label, frame, words in print_as_sent(compile_pack(scenario.draft(FRESH_SEEDS[0], 4))):
@@ -94,7 +98,7 @@ def test_ocr_reads_the_deciding_print_in_the_worst_light(scenario, record_proper
     record_property("words", total)
     record_property("unread", missed)
     # Tesseract drops a word now and then that anyone can read.
-    assert len(missed) <= total // 10, missed
+    assert total and len(missed) <= total // 10, missed
 
 
 def test_a_run_of_ordinals_stays_on_the_furniture_that_was_named():
