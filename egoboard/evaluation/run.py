@@ -84,7 +84,7 @@ class Evaluation:
         try:
             with closing(Player(self._options, self._agent, jobs)) as player:
                 if self.pending:
-                    self._check(player)
+                    self._check(player, jobs)
                 (self.out_dir / "reports").mkdir(parents=True, exist_ok=True)
                 with FileLock(self.out_dir / ".lock", blocking=False):
                     self._begin()
@@ -97,16 +97,16 @@ class Evaluation:
             kind = InputError if refused else EvaluationFailed
             raise kind(f"{error.filename or self.out_dir}: {error.strerror}") from None
 
-    def _check(self, player: Player) -> None:
+    def _check(self, player: Player, jobs: int | None) -> None:
         """Find out now what would void every episode."""
         engine = player.pool.warm_up(len(self.pending))
         if self._assistant or self._human:
             player.open_ahead(self._schedule())
-            self._check_endpoints()
+            self._check_endpoints(jobs)
         if self._options.render and not (graphics := engine.call("check_graphics")).ok:
             raise EvaluationFailed(f"{graphics.detail} {graphics.fix}")
 
-    def _check_endpoints(self) -> None:
+    def _check_endpoints(self, jobs: int | None) -> None:
         settings, human_frame_cap = self._options.settings, self._options.human.frame_cap
         if not self._options.render:
             settings, human_frame_cap = settings.model_copy(update={"frame_cap": 0}), 0
@@ -120,6 +120,7 @@ class Evaluation:
                 addresses=address_policy(),
             ),
             human_frame_cap=human_frame_cap,
+            calls_at_once=jobs,
         )
         if isinstance(result, Failure):
             raise EvaluationFailed(result.message)

@@ -76,7 +76,8 @@ class _Endpoint:
     def check(self) -> tuple[str, ...]:
         own = {"assistant": self._endpoint, "human": None, "addresses": ANYWHERE}
         job = self._brief.check.model_copy(update=own)
-        result = check_endpoints(job, self._brief.engine, self._stop)
+        # Only the server knows how many calls at once the run allows.
+        result = check_endpoints(job, self._brief.engine, self._stop, calls_at_once=1)
         if isinstance(result, Failure):
             raise ModelDown(result.message)
         self._endpoint = result.adjusted(self._endpoint, "assistant")

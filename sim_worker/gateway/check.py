@@ -1,5 +1,6 @@
 """The endpoint check: find out before a run what would otherwise void every episode of it."""
 
+import functools
 import re
 import threading
 from contextlib import suppress
@@ -10,6 +11,7 @@ from typing import TYPE_CHECKING
 from egobench.chat import ChatMessage, ChatReply, ChatRequest, EndpointError
 from egobench.tracks import TRACKS
 from sim_worker.gateway.advice import FIX_REASONING_PARSER, SERVE_IMAGES, blames_model_name
+from sim_worker.gateway.ahead import Call, CallsAhead
 from sim_worker.gateway.episode import Speaker, endpoint_failure
 from sim_worker.gateway.faults import Cause
 from sim_worker.gateway.model import CallContext, CallFailed, RemoteModel, Retries
@@ -29,9 +31,13 @@ if TYPE_CHECKING:
 
 SMALL_CAP = 16
 LOWEST_DEFAULT_CAP = 1024
+CALLS_AT_ONCE = 5
+HEAD_START_S = 0.5
+"""For the small request. A wrong key or address is refused within it, and is sent nothing large."""
 
 # Someone is watching the form, so a dead endpoint is reported in a second or two.
 _IMPATIENT = Retries(tries=2, tries_when_busy=4, grace_s=0)
+_NO_ANSWER = (Cause.UNREACHABLE, Cause.TIMED_OUT)
 _COUNTING = ChatRequest("", (ChatMessage("user", "Count from 1 to 40."),), SMALL_CAP)
 _OTHER: dict[TokenParameter, TokenParameter] = {
     "max_tokens": "max_completion_tokens",
@@ -50,7 +56,9 @@ def check_endpoints(
     stop: threading.Event | None = None,
     *,
     human_frame_cap: int | None = None,
+    calls_at_once: int | None = None,
 ) -> CheckResult | Failure:
+    """With fewer `calls_at_once` than the check has calls, it makes them one at a time."""
     # These load Pillow, which the web process has no use for here.
     from sim_worker.gateway import samples, world_model_check
     from sim_worker.gateway.delivery import DeliveryProof
@@ -58,8 +66,11 @@ def check_endpoints(
     line = CallContext(job.addresses, stop=stop or threading.Event(), retries=_IMPATIENT)
 
     def run(endpoint: Endpoint, largest: ChatRequest, camera: samples.Camera) -> CheckResult:
-        check = _Check(endpoint, line)
-        return check.run(DeliveryProof(largest, camera, check.count, check.ask))
+        check = _Check(endpoint, line, (calls_at_once or CALLS_AT_ONCE) >= CALLS_AT_ONCE)
+        try:
+            return check.run(DeliveryProof(largest, camera, check.count, check.ask))
+        finally:
+            check.ahead.hang_up()
 
     result, settings, track = CheckResult(), job.settings, TRACKS[job.track]
     speaker: Speaker = "assistant"
@@ -94,7 +105,8 @@ def check_endpoints(
 
 
 class _Check:
-    def __init__(self, endpoint: Endpoint, line: CallContext) -> None:
+    def __init__(self, endpoint: Endpoint, line: CallContext, side_by_side: bool) -> None:
+        self.ahead, self._side_by_side = CallsAhead(line), side_by_side
         # A server may have changed since an earlier check.
         self._endpoint = endpoint.model_copy(update={"findings": Findings()})
         self._line = line
@@ -104,8 +116,9 @@ class _Check:
     def run(self, proof: "DeliveryProof") -> CheckResult:
         """A small request first, so that a wrong key is not mistaken for a limit on size."""
         try:
-            first = self._find_api()
+            first = self._begin(proof)
         except CallFailed as failed:
+            self.ahead.hang_up()
             raise EndpointError(f"{failed.account} {self._diagnose(failed)}".strip()) from None
         try:
             reply = self._find_default_cap(proof.largest)
@@ -133,10 +146,14 @@ class _Check:
 
     def ask(self, request: ChatRequest, **changes: object) -> ChatReply:
         """Under the request's own token cap, or else the one that episodes will have."""
-        cap = request.max_tokens or self._endpoint.max_tokens
-        endpoint = self._endpoint.model_copy(update={"max_tokens": cap, **changes})
+        endpoint, _ = call = self._call(request, **changes)
         model = RemoteModel(endpoint, self._line, "check")
-        reply = model.complete(request)
+        reply = self.ahead.take(call)
+        # A slow reply is warned of, so it is timed again alone: it may only have queued.
+        if reply and (request.max_tokens or not self._is_slow(reply)):
+            reply = model.receive(request, reply)
+        else:
+            reply = model.complete(request)
         self._learn(starts_in_reasoning=model.conversation.starts_in_reasoning)
         return reply
 
@@ -144,6 +161,36 @@ class _Check:
         """The request's input tokens. OpenAI gives none when a small cap goes all on reasoning."""
         quick = self.ask(replace(request, max_tokens=SMALL_CAP))
         return quick.input_tokens or self.ask(request).input_tokens or 0
+
+    def _call(self, request: ChatRequest, **changes: object) -> Call:
+        cap = request.max_tokens or self._endpoint.max_tokens
+        return self._endpoint.model_copy(update={"max_tokens": cap, **changes}), request
+
+    def _begin(self, proof: "DeliveryProof") -> ChatReply:
+        """Find the API. Unless that fails at once, the later calls are sent meanwhile."""
+        if not self._side_by_side:
+            return self._find_api()
+        counted = (replace(each, max_tokens=SMALL_CAP) for each in proof.counted_if_whole())
+        later = (proof.largest, *counted)
+        timer = threading.Timer(HEAD_START_S, self.ahead.send, [map(self._call, later)])
+        self._line = replace(self._line, on_send=functools.cache(timer.start))
+        try:
+            first = self._find_api()
+        except CallFailed as failed:
+            timer.cancel()
+            if not self.ahead.were_sent or failed.fault.cause in _NO_ANSWER:
+                raise
+            first = self._find_api()  # alone, this time
+        timer.cancel()
+        if first.input_tokens:
+            self.ahead.send(map(self._call, later))
+        # Those calls may use up a rate limit, which the largest must then be able to wait out.
+        patient = replace(_IMPATIENT, tries_when_busy=7, grace_s=Retries.grace_s)
+        self._line = replace(self._line, retries=patient)
+        return first
+
+    def _is_slow(self, reply: ChatReply) -> bool:
+        return reply.latency_s > self._endpoint.timeout_s / 2
 
     def _learn(self, **facts: object) -> None:
         findings = self._endpoint.findings.model_copy(update=facts)
@@ -173,7 +220,7 @@ class _Check:
         elif empty:
             reason = f" ({reply.finish_reason})" if reply.finish_reason else ""
             self._warnings.append(f"The reply was empty{reason}, which would count as silence.")
-        if reply.latency_s > self._endpoint.timeout_s / 2:
+        if self._is_slow(reply):
             self._warnings.append(
                 f"The largest request took {reply.latency_s:.0f} s of the "
                 f"{self._endpoint.timeout_s:.0f} s allowed. Under load it may time out."

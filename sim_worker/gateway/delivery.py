@@ -51,39 +51,45 @@ class DeliveryProof:
         if not largest_count or largest_count == smallest_count < SMALLEST_CONTEXT:
             return self._by_planted_facts()
         try:
-            return self._by_counts(largest_count)
+            return self._by_counts(largest_count, smallest_count)
         except _Lost:
             # Some servers only estimate, or leave out images or what they had cached.
             if self._recalls_words(self.largest) and self._recalls_colours(self.largest):
                 return Delivery(proven=True)
             raise
 
-    def _by_counts(self, whole: int) -> Delivery:
+    def counted_if_whole(self) -> list[ChatRequest]:
+        """What `run` counts when nothing is lost."""
+        text_only, images = _text_only(self.largest), len(_images(self.largest))
+        if not images:
+            return [_briefly(text_only), _tersely(text_only)]
+        rest = [_without_first_image(self.largest)] if images > 1 else []
+        return [*rest, text_only, _briefly(text_only)]
+
+    def _by_counts(self, whole: int, smallest: int) -> Delivery:
         """Leaving out the first image, or the system prompt, must save just what it costs."""
         size = Size.of(self.largest)
-        text_only = _with_images(self.largest, [None] * size.images)
+        text_only = _text_only(self.largest)
         text = self.count(text_only) if size.images else whole
         per_image = (whole - text) / size.images if size.images else 0.0
         if size.images:
             first = per_image
             if size.images > 1 and per_image >= _FEWEST_IMAGE_TOKENS:
-                rest = [None, *_images(self.largest)[1:]]
-                first = whole - self.count(_with_images(self.largest, rest))
+                first = whole - self.count(_without_first_image(self.largest))
             uneven = abs(first - per_image) > _IMAGE_TOLERANCE * per_image + _FEWEST_IMAGE_TOKENS
             if uneven or min(first, per_image) < _FEWEST_IMAGE_TOKENS:
                 raise self._lost_images(whole)
-        tiny = self.count(_TINY)
+        tiny = smallest or self.count(_TINY)
         if text == tiny < SMALLEST_CONTEXT:  # it counts images alone
             return Delivery(proven=True, tokens_per_image=per_image)
         if text < _FEWEST_TOKENS_PER_WORD * size.words or text == tiny:
             raise self._cut(whole)
-        brief = replace(text_only, system="Be brief.")  # with none, a server adds its own
+        brief = _briefly(text_only)
         per_word = (text - self.count(brief)) / (size.words - Size.of(brief).words)
         if per_word < _FEWEST_TOKENS_PER_WORD:
             raise self._cut(whole, f"The system prompt is lost. {_KEEP_SYSTEM} ")
         if not size.images:  # so nothing has yet shown that the first message arrives
-            opening, *others = text_only.messages
-            terse = replace(text_only, messages=(replace(opening, text="Hello."), *others))
+            terse = _tersely(text_only)
             saved_words = size.words - Size.of(terse).words
             if text - self.count(terse) < _FEWEST_TOKENS_PER_WORD * saved_words:
                 raise self._cut(whole)
@@ -182,6 +188,23 @@ def _with_images(request: ChatRequest, images: Sequence[bytes | None]) -> ChatRe
         for message in request.messages
     )
     return replace(request, messages=tuple(messages), cache=False)
+
+
+def _text_only(request: ChatRequest) -> ChatRequest:
+    return _with_images(request, [None] * len(_images(request)))
+
+
+def _without_first_image(request: ChatRequest) -> ChatRequest:
+    return _with_images(request, [None, *_images(request)[1:]])
+
+
+def _briefly(request: ChatRequest) -> ChatRequest:
+    return replace(request, system="Be brief.")  # with none, a server adds its own
+
+
+def _tersely(request: ChatRequest) -> ChatRequest:
+    opening, *others = request.messages
+    return replace(request, messages=(replace(opening, text="Hello."), *others))
 
 
 def _asking(request: ChatRequest, question: str) -> ChatRequest:

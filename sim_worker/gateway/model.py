@@ -56,6 +56,8 @@ class CallContext:
     """Setting it hangs up."""
     retries: Retries = field(default_factory=Retries)
     network: Network = field(default_factory=Network)
+    on_send: Callable[[], None] = lambda: None
+    """Told as each try's request leaves, which may be seconds after an SDK began to load."""
     on_overload: Callable[[], None] = lambda: None
     """Told, on the calling thread, of each try that finds the endpoint busy or too slow."""
 
@@ -173,7 +175,8 @@ class RemoteModel:
         deadline = Deadline(min(endpoint.timeout_s, end - time.monotonic()), line.stop)
         transport = GuardedTransport(line.addresses, line.network, deadline, headers)
         try:
-            with httpx2.Client(transport=transport, trust_env=False) as http:
+            hooks = {"request": [lambda _: line.on_send()]}
+            with httpx2.Client(transport=transport, trust_env=False, event_hooks=hooks) as http:
                 return send(http, endpoint)
         except Fault:
             raise

@@ -103,7 +103,9 @@ class Attempt:
         timer = threading.Timer(self.claim.time_limit_s, self._stop.set)
         timer.start()
         try:
-            outcome = check_endpoints(job, self._driver.name, self._stop)
+            outcome = check_endpoints(
+                job, self._driver.name, self._stop, calls_at_once=self.claim.calls_at_once
+            )
         finally:
             timer.cancel()
         outbox.flush()  # raises if it was the loss of the lease that stopped the check

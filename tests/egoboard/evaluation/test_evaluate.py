@@ -196,7 +196,7 @@ def test_the_humans_check_sends_no_more_images_than_an_episode(evaluate, taskpac
         fake.answers = lambda call: Error(401) if len(fake.calls) > 1 else "Ready."
         human = [flag.replace("assistant", "human") for flag in model_at(fake)]
         assert evaluate(*taskpack, *ORACLE, *human, *flags.split()).exit_code == 1
-    assert len(fake.calls[1].images) == images
+    assert max(len(call.images) for call in fake.calls) == images
 
 
 def test_an_unfair_task_is_flagged(evaluate, out, tmp_path):

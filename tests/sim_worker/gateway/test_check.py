@@ -13,6 +13,12 @@ from tests.sim_worker.gateway.fake_endpoint import LOOPBACK, PROVIDERS, Error, R
 SMALL = EpisodeSettings(frame_cap=3, frame_max_side=64, max_ticks=2)
 
 
+@pytest.fixture(autouse=True)
+def small_request_first(monkeypatch):
+    """However busy the machine is."""
+    monkeypatch.setattr("sim_worker.gateway.check.HEAD_START_S", 60)
+
+
 def check(fake, provider="openai-compatible", **changes):
     endpoint = fake.endpoint(provider, **changes)
     return check_endpoints(CheckJob(assistant=endpoint, settings=SMALL, addresses=LOOPBACK))
@@ -27,10 +33,8 @@ def test_a_good_endpoint_passes_a_small_request_and_then_the_largest(fake, provi
     result = check(fake, provider)
 
     assert (result.kind, result.warnings) == ("check", ())
-    assert [(call.role, len(call.images)) for call in fake.calls[:2]] == [
-        ("check", 0),
-        ("check", 3),
-    ]
+    assert {call.role for call in fake.calls} == {"check"}
+    assert (len(fake.calls[0].images), max(len(call.images) for call in fake.calls)) == (0, 3)
 
 
 def test_both_roles_get_their_largest_real_request(fake):
@@ -38,7 +42,7 @@ def test_both_roles_get_their_largest_real_request(fake):
 
     check_endpoints(CheckJob(assistant=endpoint, human=endpoint, addresses=LOOPBACK), "isaac")
 
-    assistant, human = largest = [call for call in fake.calls if len(call.images) > 3]
+    assistant, human = largest = [call for call in fake.calls if len(call.images) in (8, 32)]
     images = [[Image.open(io.BytesIO(file)) for file in set(call.images)] for call in largest]
     assert [[image.size for image in each] for each in images] == [
         [(512, 405)] * 32,
@@ -56,7 +60,7 @@ def test_the_built_in_engines_frames_are_jpeg_and_as_large_as_asked_for(fake):
         CheckJob(assistant=fake.endpoint("http-json"), settings=settings, addresses=LOOPBACK)
     )
 
-    image = Image.open(io.BytesIO(fake.calls[1].images[0]))
+    image = Image.open(io.BytesIO(next(call for call in fake.calls if call.images).images[0]))
     assert (image.format, image.size) == ("JPEG", (1200, 950))
 
 
@@ -262,4 +266,5 @@ def test_the_check_sends_every_part_of_the_assistants_prompt(fake):
     parts = [
         text for name, text in vars(prompts).items() if name.isupper() and isinstance(text, str)
     ]
-    assert all(text.format(cap=SMALL.frame_cap) in fake.calls[1].system for text in parts)
+    largest = max(fake.calls, key=lambda call: len(call.images))
+    assert all(text.format(cap=SMALL.frame_cap) in largest.system for text in parts)

@@ -1,5 +1,7 @@
 """Servers that lose part of a request without saying so, at the check and during a run."""
 
+import threading
+import time
 from copy import copy
 from dataclasses import replace
 
@@ -9,7 +11,7 @@ from egobench.chat import ChatMessage, ChatRequest, EndpointError
 from sim_worker.gateway import EpisodeModels, check_endpoints
 from sim_worker.messages import CheckJob, EpisodeJob, EpisodeSettings
 from tests.sim_worker.gateway.calling import QUICK
-from tests.sim_worker.gateway.fake_endpoint import LOOPBACK, PROVIDERS, Say, attentive
+from tests.sim_worker.gateway.fake_endpoint import LOOPBACK, PROVIDERS, Drop, Error, Say, attentive
 
 SETTINGS = EpisodeSettings(frame_max_side=32)
 
@@ -71,7 +73,7 @@ def test_a_weak_but_whole_model_passes_on_its_counts(fake, provider):
 
     result = check(fake, provider)
 
-    assert (result.warnings, result.findings.tokens_per_image, len(fake.calls)) == ((), 256, 6)
+    assert (result.warnings, result.findings.tokens_per_image, len(fake.calls)) == ((), 256, 5)
 
 
 @pytest.mark.parametrize("frame_cap", [0, 1, 2])
@@ -178,3 +180,64 @@ def test_a_whole_server_is_never_suspected_during_a_run(fake):
 def test_a_server_that_starts_to_lose_input_voids_the_attempt(fake, later):
     with pytest.raises(EndpointError, match=r"cuts the context or drops images.*OLLAMA_CONTEXT"):
         play(fake, later)
+
+
+class Crowded:
+    """A whole server, each of whose calls takes `call_s`. It notes the most that it had at once."""
+
+    def __init__(self, when_busy=None, call_s=0.05, cut=whole):
+        self.when_busy, self.call_s, self.answer = when_busy, call_s, server(cut, model=weak)
+        self.turn, self.under_way, self.most = threading.Lock(), [], 0
+
+    def __call__(self, call):
+        self.under_way.append(call)
+        self.most = max(self.most, len(self.under_way))
+        try:
+            if not self.turn.acquire(blocking=self.when_busy is None):
+                return self.when_busy
+            time.sleep(self.call_s)
+            self.turn.release()
+            return self.answer(call)
+        finally:
+            self.under_way.remove(call)
+
+
+def test_all_of_the_checks_calls_wait_for_the_model_together(fake):
+    everyone, answer = threading.Barrier(5, timeout=20), server(model=weak)
+    fake.answers = lambda call: (everyone.wait(), answer(call))[1]
+
+    result = check(fake)
+
+    assert (result.warnings, result.findings.tokens_per_image, len(fake.calls)) == ((), 256, 5)
+
+
+@pytest.mark.parametrize("when_busy", [None, Error(429), Error(500), Error(400), Drop()])
+@pytest.mark.parametrize("head_start_s", [0, 60])
+def test_a_server_of_one_call_at_a_time_is_judged_alike(fake, monkeypatch, when_busy, head_start_s):
+    monkeypatch.setattr("sim_worker.gateway.check.HEAD_START_S", head_start_s)
+    fake.answers = Crowded(when_busy)
+    result = check(fake)
+    fake.answers = Crowded(when_busy, 0.01, images_kept(slice(31)))
+
+    assert (result.warnings, result.findings.tokens_per_image) == ((), 256)
+    assert "limit on images" in check(fake).message
+
+
+def test_time_in_a_queue_behind_the_checks_own_calls_is_not_warned_of(fake):
+    answer = server(model=weak)
+
+    def queued(call):
+        is_first = sum(len(each.images) == 32 for each in fake.calls) == 1
+        return replace(answer(call), delay_s=2.1 * (is_first and len(call.images) == 32))
+
+    fake.answers, endpoint = queued, fake.endpoint("http-json", timeout_s=2)
+    job = CheckJob(assistant=endpoint, settings=SETTINGS, addresses=LOOPBACK)
+
+    assert (check_endpoints(job).warnings, len(fake.calls)) == ((), 6)
+
+
+def test_a_run_of_few_calls_at_once_is_checked_one_call_at_a_time(fake):
+    fake.answers = Crowded()
+    job = CheckJob(assistant=fake.endpoint("http-json"), settings=SETTINGS, addresses=LOOPBACK)
+
+    assert (check_endpoints(job, calls_at_once=1).warnings, fake.answers.most) == ((), 1)
