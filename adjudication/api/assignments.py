@@ -13,7 +13,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from adjudication.api import serializers
-from adjudication.case import case_of, frame_names, oracle_attempt
+from adjudication.case import case_of, filming_for, frame_names, oracle_attempt
 from adjudication.media import serve_blind
 from adjudication.models import Assignment
 from adjudication.queue import progress_of
@@ -129,7 +129,8 @@ class Assignments(mixins.ListModelMixin, viewsets.GenericViewSet[Assignment]):
     @action(detail=True)
     def video(self, request: Request, pk: UUID) -> HttpResponseBase:
         """The episode's video, with byte ranges."""
-        return self._video_of(self.get_object().review.attempt)
+        assignment = self.get_object()
+        return self._video_of(None if filming_for(assignment) else assignment.review.attempt)
 
     @extend_schema(responses=_VIDEO)
     @action(detail=True, url_path="oracle-video")

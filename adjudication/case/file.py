@@ -15,7 +15,7 @@ from webapp.catalog.briefs import Brief, brief_of, names_for
 from webapp.catalog.naming import Names
 from webapp.core.schema import described
 from webapp.runs.models import Attempt, Episode, Run, has_score
-from webapp.runs.recording import placed_steps
+from webapp.runs.recording import PlacedStep, placed_steps
 from webapp.runs.services.videos import Filming, filming_of
 
 
@@ -69,11 +69,15 @@ def case_of(assignment: Assignment) -> Case:
     review = assignment.review
     episode, attempt = review.episode, review.attempt
     plain = attempt.result.names if attempt.result else {}
-    video = attempt.result.video if attempt.result else None
+    filming = filming_for(assignment)
+    video = attempt.result.video if attempt.result and not filming else None
     names = names_for(episode.task, plain)
     tracker = Tracker(episode.task.pack, names, plain)
     frames = frame_names(attempt)
-    steps = trace_of(placed_steps(attempt), episode.run, names, tracker, frames)
+    placed = placed_steps(attempt)
+    if filming:
+        placed = [PlacedStep(each.event, None, None) for each in placed]
+    steps = trace_of(placed, episode.run, names, tracker, frames)
 
     def url(route: str, *args: int) -> str:
         return reverse(f"assignment-{route}", args=[assignment.pk, *args])
@@ -85,13 +89,18 @@ def case_of(assignment: Assignment) -> Case:
         steps=steps,
         things=tracker.things(),
         video=Footage(url("video"), video.fps, video.duration_s) if video else None,
-        filming=filming_of(attempt),
+        filming=filming,
         oracle_video_url=url("oracle-video") if oracle_attempt(episode) else None,
         frame_urls=[url("frame", number) for number in range(len(frames))],
         admin_notes=[masked(reply, episode.run) for reply in dict.fromkeys(replies)],
         requires_causal_review=bool(attempt.result and attempt.result.requires_causal_review),
         earlier=earlier_readings(assignment),
     )
+
+
+def filming_for(assignment: Assignment) -> Filming | None:
+    """Gold waits for the video of the episode whose place it took, or it would be known by that."""
+    return filming_of(assignment.review.attempt) or filming_of(assignment.comes_before)
 
 
 def frame_names(attempt: Attempt) -> list[str]:

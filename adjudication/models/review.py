@@ -71,6 +71,8 @@ class Assignment(models.Model):
     """False where this reviewer has committed to the episode before."""
     must_decide = models.BooleanField(default=False)
     """Nobody comes after, so "can't tell" is not an answer."""
+    comes_before = models.ForeignKey(Attempt, models.SET_NULL, null=True, related_name="+")
+    """For gold, the attempt whose place in the queue it took."""
 
     state = models.CharField(max_length=10, choices=State, default=State.OPEN)
     seat = models.PositiveSmallIntegerField(null=True)

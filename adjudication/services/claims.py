@@ -40,7 +40,7 @@ def claim(
     lost: list[UUID] = []
     while episode := in_turn(reviewer, candidates.exclude(pk__in=lost)).first():
         if gold := gold_due(reviewer, episode, besides):
-            return _assign_gold(reviewer, gold)
+            return _assign_gold(reviewer, gold, episode)
         if assignment := _assign(reviewer, episode, ahead):
             return assignment
         lost.append(episode.pk)
@@ -161,9 +161,15 @@ def _assign(reviewer: User, episode: Episode, ahead: bool) -> Assignment | None:
     return assignment
 
 
-def _assign_gold(reviewer: User, review: Review) -> Assignment:
+def _assign_gold(reviewer: User, review: Review, upcoming: Episode) -> Assignment:
     keys = [criterion.key for criterion in review.episode.task.rubric.criteria]
     assignment, _ = review.assignments.get_or_create(
-        reviewer=reviewer, round=0, defaults={"stage": RoundKind.GOLD, "criteria": keys}
+        reviewer=reviewer,
+        round=0,
+        defaults={
+            "stage": RoundKind.GOLD,
+            "criteria": keys,
+            "comes_before_id": upcoming.attempt_id,
+        },
     )
     return assignment

@@ -14,7 +14,7 @@ AHEAD = 4
 def film_first(assignment: Assignment, *, is_open: bool) -> None:
     review = assignment.review
     if PendingVideo.objects.exists():
-        want_videos([review.attempt_id], awaited=is_open)
+        want_videos([review.attempt_id, assignment.comes_before_id], awaited=is_open)
         want_videos(play.pk for play in oracle_plays(review.episode)[:1])
 
 

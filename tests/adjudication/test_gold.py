@@ -3,8 +3,9 @@ import pytest
 from adjudication import gold
 from adjudication.agreement import agreement_report
 from adjudication.models import Assignment
-from tests.adjudication.reviewing import Desk
-from webapp.runs.models import Episode
+from tests.adjudication.reviewing import ASSIGNMENTS, Desk
+from tests.support.played import PLAN
+from webapp.runs.models import Episode, PendingVideo
 from webapp.runs.services.deletion import delete_run
 
 
@@ -26,6 +27,24 @@ def test_gold_is_mixed_in_once_and_looks_like_any_episode(answer_key, play, desk
 
     assert outcomes == ["closed", "closed", "gold", "closed", "closed", "closed", "closed"]
     assert {work.stage for work in works} == {"first"}
+
+
+def test_gold_waits_for_a_video_as_the_episode_in_its_place_would(answer_key, play, desk):
+    play(tasks=3, video=None, film_plan=PLAN)
+    ordinary = desk.claim()
+    ordinary.finish("yes")
+    desk.review("yes")
+    work = desk.claim()
+    assert Assignment.objects.get(pk=work.id).stage == "gold"
+
+    for each in (ordinary, work):
+        assert (each.case["filming"]["state"], each.case["video"]) == ("queued", None)
+        assert {step["start_s"] for step in each.case["steps"]} == {None}
+        assert desk.client.get(f"{ASSIGNMENTS}{each.id}/video/").status_code == 404
+    upcoming = PendingVideo.objects.get(attempt__counted_for__awaits_review=True)
+    assert upcoming.awaited_until
+    upcoming.delete()
+    assert desk.client.get(work.reread().case["video"]["url"]).status_code == 200
 
 
 def test_gold_measures_the_reviewer_and_leaves_the_episode_alone(answer_key, play, desk):

@@ -174,6 +174,7 @@ def _unpaired_rows(totals: Sequence[Totals]) -> list[ComparisonRow]:
     groups = {OVERALL: [each.overall for each in totals]} | {
         name: [each.categories[name] for each in totals]
         for name in in_category_order(totals[0].categories)
+        if all(name in each.categories for each in totals)
     }
     return [
         ComparisonRow(

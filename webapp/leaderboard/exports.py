@@ -51,12 +51,15 @@ def ranking_csv(snapshot: Snapshot, rows: Sequence[Row]) -> str:
         [
             *(as_text(getattr(row, name)) for name in _BEFORE_METRICS),
             *(cell for of in (row.overall, *row.categories) for cell in _figures(of, track)),
+            *[None] * len(figures) * (len(snapshot.categories) - len(row.categories)),
             *(getattr(row, name) for name in _AFTER_METRICS),
             snapshot.protocol,
+            row.withheld_replays,
         ]
         for row in rows
     )
-    return to_csv([[*_BEFORE_METRICS, *metrics, *_AFTER_METRICS, "protocol"], *lines])
+    header = [*_BEFORE_METRICS, *metrics, *_AFTER_METRICS, "protocol", "withheld_replays"]
+    return to_csv([header, *lines])
 
 
 def _figure_names(track: Track) -> list[str]:
@@ -86,6 +89,7 @@ def latex_table(snapshot: Snapshot, selection: Selection, rows: Sequence[Row]) -
             _number(row.overall, first, with_interval=True),
             *(_number(row.overall, metric) for metric in others),
             *(_number(figures, first) for figures in row.categories),
+            *["--"] * (len(snapshot.categories) - len(row.categories)),
         ]
         for row in rows
     ]
@@ -95,6 +99,7 @@ def latex_table(snapshot: Snapshot, selection: Selection, rows: Sequence[Row]) -
         *([f"% Filtered to {len(rows)} of {ranked} runs."] if selection.is_filtered else []),
         f"% {snapshot_url(snapshot, selection)}",
         *(_voids_comment(row) for row in rows if row.void_tasks),
+        *(_replays_comment(row) for row in rows if row.withheld_replays),
         rf"\begin{{tabular}}{{l{'r' * (len(header) - 1)}}}",
         r"\toprule",
         " & ".join(header) + r" \\",
@@ -133,6 +138,10 @@ def _voids_comment(row: Row) -> str:
         f"% {_latex(row.name)}: {row.void_tasks} void, which count as failed. InteractiveWorld's "
         f"figure leaves them out: {100 * (row.scored_pass_rate or 0):.1f}."
     )
+
+
+def _replays_comment(row: Row) -> str:
+    return f"% {_latex(row.name)}: {row.withheld_replays} played again, and counted once reviewed."
 
 
 def _number(figures: Metrics, metric: Metric, *, with_interval: bool = False) -> str:

@@ -212,7 +212,8 @@ def _merged(baselines: Iterable[tuple[float, str]]) -> list[tuple[float, str]]:
 
 
 def _tokens_an_episode(row: Row) -> float:
-    return row.tokens / max(row.scored_tasks, 1)
+    played = min(row.scored_tasks + row.withheld_replays, row.overall.tasks)
+    return row.tokens / max(played, 1)
 
 
 def _count(value: float) -> str:

@@ -18,7 +18,7 @@ from webapp.leaderboard.eligibility import why_unranked
 from webapp.leaderboard.models import Entry, PendingRanking, Snapshot
 from webapp.leaderboard.rows import BoardFacts, CategoryMetrics, Metrics, Placing, RunFigures
 from webapp.runs.models import Episode, Run, Score
-from webapp.runs.scores import Measure, totals_of
+from webapp.runs.scores import Measure, public_summary, totals_of
 
 Tries = tuple[int | None, int | None]
 """An owner's finished standard runs, and the cancelled ones."""
@@ -95,7 +95,7 @@ def _tries_by_owner(runs: QuerySet[Run]) -> dict[int | None, Tries]:
 
 
 def _entry(run: Run, measure: Measure, categories: Sequence[str]) -> Entry:
-    summary, is_rubric = run.summary, measure == Measure.RUBRIC
+    summary, is_rubric = public_summary(run), measure == Measure.RUBRIC
     totals, bases = totals_of(summary, measure), summary.review_bases if is_rubric else ()
     data: dict[str, Any] = RunFigures(
         run=run.pk,
@@ -109,7 +109,9 @@ def _entry(run: Run, measure: Measure, categories: Sequence[str]) -> Entry:
         categories=[
             CategoryMetrics(category=name, **vars(Metrics.of(totals.categories[name])))
             for name in categories
+            if totals.categories
         ],
+        withheld_replays=0 if is_rubric else summary.withheld_replays,
         scored_tasks=totals.overall.scored,
         scored_pass_rate=totals.overall.scored_pass_rate,
         void_attempts=summary.void_attempts,
@@ -136,10 +138,14 @@ def _ranked(
         "episode__run", slot, "value"
     ):
         merits[row_of[run_id], column_of[task]] = metric.merit(value)
+    for contender in contenders if measure == Measure.NATIVE else ():
+        for task, earlier in contender.run.disclosure.stand_ins.items():
+            value = earlier.get(metric.name, metric.worst)
+            merits[row_of[contender.run.pk], column_of[task]] = metric.merit(value)
     ranks = rank_ranges(merits.tolist(), clusters=[task.cluster for task in tasks])
 
     def tie_break(contender: Contender) -> float:
-        figure = totals_of(contender.run.summary, measure).overall.figure(second.name)
+        figure = totals_of(public_summary(contender.run), measure).overall.figure(second.name)
         return -second.merit(figure.estimate) if figure else 0
 
     return sorted(

@@ -69,7 +69,12 @@ class RunFigures(BaseModel):
     self_reviewed: bool
     trained_on_scenarios: bool = Field(False, description="As its submitter declares.")
     overall: Metrics
-    categories: list[CategoryMetrics]
+    categories: list[CategoryMetrics] = Field(
+        description="Empty while they would give away results that await a blind review."
+    )
+    withheld_replays: int = Field(
+        0, description="Episodes played again, which count as before until their blind review."
+    )
     scored_tasks: int
     scored_pass_rate: float | None = Field(
         description="InteractiveWorld's figure, which leaves void tasks out."

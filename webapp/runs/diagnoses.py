@@ -11,9 +11,7 @@ from webapp.runs import signals
 from webapp.runs.access import Audience, can_see_native
 from webapp.runs.models import Episode, StoredDiagnosis
 
-BLIND = (
-    "Shown once all of this run's {category} episodes are reviewed, so that reviewers judge blind."
-)
+BLIND = "Shown once all of this run's {episodes} are reviewed, so that reviewers judge blind."
 REVIEWING = "You are reviewing this episode. Its diagnosis is shown once you have submitted."
 PENDING = "It is being worked out, which takes a moment."
 FAILED = "This episode could not be diagnosed. The server's log says why."
@@ -31,7 +29,8 @@ def diagnosis_for(audience: Audience, episode: Episode) -> Shown:
     if episode.attempt_id is None or not episode.run.track.is_diagnosed:
         return Shown(None, NONE)
     if not can_see_native(audience.user, episode):
-        return Shown(None, BLIND.format(category=episode.task.category))
+        category = "" if episode.run.disclosure.is_pooled else f"{episode.task.category} "
+        return Shown(None, BLIND.format(episodes=f"{category}episodes"))
     if episode.attempt_id in _under_review_by(audience):
         return Shown(None, REVIEWING)
     stored = StoredDiagnosis.objects.filter(attempt=episode.attempt_id).first()

@@ -6,7 +6,7 @@ from django.db import models
 
 from egobench.tracks import Track
 from webapp.accounts.access import Viewer
-from webapp.runs.access import can_see_native, can_see_native_totals
+from webapp.runs.access import can_manage, can_see_native, can_see_native_totals
 from webapp.runs.models import Episode, Run
 from webapp.runs.summary import RunSummary, TaskResult, Totals
 
@@ -57,9 +57,21 @@ def score_of(episode: Episode, measure: Measure, viewer: Viewer) -> EpisodeScore
 
 def summary_for(viewer: Viewer, run: Run) -> RunSummary:
     """Pages and routes show this, and never `run.summary`'s native totals."""
-    if can_see_native_totals(viewer, run):
+    if can_manage(viewer, run):
         return run.summary
+    if can_see_native_totals(viewer, run):
+        return public_summary(run)
     return replace(run.summary, native=Totals(), native_withheld=True)
+
+
+def public_summary(run: Run) -> RunSummary:
+    """Of a run whose totals anybody may see. Rankings are made from it."""
+    return replace(
+        run.summary,
+        native=run.disclosure.shown(run.summary.native),
+        categories_withheld=run.disclosure.is_pooled,
+        withheld_replays=run.disclosure.withheld_replays,
+    )
 
 
 def totals_of(summary: RunSummary, measure: Measure) -> Totals:

@@ -24,7 +24,8 @@ TEXT_TOKENS_A_CALL = 1000
 def with_details(episodes: QuerySet[Episode]) -> QuerySet[Episode]:
     """With all that a row in a list shows."""
     related = episodes.select_related("job", "task", "run__board__suite")
-    return related.defer(*(f"task__{field}" for field in TASK_FILES), "run__summary_data")
+    files = (f"task__{field}" for field in TASK_FILES)
+    return related.defer(*files, "run__summary_data", "run__disclosure_data")
 
 
 def in_slot(task: Task) -> Q:

@@ -10,7 +10,7 @@ from egobench.tracks import Track
 from rubric.statistics import Interval, mean_interval
 from webapp.core.schema import described
 
-FORMAT = 2
+FORMAT = 3
 """Raised when the figures change, so that stored runs are counted again at the next start."""
 OWN_METRICS = ("pass", "completion")
 """Those that have fields of their own in a tally."""
@@ -137,6 +137,13 @@ class RunSummary:
     native: Totals = Totals()
     native_withheld: bool = field(
         default=False, metadata=described("`native` is empty for you, until the blind review.")
+    )
+    categories_withheld: bool = field(
+        default=False, metadata=described("`native` has no categories for you, until then.")
+    )
+    withheld_replays: int = field(
+        default=0,
+        metadata=described("Replays, for which `native` counts what came before until then."),
     )
     rubric: Totals = Totals()
     review_bases: list[str] = field(default_factory=list)

@@ -41,7 +41,13 @@ def spelled_out(figures: Metrics, track: Track) -> str:
 @register.filter
 def counts(row: Row, track: Track) -> list[str]:
     """What stands beside a score and helps to explain it."""
-    found = [_counted(row.void_tasks or None, "void task"), _counted(row.questions, "question")]
+    found = [
+        _counted(row.void_tasks or None, "void task"),
+        f"{row.withheld_replays:,} played again, and counted once reviewed"
+        if row.withheld_replays
+        else "",
+        _counted(row.questions, "question"),
+    ]
     if row.source == Run.Source.HOSTED and not row.is_baseline:
         found += [
             _counted(row.void_attempts, "void attempt"),

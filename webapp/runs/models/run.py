@@ -12,9 +12,10 @@ from egobench.tracks import TRACKS, Track
 from egobench.world_model.tasks import MOST_ROLLOUTS
 from webapp.accounts.models import User
 from webapp.catalog.models import Board, HumanPolicy, Provider
+from webapp.runs.disclosure import Disclosure
 from webapp.runs.summary import RunSummary
 
-_SUMMARY = TypeAdapter(RunSummary)
+_SUMMARY, _DISCLOSURE = TypeAdapter(RunSummary), TypeAdapter(Disclosure)
 PROVIDERS = [*Provider.choices, *((t.provider, t.subject) for t in TRACKS.values() if t.provider)]
 
 PERSON = "person"
@@ -151,7 +152,8 @@ class Run(models.Model):
     recounted_at = models.DateTimeField(null=True)
     """It changes whenever a result of one of its episodes does."""
     blind_categories = models.JSONField(default=list)
-    """Those in which an episode awaits its review, or will."""
+    """Those in which an episode awaits its review, or will. All, while its totals are pooled."""
+    disclosure_data = models.JSONField(default=dict)
 
     class Meta:
         ordering = ["-created_at"]
@@ -170,6 +172,10 @@ class Run(models.Model):
     @cached_property
     def summary(self) -> RunSummary:
         return _SUMMARY.validate_python(self.summary_data)
+
+    @cached_property
+    def disclosure(self) -> Disclosure:
+        return _DISCLOSURE.validate_python(self.disclosure_data)
 
     @property
     def track(self) -> Track:

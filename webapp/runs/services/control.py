@@ -18,7 +18,7 @@ from webapp.runs.models import Job, Run, has_score
 from webapp.runs.services.checks import ration_checks, start_or_check
 from webapp.runs.services.keys import lost_key_problem
 from webapp.runs.services.notify import tell_leaderboard, tell_viewers
-from webapp.runs.services.progress import end_run, lock_run, refresh_run
+from webapp.runs.services.progress import end_run, lock_run, recount, refresh_run
 
 MOST_RETRIES = 2
 HIGHEST_PRIORITY = 100
@@ -124,6 +124,7 @@ def set_public(actor: User, run: Run, public: bool) -> None:
     run.is_public = public
     if not public:
         run.share_token = ""
+    recount(run)
     run.save()
     tell_leaderboard(run)
     log(actor, "published" if public else "withdrew", run)

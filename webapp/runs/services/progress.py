@@ -1,5 +1,6 @@
 """Keeping a run's state and figures true to its episodes."""
 
+from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
 from uuid import UUID
@@ -7,6 +8,7 @@ from uuid import UUID
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from webapp.runs.disclosure import Disclosure, SlotState, disclose
 from webapp.runs.models import Attempt, Episode, Job, Run, Score
 from webapp.runs.services.notify import tell_leaderboard, tell_owner
 from webapp.runs.summary import FORMAT, RunSummary, TaskResult, Totals
@@ -15,6 +17,7 @@ _SUMMED = ("calls", "truncated_replies", "input_tokens", "output_tokens", "laten
 _SUMMED_IF_COUNTED = ("empty_replies", "questions")
 
 Row = dict[str, Any]
+Scores = Mapping[tuple[UUID, str], Mapping[str, float]]
 
 
 def lock_run(run_id: UUID) -> Run:
@@ -56,22 +59,47 @@ def recount(run: Run) -> None:
     """Work the run's figures out from its episodes. The caller saves."""
     rows = list(
         Episode.objects.filter(run=run).values(
-            *("pk", "job", "job__state", "task__category", "task__scenario", "task__name"),
+            *("pk", "job", "job__state", "task", "task__slot"),
+            *("task__category", "task__scenario", "task__name"),
             *("awaits_review", "review_basis", "self_reviewed", *_SUMMED, *_SUMMED_IF_COUNTED),
         )
     )
-    run.summary = _summarise(run, rows)
+    scores = Score.objects.filter(episode__run=run).by_episode()
+    run.summary = _summarise(run, rows, scores)
     run.summary_data, run.recounted_at = asdict(run.summary), timezone.now()
+    slots = [
+        SlotState(
+            row["task__slot"] or row["task"],
+            row["task__category"],
+            _cluster_of(row),
+            scores.get((row["pk"], "native"), {}),
+            is_void=row["job__state"] == Job.State.VOID,
+            is_blind=row["awaits_review"]
+            or (run.wants_review and row["job__state"] in Job.UNSETTLED),
+        )
+        for row in rows
+    ]
+    run.disclosure = _disclosure(run, slots)
+    run.disclosure_data = asdict(run.disclosure)
     run.blind_categories = sorted(
-        {
-            row["task__category"]
-            for row in rows
-            if row["awaits_review"] or (run.wants_review and row["job__state"] in Job.UNSETTLED)
-        }
+        {slot.category for slot in slots if slot.is_blind or run.disclosure.is_pooled}
     )
 
 
-def _summarise(run: Run, rows: list[Row]) -> RunSummary:
+def _disclosure(run: Run, slots: list[SlotState]) -> Disclosure:
+    # With one task a category, as in `smoke`, a board's columns are single results by design.
+    is_tiny = len({slot.category for slot in slots}) == len(slots)
+    if is_tiny or run.is_trial or run.is_baseline or run.summary.cancelled or not run.wants_review:
+        return Disclosure()
+    is_whole = run.summary.settled == run.summary.episodes
+    return disclose(run.disclosure, slots, run.track, is_whole=is_whole, is_public=run.is_public)
+
+
+def _cluster_of(row: Row) -> str:
+    return str(row["task__scenario"] or row["task__name"])
+
+
+def _summarise(run: Run, rows: list[Row], scores: Scores) -> RunSummary:
     states = [row["job__state"] for row in rows]
     has_voids = Job.State.VOID in states
     discarded = set(run.jobs.discarded().values_list("pk", flat=True)) if has_voids else set()
@@ -79,14 +107,14 @@ def _summarise(run: Run, rows: list[Row]) -> RunSummary:
     for name in _SUMMED_IF_COUNTED:
         counted = [row[name] for row in rows if row[name] is not None]
         counts[name] = sum(counted) if counted else None
-    scores, track = Score.objects.filter(episode__run=run).by_episode(), run.track
+    track = run.track
 
     def totals(scorer: str) -> Totals:
         results = [
             TaskResult.of(
                 track,
                 row["task__category"],
-                row["task__scenario"] or row["task__name"],
+                _cluster_of(row),
                 scores.get((row["pk"], scorer), {}),
             )
             for row in rows

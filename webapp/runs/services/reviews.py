@@ -67,7 +67,10 @@ def void_episode(actor: User, episode: Episode, reason: str) -> None:
     job.save()
     unplayed = Episode(pk=episode.pk, run=run, task_id=episode.task_id, job_id=episode.job_id)
     unplayed.save(force_update=True)
-    Score.objects.filter(episode=episode).delete()
+    scores = Score.objects.filter(episode=episode)
+    native = dict(scores.filter(scorer="native").values_list("metric", "value"))
+    run.disclosure = run.disclosure.keeping(episode.task.public_id, native)
+    scores.delete()
     refresh_run(run)
     log(actor, "voided", episode, reason)
     if run.is_baseline and can_retry(run):

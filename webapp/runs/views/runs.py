@@ -73,6 +73,7 @@ def run(request: HttpRequest, run_id: UUID) -> HttpResponse:
             (name, summary.rubric.categories.get(name), summary.native.categories.get(name))
             for name in in_category_order({*summary.rubric.categories, *summary.native.categories})
         ],
+        "withholds_categories": summary.native_withheld or summary.categories_withheld,
         "profile": profile_of(rows),
         "diagnosis": diagnosis,
         "outlook": outlook(run) if run.is_active else None,
