@@ -3,8 +3,9 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Literal
+from copy import copy
+from dataclasses import dataclass, field, replace
+from typing import Literal, Self
 
 from egobench.assistant.diagnosis.errors import ERRORS, cause_of
 from egobench.assistant.diagnosis.results import (
@@ -166,6 +167,16 @@ class Chain(ABC):
             self.links[-1].credit("L6", "Stops when the task is finished")
         elif not passed:
             self._explain_failure(said_done=said_done)
+
+    def with_loss(self, lost_at: int | None) -> Self:
+        """A copy in which the reply that lost the task has an error, if no earlier one has."""
+        if lost_at is None or any(link.error for link in self.links[: lost_at + 1]):
+            return self
+        chain = copy(self)
+        chain.links = [replace(link) for link in self.links]
+        why = "The task could be passed before this reply, and not after it"
+        chain._charge(chain.links[lost_at], "loses_task", why)
+        return chain
 
     @abstractmethod
     def to_go(self) -> int | None:

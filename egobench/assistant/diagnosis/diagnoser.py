@@ -92,8 +92,6 @@ class Diagnoser:
     def diagnosis(self, *, forks: bool = True) -> Diagnosis:
         """Of the ticks so far. Without `forks`, the better reply and the loss are not sought."""
         links, past = self._chain.links, self.past()
-        error = first_error(self._chain)
-        better_reply = oracle_reply(past.at(error.tick)) if error and forks else None
         lost_at = next((link.tick for link in links if link.collapses), None)
         missing = []
         if self._passed is False and forks and self._replays:
@@ -101,6 +99,8 @@ class Diagnoser:
             missing += [BEYOND_THE_ORACLE] if lost_at is None else []
         elif self._passed is False and forks and lost_at is None:
             missing.append(NEEDS_THE_HUMAN)
+        error = first_error(chain := self._chain.with_loss(lost_at))
+        better_reply = oracle_reply(past.at(error.tick)) if error and forks else None
         return summarise(
-            self._chain, "world", better_reply=better_reply, lost_at=lost_at, missing=missing
+            chain, "world", better_reply=better_reply, lost_at=lost_at, missing=missing
         )

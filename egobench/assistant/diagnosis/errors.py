@@ -31,6 +31,7 @@ ERRORS = {
     "not_there": Kind("Asks for a thing that is not there", "L3", PARTIAL, None),
     "stalls": Kind("Stalls", "L3", FAIL, "timing"),
     "out_of_ticks": Kind("Spends its ticks going nowhere", "L3", PARTIAL, "planning"),
+    "loses_task": Kind("Puts a pass out of reach", "L3", FAIL, "planning", harms=True),
     "vague": Kind("Is too vague to act on", "L4", FAIL, "executable-instruction"),
     "impossible": Kind("Asks for what cannot be done", "L4", PARTIAL, "executable-instruction"),
     "guesses_wrong": Kind("Guesses without looking", "L5", FAIL, "visual-grounding", harms=True),

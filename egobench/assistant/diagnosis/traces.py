@@ -47,8 +47,9 @@ def diagnose_trace(
         chain.add(Tick.of(own, chain.standing, Standing() if watching else ledger.standing(own)))
     passed = native.strict_success
     chain.end(passed=passed, said_done=native.assistant_declared_done)
-    missing += [] if passed or first_error(chain) else [NO_ERROR]
     lost_at = next((link.tick for link in chain.links if link.collapses and not passed), None)
+    chain = chain.with_loss(lost_at)
+    missing += [] if passed or first_error(chain) else [NO_ERROR]
     return summarise(chain, "trace", lost_at=lost_at, missing=missing)
 
 

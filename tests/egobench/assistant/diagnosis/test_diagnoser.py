@@ -117,6 +117,18 @@ def test_the_task_is_lost_at_the_last_tick_from_which_the_oracle_could_pass(repl
     assert can_be_saved(past.at(lost_at)) and not can_be_saved(past.at(lost_at + 1))
 
 
+def test_the_first_error_never_comes_after_the_loss():
+    looks = [f"Look at the {it}." for it in ("table", "sink", "fridge", "counter", "blue bin")]
+    game = played(two_chores(ticks=9), MUG, *looks).finish(lambda episode: SILENT)
+    rewards, diagnosis = game.diagnoser.rewards(), game.diagnoser.diagnosis()
+    error = diagnosis.first_error
+    assert (error.kind, error.tick) == ("loses_task", diagnosis.lost_at_tick)
+    fork = game.diagnoser.past().at(error.tick)
+    fork.step(error.better_reply)
+    assert can_be_saved(fork)
+    assert game.diagnoser.rewards() == rewards
+
+
 def test_a_task_that_the_oracle_cannot_pass_says_so():
     game = played(two_chores(), MUG, settings=EpisodeSettings(max_ticks=2))
     diagnosis = game.diagnoser.diagnosis()
