@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from egoworld.outcomes import Refusal
+from egoworld.outcomes import Blocked
 from egoworld.placing import find_place, settled
 from egoworld.scene.build import Scene
 from egoworld.state import Placement, State
@@ -81,7 +81,7 @@ def _appear(scene: Scene, state: State, key: str, model: str | None) -> State:
         across, back = ((place.position[axis] - area.centre[axis]) / slack[axis] for axis in (0, 1))
         spaces = scene.entities[place.parent].fittings.spaces
         space = spaces.index(place.region) + 1 if place.region in spaces else None
-        with suppress(Refusal):
+        with suppress(Blocked):
             place = find_place(
                 scene.entities,
                 state,

@@ -7,7 +7,7 @@ from functools import cached_property
 from egoworld.arrangement import Arrangement
 from egoworld.geometry import Box, Point, Vec, ahead, clamp
 from egoworld.navigation import BODY_RADIUS, HEAD_ROOM, FloorMap
-from egoworld.outcomes import Reason, Refusal
+from egoworld.outcomes import Blocked, Reason
 from egoworld.placing import posed_size
 from egoworld.scene.siting import swing_depth
 from egoworld.state import Placement
@@ -150,7 +150,7 @@ class Floor:
                 return place
             fallback = fallback or place
         if fallback is None:
-            raise Refusal(Reason.NO_FREE_PLACEMENT, "there is no free floor there")
+            raise Blocked(Reason.NO_FREE_PLACEMENT, "there is no free floor there")
         return fallback
 
     def _swept(self) -> list[Box]:

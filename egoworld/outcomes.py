@@ -33,7 +33,7 @@ class Outcome:
     detail: str = ""
 
 
-class Refusal(Exception):
+class Blocked(Exception):
     """An action cannot go on. It becomes a failed outcome, and never leaves the simulator."""
 
     def __init__(self, reason: Reason, detail: str) -> None:

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from egoworld.geometry import Array, Box, Vec, clamp
-from egoworld.outcomes import Reason, Refusal
+from egoworld.outcomes import Blocked, Reason
 from egoworld.scene.entity import Entity, Region
 from egoworld.scene.sizing import can_stand_upright, overhang
 from egoworld.state import Placement, Posture, Relation, State
@@ -66,7 +66,7 @@ def find_place(
     spot: Spot | None = None,
     posture: Posture = "level",
 ) -> Placement:
-    """A place that nothing else takes, as near the spot as can be. Raises `Refusal` if none."""
+    """A place that nothing else takes, as near the spot as can be. Raises `Blocked` if none."""
     item, owner = entities[key], entities[holder]
     others = [
         (entities[other], local_box(entities[other], state.placements[other]))
@@ -97,8 +97,8 @@ def find_place(
         assert position is not None
         return Placement(relation, holder, position, 0.0, regions[0], posture)
     if too_small:
-        raise Refusal(Reason.TARGET_TOO_SMALL, f"{key} is too large for {holder}")
-    raise Refusal(Reason.NO_FREE_PLACEMENT, f"{holder} has no free place for {key}")
+        raise Blocked(Reason.TARGET_TOO_SMALL, f"{key} is too large for {holder}")
+    raise Blocked(Reason.NO_FREE_PLACEMENT, f"{holder} has no free place for {key}")
 
 
 def _could_fit(size: Vec, region: Region, owner: Entity) -> bool:

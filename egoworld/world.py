@@ -12,7 +12,7 @@ from egoworld.clip import Clip
 from egoworld.geometry import Point
 from egoworld.motion.pose import FRAME_SIZE, Pose
 from egoworld.motion.recording import Recording
-from egoworld.outcomes import Outcome, Reason, Refusal
+from egoworld.outcomes import Blocked, Outcome, Reason
 from egoworld.predicates import Relation
 from egoworld.scene.build import Setting, build_bare, build_task
 from egoworld.scoring import GoalScore
@@ -135,7 +135,7 @@ class World:
         actor = Performer(self.scene, self.state)
         try:
             ACTIONS[command.family](actor, command)
-        except Refusal as refusal:
+        except Blocked as refusal:
             failed = Outcome(
                 actor.primitive or command.family, False, refusal.reason, refusal.detail
             )

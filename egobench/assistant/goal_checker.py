@@ -12,7 +12,7 @@ from taskpacks import (
     Command,
     CommandPoint,
     CountPoint,
-    Fact,
+    Proposition,
     StatePoint,
     TaskPack,
     VerificationPoint,
@@ -74,7 +74,7 @@ class GoalChecker:
             ok = verdicts.get(point.intervention_id) == "timely"
         return GoalResult(kind="point", id=point.id, text=state_point(self._pack, point), ok=ok)
 
-    def _holds(self, fact: Fact, score: GoalScore) -> bool:
+    def _holds(self, fact: Proposition, score: GoalScore) -> bool:
         if fact.pred != "unmoved":
             return self._world.holds(
                 fact.pred, fact.subject, None if fact.is_unary else fact.target

@@ -5,7 +5,7 @@ from dataclasses import replace
 from egoworld.actions.performer import Performer
 from egoworld.actions.reaching import hand_on, reach_for, set_down, step_back, take, uncover
 from egoworld.floor import Floor
-from egoworld.outcomes import Reason, Refusal
+from egoworld.outcomes import Blocked, Reason
 from egoworld.placing import find_place, posed_size
 from egoworld.scene.build import mated
 from egoworld.state import State
@@ -28,9 +28,9 @@ def attach(actor: Performer, command: Command) -> None:
     begun = any(placement.relation == "attached" for placement in state.placements.values())
     joined = state.placements[parent.key].relation == "attached" or _parts_on(state, parent.key)
     if begun and not joined:
-        raise Refusal(Reason.PRECONDITION_UNMET, f"{command.keys[1]} is not part of the assembly")
+        raise Blocked(Reason.PRECONDITION_UNMET, f"{command.keys[1]} is not part of the assembly")
     if any(abs(error) > _MAX_ERROR_DEGREES for error in command.indices[4:]):
-        raise Refusal(Reason.POSTCONDITION_FAILED, "the connectors do not line up at that angle")
+        raise Blocked(Reason.POSTCONDITION_FAILED, "the connectors do not line up at that angle")
     uncover(actor, actor.now.enclosures(parent.key))
     set_down(actor, mated(actor.scene.entities, actor.state, child.key, parent.key))
 
@@ -38,11 +38,11 @@ def attach(actor: Performer, command: Command) -> None:
 def detach(actor: Performer, command: Command) -> None:
     child, parent = (actor.find(key, "assembly_part") for key in command.keys)
     if child.key not in _parts_on(actor.state, parent.key):
-        raise Refusal(Reason.PRECONDITION_UNMET, "{} is not attached to {}".format(*command.keys))
+        raise Blocked(Reason.PRECONDITION_UNMET, "{} is not attached to {}".format(*command.keys))
     if _parts_on(actor.state, child.key):
-        raise Refusal(Reason.PRECONDITION_UNMET, f"other parts are attached to {command.keys[0]}")
+        raise Blocked(Reason.PRECONDITION_UNMET, f"other parts are attached to {command.keys[0]}")
     if actor.state.held:
-        raise Refusal(Reason.GRASP_FAILED, "the hand is not empty")
+        raise Blocked(Reason.GRASP_FAILED, "the hand is not empty")
     take(actor, child)
 
 
@@ -51,9 +51,9 @@ def raise_upright(actor: Performer, command: Command) -> None:
     state, entities = actor.state, actor.scene.entities
     lying = state.placements[root.key]
     if state.held or lying.relation == "attached" or lying.posture == "raised":
-        raise Refusal(Reason.PRECONDITION_UNMET, "it takes empty hands, and an assembly lying flat")
+        raise Blocked(Reason.PRECONDITION_UNMET, "it takes empty hands, and an assembly lying flat")
     if state.children(root.key) != _parts_on(state, root.key):
-        raise Refusal(Reason.PRECONDITION_UNMET, "loose things lie on it")
+        raise Blocked(Reason.PRECONDITION_UNMET, "loose things lie on it")
     reach_for(actor, root)
     if lying.parent:
         raised = find_place(

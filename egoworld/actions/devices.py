@@ -8,7 +8,7 @@ from egoworld.actions.travel import approach
 from egoworld.geometry import Vec, vec
 from egoworld.motion.grips import PRESS, TYPING
 from egoworld.motion.pose import Hand
-from egoworld.outcomes import Reason, Refusal
+from egoworld.outcomes import Blocked, Reason
 from egoworld.scene.entity import Entity
 from taskpacks import Command
 
@@ -24,7 +24,7 @@ def open_or_close(actor: Performer, command: Command) -> None:
             if "container" in entity.affordances
             else Reason.MISSING_AFFORDANCE
         )
-        raise Refusal(reason, f"{command.args[0]} has nothing that opens")
+        raise Blocked(reason, f"{command.args[0]} has nothing that opens")
     if actor.state.is_open(entity.key) == opening:
         approach(actor, entity.key, actor.now.box(entity.key).centre, 0.8, reach=3.0)
         actor.ease_into(actor.at_ease(surveying(actor, entity)), 0.4)
@@ -34,7 +34,7 @@ def open_or_close(actor: Performer, command: Command) -> None:
             and not entity.fittings.leaves[0].box.size[2] > 0.02
             and _is_laden(actor, entity)
         ):
-            raise Refusal(
+            raise Blocked(
                 Reason.TRAJECTORY_COLLISION, f"something lies on the lid of {command.args[0]}"
             )
         swing(actor, entity, float(opening))
@@ -93,7 +93,7 @@ def _watch(actor: Performer, entity: Entity) -> None:
 def cook(actor: Performer, command: Command) -> None:
     food = actor.find(command.args[0], "cookable")
     if not _has_heat(actor, food):
-        raise Refusal(
+        raise Blocked(
             Reason.MISSING_AFFORDANCE, f"{command.args[0]} is not on or in anything that cooks"
         )
     point = actor.now.box(food.key).centre
@@ -128,7 +128,7 @@ def _has_heat(actor: Performer, food: Entity) -> bool:
 def use_computer(actor: Performer, command: Command) -> None:
     device = actor.find(command.args[0], "computer")
     if actor.state.held:
-        raise Refusal(Reason.PRECONDITION_UNMET, "typing takes both hands")
+        raise Blocked(Reason.PRECONDITION_UNMET, "typing takes both hands")
     uncover(actor, actor.now.enclosures(device.key))
     frame = actor.now.frame(device.key)
     ahead = -0.2 if device.shape == "monitor" else -device.size[1] * 0.12

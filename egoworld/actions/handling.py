@@ -7,7 +7,7 @@ from egoworld.actions.performer import Performer
 from egoworld.actions.reaching import hand_on, set_down, step_back, take, uncover
 from egoworld.floor import Floor
 from egoworld.geometry import Box, ahead, vec
-from egoworld.outcomes import Reason, Refusal
+from egoworld.outcomes import Blocked, Reason
 from egoworld.placing import find_place, is_vacant, settled
 from egoworld.scene.demands import space_number, split_space
 from egoworld.scene.entity import Entity
@@ -29,20 +29,20 @@ def grab(actor: Performer, command: Command) -> None:
 def pick_up(actor: Performer, entity: Entity) -> None:
     state = actor.state
     if state.held:
-        raise Refusal(
+        raise Blocked(
             Reason.GRASP_FAILED, f"the hand already holds {actor.scene.name_of(state.held)}"
         )
     if state.placements[entity.key].relation == "attached":
-        raise Refusal(Reason.PRECONDITION_UNMET, "it is attached: detach it first")
+        raise Blocked(Reason.PRECONDITION_UNMET, "it is attached: detach it first")
     if state.seat and state.seat.key == entity.key:
-        raise Refusal(Reason.PRECONDITION_UNMET, "the person is sitting on it")
+        raise Blocked(Reason.PRECONDITION_UNMET, "the person is sitting on it")
     take(actor, entity)
 
 
 def _in_hand(actor: Performer, key: str) -> Entity:
     entity = actor.find(key)
     if actor.state.held is None:
-        raise Refusal(Reason.PLACE_UNSTABLE, "the hand is empty")
+        raise Blocked(Reason.PLACE_UNSTABLE, "the hand is empty")
     actor.require_held(entity)
     return entity
 
@@ -87,7 +87,7 @@ def _relation(command: Command, entity: Entity, holder: Entity, space: int | Non
     if "container" in holder.affordances and holder.fittings.spaces:
         return "in"
     wanted = "surface" if command.family == "place" else "container"
-    raise Refusal(Reason.MISSING_AFFORDANCE, f"{command.args[1]} lacks the affordance {wanted!r}")
+    raise Blocked(Reason.MISSING_AFFORDANCE, f"{command.args[1]} lacks the affordance {wanted!r}")
 
 
 def put_on_floor(actor: Performer, command: Command) -> None:
@@ -116,7 +116,7 @@ def _floor_by(
 def drop(actor: Performer, _: Command) -> None:
     """The thing lands on the top that is under the hand, else on the floor."""
     if actor.state.held is None:
-        raise Refusal(Reason.PRECONDITION_UNMET, "the hand is empty")
+        raise Blocked(Reason.PRECONDITION_UNMET, "the hand is empty")
     entity = actor.scene.entities[actor.state.held]
     placement = _landing(actor, entity)
     centre = actor.now.centre_frame(entity.key, placement)
@@ -157,7 +157,7 @@ def flip(actor: Performer, command: Command) -> None:
     entity = actor.find(command.args[0])
     actor.require_held(entity)
     if actor.state.children(entity.key):
-        raise Refusal(Reason.PRECONDITION_UNMET, f"what is in or on {command.args[0]} would fall")
+        raise Blocked(Reason.PRECONDITION_UNMET, f"what is in or on {command.args[0]} would fall")
     was_level = actor.state.placements[entity.key].posture == "level"
     turned = Placement("held", posture="flipped" if was_level else "level")
     actor.state = actor.state.with_placement(entity.key, turned)
@@ -170,7 +170,7 @@ def fall_to_floor(actor: Performer, command: Command) -> None:
     entity, support = actor.find(command.args[0], "graspable"), actor.find(command.args[1])
     source = actor.state.placements[entity.key]
     if source.parent != support.key or source.relation != "on":
-        raise Refusal(Reason.PRECONDITION_UNMET, "{} is not on {}".format(*command.args))
+        raise Blocked(Reason.PRECONDITION_UNMET, "{} is not on {}".format(*command.args))
     actor.require_apart(support)
     across = command.place_spot[0] if command.place_spot else 0.0
     fallen = _floor_by(actor, entity, support, behind=True, across=across)

@@ -15,7 +15,7 @@ from egoworld.floor import Floor
 from egoworld.geometry import Array, Box, Vec, angles, clamp, crossings, rotation, vec, wrap
 from egoworld.motion.grips import has_handle, holding_grip
 from egoworld.motion.pose import FIELD_OF_VIEW, Hand, Pose, Side
-from egoworld.outcomes import Reason, Refusal
+from egoworld.outcomes import Blocked, Reason
 from egoworld.placing import find_place, is_vacant
 from egoworld.printing.layout import smallest_print
 from egoworld.scene.entity import Entity, Mark
@@ -39,7 +39,7 @@ def look_at(actor: Performer, command: Command) -> None:
         _examine(actor, entity, "right")
         _put_back(actor, entity)
     elif actor.now.enclosures(entity.key) and actor.now.is_hidden(entity.key):
-        raise Refusal(Reason.UNREADABLE_LABEL, f"{command.args[0]} is shut away")
+        raise Blocked(Reason.UNREADABLE_LABEL, f"{command.args[0]} is shut away")
     elif actor.state.held and actor.state.rests_on(entity.key, actor.state.held):
         _examine(actor, actor.scene.entities[actor.state.held], "right")
         actor.move(0.4, actor.at_ease(actor.pose))

@@ -12,7 +12,7 @@ from egoworld.floor import Floor
 from egoworld.geometry import Box, ahead, clamp, vec, wrap
 from egoworld.motion.pose import FIELD_OF_VIEW, Grip, Hand
 from egoworld.motion.recording import footfalls
-from egoworld.outcomes import Reason, Refusal
+from egoworld.outcomes import Blocked, Reason
 from egoworld.scene.entity import Entity
 from egoworld.sight import mark_corners
 from egoworld.state import Seat
@@ -60,7 +60,7 @@ def _walk_into(actor: Performer, room: str, speed: float) -> None:
     spots = [spot for spot in ring if box.covers(*spot) and floor.standing_room.is_free(spot)]
     path = next(filter(None, (floor.route(actor.pose.point, spot) for spot in spots[:6])), None)
     if path is None:
-        raise Refusal(Reason.PATH_BLOCKED, f"no way leads into {room}")
+        raise Blocked(Reason.PATH_BLOCKED, f"no way leads into {room}")
     follow(actor, path, None, speed)
     actor.hold(0.25)
     actor.state = replace(actor.state, walked_to=room)
@@ -72,7 +72,7 @@ def forward(actor: Performer, command: Command) -> None:
     end = ahead(start, actor.pose.yaw, command.amount)
     floor = Floor(actor.now).straight_ahead()
     if not (floor.is_clear(start, end) and floor.is_free(end)):
-        raise Refusal(Reason.PATH_BLOCKED, "something is in the way")
+        raise Blocked(Reason.PATH_BLOCKED, "something is in the way")
     actor.ease_into(actor.at_ease(upright(actor.pose)))
     track = footfalls([start, end], actor.pose.yaw, WALKING_SPEED, None)
     actor.move(0, replace(actor.pose, x=end[0], y=end[1]), track=track)
@@ -97,7 +97,7 @@ def sit(actor: Performer, command: Command) -> None:
     entity = actor.find(command.args[0], "seat")
     key, top = entity.key, entity.fittings.top
     if actor.state.placements[key].relation != "floor":
-        raise Refusal(Reason.PRECONDITION_UNMET, f"{command.args[0]} is not standing on the floor")
+        raise Blocked(Reason.PRECONDITION_UNMET, f"{command.args[0]} is not standing on the floor")
     if actor.state.seat and actor.state.seat.key == key:
         actor.hold(0.5)
         return
@@ -116,7 +116,7 @@ def sit(actor: Performer, command: Command) -> None:
 
 def stand_up(actor: Performer, _: Command) -> None:
     if actor.state.seat is None:
-        raise Refusal(Reason.PRECONDITION_UNMET, "the person is not sitting")
+        raise Blocked(Reason.PRECONDITION_UNMET, "the person is not sitting")
     rise(actor)
 
 
@@ -129,7 +129,7 @@ def shove(actor: Performer, command: Command) -> None:
         or placement.relation != "floor"
         or actor.state.rests_on(target.key, cart.key)
     ):
-        raise Refusal(Reason.PRECONDITION_UNMET, "it takes empty hands, and a thing on the floor")
+        raise Blocked(Reason.PRECONDITION_UNMET, "it takes empty hands, and a thing on the floor")
     rise(actor)
     approach(actor, cart.key, actor.now.box(cart.key).centre)
     actor.ease_into(actor.bent_to((*actor.now.box(cart.key).centre[:2], 1.0), max_lean=0.1))
@@ -143,7 +143,7 @@ def shove(actor: Performer, command: Command) -> None:
     stances = after.stances(cart.key, Box.standing(cart.size, *parked.position).centre, 0.4)
     path = next(filter(None, (floor.route(actor.pose.point, spot) for spot in stances)), None)
     if path is None:
-        raise Refusal(Reason.PATH_BLOCKED, "no way leads there")
+        raise Blocked(Reason.PATH_BLOCKED, "no way leads there")
 
     grip = Grip((0.2, -cart.size[1] / 2 - 0.08, cart.size[2] / 2 + 0.04), (0.1, 0, 0.1), curl=0.7)
 

@@ -8,7 +8,7 @@ from egoworld.geometry import Vec, clamp, wrap
 from egoworld.motion.grips import carrying
 from egoworld.motion.pose import FIELD_OF_VIEW, FPS, Hand, Pose, Side
 from egoworld.motion.recording import Footfall, Recording, Stretch, Swing
-from egoworld.outcomes import Outcome, Reason, Refusal
+from egoworld.outcomes import Blocked, Outcome, Reason
 from egoworld.scene.build import Scene
 from egoworld.scene.entity import Entity
 from egoworld.state import State
@@ -46,22 +46,22 @@ class Performer:
     def find(self, key: str, affordance: str | None = None) -> Entity:
         found = self.scene.resolve(key)
         if found is None or self.state.is_absent(found):
-            raise Refusal(Reason.NO_OBJECT, f"there is no {key}")
+            raise Blocked(Reason.NO_OBJECT, f"there is no {key}")
         entity = self.scene.entities[found]
         if affordance and affordance not in entity.affordances:
-            raise Refusal(Reason.MISSING_AFFORDANCE, f"{key} lacks the affordance {affordance!r}")
+            raise Blocked(Reason.MISSING_AFFORDANCE, f"{key} lacks the affordance {affordance!r}")
         return entity
 
     def require_held(self, entity: Entity) -> None:
         if self.state.held != entity.key:
-            raise Refusal(
+            raise Blocked(
                 Reason.PRECONDITION_UNMET, f"{self.scene.name_of(entity.key)} is not in hand"
             )
 
     def require_apart(self, entity: Entity) -> None:
         """Nothing can be done to a thing with the tool that carries it."""
         if self.state.held and self.state.rests_on(entity.key, self.state.held):
-            raise Refusal(
+            raise Blocked(
                 Reason.PRECONDITION_UNMET, f"{self.scene.name_of(entity.key)} is being carried"
             )
 

@@ -10,7 +10,7 @@ from egoworld.geometry import Box, Frame, Vec, angles, clamp, vec
 from egoworld.motion.grips import PULL, taking_grip
 from egoworld.motion.pose import Hand, Pose, Side
 from egoworld.motion.recording import Swing
-from egoworld.outcomes import Outcome, Reason, Refusal
+from egoworld.outcomes import Blocked, Outcome, Reason
 from egoworld.placing import settled
 from egoworld.scene.entity import Entity
 from egoworld.scene.siting import swing_depth
@@ -72,7 +72,7 @@ def uncover(actor: Performer, containers: list[str]) -> None:
     for container in containers:
         if lid := actor.now.lid_on(container):
             names = actor.scene.name_of(lid), actor.scene.name_of(container)
-            raise Refusal(Reason.PRECONDITION_UNMET, "{} is on {}".format(*names))
+            raise Blocked(Reason.PRECONDITION_UNMET, "{} is on {}".format(*names))
         if actor.now.is_shut(container):
             asked, actor.primitive = actor.primitive, "open"
             swing(actor, actor.scene.entities[container], 1.0)

@@ -9,7 +9,7 @@ from egoworld.actions.reaching import get_to, is_shelved, uncover
 from egoworld.geometry import Vec, rotation, vec
 from egoworld.motion.grips import holding_grip, pressing_grip
 from egoworld.motion.pose import Hand
-from egoworld.outcomes import Outcome, Reason, Refusal
+from egoworld.outcomes import Blocked, Outcome, Reason
 from egoworld.placing import find_place
 from egoworld.scene.entity import Entity
 from taskpacks import Command
@@ -72,7 +72,7 @@ def cut(actor: Performer, command: Command) -> None:
 def stir(actor: Performer, command: Command) -> None:
     target, tool = _ready(actor, command, "stirrer")
     if not target.affordances & {"container", "heater", "edible", "stirrable"}:
-        raise Refusal(Reason.MISSING_AFFORDANCE, f"{command.args[0]} holds nothing to stir")
+        raise Blocked(Reason.MISSING_AFFORDANCE, f"{command.args[0]} holds nothing to stir")
     rim = _bend_over(actor, target)
     dipped = _tip_at(tool, (-tool.size[0] / 2, 0, 0), (-0.5, 0.0, -0.8), rim)
     dipped = dipped.shifted(z=-min(target.size[2] * 0.5, 0.06) * (not target.category.furniture))
@@ -104,7 +104,7 @@ def wipe(actor: Performer, command: Command) -> None:
     if held == target.key or (held != tool.key and wipes == [False, True]):
         tool, target = target, tool
     if "wiper" not in tool.affordances:
-        raise Refusal(Reason.MISSING_AFFORDANCE, f"{actor.scene.name_of(tool.key)} cannot wipe")
+        raise Blocked(Reason.MISSING_AFFORDANCE, f"{actor.scene.name_of(tool.key)} cannot wipe")
     if held != tool.key:
         actor.primitive = "pick"
         actor.find(actor.scene.name_of(tool.key), "graspable")
@@ -128,6 +128,6 @@ def _clear_patch(actor: Performer, tool: Entity, target: Entity) -> Vec | None:
         place = find_place(
             {**actor.scene.entities, tool.key: patch}, actor.state, tool.key, target.key, "on"
         )
-    except Refusal:
+    except Blocked:
         return None
     return vec(actor.now.frame(target.key).apply(place.position))

@@ -11,7 +11,7 @@ from egoworld.geometry import Point, Vec, heading, vec, wrap
 from egoworld.motion.grips import PULL
 from egoworld.motion.pose import EYE_HEIGHT, WALKING_PITCH, Hand, Pose, blend
 from egoworld.motion.recording import Swing, footfalls
-from egoworld.outcomes import Outcome, Reason, Refusal
+from egoworld.outcomes import Blocked, Outcome, Reason
 from egoworld.scene.siting import swing_depth
 from egoworld.state import Placement
 
@@ -57,21 +57,21 @@ def approach(
     free = floor.stances(key, point, standoff)
     stances = (after.standing_room.free_among(free) if clear_of_swing else free)[:40]
     if not stances:
-        raise Refusal(Reason.NO_COLLISION_FREE_STANCE, "there is nowhere to stand there")
+        raise Blocked(Reason.NO_COLLISION_FREE_STANCE, "there is nowhere to stand there")
     root = actor.scene.entities[actor.state.root(key)]
     if root.takes and all(math.dist(spot, point[:2]) > reach for spot in stances):
         # Furniture grown to hold a task's things must not put them out of reach.
         reach += root.size[1] + swing_depth(root)
     stances = [spot for spot in stances if math.dist(spot, point[:2]) <= reach]
     if not stances:
-        raise Refusal(Reason.OUT_OF_REACH, "it is too far from anywhere that one can stand")
+        raise Blocked(Reason.OUT_OF_REACH, "it is too far from anywhere that one can stand")
     here = actor.pose.point
     clear = (after if clear_of_swing else floor).standing_room.is_free(here)
     if math.dist(here, stances[0]) > 0.12 or not clear:
         tries = [*stances[:_TRIES], *stances[_TRIES :: _TRIES * 2]]
         path = next(filter(None, (floor.route(here, spot) for spot in tries)), None)
         if path is None:
-            raise Refusal(Reason.PATH_BLOCKED, "no way leads there")
+            raise Blocked(Reason.PATH_BLOCKED, "no way leads there")
         follow(actor, path, point[:2], speed)
         actor.outcomes.append(Outcome("navigate_to", ok=True))
     actor.primitive = asked
@@ -88,7 +88,7 @@ def approach_floor(actor: Performer, key: str, place: Placement) -> None:
     stances = after.stances(key, place.position, 0.55)[: _TRIES * 4]
     path = next(filter(None, (floor.route(here, spot) for spot in stances)), None)
     if path is None:
-        raise Refusal(Reason.PATH_BLOCKED, "no way leads there")
+        raise Blocked(Reason.PATH_BLOCKED, "no way leads there")
     follow(actor, path, place.position[:2], WALKING_SPEED)
     actor.outcomes.append(Outcome("navigate_to", ok=True))
 

@@ -14,7 +14,7 @@ from egoworld.catalogue.colours import from_hex
 from egoworld.geometry import Box
 from egoworld.head_camera import HeadCamera
 from egoworld.motion.pose import Pose
-from egoworld.outcomes import Refusal
+from egoworld.outcomes import Blocked
 from egoworld.placing import find_place, regions_for
 from egoworld.printing.content import Print
 from egoworld.scene.cast import cast, printed_on, scenery
@@ -279,7 +279,7 @@ class _Builder:
         entities = {**self._entities, prop.key: prop}
         try:
             placement = find_place(entities, self._state, prop.key, host, "on", spot=spot)
-        except Refusal:
+        except Blocked:
             return  # Scenery that doesn't fit is left out.
         self._entities, self._state = entities, self._state.with_placement(prop.key, placement)
 
@@ -345,7 +345,7 @@ class _Builder:
                     space=thing.space,
                     spot=thing.spot or self._spread(key),
                 )
-            except Refusal as refusal:
+            except Blocked as refusal:
                 raise InputError(f"{thing.field}.place: {refusal.detail}") from refusal
         self._state = self._state.with_placement(key, placement)
 

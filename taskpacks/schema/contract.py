@@ -6,7 +6,7 @@ from pydantic import Field, NonNegativeInt
 
 from taskpacks.commands import Command
 from taskpacks.schema.base import Block, Key, Text
-from taskpacks.schema.goal import Fact, Predicate
+from taskpacks.schema.goal import Predicate, Proposition
 
 
 class _Point(Block):
@@ -14,13 +14,13 @@ class _Point(Block):
     description: str = ""
 
 
-class StatePoint(_Point, Fact):
+class StatePoint(_Point, Proposition):
     kind: Literal["world_state", "world_state_not"]
 
 
 class AnyStatePoint(_Point):
     kind: Literal["world_state_any"]
-    alternatives: tuple[Fact, ...] = Field(min_length=1)
+    alternatives: tuple[Proposition, ...] = Field(min_length=1)
 
 
 class CountPoint(_Point):

@@ -36,7 +36,7 @@ def usual_predicate(name: str) -> str:
 Predicate = Annotated[str, AfterValidator(usual_predicate)]
 
 
-class Fact(Block):
+class Proposition(Block):
     """A predicate about one thing or two. Aliases such as `ontop` are resolved."""
 
     pred: Predicate
@@ -136,8 +136,8 @@ class Roster(Block):
 
 
 class Goal(Block):
-    goals: tuple[Fact, ...]
-    answer_key: tuple[Fact, ...] = ()
+    goals: tuple[Proposition, ...]
+    answer_key: tuple[Proposition, ...] = ()
     negatives: tuple[Negative, ...] = ()
     aggregate_goals: tuple[ExactCountInside, ...] = ()
     trace_outcomes: tuple[TraceOutcome, ...] = ()

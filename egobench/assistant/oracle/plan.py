@@ -12,7 +12,7 @@ from egobench.assistant.episode import Episode
 from egobench.assistant.evidence import unshown
 from egobench.assistant.oracle.rules import required_facts
 from egoworld import World
-from taskpacks import Command, CommandPoint, Fact, TaskPack
+from taskpacks import Command, CommandPoint, Proposition, TaskPack
 
 PLACING = {"place": "on", "place_inside": "inside"}
 _SWITCHING = {"open": "open", "close": "closed", "turn_on": "running", "turn_off": "off"}
@@ -153,7 +153,7 @@ class Plan:
             if is_extra and self._has_moved(key):
                 yield self._put_away(key)
 
-    def _holds(self, fact: Fact) -> bool:
+    def _holds(self, fact: Proposition) -> bool:
         return self._world.holds(fact.pred, fact.subject, None if fact.is_unary else fact.target)
 
     def _make_room(self, place: str) -> PlannedCommand | None:

@@ -3,10 +3,10 @@
 from egobench.assistant.episode import Episode
 from egobench.assistant.process import broken_rules
 from egoworld.statements import state_fact
-from taskpacks import Fact, StatePoint, TaskPack
+from taskpacks import Proposition, StatePoint, TaskPack
 
 
-def required_facts(pack: TaskPack) -> list[tuple[Fact, bool]]:
+def required_facts(pack: TaskPack) -> list[tuple[Proposition, bool]]:
     """Each plain fact that the end is checked for, and whether it must hold."""
     points = pack.interaction.completion_contract.verification_points
     return [(goal, True) for goal in pack.goal.goals] + [
