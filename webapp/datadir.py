@@ -50,7 +50,8 @@ def use_data_dir(path: Path | None = None, *, create: bool = True) -> Path:
         if embedded and not create and not holds_install(folder):
             raise InputError(
                 f"There is no Egoboard install in {folder}. Run this where you ran `egoboard up`, "
-                "or name its data folder with --data-dir."
+                "or name its data folder with --data-dir. `egoboard admin migrate --create` makes "
+                "a new one."
             )
         folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         if embedded:

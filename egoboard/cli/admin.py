@@ -12,10 +12,13 @@ app = typer.Typer(help="Operate a server from its own machine.", no_args_is_help
 
 SHORTEST_TOKEN = 32
 Username = Annotated[str, typer.Argument(help="The default is the first admin.")]
+Create = Annotated[
+    bool, typer.Option("--create", help="Make a new install if the data folder holds none.")
+]
 
 
 @app.command()
-def migrate(data_dir: DataDir = None) -> None:
+def migrate(data_dir: DataDir = None, create: Create = False) -> None:
     """Bring a cluster's database up to date and load the built-in suites, as `up` does itself.
 
     With EGOBOARD_WORKER_TOKEN set, that token is admitted for all boards.
@@ -25,7 +28,7 @@ def migrate(data_dir: DataDir = None) -> None:
         raise InputError(
             f"EGOBOARD_WORKER_TOKEN needs at least {SHORTEST_TOKEN} random characters."
         )
-    open_server(data_dir, create=data_dir is not None)
+    open_server(data_dir, create=create)
     warn_of_lost_keys()
     from webapp.core.storage import prepare_storage
     from webapp.first_start import load_drawn_suites, prepare_boards

@@ -21,7 +21,7 @@ def import_release(
     data_dir: DataDir = None,
 ) -> None:
     """Verify every pinned hash, then create the suite and its boards."""
-    open_server(data_dir, create=data_dir is not None)
+    open_server(data_dir)
     from webapp.catalog.services.importing import import_suite
 
     report = import_suite(None, directory, partial=partial, title=title[:100], hidden=hidden)

@@ -1,5 +1,6 @@
 import os
 import sqlite3
+import subprocess
 from contextlib import closing
 
 import pytest
@@ -7,6 +8,7 @@ from typer.testing import CliRunner
 
 from egoboard.cli import app
 from taskpacks import InputError
+from tests.support.server import EGOBOARD, SMOKE_ONLY, clean_environment
 from webapp.datadir import DATABASE_FILE, use_data_dir
 
 
@@ -50,8 +52,10 @@ def test_in_a_folder_with_other_files_only_ours_are_closed_journals_too(tmp_path
         "admin api-token name",
         "admin worker-token name",
         "admin migrate",
+        "admin migrate --data-dir mistyped",
         "backup backup.zip",
         "release import .",
+        "release import . --data-dir mistyped",
         "runs import .",
         "runs export 00000000-0000-0000-0000-000000000000",
         "serve web",
@@ -62,3 +66,10 @@ def test_a_command_in_the_wrong_directory_creates_nothing(command, tmp_path):
     with pytest.raises(InputError, match="There is no Egoboard install in"):
         CliRunner().invoke(app, command, catch_exceptions=False)
     assert list(tmp_path.iterdir()) == []
+
+
+def test_migrate_makes_an_install_when_it_is_asked_to(tmp_path):
+    command = [EGOBOARD, "admin", "migrate", "--create", "--data-dir", "new"]
+    subprocess.run(command, env=clean_environment(**SMOKE_ONLY), check=True)
+    with closing(sqlite3.connect(tmp_path / "new" / DATABASE_FILE)) as database:
+        assert database.execute("SELECT slug FROM catalog_board").fetchall() == [("smoke",)]
