@@ -2,9 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from importlib.resources import files
 
-from jinja2 import Environment, StrictUndefined
+from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from egobench.assistant.diagnosis.profile import cause_in_words, title_of
 from egobench.assistant.diagnosis.results import SIGHT_WORDS, Turn
@@ -14,6 +13,14 @@ from egoboard.evaluation.records import Record
 from egoboard.evaluation.report import Json
 from egoboard.evaluation.wording import HEADINGS, counts, figures, void_note
 from sim_worker.messages import AssistantTurn, Event, ModelCall, Note
+
+TEMPLATES = Environment(
+    loader=PackageLoader("egoboard", "evaluation"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
 
 
 @dataclass
@@ -64,15 +71,11 @@ def exchanges(record: Record) -> list[Exchange]:
 
 
 def render_page(report: Json, records: Sequence[Record], options: Options) -> str:
-    templates = Environment(
-        autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
-    )
-    source = files(__package__).joinpath("report.html").read_text(encoding="utf-8")
     episodes = sorted(
         zip(report["tasks"], records, strict=True),
         key=lambda pair: (pair[0]["assigned_category"], pair[0]["scenario"]),
     )
-    return templates.from_string(source).render(
+    return TEMPLATES.get_template("report.html").render(
         report=report,
         options=options,
         episodes=episodes,

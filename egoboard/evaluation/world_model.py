@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
 from rich.console import Console
 from rich.table import Column, Table
 
 from egobench.tracks import WORLD_MODEL
 from egobench.world_model.tasks import PUBLIC_SEED, ROLLOUTS, SUITES, Task
 from egoboard.evaluation.options import Options
+from egoboard.evaluation.page import TEMPLATES
 from egoboard.evaluation.records import PAGE, REPORT, Record
 from egoboard.evaluation.report import Json
 from egoboard.evaluation.tasks import choose
@@ -137,10 +137,7 @@ def _table(report: Json) -> list[list[str]]:
 
 
 def render_page(report: Json, records: Sequence[Record], options: Options) -> str:
-    templates = Environment(
-        loader=PackageLoader("egoboard", "evaluation"), autoescape=True, undefined=StrictUndefined
-    )
-    return templates.get_template("world_model.html").render(
+    return TEMPLATES.get_template("world_model.html").render(
         report=report,
         options=options,
         lines=_table(report),

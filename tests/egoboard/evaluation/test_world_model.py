@@ -1,4 +1,5 @@
 import json
+from dataclasses import asdict
 from io import BytesIO
 
 import numpy as np
@@ -7,11 +8,18 @@ import pytest
 from PIL import Image
 from typer.testing import CliRunner
 
+from egobench.tracks import WORLD_MODEL
 from egobench.world_model.tasks import SUITES
 from egobench.world_model.trajectories import training_task
 from egoboard.cli import app
+from egoboard.evaluation.options import Options
+from egoboard.evaluation.records import Record
+from egoboard.evaluation.world_model import drawn_tasks, suite_report
+from sim_worker.messages import Failure
 from tests.sim_worker.gateway.fake_endpoint import FakeEndpoint
+from tests.support import played
 from tests.support.world_model_endpoint import repeating, serving
+from webapp.runs.summary import Tally, TaskResult
 
 
 def egoboard(*arguments):
@@ -44,6 +52,23 @@ def test_an_endpoint_is_scored_and_its_bad_reply_is_its_own_failure(tmp_path):
     assert 0.5 < figures["controllability"] < 1 and figures["success_rate"] == figures["spl"] == 0
     assert (tmp_path / "episodes/rearrangement-kitchen-5/frames/decision-07.jpg").is_file()
     assert "decision-07.jpg" in (tmp_path / "report.html").read_text()
+
+
+def test_a_void_task_counts_as_it_does_on_a_board():
+    options = Options(suite="world-model", task_ids=("navigation-kitchen-1", "navigation-garage-2"))
+    scores = {"gain": 1.0, "success": 1.0, "spl": 0.5, "controllability": 0.9, "rollouts": 8.0}
+    outcomes = (played.result(scores=scores), Failure(fault="endpoint", message="It is down."))
+    tasks = drawn_tasks(options)
+    records = [Record(task_id="", outcome=outcome) for outcome in outcomes]
+    figures = suite_report(tasks, records, options)["world_model"]
+
+    results = [
+        TaskResult.of(WORLD_MODEL, "", task.spec.scenario, own)
+        for task, own in zip(tasks, (scores, {}), strict=True)
+    ]
+    on_a_board = Tally.of(results, WORLD_MODEL.metrics).metrics
+    assert figures["metrics"] == {name: asdict(figure) for name, figure in on_a_board.items()}
+    assert (figures["success_rate"], figures["gain"]["estimate"]) == (0.5, 0)
 
 
 def test_a_vision_planner_plays_without_the_model_and_then_with_it(tmp_path):
