@@ -5,6 +5,7 @@ neither gives anything away.
 """
 
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 from egobench.assistant.humans.literal import meaning
 from egobench.assistant.humans.literal.grounding import costs_of, fit, leaders, likeliest
@@ -12,7 +13,7 @@ from egobench.assistant.humans.literal.lexicon import PRAISE
 from egobench.assistant.humans.literal.meaning import Clarification, Description, Phrase, Referent
 from egobench.assistant.humans.literal.memory import Scene, parent
 from egobench.assistant.humans.literal.naming import FLAW
-from egobench.assistant.humans.literal.positions import AMISS
+from egobench.assistant.humans.literal.positions import AMISS, SHELF_M, shelved_apart
 from egobench.assistant.humans.literal.roles import ANY, PLACE, Role
 from egoworld import Thing
 from taskpacks import Command
@@ -26,6 +27,17 @@ class Detour(Exception):
     def __init__(self, command: Command) -> None:
         super().__init__(str(command))
         self.command = command
+
+
+def _with_rank(referent: Referent, run: Phrase, rank: int) -> Referent:
+    one = replace(run, rank=rank, more=())
+    said = [tuple(one if it is run else it for it in each) for each in referent.descriptions]
+    return replace(referent, descriptions=said)
+
+
+def _reading_order(thing: Thing) -> tuple[bool, str, int, float]:
+    shelf = -round(thing.box.z0 / SHELF_M / 2)
+    return not thing.held, parent(thing) or "", shelf, round(thing.across or 0.0, 4)
 
 
 class Choice:
@@ -44,6 +56,10 @@ class Choice:
         scene, referent, head, namer = self._scene, self._referent, self._head, self._scene.namer
         if referent.key in scene.observation.things:
             return [scene.things[str(referent.key)]]
+        if run := next((it for it in referent.phrases if it.more), None):
+            # All are counted before any is moved.
+            each = (_with_rank(referent, run, rank) for rank in (run.rank, *run.more))
+            return [Choice(scene, it, self._role).things(besides)[0] for it in each]
         is_named = {*head.words} - {"one", "thing", "next"} or head.printed or referent.is_located
         if not (is_named or head.determiner == "other"):
             raise Clarification("destination" if self._role.is_place else "what", referent)
@@ -56,9 +72,10 @@ class Choice:
         self._as_the_reply_has_it()
         if not (pool := list(filter(self._may_go_for, self._pool))):
             raise self._not_found()
-        is_several = head.determiner == "all" or (namer.is_plural(head) and not head.is_placed)
+        is_ranked = any(it.is_placed for it in referent.phrases[:2] if it.link in ("", "is"))
+        is_several = head.determiner == "all" or (namer.is_plural(head) and not is_ranked)
         if is_several and namer.noun(head) and head.count in (0, len(pool)) and not self._is_puzzle:
-            return sorted(pool, key=lambda it: (not it.held, round(it.across or 0.0, 4)))
+            return sorted(pool, key=_reading_order)
         self._pool = pool
         self._by_habit()
         if self._pool[1:] and "unsure" in head.marks:
@@ -113,6 +130,9 @@ class Choice:
             latest = next((key for key in keys for it in self._pool if it.key == key), None)
             self._prefer(lambda it: it.key == latest)
             return
+        looked = scene.things.get(memory.just_looked_at or "")
+        if looked and head.is_placed and looked.key in memory.recent[-1:]:
+            self._prefer(lambda it: parent(it) == parent(looked) and not shelved_apart(it, looked))
         is_bare = head.determiner in ("the", "") and not self._referent.is_located
         self._prefer(lambda it: memory.sent_here and is_bare and it.key in memory.recent[-3:])
         self._prefer(lambda it: memory.sent_here and not role.is_place and scene.is_at_hand(it))

@@ -60,13 +60,17 @@ def _folded(last: Phrase, phrase: Phrase, namer: Namer) -> Phrase | None:
     if link == "is" and is_nth and abs(phrase.rank) == 1 and not phrase.words:
         # "The second on the right" counts from the right.
         return replace(last, rank=phrase.rank * max(last.rank, 1), marks=marks, count=phrase.count)
+    if link == "is" and last.rank and phrase.marks in (("front",), ("back",)):
+        return replace(last, marks=last.marks + phrase.marks)
     if link == "is" and {"looked", "handled", "opened"} & {*phrase.marks}:
         # "The first one you checked" is counted in time.
         rank, nth = (0, last.rank) if is_nth else (last.rank, phrase.nth)
         return replace(last, words=words or ("item",), rank=rank, marks=marks, nth=nth)
-    if _level(last) and link in ("of", "in") and namer.noun(phrase):
+    if _level(last) and link == "from" and {*phrase.marks} & {"top", "bottom"}:
+        return last
+    if _level(last) and namer.noun(phrase) and link in ("of", *["in"] * namer.has_shelves(phrase)):
         return replace(phrase, link="in" if last.link == "on" else last.link, level=_level(last))
-    if _level(phrase) and last.link == "in":
+    if _level(phrase) and last.link in ("in", "on", "from") and namer.is_furniture(last):
         return replace(last, level=_level(phrase))
     if (aspect := _aspect(last, namer)) and link in ("of", "on", "in", "under"):
         return replace(phrase, link=last.link, aspect=aspect)
@@ -83,9 +87,9 @@ def _folded(last: Phrase, phrase: Phrase, namer: Namer) -> Phrase | None:
 
 def _level(phrase: Phrase) -> str:
     """Which shelf "the top shelf" or "the second shelf" is."""
-    named = (it for it in phrase.marks if it in ("top", "middle", "bottom"))
-    level = next(named, str(phrase.rank) if "uncounted" in phrase.marks else "")
-    return level if phrase.last in ("shelf", "row", "level") else ""
+    named = (it for it in phrase.marks if it.startswith(("top", "middle", "bottom", "level")))
+    level = next(named, "").removeprefix("level ")
+    return level if phrase.last in ("shelf", "row", "level", "tier") else ""
 
 
 def _aspect(phrase: Phrase, namer: Namer) -> str:
@@ -102,6 +106,6 @@ def _whole(description: list[Phrase], namer: Namer) -> Description:
         head = Phrase(head.link, pronoun="it", aspect=aspect)
         rest = [it for it in rest if it.marks != ("behind",)]
     return tuple(
-        Phrase(it.link, ("shelf",), level=_level(it)) if it.link and _level(it) else it
+        Phrase(it.link or "on", it.words[:-1] or ("shelf",), level=_level(it)) if _level(it) else it
         for it in (head, *rest)
     )

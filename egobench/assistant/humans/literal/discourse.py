@@ -28,6 +28,8 @@ class Discourse:
         """What was named only as where something else is."""
         self.acted: set[Referent] = set()
         self.moved: set[Referent] = set()
+        self.rows: list[Description] = []
+        """The like things among which a rank was counted."""
         self.hints: list[Description] = []
         self.excluded: list[Description] = []
         self.hand = self.known(scene.held.key) if scene.held else None
@@ -74,6 +76,7 @@ class Discourse:
             if noun and is_group and not at:
                 self.note_kind(phrase)
                 self.hints += [said] if said[1:] else []
+                self.rows += [said] * (phrase.link in ("of", "from", "at"))
             elif noun and phrase.link in ("", "at", "with", "from", "toward") and self.things(said):
                 self.bring_up(self.refer(said, ANY), faintly=True)
 
@@ -91,9 +94,15 @@ class Discourse:
         said = self.bound(meaning.relinked(said))
         if said[0].is_pronoun:
             return self._antecedent(said, role, besides, again)
-        said = self._in_the_same_row(self.with_noun(said, role))
+        said = self.with_noun(said, role)
         self.note_kind(head := said[0], is_place=role.is_place)
-        if "next" in head.words and not head.is_placed and (key := self._memory.just_looked_at):
+        last = next((it for it in self.rows[-1:] if it[0].rank), None)
+        if "next" in head.words and not head.is_placed and last and not said[1:]:
+            said = (
+                replace(last[0], rank=last[0].rank + (1 if last[0].rank > 0 else -1)),
+                *last[1:],
+            )
+        elif "next" in head.words and not head.is_placed and (key := self._memory.just_looked_at):
             said += (Phrase("right_of", pronoun="it", keys=(key,)),)
         if head.determiner == "other":
             count = len(self.things(said[:1]))
@@ -103,13 +112,26 @@ class Discourse:
             self.excluded += next(firsts, Referent()).descriptions[:1]
         elif same := self._repeated(said, role, besides):
             return same
+        is_ranked = any(it.rank for it in said[:2] if it.link in ("", "is"))
+        self.rows += [said] * (is_ranked and not self.namer.is_furniture(head))
         self.new.append(Referent([said]))
         return self.new[-1]
 
     def _in_the_same_row(self, said: Description) -> Description:
         """After "the first box on the rack", "the second" is on the rack too."""
-        if said[1:] or not said[0].rank:
-            return said
+        head, namer = said[0], self.namer
+        is_ranked = any(it.is_placed for it in said if it.link in ("", "is"))
+        is_placed = any(it.link in PLACE_LINKS or namer.noun(it) for it in said[1:])
+        for first, *rest in self.rows[::-1] if is_ranked else ():
+            is_bare = not head.printed and {*head.words} <= {"one"}
+            if is_bare or namer.noun(head) in (None, namer.noun(first)):
+                words = tuple(map(stem, first.words)) if is_bare else head.words
+                at = meaning.first_link((first, *rest), PLACE_LINKS) * (not is_placed)
+                place = [it for it in rest[at - 1 :] if it.link != "is" or it.words] if at else []
+                whole = (replace(head, words=words), *said[1:], *place)
+                if self.things(whole) or not is_placed:
+                    return whole
+        return said
         for earlier in (it.descriptions[0] for it in reversed(self.new) if it.descriptions):
             if earlier[0].rank and self.namer.noun(earlier[0]) == self.namer.noun(said[0]):
                 return (*said, *(it for it in earlier[1:] if it.link in PLACE_LINKS))
@@ -134,6 +156,7 @@ class Discourse:
 
     def with_noun(self, description: Description, role: Role) -> Description:
         """ "The blue one" is of the kind that was last talked about, held, or about to be used."""
+        description = description if role.is_place else self._in_the_same_row(description)
         head, scene, namer = description[0], self.scene, self.namer
         if not namer.is_blank(head) or {*map(stem, head.words)} & (ANYTHING - {"one"}):
             return description

@@ -114,6 +114,7 @@ class Implication:
             return self._is_where_the_topic_goes()
         is_next = clause.joint in ("and", "then") or agenda.cues & {"next", "too", "now"}
         is_listed = clause.joint == "," and after.joint in (",", "and") and after.mood == "fragment"
+        is_listed |= clause.joint == "," and bool(said[0].rank)
         is_heading = (after.mood == "order" or after.joint == ":") and after.joint != "then"
         is_heading &= clause.joint != "and" and not self._goes
         is_chatty = any(it.tag == "word" and it.word != "for" for it in clause.rest)

@@ -29,6 +29,8 @@ class Phrase:
     marks: tuple[str, ...] = ()
     rank: int = 0
     """Its place in a row: from the left, or from the right if negative."""
+    more: tuple[int, ...] = ()
+    """The ranks of further things, as in "the second and fifth jars"."""
     count: int = 0
     """How many there are said to be in that row."""
     nth: int = -1

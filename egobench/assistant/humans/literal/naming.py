@@ -97,7 +97,7 @@ def _vocabulary(
 ) -> Vocabulary:
     rooms = frozenset[str]().union(*(it.room for it in terms))
     headings = {tuple(words_of(it)) for it in (*printed, *(it for it in names if " and " in it))}
-    spelt = [_stems(name) for name in names]
+    spelt = [_stems(name) for name in (*names, *printed)]
     return Vocabulary(
         heads=frozenset[str]().union(*(it.heads | it.contents for it in terms)),
         words=rooms.union(*(it.kind | it.written for it in terms)),
@@ -154,6 +154,9 @@ class Namer:
         costs = self.costs(phrase) if self.noun(phrase) else {}
         best = min(costs, key=costs.__getitem__, default=None)
         return self._things[best].kind != "object" if best else bool(self.rooms(phrase))
+
+    def has_shelves(self, phrase: Phrase) -> bool:
+        return any(self._things[key].spaces[1:] for key in self.costs(phrase))
 
     def is_plural(self, phrase: Phrase) -> bool:
         last = phrase.words[-1] if phrase.words else ""

@@ -176,6 +176,8 @@ class Chunker:
         if not (determined or self._starts_bare(token, last, after)):
             return False
         phrase, length = self._body(Phrase(determiner=token.value * determined), int(determined))
+        if phrase.words == ("next",) and self[length].tag in _STOPS:
+            phrase = replace(phrase, words=("next", "one"))
         word = "camera" if (phrase.last, last.value) == ("glasses", "aim") else stem(phrase.last)
         if word in DEEDS and (word not in self._known.heads or last.value == "aim"):
             said = " ".join((*phrase.marks, *phrase.words))
@@ -234,6 +236,8 @@ class Chunker:
                 phrase = replace(phrase, words=tuple(filter(self._known.knows, words)))
             elif token.tag == "quote":
                 phrase = replace(phrase, printed=(*phrase.printed, *token.word.split()))
+            elif token.tag == "mark" and after.word == "shelf":
+                phrase = replace(phrase, marks=(*phrase.marks, token.value))
             elif headed or (words and token.tag in ("ordinal", "mark") and after.tag != "word"):
                 if not self._may_follow(head, token, after):
                     return phrase, length
@@ -296,7 +300,8 @@ def _spot(token: Token) -> Phrase:
     if token.value.startswith("its_"):
         return Phrase(f"{token.value[4:]}_of", pronoun="it")
     if token.tag == "ordinal" or token.value in SIDES:
-        return Phrase("is", rank=SIDES.get(token.value) or int(token.value))
+        rank, *more = (SIDES.get(it) or int(it) for it in token.value.split())
+        return Phrase("is", rank=rank, more=tuple(more))
     return Phrase("is", marks=(token.value,))
 
 
@@ -305,12 +310,14 @@ def _qualified(phrase: Phrase, token: Token, after: Token) -> Phrase | None:
     word, marks = token.word, phrase.marks
     if token.tag == "ordinal":
         marks += () if token.form else ("uncounted",)
-        return replace(phrase, rank=int(token.value), marks=marks)
-    if token.tag == "number" and int(token.value) <= 12 and after.word not in ("g", "l", "kg"):
+        return replace(phrase, rank=_spot(token).rank, more=_spot(token).more, marks=marks)
+    if token.tag == "number" and int(token.value) <= 16 and after.word not in ("g", "l", "kg"):
         return replace(phrase, count=int(token.value))
     if token.means("mark", *SIDES) or (word in SIDES and not (phrase.words or phrase.count)):
         marks += ("unsure",) if word == "right" and after.word != "of" else ()
-        return replace(phrase, rank=SIDES.get(word) or SIDES[token.value], marks=marks)
+        side = SIDES.get(word) or SIDES[token.value]
+        more = tuple(side * (n + 1) for n in range(1, phrase.count))
+        return replace(phrase, rank=side, more=more, count=0, marks=marks)
     if token.tag == "mark" or (word in _MARKS and after.tag == "word"):
         return replace(phrase, marks=(*marks, _MARKS.get(word, token.value)))
     if token.value == "180":

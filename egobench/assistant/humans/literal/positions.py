@@ -11,6 +11,7 @@ from egoworld import Thing
 AMISS = 8.0
 """Untrue, but of a kind that a speaker easily gets wrong."""
 BESIDE_M = 0.8
+ROW_M = 0.06
 SHELF_M = 0.12
 """Things whose bases differ by less stand on one shelf."""
 
@@ -52,6 +53,8 @@ def _counted(scene: Scene, thing: Thing, phrase: Phrase, peers: list[Thing], kin
     if "unsure" in phrase.marks:
         return 0.0
     rows = [_row(scene, thing, peers), _row(scene, thing, _of_its_kind(scene, thing, kind))]
+    if {"front", "back"} & {*phrase.marks}:
+        rows = [[it for it in row if abs(it.depth - thing.depth) < ROW_M] for row in rows]
     # "The second red jar" counts the red ones, and "the red jar, second from the left" all jars.
     rows = rows[::-1] if phrase is not kind else rows
     rows = rows[1:] if phrase is kind and {*kind.words} <= {"one"} and not kind.printed else rows
@@ -62,7 +65,9 @@ def _counted(scene: Scene, thing: Thing, phrase: Phrase, peers: list[Thing], kin
         is_there = not phrase.is_placed or (at is not None and abs(at - wanted) < 1)
         cost = CLEAR * number + OTHER_NAME * (phrase.count not in (0, len(row)))
         alone = len(row) < 2 or parent(thing) is None
-        costs.append(cost + (AMISS if not is_there else 1.5 * alone * (1 + (len(row) < 2))))
+        # To be "the left one" is a matter of degree, and to be the ninth is not.
+        amiss = FLAW if abs(phrase.rank) > 1 and "uncounted" not in phrase.marks else AMISS
+        costs.append(cost + (amiss if not is_there else 1.5 * alone * (1 + (len(row) < 2))))
     return min(costs)
 
 
@@ -78,7 +83,7 @@ def _row(scene: Scene, thing: Thing, things: Sequence[Thing]) -> list[Thing]:
     """From left to right as one faces their support or, failing one, as one faces the group."""
     if parent(thing):
         row = [it for it in things if (it.on, it.inside) == (thing.on, thing.inside)]
-        row = [it for it in row if abs(it.box.z0 - thing.box.z0) < SHELF_M]
+        row = [it for it in row if not shelved_apart(it, thing)]
         return sorted(row, key=lambda it: round(it.across or 0.0, 4))
     row = [it for it in things if it.room == thing.room and not (parent(it) or it.held)]
     angles = [math.radians(it.bearing) for it in row]
@@ -143,6 +148,10 @@ def related(scene: Scene, thing: Thing, phrase: Phrase, anchor: Thing) -> float:
     return _beside(scene, scene.resting(thing), link, scene.resting(anchor))
 
 
+def shelved_apart(one: Thing, other: Thing) -> bool:
+    return abs(one.box.z0 - other.box.z0) >= SHELF_M
+
+
 def shelved(scene: Scene, thing: Thing, level: str) -> float:
     levels: list[float] = []
     bases = (it.box.z0 for it in scene.things.values() if parent(it) == parent(thing))
@@ -150,7 +159,9 @@ def shelved(scene: Scene, thing: Thing, level: str) -> float:
         levels += [base] if not levels or levels[-1] - base > SHELF_M else []
     at = sum(base - thing.box.z0 > SHELF_M for base in levels)
     wanted = {"top": 0, "middle": len(levels) // 2, "bottom": len(levels) - 1}.get(level)
-    return 0.0 if at == (int(level) - 1 if wanted is None else wanted) else AMISS
+    if wanted is None:
+        wanted = int(level) - 1 if int(level) > 0 else len(levels) + int(level)
+    return AMISS * (at != wanted)
 
 
 def _beside(scene: Scene, thing: Thing, link: str, anchor: Thing) -> float:

@@ -16,7 +16,7 @@ from egobench.assistant.humans.literal.roles import TOOLS
 from egobench.assistant.humans.literal.statements import Statements
 from egobench.assistant.humans.literal.tokens import END, noun, tokenize
 
-MOST_TOKENS, MOST_STEPS = 450, 24
+MOST_TOKENS, MOST_STEPS = 900, 50
 _VIEWING = {"see", "show", "read", "look", "check", "inspect", "view", "label"}
 _MEANS_AND_ENDS = [("go", "take"), ("open", "take"), ("turn", "look")]
 _MEANS_AND_ENDS += [("take", it) for it in TOOLS]

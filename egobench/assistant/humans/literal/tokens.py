@@ -4,10 +4,12 @@ import re
 import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from egobench.assistant.humans.literal.lexicon import COLOUR_WORDS, nouns, phrases, stem
 from egobench.assistant.humans.literal.meaning import Phrase
 
+LONGEST_ROW = 20
 LONGEST_QUOTE = 7
 """In words. More than this quotes a sentence, which is nobody's order."""
 
@@ -23,6 +25,10 @@ _PIECES = re.compile(
     re.I | re.X,
 )
 _CODE = re.compile(r"\b([a-z])-(\d)", re.I)
+_NUMBERED = ("number", "numbers", "no", "position", "positions", "slot", "slots")
+_JOINTS = (",", "and", "the", "to", "through", "number")
+_ALSO_VERBS = ("note", "list", "pack", "file", "light", "pan", "place", "stand", "sink", "can")
+_TIERS = ("shelf", "row", "level", "tier")
 _ENDINGS = {"ll": "will", "re": "are", "ve": "have", "m": "am", "d": "would", "s": "'s"}
 _WHOLE = {
     "won't": "will not",
@@ -96,7 +102,7 @@ def tokenize(text: str, headings: Sequence[tuple[str, ...]] = ()) -> list[Token]
             token = Token(token.word, "number", str(int(token.word)))
         tokens.append(token)
         at += length
-    return _with_ranks(tokens)
+    return _with_ranks(_with_runs(tokens))
 
 
 def _splits_a_phrase(tag: str, said: tuple[str, ...], after: list[str]) -> bool:
@@ -115,7 +121,7 @@ def _splits_a_phrase(tag: str, said: tuple[str, ...], after: list[str]) -> bool:
     )
     if said == ("so", "that") and following == "is":
         return True
-    is_name &= not phrases().get((following,))
+    is_name &= not phrases().get((following,)) or (tag == "spot" and following in _ALSO_VERBS)
     return is_name and (
         (tag in ("spot", "direction") and said[-1] not in ("you", "floor"))
         or (said[-1] == "that" and tag != "determiner")
@@ -123,7 +129,8 @@ def _splits_a_phrase(tag: str, said: tuple[str, ...], after: list[str]) -> bool:
 
 
 def _pieces(text: str) -> Iterator[Token]:
-    text = unicodedata.normalize("NFKC", text).translate(_TYPOGRAPHY)
+    text = re.sub(r"(?:#|\b[Nn]o\. ?)(?=\d)", " number ", unicodedata.normalize("NFKC", text))
+    text = re.sub(r"(?<=\d)[-–](?=\d{1,2}\b)", " through ", text).translate(_TYPOGRAPHY)
     for found in _PIECES.finditer(_CODE.sub(r"\1\2", text)):
         said = found[0]
         if found.lastgroup == "word":
@@ -151,22 +158,72 @@ def _uncontracted(word: str) -> list[str]:
     return [host, _ENDINGS[ending]] if ending in _ENDINGS else [word]
 
 
+def _is_a_spot(direction: Token) -> bool:
+    return direction.word.startswith("from") and " to " not in direction.word
+
+
+def _with_runs(tokens: list[Token]) -> list[Token]:
+    """Make one ordinal of "second and fifth", "first three" or "numbers 2 to 4"."""
+    merged, at = list[Token](), 0
+    while at < len(tokens):
+        token, before = tokens[at], merged[-1] if merged else END
+        ranks, end = _run(tokens, at)
+        after, is_ordinal = (*tokens, END)[end], token.tag == "ordinal"
+        is_listed = (ranks[1:] and before.word.endswith("s")) or after.tag == "direction"
+        is_numbered = before.word in _NUMBERED or (is_listed and stem(before.word) in nouns())
+        if not (ranks and (is_ordinal or is_numbered)):
+            merged.append(token)
+            at += 1
+            continue
+        if ranks in ([1], [-1]) and after.tag == "number" and int(after.value) <= LONGEST_ROW:
+            ranks, end = [ranks[0] * (n + 1) for n in range(int(after.value))], end + 1
+        if after.word in ("leftmost", "rightmost"):
+            tokens[end] = Token("", "direction", after.value)
+        if before.word in _NUMBERED and not is_ordinal:
+            del merged[-2 if merged[1:] and merged[-2].word in ("in", "at") else -1 :]
+        value = " ".join(map(str, ranks))
+        merged.append(Token(token.word, "ordinal", value, "" if is_ordinal else "adjoins"))
+        at = end
+    return merged
+
+
+def _run(tokens: list[Token], at: int) -> tuple[list[int], int]:
+    def number(token: Token) -> int:
+        value = int(token.value) if token.tag in tags else token.word == "one" and "number" in tags
+        return value * (abs(value) <= LONGEST_ROW)
+
+    tags, ranks, end = {tokens[at].tag} & {"ordinal"} or {"number"}, list[int](), at
+    for ahead in range(at, len(tokens)):
+        joint = [it.word or it.value for it in tokens[end:ahead]]
+        if (rank := number(tokens[ahead])) and (joint or not ranks):
+            if (ranks and tokens[ahead].word == "one") or joint == ["to", "the"]:
+                break
+            is_range = {"to", "through"} & {*joint} and 0 < ranks[-1] < rank
+            ranks, end = [*ranks, *range(ranks[-1] + 1 if is_range else rank, rank + 1)], ahead + 1
+        elif not ranks or (tokens[ahead].word or tokens[ahead].value) not in _JOINTS:
+            break
+    return ranks, end
+
+
 def _with_ranks(tokens: list[Token]) -> list[Token]:
     """Join each ordinal to the end that it counts from, which may be said far from it."""
-    ranked = list(tokens)
-    counted_from = ""
-    for at, token in enumerate(tokens):
+    ranked, counted_from = list(tokens), ""
+    for at, (token, after) in enumerate(pairwise((*tokens, END))):
+        if token.tag == "ordinal" and after.word in _TIERS:
+            words = [it.word for it in tokens[at + 2 : at + 5]]
+            is_upwards = words[:1] == ["up"] or words == ["from", "the", "bottom"]
+            ranked[at] = Token("", "mark", f"level {'-' * is_upwards}{token.value}")
+    for at, token in enumerate(ranked):
         if token.tag == "direction":
             counted_from = token.value
         elif token.tag == "ordinal":
-            ahead = (it for it in tokens[at + 1 :] if it.tag in ("direction", "ordinal", "end"))
+            ahead = (it for it in ranked[at + 1 :] if it.tag in ("direction", "ordinal", "end"))
             own = next(ahead, END)
             if (side := own.value if own.tag == "direction" else counted_from) == "right":
-                token = replace(token, value=str(-int(token.value)))
+                token = replace(token, value=" ".join(str(-int(n)) for n in token.value.split()))
             adjoins = tokens[at + 1 : at + 2] == [own] and own.tag == "direction"
-            adjoins |= " " in token.word and token.word[0] in "np"
-            ranked[at] = replace(token, form="adjoins" if adjoins else side)
-    if any(it.tag == "ordinal" for it in tokens):
+            ranked[at] = replace(token, form="adjoins" if adjoins else token.form or side)
+    if any(it.tag == "ordinal" for it in ranked):
         return [it for it in ranked if it.tag != "direction"]
-    ranked = [it for it in ranked if it.tag != "direction" or it.word.startswith("from")]
+    ranked = [it for it in ranked if it.tag != "direction" or _is_a_spot(it)]
     return [replace(it, tag="spot") if it.tag == "direction" else it for it in ranked]

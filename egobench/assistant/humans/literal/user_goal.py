@@ -100,6 +100,7 @@ class UserGoal:
         wanted = {*likeliest(scene, self.destination)}
         sent = {it.thing for it in steps if it.target and wanted & {*likeliest(scene, it.target)}}
         sent |= {it.thing for it in steps if it.act == "choose"}
+        sent = {it for it in sent if not (it and it.key)}
         return len(sent) > 1 or any(it and it.head.determiner == "all" for it in sent)
 
     def fetching(self, things: list[Referent], scene: Scene) -> list[Step]:

@@ -84,6 +84,8 @@ def _echo(phrase: Phrase) -> str:
     words = [*(phrase.words[-5:] or ("one",)), *marked[:5]]
     if words[-1] in COLOUR_WORDS and words[-1] != "orange":
         words.append("one")
+    if abs(phrase.rank) > 1:
+        words += ["in place", str(abs(phrase.rank))]
     return "it" if words == ["one"] else "the " + " ".join(words)
 
 

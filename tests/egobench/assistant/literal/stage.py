@@ -9,7 +9,7 @@ from egobench.assistant.factory import persona_of
 from egobench.assistant.humans.base import ActionResult
 from egobench.assistant.humans.literal import LiteralHuman
 from egoworld import World
-from tests.egobench.assistant.packs import FLAT, pack
+from tests.egobench.assistant.packs import FLAT, KITCHEN, container, fixture, item, pack
 
 TOUR = "Walk desk; Walk shelf; Walk table; Walk counter"
 CHOICE = "Which jar should I use? I'll put the one we pick on the table."
@@ -27,6 +27,37 @@ SCENES = {
     "shopping": {"family": "ASK", "opening": TOUR, "says": SHOPPING},
     "fetching": {"family": "FIND", "opening": TOUR, "says": FETCHING},
     "watch": {"family": "WATCH", "opening": "Walk counter; Grab oats_jar; Walk paper_bin"},
+}
+
+
+def _row(name, category, place, count, **more):
+    spots = (round(-0.9 + 1.8 * n / (count - 1), 3) for n in range(count))
+    return {f"{name}{n}": item(category, place, it, **more) for n, it in enumerate(spots, 1)}
+
+
+PANTRY = {
+    "scene": "pantry",
+    "rooms": [KITCHEN],
+    "fixtures": {
+        "counter": fixture("countertop"),
+        "table": fixture("breakfast_table"),
+        "desk": fixture("desk"),
+    },
+    "containers": {"rack": container("rack", door=False), "bin": container("bin", door=False)},
+    "objects": {
+        **_row("can", "can", "on:counter", 16),
+        **_row("top", "jar", "in:rack", 9, initial_space=1),
+        **_row("low", "jar", "in:rack", 9, initial_space=2),
+        **_row("jar", "jar", "on:table", 4),
+        **_row("note", "paper_sheet", "on:desk", 2),
+        "ice": item("box", "on:desk", 0.0, decal="Ice Pack"),
+    },
+}
+SCENES["pantry"] = {
+    "opening": "Walk rack; Walk counter",
+    "goals": [("on", "can1", "table")],
+    "oracle": "Grab can1; PutOn can1 table",
+    "world": PANTRY,
 }
 PLANS = {"watch": "PutInside oats_jar paper_bin; Walk desk"}
 
@@ -59,12 +90,12 @@ class _Moment:
 
 @cache
 def _pack(scene):
-    return pack(**SCENES[scene], world=FLAT, default=PLANS.get(scene, ""))
+    return pack(**{"world": FLAT, **SCENES[scene]}, default=PLANS.get(scene, ""))
 
 
 @cache
-def _start(blind):
-    task = _pack("blind" if blind else "counter")
+def _start(scene):
+    task = _pack(scene)
     return _Moment(Body(task, World(task, render=False)))
 
 
@@ -73,7 +104,7 @@ def play(scene, *replies, **persona):
     task, outcome = _pack(scene), Outcome()
     intended = task.interaction.default_commands
     human = LiteralHuman(replace(persona_of(task), **persona))
-    now = _start(scene == "blind")
+    now = _start(scene if scene in ("blind", "pantry") else "counter")
     for command in task.interaction.actions:
         now = now.after(command)
         assert now.deed.ok
