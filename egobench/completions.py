@@ -24,6 +24,8 @@ def _any(*forms: str) -> str:
     return "|".join(forms)
 
 
+# With an index, a tag is the Human's name for a thing.
+_NO_INDEX = r"(?! ?\(\d)"
 # Qwen, GLM, DeepSeek, InternVL and MiMo; with a prefix or suffix, Seed, MiniMax, ERNIE and Hunyuan.
 _THINK = r"(?:\w{1,12}[:|_])?(?:think(?:ing)?|thoughts?)(?:[:_]\w{1,60})?"
 
@@ -37,7 +39,7 @@ _FINAL_CHANNEL = re.compile(
     )
 )
 _OPENS = _any(
-    rf"<{_THINK}>(?! ?\(\d)",  # with an index it is the Human's name for a thing
+    rf"<{_THINK}>{_NO_INDEX}",
     r"◁think▷",  # Kimi-VL
     r"<\|open\|>think<\|sep\|>",  # Kimi K3
     r"(?-i:\[THINK\])",  # Mistral
@@ -55,7 +57,8 @@ _CLOSES = _any(
     r"<channel\|>|<unused95>",
     r"\[BEGIN FINAL RESPONSE\]",
 )
-_ANSWER_STARTS = r"<(?:answer|response)>|<\|(?:start_response|start_text|begin_of_solution)\|>"
+_ANSWER = r"(?:answer|response|final|final_answer|output|conclusion)"
+_ANSWER_STARTS = rf"<{_ANSWER}>{_NO_INDEX}|<\|(?:start_response|start_text|begin_of_solution)\|>"
 _OWN_TURN = _any(
     r"<\|(?:im_start|start)\|>assistant",
     r"(?:<start_of_turn>|<\|turn>)model",
@@ -69,10 +72,22 @@ _TURN_ENDS = _any(
     r"<(?:end_of_utterance|end_of_turn|start_of_turn|turn\||eos|/s|seed:eos)>",
     r"(?-i:\[EO[ST]\])|\[e~\[|\[\|endofturn\|\]",  # Kimi, MiniMax, EXAONE
 )
+# Where in the picture a thing is. Its name is kept.
+_CORNERS = r"[\d\s.,()\[\]]{1,400}"
+_GROUNDING = _any(
+    rf"<\|(?:box|quad)_start\|>{_CORNERS}<\|(?:box|quad)_end\|>",  # Qwen
+    rf"<\|det\|>{_CORNERS}<\|/det\|>",  # DeepSeek
+    rf"<box>{_CORNERS}</box>|</?ref>{_NO_INDEX}",  # InternVL, MiniCPM-V
+    r'<points? (?:x1?|coords)="[^<>]{1,400}>|</points?>',  # Molmo
+    r"<(?:loc_?\d{1,4}|seg\d{3})>",  # PaliGemma, Florence
+)
 _MARKUP = _any(
+    _GROUNDING,
     r"<\|(?:open|close)\|>\w{1,20}<\|sep\|>",
     r"<[|\uff5c][^<>\s]{1,60}[|\uff5c]>",  # any other special token, such as GLM-V's box
-    r"</(?:answer|response)>|<(?:s|bos|seed:bos)>|\[END FINAL RESPONSE\]",
+    rf"</(?:{_ANSWER}|assistant)>|<(?:s|bos|seed:bos)>|\[END FINAL RESPONSE\]",
+    rf"<(?:pad|unk|special_\d{{1,4}}|extra_id_\d{{1,4}})>{_NO_INDEX}",
+    r"\A```\w{0,12}\n|\n```\s{0,8}\Z",  # a code fence around all of it
     r"(?-i:\Athought\n)",  # what is left of Gemma 4's empty channel
 )
 

@@ -39,6 +39,9 @@ FORMS = {
     "llama": "<|start_header_id|>assistant<|end_header_id|>\n\n{answer}<|eot_id|>",
     "smolvlm": " {answer}<end_of_utterance>",
     "phi": "{answer}<|end|><|endoftext|>",
+    "llava-cot": "<SUMMARY>{thought}</SUMMARY><CONCLUSION>{answer}</CONCLUSION>",
+    "padded": "{answer}<pad><pad>",
+    "fenced": "<think>{thought}</think>\n```text\n{answer}\n```\n",
     "boxed": "<thinking>{thought}</thinking>\\boxed{{{answer}}}",
     "two blocks": "<think>{thought}</think>Well.<THINK>{thought}</THINK>{answer}",
     "a block after": "{answer}\n<think>{thought}</think>",
@@ -57,6 +60,27 @@ ANSWERS = [
 def test_only_the_answer_is_left_of_each_models_reply(model):
     for answer in ANSWERS:
         assert answer_of(FORMS[model].format(thought=DOUBT, answer=answer)) == answer
+
+
+@pytest.mark.parametrize(
+    "thing",
+    [
+        "<|object_ref_start|>the mug<|object_ref_end|><|box_start|>(12,34),(56,78)<|box_end|>",
+        "<ref>the mug</ref><box>[[12, 34, 56, 78]]</box>",
+        "<|ref|>the mug<|/ref|><|det|>[[12, 34, 56, 78]]<|/det|>",
+        'the <point x="12.5" y="40.1" alt="mug">mug</point>',
+        'the <points coords="1 1 125 401">mug</points>',
+        "the mug<loc0012><loc0034><loc0056><loc0078>",
+    ],
+)
+def test_a_thing_that_is_pointed_at_keeps_only_its_name(thing):
+    assert answer_of(f"$interrupt$Take {thing}.") == "$interrupt$Take the mug."
+
+
+@pytest.mark.parametrize("name", ["box", "pad", "output", "point", "ref"])
+def test_a_thing_that_is_named_like_a_tag_stays_in_the_humans_command(name):
+    command = f"<action>[Grab] <{name}> (1)</action>"
+    assert answer_of(command) == command
 
 
 @pytest.mark.parametrize(
