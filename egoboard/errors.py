@@ -14,5 +14,6 @@ class MissingExtra(ImportError):
 
     def __init__(self, extra: str) -> None:
         super().__init__(
-            f'This needs the `{extra}` extra. In the checkout: pip install -e ".[{extra}]"'
+            f"This needs the `{extra}` extra. In Egoboard's environment: "
+            f'pip install "egoboard[{extra}]"'
         )

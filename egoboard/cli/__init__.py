@@ -6,6 +6,8 @@ inside its commands, so that `--help` answers at once.
 
 import errno
 import sys
+from importlib.metadata import version
+from typing import Annotated
 
 import typer
 
@@ -38,6 +40,8 @@ app = typer.Typer(
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 for commands in (up, worker, evaluate, diagnose, score, client, backup):
     app.add_typer(commands.app)
@@ -49,6 +53,21 @@ app.add_typer(runs.app, name="runs")
 app.add_typer(serve.app, name="serve")
 app.add_typer(bridge.app, name="bridge")
 app.add_typer(admin.app, name="admin")
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        typer.echo(f"egoboard {version('egoboard')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    pass
 
 
 def main() -> None:

@@ -19,7 +19,7 @@ Create = Annotated[
 
 @app.command()
 def migrate(data_dir: DataDir = None, create: Create = False) -> None:
-    """Bring a cluster's database up to date and load the built-in suites, as `up` does itself.
+    """Update the database, and load the built-in suites. `up` does this itself.
 
     With EGOBOARD_WORKER_TOKEN set, that token is admitted for all boards.
     """
@@ -62,7 +62,7 @@ def sign_in_link(
 
 @app.command("api-token")
 def api_token(name: str, username: Username = "", data_dir: DataDir = None) -> None:
-    """Print a new API token, such as the one with which Prometheus reads /metrics."""
+    """Print a new API token. Prometheus needs one to read /metrics."""
     open_server(data_dir)
     from webapp.accounts.services import create_api_token, first_admin, user_called
 

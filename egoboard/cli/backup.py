@@ -22,7 +22,7 @@ def backup(file: Path, data_dir: DataDir = None) -> None:
 
 @app.command()
 def restore(file: Path, data_dir: DataDir = None) -> None:
-    """Load a backup into a new install, embedded or cluster, before its first start."""
+    """Load a backup into a new install. Do it before the first start, embedded or cluster."""
     folder = open_server(data_dir, create=True)
     from webapp.operations.backup import restore
 

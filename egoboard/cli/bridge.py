@@ -24,7 +24,7 @@ def world_in_world(
     ] = False,
     timeout_s: Annotated[float, typer.Option(min=1, help="For each of its replies.")] = 1800,
 ) -> None:
-    """Serve our world-model format in front of a World-in-World manager."""
+    """Serve a World-in-World manager in our format."""
     from egoboard.integrations.world_in_world import Bridge, Manager
     from webapp.environment import is_loopback
 

@@ -13,7 +13,7 @@ def diagnose(
     run_dir: Annotated[Path, typer.Argument(help="A folder that egoboard evaluate wrote.")],
     jobs: Annotated[int | None, typer.Option(min=1, help="Default: one for each core.")] = None,
 ) -> None:
-    """Diagnose an evaluation's episodes again, without the model, and update its reports."""
+    """Diagnose an evaluation again, without the model. This updates its reports."""
     from egoboard.evaluation.console import print_diagnosis, progress_bar
     from egoboard.evaluation.records import REPORT
     from egoboard.evaluation.stored import diagnose_again

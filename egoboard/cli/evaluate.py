@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from egoboard.cli.help import PROVIDERS, SectionedHelp
 from egoboard.cli.output import EXIT_FAILED, EXIT_INTERRUPTED, print_error
 from egoboard.cli.paths import usable_path
 from egoboard.errors import EvaluationFailed
@@ -16,7 +17,6 @@ if TYPE_CHECKING:
 
 app = typer.Typer(no_args_is_help=True)
 
-PROVIDERS = "openai-compatible (the default), openai, anthropic, gemini or http-json."
 ROLES = ("assistant", "human")
 
 
@@ -28,18 +28,22 @@ def _partner(name: str) -> tuple[str, str]:
     return f"--human-{name}", f"--planner-{name}"
 
 
-@app.command()
+@app.command(cls=SectionedHelp)
 def evaluate(
     context: typer.Context,
     output_dir: Annotated[Path, _flag("Output", "Where the report and the episodes go.")],
     suite: Annotated[
-        str | None, _flag("Tasks", "A generated suite (smoke, home, world-model…) or a folder.")
+        str | None,
+        _flag("Tasks", "smoke, home, home-hard, world-model…, or a folder."),
     ] = None,
     taskpack: Annotated[str | None, _flag("Tasks", "One TaskPack file.")] = None,
     openings: Annotated[str | None, _flag("Tasks", "Its interaction_openings.json.")] = None,
-    task_ids: Annotated[list[str] | None, _flag("Tasks", "May be repeated.", "--task-id")] = None,
+    task_ids: Annotated[
+        list[str] | None,
+        _flag("Tasks", "As in a report, or under Tasks on a site. May be repeated.", "--task-id"),
+    ] = None,
     categories: Annotated[
-        list[str] | None, _flag("Tasks", "May be repeated.", "--category")
+        list[str] | None, _flag("Tasks", "Such as Guidance. May be repeated.", "--category")
     ] = None,
     draws: Annotated[
         int | None, _flag("Tasks", "Pool this many draws of a generated suite. Default 1.")
@@ -114,7 +118,7 @@ def evaluate(
         bool, _flag("Output", "Play what is missing or void, with the same flags.", "--resume")
     ] = False,
 ) -> None:
-    """Play a suite or a TaskPack on the built-in engine, with no server."""
+    """Play a suite or a TaskPack here, with no server."""
     from egoboard.evaluation.agents import import_agent
     from egoboard.evaluation.console import print_summary, run_with_progress
     from egoboard.evaluation.run import Evaluation, stored_options

@@ -32,7 +32,7 @@ def import_command(
     ] = False,
     data_dir: DataDir = None,
 ) -> None:
-    """Verify a run's digests and make its episodes reviewable, as self-reported."""
+    """Verify a run, and queue it for review as self-reported."""
     if not path.exists():
         raise InputError(f"{path}: no such file or folder")
     if adjudication and ignore_evidence:

@@ -1,12 +1,13 @@
 """What the commands that work on a server's own data share."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from egoboard.cli.output import CommandFailed
-from webapp.datadir import VARIABLE, use_data_dir
+from webapp.datadir import VARIABLE, holds_install, use_data_dir
 
 DataDir = Annotated[
     Path | None,
@@ -28,7 +29,7 @@ def open_server(data_dir: Path | None, *, migrate: bool = True, create: bool = F
     from django.db import OperationalError
     from filelock import FileLock
 
-    folder = use_data_dir(data_dir, create=create)
+    folder = start_install(data_dir) if create else use_data_dir(data_dir, create=False)
     django.setup()
     if migrate:
         try:
@@ -36,6 +37,15 @@ def open_server(data_dir: Path | None, *, migrate: bool = True, create: bool = F
                 call_command("migrate", verbosity=0)
         except OperationalError as error:
             raise CommandFailed(f"Can't use the database: {error}") from None
+    return folder
+
+
+def start_install(data_dir: Path | None) -> Path:
+    """Says so if the install is new, since a mistyped folder would look like lost data."""
+    is_new = not (holds_install(data_dir) or os.environ.get("DATABASE_URL"))
+    folder = use_data_dir(data_dir)
+    if is_new:
+        typer.echo(f"Starting a new install in {folder}. --data-dir opens another.", err=True)
     return folder
 
 

@@ -102,7 +102,7 @@ def run(
     strict_acceptance: Annotated[bool, typer.Option("--strict-acceptance", hidden=True)] = False,
     output_dir: Annotated[Path | None, typer.Option(hidden=True)] = None,
 ) -> None:
-    """Open a scene or a task, carry out commands and print what happened as JSON."""
+    """Carry out commands in a scene or a task. It prints what happened as JSON."""
     from egoworld import GraphicsError, Simulator, SimulatorConfig
     from sim_worker.video import VideoError
     from taskpacks import parse_commands

@@ -70,7 +70,7 @@ def validate(
     seed: Annotated[int, typer.Option(min=0, help="The episode seed to build with.")] = 0,
     as_json: Annotated[bool, typer.Option("--json", help="Print the reports as JSON.")] = False,
 ) -> None:
-    """Check that each pack parses, builds and can be solved, and say whether it is fair."""
+    """Check that each pack parses, builds, can be solved and is fair."""
     openings, labels_dir = (path and usable_path(path) for path in (openings, labels_dir))
     if labels_dir and not labels_dir.is_dir():
         raise InputError(f"{labels_dir}: is not a folder")

@@ -7,10 +7,10 @@ from typing import Annotated
 import typer
 
 from egoboard.cli.output import print_error
-from egoboard.cli.server import DataDir, open_server, warn_of_lost_keys
+from egoboard.cli.server import DataDir, open_server, start_install, warn_of_lost_keys
 from egoboard.cli.worker import BUILTIN_SLOTS
 from taskpacks.errors import InputError
-from webapp.datadir import URL_FILE, holds_install, use_data_dir
+from webapp.datadir import URL_FILE
 from webapp.supervisor import Child, supervise
 
 app = typer.Typer()
@@ -25,13 +25,10 @@ def up(
         int, typer.Option(min=0, help="The most episodes at once; 0 starts no worker.")
     ] = BUILTIN_SLOTS,
 ) -> None:
-    """Start the web server, its queue's worker and a built-in worker."""
+    """Start the site, with its queue and a built-in worker."""
     from filelock import FileLock, Timeout
 
-    is_new = not (holds_install(data_dir) or os.environ.get("DATABASE_URL"))
-    folder = use_data_dir(data_dir)
-    if is_new:
-        typer.echo(f"Starting a new install in {folder}. --data-dir opens another.", err=True)
+    folder = start_install(data_dir)
     try:
         with FileLock(folder / "up.lock", timeout=0), _listen(host, port) as listener:
             _serve(host, listener, slots)

@@ -111,7 +111,7 @@ def doctor(
     release_dir: ReleaseDir = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the report as JSON.")] = False,
 ) -> None:
-    """Report whether this machine is ready to be a worker, with the fix for each failure."""
+    """Check that this machine can be a worker. Each failure comes with its fix."""
     from sim_worker.worker.doctor import check_machine, check_server
 
     install = _install(release_dir, gpu) if engine is EngineName.isaac else None

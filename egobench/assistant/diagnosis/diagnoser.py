@@ -17,7 +17,7 @@ from egobench.assistant.oracle import oracle_reply
 
 NEEDS_THE_HUMAN = (
     "Where the task was lost is known only if a rule was broken: to play on from a fork would "
-    "call the Human's model."
+    "need the Human, who is a model or a person here."
 )
 BEYOND_THE_ORACLE = (
     "Where the task was lost is not known: the oracle cannot pass it within these ticks even from "

@@ -5,7 +5,9 @@ import typer
 from egoboard.cli.client.leaderboard import leaderboard
 from egoboard.cli.client.status import status
 from egoboard.cli.client.submit import submit
+from egoboard.cli.help import SectionedHelp
 
 app = typer.Typer()
-for command in (submit, status, leaderboard):
-    app.command()(command)
+app.command(cls=SectionedHelp)(submit)
+app.command()(status)
+app.command()(leaderboard)

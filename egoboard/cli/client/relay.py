@@ -75,7 +75,13 @@ def serve_runs(
 def _show_progress(console: Console, relays: dict[Relay, Any]) -> None:
     columns = (TextColumn("{task.description}"), BarColumn(), MofNCompleteColumn())
     pending = {_in_background(relay.run) for relay in relays}
-    with Progress(*columns, TimeElapsedColumn(), console=console, transient=True) as progress:
+    with Progress(
+        *columns,
+        TimeElapsedColumn(),
+        console=console,
+        transient=True,
+        disable=not console.is_terminal,
+    ) as progress:
         bars = {relay: progress.add_task("", total=None) for relay in relays}
         logged = dict.fromkeys(relays, 0)
         while pending:

@@ -15,7 +15,7 @@ from egoboard.cli.client.connection import (
     connect,
 )
 from egoboard.cli.client.display import print_table
-from egoboard.cli.output import EXIT_FAILED, print_error, print_json
+from egoboard.cli.output import EXIT_FAILED, print_json
 from egoboard.connection import Connection
 from egoboard.text import percent, printable
 
@@ -24,6 +24,7 @@ Watch = Annotated[bool, typer.Option("--watch", help="Wait until it ends; exit 1
 
 def status(
     run: Annotated[UUID | None, typer.Argument(help="Without one, the latest runs.")] = None,
+    owner: Annotated[str | None, typer.Option(help="Only this submitter's runs.")] = None,
     watch: Watch = False,
     server: Server = DEFAULT_SERVER,
     token_env: TokenEnv = DEFAULT_TOKEN_VARIABLE,
@@ -31,11 +32,10 @@ def status(
 ) -> None:
     """Show a run's progress and scores."""
     connection = connect(server, token_env)
-    runs = (
-        [connection.get(f"runs/{run}/")]
-        if run
-        else connection.get("runs/", page_size=20)["results"]
-    )
+    if run:
+        runs = [connection.get(f"runs/{run}/")]
+    else:
+        runs = connection.get("runs/", page_size=20, **{"owner": owner} if owner else {})["results"]
     report(connection, runs, watch=watch, as_json=as_json, as_list=run is None)
 
 
@@ -55,7 +55,9 @@ def report(
         for warning in run["warnings"]:
             typer.echo(printable(f"warning: {run['name']}: {warning}"), err=True)
         if run["problem"]:
-            print_error(printable(f"{run['name']} is {run['state']}: {run['problem']}"))
+            kind = "warning" if run["state"] == "paused" and not watch else "error"
+            line = f"{kind}: {run['name']} is {run['state']}: {run['problem']}"
+            typer.echo(printable(line), err=True)
     if watch and any(run["state"] != "finished" or run["summary"]["void"] for run in runs):
         raise typer.Exit(EXIT_FAILED)
 
@@ -66,8 +68,18 @@ def _cells(run: Any) -> list[str]:
     return [
         *(run[field] for field in ("id", "name", "board", "state")),
         f"{summary['finished']}/{summary['episodes']}{void}",
-        *(percent(summary[score]["overall"]["pass_rate"]) for score in ("native", "rubric")),
+        *(_headline(run, summary[score]["overall"]) for score in ("native", "rubric")),
     ]
+
+
+def _headline(run: Any, tally: Any) -> str:
+    """The figure that its board ranks by."""
+    from egobench.tracks import TRACKS
+
+    if not tally.get("metrics") or (track := TRACKS.get(run["track"])) is None:
+        return percent(tally["pass_rate"])
+    metric = track.headline
+    return f"{metric.show(tally['metrics'][metric.name]['estimate'])}% {metric.title.lower()}"
 
 
 def _wait_for(connection: Connection, runs: Sequence[Any]) -> Sequence[Any]:
@@ -76,7 +88,8 @@ def _wait_for(connection: Connection, runs: Sequence[Any]) -> Sequence[Any]:
     from rich.progress import Progress
 
     latest = runs
-    with Progress(console=Console(stderr=True), transient=True) as progress:
+    console = Console(stderr=True)
+    with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
         bars = [progress.add_task("", total=run["summary"]["episodes"]) for run in runs]
         for latest in connection.follow(runs):
             for bar, run in zip(bars, latest, strict=True):

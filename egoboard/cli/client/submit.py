@@ -18,6 +18,7 @@ from egoboard.cli.client.connection import (
     connect,
 )
 from egoboard.cli.client.status import Watch, report
+from egoboard.cli.help import PROVIDERS
 from egoboard.connection import Connection
 from egoboard.run_requests import RunRequest, read_requests
 from taskpacks.errors import InputError
@@ -27,18 +28,17 @@ if TYPE_CHECKING:
     from egoboard.relay import Target
 
 _relay = partial(typer.Option, rich_help_panel="A relay (for a model that the server can't reach)")
-TRIAL = "A trial (never ranked)"
+_request = partial(typer.Option, rich_help_panel="Requests (your choice, and shown with the run)")
+_trial = partial(typer.Option, rich_help_panel="A trial (never ranked)")
 Text = str | None
 Number = int | None
-TrialText = Annotated[Text, typer.Option(rich_help_panel=TRIAL)]
-TrialNumber = Annotated[Number, typer.Option(rich_help_panel=TRIAL)]
 
 
 def submit(
     board: Annotated[Text, typer.Option(help="As `egoboard leaderboard` lists them.")] = None,
     model: Annotated[Text, typer.Option(help="As the endpoint knows it.")] = None,
     base_url: Annotated[Text, typer.Option(help="Leave it out for a vendor's own API.")] = None,
-    provider: Annotated[Text, typer.Option(show_default="openai-compatible")] = None,
+    provider: Annotated[Text, typer.Option(help=PROVIDERS)] = None,
     api_key_env: Annotated[Text, typer.Option(help="The variable that holds the key.")] = None,
     name: Annotated[Text, typer.Option(help="Shown in tables.")] = None,
     public: Annotated[bool | None, typer.Option("--public", help="Publish it at once.")] = None,
@@ -49,27 +49,33 @@ def submit(
     run: Annotated[list[UUID] | None, _relay(help="Go on with this run, and make none.")] = None,
     trained_on_scenarios: Annotated[
         bool | None,
-        typer.Option("--trained-on-scenarios", help="Declare that it was trained on Egoboard's."),
+        typer.Option("--trained-on-scenarios", help="Declare training on our scenarios."),
     ] = None,
-    max_tokens: Number = None,
-    reasoning_effort: Text = None,
-    temperature: Annotated[bool | None, typer.Option(help="Send temperature 0.")] = None,
-    timeout_s: Number = None,
-    concurrency: Number = None,
-    task_id: Annotated[list[str] | None, typer.Option(rich_help_panel=TRIAL)] = None,
-    seed: TrialNumber = None,
-    max_ticks: TrialNumber = None,
-    frame_cap: TrialNumber = None,
-    memory: Annotated[Text, typer.Option(help="`notes`.", rich_help_panel=TRIAL)] = None,
-    rollouts: TrialNumber = None,
+    max_tokens: Annotated[Number, _request(help="A reply's cap. Default: none.")] = None,
+    reasoning_effort: Annotated[Text, _request(help="Such as low.")] = None,
+    temperature: Annotated[bool | None, _request(help="Send 0, as is the default.")] = None,
+    timeout_s: Annotated[Number, _request(help="For one try. Default 180.")] = None,
+    concurrency: Annotated[
+        Number, _request(help="Calls at once. Default: as many as the model takes.")
+    ] = None,
+    task_id: Annotated[list[str] | None, _trial(help="Only this task. May be repeated.")] = None,
+    seed: Annotated[Number, _trial(help="Other room layouts.")] = None,
+    max_ticks: Annotated[Number, _trial(help="The most turns in an episode.")] = None,
+    frame_cap: Annotated[Number, _trial(help="The most images in a request.")] = None,
+    memory: Annotated[
+        Text, _trial(help="`notes`: a second call keeps notes on the frames.")
+    ] = None,
+    rollouts: Annotated[Number, _trial(help="Plans that a world model imagines at once.")] = None,
     halt_on_patience: Annotated[
-        bool | None, typer.Option("--halt-on-patience", rich_help_panel=TRIAL)
+        bool | None, _trial("--halt-on-patience", help="End where the wearer would give up.")
     ] = None,
-    human_provider: TrialText = None,
-    human_base_url: TrialText = None,
-    human_model: TrialText = None,
-    human_api_key_env: TrialText = None,
-    review: Annotated[bool | None, typer.Option("--review", rich_help_panel=TRIAL)] = None,
+    human_provider: Annotated[Text, _trial(help="As --provider, for the Human.")] = None,
+    human_base_url: Annotated[Text, _trial(help="As --base-url, for the Human.")] = None,
+    human_model: Annotated[
+        Text, _trial(help="Makes the Human, or the planner, this model.")
+    ] = None,
+    human_api_key_env: Annotated[Text, _trial(help="The variable that holds its key.")] = None,
+    review: Annotated[bool | None, _trial("--review", help="Ask reviewers to judge it.")] = None,
     config: Annotated[Path | None, typer.Option(help="A TOML or JSON file of runs.")] = None,
     watch: Watch = False,
     server: Server = DEFAULT_SERVER,

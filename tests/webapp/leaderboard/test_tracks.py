@@ -9,6 +9,7 @@ from django.core.exceptions import ValidationError
 
 from egobench.tracks import WORLD_MODEL
 from egobench.world_model import tasks
+from egoboard.cli.client.status import report
 from sim_worker import messages as m
 from sim_worker.engines import setup_of
 from tests.support.played import FILES, result
@@ -76,6 +77,12 @@ def test_runs_rank_by_gain_and_not_by_success(play, board, client):
     cell = client.get(f"/api/v1/comparison/{query}").json()["lines"][0]["cells"][1]
     assert cell["against_first"]["difference"] == pytest.approx(0.6)
     assert "+60.0" in client.get(f"/compare/{query}").text
+
+
+def test_the_terminal_gives_a_runs_gain_and_not_its_success(play, client, capsys):
+    run = client.get(f"/api/v1/runs/{play('lucky', 4, unaided=5).pk}/").json()
+    report(None, [run], watch=False, as_json=False, as_list=False)
+    assert "−20.0% gain" in capsys.readouterr().out
 
 
 def test_its_pages_open_and_offer_no_review(play, owner, curator, as_user):

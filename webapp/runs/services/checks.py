@@ -21,7 +21,6 @@ RECHECK_AFTER = timedelta(minutes=10)
 CHECKS_AN_HOUR = 100
 IDLE_AFTER = timedelta(minutes=5)
 """A player who leaves a turn unanswered for this long gives up the game's place on a worker."""
-EMPTY_SEAT = "It goes on as soon as its relay connects, or its player moves."
 
 
 def ration_checks(user: User) -> None:
@@ -79,7 +78,9 @@ def pause_run(run: Run, problem: str) -> None:
 def go_on(run: Run) -> None:
     """Let the run's episodes start, unless one of its seats is empty. The caller saves."""
     if run.has_empty_seat:
-        run.state, run.problem = Run.State.PAUSED, EMPTY_SEAT
+        run.state = Run.State.PAUSED
+        awaited = {"its relay connects": run.is_relayed, "its player moves": run.is_game}
+        run.problem = f"It goes on as soon as {' and '.join(filter(awaited.get, awaited))}."
         run.paused_at = run.paused_at or timezone.now()
         return
     run.state, run.problem, run.paused_at = Run.State.RUNNING, "", None

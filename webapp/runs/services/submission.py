@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from difflib import get_close_matches
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
@@ -151,7 +152,9 @@ def _choose_tasks(board: Board, names: Sequence[str]) -> list[Task]:
     wanted = {name.casefold(): name for name in names}
     known = {task.name.casefold() for task in tasks}
     if unknown := [name for key, name in wanted.items() if key not in known]:
-        raise ValidationError({"tasks": f"This board can't play {', '.join(unknown[:5])}."})
+        nearest = get_close_matches(unknown[0], [task.name for task in tasks], cutoff=0)
+        refusal = f"This board can't play {', '.join(unknown[:5])}. Nearest: {', '.join(nearest)}"
+        raise ValidationError({"tasks": refusal})
     return [task for task in tasks if not wanted or task.name.casefold() in wanted]
 
 
