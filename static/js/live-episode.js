@@ -22,7 +22,7 @@ function addStep(event) {
   const row = document.getElementById("step-row").content.firstElementChild.cloneNode(true);
   row.classList.add(event.kind, event.mode ?? (event.ok === false ? "failed" : "ok"));
   row.dataset.step = event.step;
-  row.querySelector(".when").textContent = event.tick === null ? "" : `tick ${event.tick + 1}`;
+  row.querySelector(".when").textContent = event.tick === null ? "" : `tick ${event.tick}`;
   row.querySelector(".who").textContent = { assistant: "Assistant", human: "Human", decision: "Planner" }[event.kind] ?? "";
   row.querySelector(".words").textContent = wordsOf(event) + (event.ok === false ? " (failed)" : "");
 

@@ -33,6 +33,7 @@ LOOKS = {
     "wide-dark": {"color_scheme": "dark"},
     "phone-light": PHONE,
 }
+SCROLLS_SIDEWAYS = "all => all.some((each) => each.scrollWidth > each.clientWidth)"
 exhaustive = pytest.mark.exhaustive
 
 
@@ -77,6 +78,8 @@ def problems_of(page, paths, label, audited=None):
             page.screenshot(path=Path(folder, f"{label}-{number:02}.png"), full_page=True)
         if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
             problems.append(f"{path} is wider than the screen")
+        if page.locator(".scroll:has(.stacks)").evaluate_all(SCROLLS_SIDEWAYS):
+            problems.append(f"{path} has a list that is wider than the screen")
         if audited is not None and path not in audited:
             continue
         problems += [

@@ -16,6 +16,7 @@ from webapp.catalog.selectors import playable_tasks
 from webapp.core.errors import Refusal
 from webapp.core.forms import errors_on
 from webapp.core.lookups import numbers_in
+from webapp.core.polling import render_polled
 from webapp.gallery.tasks import ask_for_thumbnails
 from webapp.play import games
 from webapp.play.forms import OF_THE_MODEL, GuideForm
@@ -33,17 +34,18 @@ def choose(request: HttpRequest) -> HttpResponse:
     seat = Game.Seat.WEARER if request.GET.get("seat") == "wearer" else Game.Seat.ASSISTANT
     board = _chosen_board(boards, request.GET)
     offers = offers_by_category(board, player, seat) if board else []
-    ask_for_thumbnails(levels[0].task for _, scenarios in offers for levels in scenarios)
+    drawing = ask_for_thumbnails(levels[0].task for _, scenarios in offers for levels in scenarios)
     context = {
         "player": player,
         "seat": seat,
         "boards": boards,
         "board": board,
         "offers": offers,
+        "drawing": drawing,
         "open_game": player.open_game(),
         "recent": player.games().exclude(run__ended_at=None).select_related("slot")[:RECENT_GAMES],
     }
-    return render(request, "play/choose.html", context)
+    return render_polled(request, "play/choose.html", context, depends_on=drawing)
 
 
 @login_not_required
