@@ -6,6 +6,7 @@ from pathlib import Path
 
 import typer
 
+from egoboard.cli.output import CommandFailed
 from egoboard.cli.server import DataDir, open_server, warn_of_lost_keys
 
 app = typer.Typer()
@@ -14,10 +15,17 @@ app = typer.Typer()
 @app.command()
 def backup(file: Path, data_dir: DataDir = None) -> None:
     """Write the database and all objects to one zip file. The server may keep running."""
-    open_server(data_dir)
+    # A backup that upgraded the install would be no way back to the earlier version.
+    open_server(data_dir, migrate=False)
+    from django.db import OperationalError
+
     from webapp.operations.backup import back_up
 
-    typer.echo(f"Wrote the database and {back_up(file, _track):,} objects to {file}.")
+    try:
+        objects = back_up(file, _track)
+    except OperationalError as error:
+        raise CommandFailed(f"Can't use the database: {error}") from None
+    typer.echo(f"Wrote the database and {objects:,} objects to {file}.")
 
 
 @app.command()
@@ -36,4 +44,5 @@ def _track(names: list[str]) -> Iterable[str]:
     from rich.console import Console
     from rich.progress import track
 
-    return track(names, "Objects", console=Console(stderr=True), transient=True)
+    console = Console(stderr=True)
+    return track(names, "Objects", console=console, transient=True, disable=not console.is_terminal)

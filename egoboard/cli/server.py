@@ -26,14 +26,21 @@ def open_server(data_dir: Path | None, *, migrate: bool = True, create: bool = F
     """
     import django
     from django.core.management import call_command
-    from django.db import OperationalError
+    from django.db import OperationalError, connection
     from filelock import FileLock
+
+    from webapp.core.versions import is_from_later_version
 
     folder = start_install(data_dir) if create else use_data_dir(data_dir, create=False)
     django.setup()
     if migrate:
         try:
             with FileLock(folder / "migrate.lock"):
+                if is_from_later_version(connection):
+                    raise CommandFailed(
+                        "A later version of Egoboard has upgraded this database. Install that "
+                        "version, or restore a backup from before it into a new install."
+                    )
                 call_command("migrate", verbosity=0)
         except OperationalError as error:
             raise CommandFailed(f"Can't use the database: {error}") from None

@@ -2,6 +2,9 @@
 
 import json
 import shutil
+import sqlite3
+import zipfile
+from contextlib import closing
 
 import httpx2
 import pytest
@@ -10,6 +13,7 @@ from sim_worker import messages
 from tests.promises.reading import lost, read
 from tests.promises.store import FOLDER, HUMAN_KEY, PASSWORD
 from tests.support.server import SMOKE_ONLY, Server
+from webapp.datadir import DATABASE_FILE
 
 ARCHIVES = sorted(FOLDER.glob("*.tar.xz"))
 
@@ -34,6 +38,23 @@ def test_an_earlier_install_opens_whole(archive, kept_as, tmp_path):
                 assert browser.get(page).status_code == 200, page
         with client_of(server, record["worker_token"]) as worker:
             assert HUMAN_KEY in next_job_on_the_isaac_board(api, worker)
+
+
+def test_a_backup_upgrades_nothing_and_a_later_versions_install_is_refused(tmp_path):
+    shutil.unpack_archive(ARCHIVES[0], tmp_path, filter="data")
+    server = Server(tmp_path)
+    with closing(sqlite3.connect(server.data_dir / DATABASE_FILE, isolation_level=None)) as stored:
+        before = list(stored.iterdump())
+        server.command("backup", tmp_path / "new.zip")
+        assert list(stored.iterdump()) == before
+        stored.execute("INSERT INTO django_migrations VALUES (999, 'runs', '999_a', '2030-01-01')")
+    with (
+        zipfile.ZipFile(tmp_path / "new.zip") as new,
+        zipfile.ZipFile(tmp_path / "backup.zip") as old,
+    ):
+        assert set(new.namelist()) == set(old.namelist())
+    with pytest.raises(AssertionError, match="A later version of Egoboard"):
+        server.command("admin", "migrate")
 
 
 def test_an_install_is_stored_and_a_loss_would_be_seen():

@@ -11,11 +11,11 @@ from django.core.management import call_command
 from django.core.management.color import no_style
 from django.db import DEFAULT_DB_ALIAS, connections, transaction
 from django.db.backends.sqlite3.base import DatabaseWrapper
-from django.db.migrations.loader import MigrationLoader
 from django.db.models import Model
 from django.db.utils import ConnectionHandler
 
 from webapp.core.errors import Refusal
+from webapp.core.versions import is_from_earlier_version, is_from_later_version
 
 FILE = "file"
 # Every migration makes the first two itself, a session would sign its reader in, and
@@ -24,15 +24,20 @@ _NOT_COPIED = ("contenttypes", "auth", "sessions", "core")
 
 
 def save_database(file: Path) -> None:
-    """As of one moment, while the server goes on working."""
+    """As of one moment, while the server goes on working. An earlier version's stays as it is."""
     server = connections[DEFAULT_DB_ALIAS]
     if server.vendor == "sqlite":
         server.cursor().execute("VACUUM INTO %s", [str(file)])
         with closing(sqlite3.connect(file)) as copy:
-            copy.executescript(
-                "PRAGMA secure_delete = ON; DELETE FROM django_session; DELETE FROM core_receipt;"
-            )
+            tables = {"django_session", "core_receipt"} & set(server.introspection.table_names())
+            deletions = "".join(f"DELETE FROM {table};" for table in tables)
+            copy.executescript(f"PRAGMA secure_delete = ON; {deletions}")
         return
+    if is_from_earlier_version(server):
+        raise Refusal(
+            "This database is an earlier version's. Back it up with that version, "
+            "or first run `egoboard admin migrate`, which can't be undone."
+        )
     with _opened(file), transaction.atomic():
         server.cursor().execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY")
         _copy_rows(DEFAULT_DB_ALIAS, FILE)
@@ -44,7 +49,8 @@ def load_database(file: Path) -> None:
 
 
 def database_is_empty() -> bool:
-    return not any(model._base_manager.exists() for model in _models())
+    tables = connections[DEFAULT_DB_ALIAS].introspection.table_names()
+    return not any(it._meta.db_table in tables and it._base_manager.exists() for it in _models())
 
 
 @contextmanager
@@ -55,9 +61,7 @@ def _opened(file: Path) -> Iterator[None]:
         ConnectionHandler({"default": sqlite}).settings["default"], FILE
     )
     try:
-        loader = MigrationLoader(connections[FILE])
-        known = loader.disk_migrations
-        if any(key[0] in loader.migrated_apps for key in loader.applied_migrations.keys() - known):
+        if is_from_later_version(connections[FILE]):
             raise Refusal("This backup is from a later version of Egoboard. Upgrade first.")
         call_command("migrate", database=FILE, verbosity=0)
         yield

@@ -55,7 +55,7 @@ def report(
         for warning in run["warnings"]:
             typer.echo(printable(f"warning: {run['name']}: {warning}"), err=True)
         if run["problem"]:
-            kind = "warning" if run["state"] == "paused" and not watch else "error"
+            kind = "error" if watch else "warning"
             line = f"{kind}: {run['name']} is {run['state']}: {run['problem']}"
             typer.echo(printable(line), err=True)
     if watch and any(run["state"] != "finished" or run["summary"]["void"] for run in runs):
