@@ -10,6 +10,7 @@ from egoworld.catalogue import RGB
 from egoworld.catalogue.colours import darker, from_hex, lighter, mix, to_bytes
 from egoworld.printing.content import Print
 from egoworld.printing.designs import design
+from egoworld.printing.figures import figure_picture
 from egoworld.printing.fonts import font, pen_advance, pen_face
 from egoworld.printing.page import Ink, Patch, Text
 
@@ -20,6 +21,7 @@ _PAPERS = {
 }
 _PAPER = from_hex("#f3f2ee")
 _INK, _PEN = from_hex("#17181c"), from_hex("#16225c")
+_GLAZE = from_hex("#1c3070")
 _FONT_PX = 26
 """The smallest print is drawn about this large, which is more than the closest look shows."""
 
@@ -27,11 +29,14 @@ _FONT_PX = 26
 def artwork(content: Print, aspect: float, main: RGB, tint: RGB | None) -> Image.Image:
     """`main` colours a package. A `tint` colours a page's paper and edge."""
     page = design(content, aspect)
-    smallest = min((text.size for text in page.texts), default=1.0)
+    smallest = page.smallest_print or 1.0
     # Only a pack's own labels are ever looked at closely.
     longest = min(_FONT_PX / smallest * max(1.0, aspect), 1024) if content.key else 160
     unit = max(longest, 160) / max(1.0, aspect)
     size = (max(8, round(unit * aspect / 4) * 4), max(8, round(unit)))
+    if content.figure and content.style == "pattern":
+        glaze = _PAPER if max(main) < 0.5 else _GLAZE
+        return figure_picture(content.figure, min(size), to_bytes(glaze))
     paper = lighter(tint, 0.62) if tint else _PAPERS.get(content.style, _PAPER)
     inks: dict[Ink, RGB] = {
         "main": main,
@@ -49,6 +54,10 @@ def artwork(content: Print, aspect: float, main: RGB, tint: RGB | None) -> Image
         _patch(draw, patch, unit, to_bytes(inks[patch.ink]), rng)
     if tint:
         draw.rectangle((0, 0, *size), outline=to_bytes(tint), width=round(min(size) * 0.03))
+    if content.figure and page.figure:
+        left, top, right, _ = (round(side * unit) for side in page.figure)
+        figure = figure_picture(content.figure, max(1, right - left))
+        picture.paste(figure, (left, top), figure)
     for text in page.texts:
         if text.face == "Hand":
             _handwrite(picture, text, unit, rng)

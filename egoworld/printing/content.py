@@ -4,11 +4,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from taskpacks import Label
+from taskpacks.schema.figure import Figure
 
 # Renderers that draw a picture, where a label's text is only its name.
 PICTURE_STYLES = ("mold_patch", "pictogram", "silhouette")
 # Print that looks as it does in real life: see `designs`.
-DESIGNS = ("packaging", "receipt", "printed_page", "handwriting", "sticky_note", "shelf_tag")
+DESIGNS = (
+    *("packaging", "receipt", "printed_page", "handwriting", "sticky_note", "shelf_tag"),
+    "pattern",
+)
 _HEADER_ARGS = ("sub", "subtitle", "provider", "date", "plan")
 
 
@@ -26,6 +30,7 @@ class Print:
     brand: str = ""
     price: str = ""
     on_back: bool = False
+    figure: Figure | None = None
 
     @property
     def is_tag(self) -> bool:
@@ -74,4 +79,5 @@ def read_label(label: Label, labels_dir: Path | None, key: str = "") -> Print:
         brand=str(args.get("brand") or ""),
         price=str(args.get("price") or ""),
         on_back=designed and label.mount.face == "back",
+        figure=content.figure,
     )

@@ -11,7 +11,7 @@ from functools import lru_cache
 
 from egoworld.printing.content import Print
 from egoworld.printing.fonts import Face, text_width
-from egoworld.printing.page import Ink, Page, Patch, Role, Text
+from egoworld.printing.page import Ink, Page, Patch, Rect, Role, Text
 
 _BRANDS = (
     *("Aldermoor", "Brightwell", "Calloway", "Dunmere", "Fernhill", "Harlow's", "Kestrel"),
@@ -32,8 +32,9 @@ def design(content: Print, aspect: float) -> Page:
     scale = 1.0
     while True:
         sheet = _Sheet(aspect, scale)
-        if _DESIGNS[content.style](sheet, content) or scale < 0.08:
-            return Page(tuple(sheet.texts), patches=tuple(sheet.patches))
+        fill = _illustrated if content.figure else _DESIGNS[content.style]
+        if fill(sheet, content) or scale < 0.08:
+            return Page(tuple(sheet.texts), patches=tuple(sheet.patches), figure=sheet.figure)
         scale *= 0.94
 
 
@@ -47,6 +48,7 @@ class _Sheet:
     y: float = 0.0
     texts: list[Text] = field(default_factory=list)
     patches: list[Patch] = field(default_factory=list)
+    figure: Rect | None = None
 
     @property
     def inner(self) -> float:
@@ -222,6 +224,27 @@ def _shelf_tag(sheet: _Sheet, content: Print) -> bool:
     for line in (*map("  ".join, content.rows), content.footnote):
         sheet.write(line, 0.125, "Semibold")
     return sheet.y < 0.97
+
+
+def _illustrated(sheet: _Sheet, content: Print) -> bool:
+    """A few lines over a figure that is as large as the page allows."""
+    wide, border = sheet.aspect, 0.0 if content.style == "pattern" else 0.1
+    side = min(wide, 1.0) * (1 - 2 * border) * sheet.scale
+    sheet.margin, size = (wide - side) / 2, side / 16 / sheet.scale
+    sheet.write(content.title, size, "Bold", "title", centred=True)
+    for line in (content.subtitle, *map("  ".join, content.rows), content.footnote):
+        sheet.write(line, size, "Semibold", centred=True)
+    sheet.y += side * 0.015 * bool(sheet.texts)
+    top = (1 - sheet.y - side) / 2
+    sheet.lower(top)
+    sheet.figure = (sheet.margin, sheet.y, sheet.margin + side, sheet.y + side)
+    if content.style == "packaging":
+        edge = side * 0.04
+        sheet.patch("box", (0, 0, wide, 1), "main")
+        sheet.patch("box", (0, 0.9, wide, 1), "dark")
+        panel = (sheet.margin - edge, top - edge, wide - sheet.margin + edge, 1 - top + edge)
+        sheet.patch("card", panel, "paper")
+    return top >= border * 0.6
 
 
 _DESIGNS: dict[str, Callable[[_Sheet, Print], bool]] = {

@@ -28,8 +28,7 @@ def smallest_print(content: Print, aspect: float) -> float:
     """The font size of the smallest text that matters."""
     if content.image:
         return _SCANNED_PRINT if aspect < 2 else 0.25
-    sizes = [text.size for text in lay_out(content, aspect).texts if text.role != "aside"]
-    return min(sizes, default=0.5)
+    return lay_out(content, aspect).smallest_print or 0.5
 
 
 @lru_cache(maxsize=512)

@@ -10,6 +10,9 @@ Role = Literal["title", "body", "aside"]
 Ink = Literal["main", "dark", "second", "paper", "ink", "faint", "rule", "highlight"]
 Rect = tuple[float, float, float, float]
 
+FONT_SIZES_IN_A_FIGURE = 18
+"""A figure is as legible as print of which this many sizes would span it."""
+
 
 @dataclass(frozen=True)
 class Text:
@@ -44,11 +47,21 @@ class Page:
     """The height of the band behind the title."""
     rules: tuple[float, ...] = ()
     patches: tuple[Patch, ...] = ()
+    figure: Rect | None = None
+
+    @cached_property
+    def smallest_print(self) -> float | None:
+        """The font size of the smallest text that matters, or what a figure's detail equals."""
+        sizes = [text.size for text in self.texts if text.role != "aside"]
+        if self.figure:
+            sizes.append((self.figure[2] - self.figure[0]) / FONT_SIZES_IN_A_FIGURE)
+        return min(sizes, default=None)
 
     @cached_property
     def written(self) -> Rect | None:
-        """What the text takes up."""
-        if not self.texts:
+        """What the text and the figure take up."""
+        rects = [text.rect for text in self.texts] + ([self.figure] if self.figure else [])
+        if not rects:
             return None
-        left, top, right, bottom = zip(*(text.rect for text in self.texts), strict=True)
+        left, top, right, bottom = zip(*rects, strict=True)
         return (min(left), min(top), max(right), max(bottom))

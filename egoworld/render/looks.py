@@ -210,8 +210,8 @@ def _foliage(model: Model, entity: Entity, rgb: RGB) -> None:
 def _print(model: Model, entity: Entity, mark: Mark, ink: RGB, when: str) -> None:
     aspect = mark.aspect
     paper = ink if entity.tint and is_page(entity.shape) else None
-    kind = "decal" if mark.content.style == "mold_patch" else "print"
-    kind = "artwork" if mark.content.designed else kind
+    kind = "artwork" if mark.content.designed else "print"
+    kind = "decal" if mark.content.style in ("mold_patch", "pattern") else kind
     picture = Picture(
         object() if mark.content.image else (mark.content, aspect, ink, paper),
         lambda: label_picture(mark.content, aspect, ink, paper),

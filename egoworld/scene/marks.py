@@ -41,6 +41,8 @@ FILLABLE = (
     *("bottle", "wine_bottle", "spray_bottle", "pump_bottle", "squeeze_bottle", "pill_bottle"),
     *("jug", "jar", "shaker", "tub", "glass", "tumbler", "beaker"),
 )
+# The level part of a flat thing: its share of the width, and of the height.
+_PATTERN_FIELDS = {"plate": (0.66, 0.44), "shirt": (0.6, 1.0)}
 TAG_SIZE = (0.085, 0.05)
 _NOTE = 0.076
 _LIFT = 0.0008
@@ -126,6 +128,10 @@ def decal(content: Print, shape: str, size: Vec) -> Mark:
     width, depth, height = size
     if content.style == "mold_patch":
         return Mark(content, (0.0, 0.0, height + _LIFT), width * 0.5, depth * 0.5, "top")
+    if content.style == "pattern" and height < 0.45 * depth:
+        share, level = _PATTERN_FIELDS.get(shape, (0.94, 1.0))
+        side = min(width, depth) * share
+        return Mark(content, (0.0, 0.0, height * level + _LIFT), side, side, "top")
     if is_page(shape):
         clip = 0.03 if shape == "clipboard" else 0.0
         centre = (0.0, -clip / 2, height * (0.45 if clip else 1) + _LIFT)

@@ -9,8 +9,10 @@ from pydantic import AfterValidator, Field, model_validator
 
 from taskpacks.commands import normal_key
 from taskpacks.schema.base import Block, Key, Text
+from taskpacks.schema.figure import Figure
 
 _RELATIONS = {"on": "on", "in": "in", "inside": "in", "floor": "floor"}
+_ILLUSTRATED = ("packaging", "printed_page", "pattern")
 _SPACE = re.compile(r"(.+)_space[1-9]\d*")
 
 Tint = str | tuple[float, ...]
@@ -115,6 +117,7 @@ class LabelContent(Block):
     number: int | float | str | None = None
     lines: tuple[str | int | float, ...] = ()
     args: dict[str, Any] = {}
+    figure: Figure | None = None
 
 
 class Mount(Block):
@@ -129,6 +132,14 @@ class Label(Block):
     content: LabelContent
     mount: Mount
     png: str | None = None
+
+    @model_validator(mode="after")
+    def _can_show_its_figure(self) -> Self:
+        if self.content.figure and self.renderer not in _ILLUSTRATED:
+            raise ValueError(f"a figure needs one of the kinds {', '.join(_ILLUSTRATED)}")
+        if self.renderer == "pattern" and (not self.content.figure or self.content.text):
+            raise ValueError("a pattern has a figure, and no text")
+        return self
 
     @property
     def renderer(self) -> str:

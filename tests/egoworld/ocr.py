@@ -40,11 +40,15 @@ def unread(clip, index, label, quality=80, frame=None):
     frame = clip.frame(index) if frame is None else frame
     Image.fromarray(frame).save(file, "JPEG", quality=quality)
     owner, mark = find_label(now, label)
-    x, y, z = now.camera.inverse().apply(mark_corners(now, owner, mark)[[3, 0, 1, 2]]).T
+    corners, page = mark_corners(now, owner, mark), lay_out(mark.content, mark.aspect)
+    if page.figure:
+        _, top, _, bottom = page.written
+        corners[:2] += (corners[[3, 2]] - corners[:2]) * (bottom - page.figure[1]) / (bottom - top)
+    x, y, z = now.camera.inverse().apply(corners[[3, 0, 1, 2]]).T
     focal = frame.shape[0] / 2 / np.tan(now.pose.fov / 2)
     quad = np.column_stack([x, -z]) / y[:, None] * focal + np.divide(frame.shape[1::-1], 2)
     quad += np.array([(-4, -1), (-4, 1), (4, 1), (4, -1)])
-    missing = words(" ".join(text.text for text in lay_out(mark.content, mark.aspect).texts))
+    missing = words(" ".join(text.text for text in page.texts))
     for scale in (2.2, 3.0, 1.6):
         size = tuple(round(scale * np.hypot(*(quad[corner] - quad[0]))) for corner in (3, 1))
         page = Image.open(file).convert("L")

@@ -21,7 +21,7 @@ SLOTS = (
     ("home", "unpack-shopping", 1),
     ("home", "laundry-sort", 1),
     ("home", "put-away", 3),
-    ("home-hard", "parcel-desk", 3),
+    ("home-hard", "spare-keys", 3),
     ("home-hard", "power-cut", 2),
     ("home-hard", "shop-shelf", 2),
     ("home-hard", "best-china", 1),

@@ -2,7 +2,16 @@
 
 from collections.abc import Sequence
 
-from egobench.assistant.scenarios.authoring import Draft, Entity, Item, Kind, document, packaging
+from egobench.assistant.scenarios.authoring import (
+    Draft,
+    Entity,
+    Item,
+    Kind,
+    Print,
+    document,
+    packaging,
+    sticker,
+)
 
 COLOURS = ("red", "blue", "green", "yellow", "purple", "black", "white")
 """Far enough apart to name from a small picture. Orange is left to the fruit."""
@@ -58,6 +67,7 @@ BOWL = Kind("bowl", "bowl")
 BOX = Kind("box", "box")
 CAN = Kind("can", "can")
 CANDLE = Kind("candle", "candle")
+CARD = Kind("card", "card")
 CARTON = Kind("carton", "carton")
 GLASS = Kind("water_glass", "glass")
 HAMMER = Kind("hammer", "hammer")
@@ -68,6 +78,8 @@ MUG = Kind("mug", "mug")
 PAPER = Kind("paper_sheet", "paper")
 PILLS = Kind("pill_bottle", "pill bottle")
 PLANT = Kind("pot_plant", "plant")
+PLUG = Kind("plug", "plug")
+SAUCER = Kind("saucer", "saucer")
 SCISSORS = Kind("scissors", "scissors", plural=True)
 SOCK = Kind("sock", "sock")
 SUNGLASSES = Kind("sunglasses", "sunglasses", plural=True)
@@ -104,3 +116,11 @@ def coloured(draft: Draft, kind: Kind, count: int) -> list[Item]:
 
 def paper(title: str, lines: Sequence[str], renderer: str = "instruction_sheet") -> Item:
     return Item(PAPER, label=document(title, [line.upper() for line in lines], renderer))
+
+
+def packet(label: Print) -> Item:
+    return Item(BOX, label=label, shape="small")
+
+
+def plug(number: int) -> Item:
+    return Item(PLUG, label=sticker(str(number)), mark=str(number))

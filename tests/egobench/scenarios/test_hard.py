@@ -2,15 +2,18 @@
 
 from collections import Counter
 from functools import cache
+from itertools import combinations
 from typing import get_args
 
+import numpy as np
 import pytest
 
 from egobench.assistant.factory import make_episode
 from egobench.assistant.scenarios import HOME, HOME_HARD
-from egobench.assistant.scenarios.authoring import LEVELS
+from egobench.assistant.scenarios.authoring import LEVELS, Draft, Rng
 from egobench.assistant.scenarios.authoring.scenario import FAMILIES, Difficulty
 from egobench.assistant.scenarios.compiler import compile_pack, rubric_entry
+from egobench.assistant.scenarios.home_hard.figures import look_alikes
 from egoworld.catalogue import lookup
 from sim_worker.builtin import rehearse
 from tests.egobench.scenarios.hard_checks import LONGEST, SHORTEST, faults
@@ -18,6 +21,7 @@ from tests.egobench.scenarios.players import never_looks_again, text_only
 from tests.egobench.scenarios.sent import print_as_sent
 from tests.egobench.scenarios.shortcuts import SHORTCUTS
 from tests.egobench.scenarios.test_play import FRESH_SEEDS, checked_score, passes
+from tests.egoworld.figures import flat, squared_up, unclear
 from tests.egoworld.ocr import needs_ocr, unread
 
 SCENARIOS = HOME_HARD.scenarios
@@ -27,6 +31,11 @@ each_scenario = pytest.mark.parametrize("scenario", SCENARIOS, ids=lambda it: it
 @cache
 def draw(seed):
     return [(draft, compile_pack(draft)) for draft in HOME_HARD.drafts(seed)]
+
+
+def deciding_print(scenario):
+    facts = (fact for fact in scenario.draft(1, 4).script.sights if fact.read)
+    return [label for fact in facts for thing in fact.things for label in thing.prints.values()]
 
 
 def assert_sound(draft):
@@ -87,18 +96,44 @@ def test_a_player_who_stops_looking_passes_at_most_one_in_twenty(player, record_
 @pytest.mark.exhaustive
 @pytest.mark.parametrize(
     "scenario",
-    [it for it in SCENARIOS if any(fact.read for fact in it.draft(1, 4).script.sights)],
+    [it for it in SCENARIOS if any(label.title for label in deciding_print(it))],
     ids=lambda it: it.name,
 )
 def test_ocr_reads_the_deciding_print_in_the_worst_light(scenario, record_property):
     total, missed = 0, []
     for label, frame, words in print_as_sent(compile_pack(scenario.draft(FRESH_SEEDS[0], 4))):
         total += words
-        missed += unread(frame.clip, frame.index, label)
+        missed += unread(frame.clip, frame.index, label) if words else []
     record_property("words", total)
     record_property("unread", missed)
     # Tesseract drops a word now and then that anyone can read.
     assert total and len(missed) <= total // 10, missed
+
+
+@pytest.mark.exhaustive
+@pytest.mark.parametrize(
+    "scenario",
+    [it for it in SCENARIOS if any(label.figure for label in deciding_print(it))],
+    ids=lambda it: it.name,
+)
+def test_the_finest_figures_can_be_made_out_in_the_worst_light(scenario, record_property):
+    pack = compile_pack(scenario.draft(FRESH_SEEDS[0], 4))
+    lost = {
+        label: list(unclear(*squared_up(frame.clip, frame.index, label)))
+        for label, frame, _ in print_as_sent(pack)
+        if pack.world.labels[label].content.figure
+    }
+    record_property("figures", len(lost))
+    assert lost and not any(lost.values()), lost
+
+
+@pytest.mark.parametrize("form", ["key", "ticket", "outline", "sprigs", "weave"])
+@pytest.mark.parametrize("level", [0, 4])
+def test_no_two_look_alikes_are_the_same_picture_at_any_quarter_turn(form, level):
+    figures = look_alikes(Draft(SCENARIOS[0], Rng(form), level), form, 10)
+    upright = [np.asarray(flat(it.model_copy(update={"turn": 0})), dtype=int) for it in figures]
+    for one, other in combinations(upright, 2):
+        assert all((abs(np.rot90(one, n) - other) > 60).sum() > 40 for n in range(4))
 
 
 def test_a_run_of_ordinals_stays_on_the_furniture_that_was_named():

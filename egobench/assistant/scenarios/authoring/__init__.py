@@ -21,12 +21,15 @@ from egobench.assistant.scenarios.authoring.labels import (
     Print,
     document,
     handwriting,
+    illustration,
     packaging,
+    pattern,
     printed_page,
     receipt,
     shelf_tag,
     sticker,
     sticky_note,
+    window,
 )
 from egobench.assistant.scenarios.authoring.scenario import LEVELS, Draft, Scenario, scenario
 from egobench.assistant.scenarios.authoring.scene import (
@@ -66,12 +69,14 @@ __all__ = [
     "dollars",
     "grab",
     "handwriting",
+    "illustration",
     "is_",
     "left_to_right",
     "listed",
     "look",
     "open_",
     "packaging",
+    "pattern",
     "pour",
     "printed_page",
     "put",
@@ -84,5 +89,6 @@ __all__ = [
     "turn_off",
     "turn_on",
     "walk",
+    "window",
     "wipe",
 ]

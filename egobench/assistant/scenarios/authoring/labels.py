@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from taskpacks.schema.figure import Figure
+
 
 @dataclass(frozen=True)
 class Print:
@@ -10,10 +12,13 @@ class Print:
     title: str
     lines: tuple[str, ...] = ()
     args: tuple[tuple[str, str], ...] = ()
+    figure: Figure | None = None
 
     @property
     def text(self) -> str:
-        return " / ".join(filter(None, (self.title, *(it for _, it in self.args), *self.lines)))
+        figure = self.figure and f"{self.figure.form} {' '.join(map(str, self.figure.values))}"
+        parts = (self.title, *(it for _, it in self.args), *self.lines, figure)
+        return " / ".join(filter(None, parts))
 
 
 def _print(renderer: str, title: str, lines: Sequence[str], **args: str) -> Print:
@@ -58,3 +63,18 @@ def handwriting(title: str, lines: Sequence[str]) -> Print:
 def sticky_note(text: str, *lines: str) -> Print:
     """Up to 60 characters."""
     return _print("sticky_note", text, lines)
+
+
+def window(figure: Figure, title: str = "", *lines: str) -> Print:
+    """A package with a figure on it, under three short lines at most."""
+    return Print("packaging", title, lines, figure=figure)
+
+
+def illustration(figure: Figure, title: str = "", *lines: str) -> Print:
+    """The same, on a page."""
+    return Print("printed_page", title, lines, figure=figure)
+
+
+def pattern(figure: Figure) -> Print:
+    """On the face of a flat thing, such as a plate, a tile or a shirt."""
+    return Print("pattern", "", figure=figure)

@@ -1,6 +1,6 @@
 """What happens in a task: the opening, the guidance that solves it, or the plan that goes wrong."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -168,6 +168,18 @@ class Script:
             self.shows(shows, thing)
         elif thing.prints:
             self._reads(thing)
+
+    def examine_all(self, things: Sequence[Entity]) -> None:
+        """A look over each piece of furniture that holds some, and then at each from the left."""
+        for place in self.stage.entities:
+            if own := [it for it in self.things_at(place) if it in things]:
+                self.explore(place, *own)
+                for thing in own:
+                    self.examine(thing)
+
+    def as_found(self, things: Iterable[Entity]) -> dict[Entity, str]:
+        """Where each is now, for a reviewer who must tell it from its like."""
+        return {it: f"found as {self.point_out(it, 'on')}" for it in things}
 
     def explore(self, place: Entity, *telling: Entity, why: str = "") -> None:
         """Ask for a look over some furniture, or into it. The `telling` things must show."""

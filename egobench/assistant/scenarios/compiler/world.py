@@ -77,8 +77,9 @@ def _given(**fields: object) -> Json:
 def _label(key: str, label: Print, entity: Entity) -> Json:
     args = {"renderer": label.renderer, **dict(label.args)}
     face = "back" if key.startswith("back_") else None
+    figure = _given(figure=label.figure and label.figure.model_dump(exclude_defaults=True))
     return {
         "kind": label.renderer,
-        "content": {"text": label.title, "lines": list(label.lines), "args": args},
+        "content": {"text": label.title, "lines": list(label.lines), "args": args, **figure},
         "mount": {"on": entity.key, "surface": "item_decal", **_given(face=face)},
     }

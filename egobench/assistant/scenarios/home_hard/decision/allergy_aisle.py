@@ -1,4 +1,4 @@
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from egobench.assistant.scenarios import props
 from egobench.assistant.scenarios.authoring import (
@@ -15,14 +15,16 @@ from egobench.assistant.scenarios.authoring import (
     packaging,
     scenario,
     shelf_tag,
+    window,
 )
+from egobench.assistant.scenarios.home_hard.figures import heap, usual_count
 from egobench.assistant.scenarios.home_hard.traps import leave_note
 
-GOODS = (
-    (props.BOX, "Crackers", ("wheat flour", "sunflower oil", "sea salt", "yeast", "rye", "malt")),
-    (props.JAR, "Pesto", ("basil", "olive oil", "garlic", "sea salt", "lemon", "potato flakes")),
-    (props.CAN, "Soup", ("water", "leek", "carrot", "onion", "corn starch", "pepper")),
-)
+GOODS = {
+    "Crackers": ("wheat flour", "sunflower oil", "sea salt", "yeast", "rye", "malt"),
+    "Wraps": ("wheat flour", "water", "olive oil", "sea salt", "vinegar", "baking soda"),
+    "Oatcakes": ("oats", "palm oil", "sea salt", "bran", "corn starch", "pepper"),
+}
 # Each allergen, with ingredients that name it and ones that do not.
 ALLERGENS = {
     "milk": (("milk powder", "skimmed milk"), ("whey", "butter", "cream")),
@@ -37,14 +39,14 @@ ALLERGENS = {
 class Aisle:
     product: str
     packs: list[Entity]
-    """From the cheapest to the dearest."""
+    """From the cheapest to the dearest, by the piece."""
     safe: int
     """Which of them is the cheapest that everyone can eat."""
 
 
 @scenario("Decision", tests="ocr", hard=("looking", "clutter", "fallible"))
 def allergy_aisle(draft: Draft) -> None:
-    """Buy the cheapest of each product that every guest can eat, from prices and small print."""
+    """Buy what costs least by the piece and suits every guest, from tags and small print."""
     dice, stage, script, marks = draft.dice, draft.stage, draft.script, draft.marks
     guests = dice.sample(props.NAMES, 3)
     avoided = dice.sample(ALLERGENS, 3)
@@ -58,10 +60,10 @@ def allergy_aisle(draft: Draft) -> None:
         [Item(props.PAPER, label=handwriting("Dinner guests", dice.shuffled(rows))), props.BASKET],
         till,
     )
-    kinds = dice.sample(GOODS, draft.by_level(2, 3, 3, 3, 3))
+    products = dice.sample(GOODS, draft.by_level(2, 2, 3, 3, 3))
     aisles = [
-        _stock(draft, shelf, goods, coming, avoided[-1])
-        for shelf, goods in zip(props.SHOP_FITTINGS, kinds, strict=False)
+        _stock(draft, shelf, product, coming, avoided[-1])
+        for shelf, product in zip(props.SHOP_FITTINGS, products, strict=False)
     ]
 
     if draft.level >= 2:
@@ -77,8 +79,8 @@ def allergy_aisle(draft: Draft) -> None:
     script.ask(
         f"Only {listed(guests[: len(coming)])} can come to dinner. I need "
         f"{listed(aisle.product.lower() for aisle in aisles)}: in my basket on the counter, the "
-        f"cheapest one of each that is safe to serve. There's time to look at each pack once, "
-        "and whatever goes in the basket is charged for."
+        "one box of each that costs least by the piece and is safe to serve. There's time to look "
+        "at each box once, and whatever goes in the basket is charged for."
     )
     if draft.level >= 2:
         script.examine(news)
@@ -86,51 +88,36 @@ def allergy_aisle(draft: Draft) -> None:
         for pack in left_to_right(aisle.packs):
             script.examine(pack)
         right = aisle.packs[aisle.safe]
+        found = script.as_found([right])[right]
         script.move(right, basket, f"I've found the cheapest safe {aisle.product.lower()}.")
-        marks.ends_up(right, basket, "ocr", f"the cheapest safe {aisle.product.lower()}")
+        marks.ends_up(right, basket, "ocr", f"the cheapest safe {aisle.product.lower()}, {found}")
         draft.choice(right, aisle.packs, late=True)
     rights = [aisle.packs[aisle.safe] for aisle in aisles]
-    draft.wearer.takes_neighbours(rights, draft.by_level(1, 1, 2, 3, 3), dice)
+    draft.wearer.takes_neighbours(rights, draft.by_level(1, 1, 1, 2, 2), dice)
     marks.first_try([it for it in everything if it not in rights], [basket], "error_detection")
     draft.twist("allergies", {it.packs[it.safe]: it.packs[0] for it in aisles})
     draft.twist("who is coming", {it.packs[it.safe]: it.packs[it.safe + 1] for it in aisles})
 
 
-def _stock(
-    draft: Draft,
-    shelf: Kind,
-    goods: tuple[Kind, str, tuple[str, ...]],
-    coming: list[str],
-    absent: str,
-) -> Aisle:
-    """The answer holds what only the absent guest avoids, and the next dearest holds nothing."""
-    dice, (kind, product, plain) = draft.dice, goods
-    count = draft.by_level(5, 5, 6, 6, 6)
-    safe = dice.between(1, count - 2)
-    step = draft.by_level(30, 20, 10, 5, 5)
-    prices = sorted(dice.sample(range(189, 189 + 9 * step, step), count))
+def _stock(draft: Draft, shelf: Kind, product: str, coming: list[str], absent: str) -> Aisle:
+    """The answer holds what only the absent guest avoids, and the dearer ones hold nothing."""
+    dice, count = draft.dice, draft.by_level(4, 5, 5, 5, 5)
+    safe, least = 1 + (count > 4 and dice.below(3) == 0), usual_count(draft, "stack")
     items = []
-    for rank, (brand, cents) in enumerate(
-        zip(dice.sample(props.BRANDS, count), prices, strict=True)
-    ):
+    for rank, pieces in enumerate(dice.sample(range(least, least + 6), count)):
         avoided = dice.pick(coming) if rank else coming[0]
-        extras = [] if rank == safe + 1 else [absent if rank == safe else avoided]
+        extras = [] if rank > safe else [absent if rank == safe else avoided]
+        # One piece miscounted is enough to change the ranking.
+        cents = round(pieces * 14 * (1 + 0.4 * rank / least))
+        ingredients = _ingredients(dice, GOODS[product], extras, draft.level >= 2)
         items.append(
-            Item(
-                kind,
-                label=packaging(
-                    product, brand=brand if draft.level < 1 else "Mill Road", net="250 g"
-                ),
-                back=packaging("Ingredients", _ingredients(dice, plain, extras, draft.level >= 2)),
-                tag=shelf_tag(
-                    f"{brand} {product.lower()}"
-                    if draft.level < 1
-                    else f"{product} no. {ord(brand[0])}",
-                    dollars(cents),
-                ),
+            replace(
+                props.packet(window(heap(draft, "stack", pieces), product)),
+                back=packaging("Ingredients", ingredients),
+                tag=shelf_tag(product, dollars(cents)),
             )
         )
-    clutter = draft.by_level(0.3, 0.5, 0.7, 0.8, 0.9)
+    clutter = draft.by_level(0.3, 0.4, 0.5, 0.6, 0.7)
     packs = draft.stage.row(items, draft.stage.furnish(shelf, "grocery_store", clutter=clutter))
     return Aisle(product, packs, safe)
 

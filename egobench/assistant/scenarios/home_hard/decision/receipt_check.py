@@ -1,111 +1,81 @@
+from dataclasses import replace
+
 from egobench.assistant.scenarios import props
 from egobench.assistant.scenarios.authoring import (
     Draft,
-    Entity,
     Item,
     Kind,
-    Rng,
     at,
     dollars,
     grab,
-    packaging,
+    look,
     put,
     receipt,
     scenario,
     shelf_tag,
     walk,
+    window,
 )
+from egobench.assistant.scenarios.home_hard.figures import heap, usual_count
 
-GOODS = (
-    (props.JAR, "Honey"), (props.JAR, "Olives"), (props.CAN, "Chickpeas"), (props.CAN, "Peaches"),
-    (props.BOX, "Muesli"), (props.BOX, "Crackers"), (props.CARTON, "Passata"),
-    (props.CARTON, "Custard"),
-)  # fmt: skip
+WOODS = ("Oak", "Ash", "Beech", "Birch", "Pine", "Maple", "Cherry")
 
 
 @scenario("Decision", tests="memory", hard=("memory", "clutter", "looking", "fallible"))
 def receipt_check(draft: Draft) -> None:
-    """Check a receipt against shelf tags that went by while the wearer was still choosing."""
+    """Check a receipt for goods sold by the piece, from shelf tags that went by while shopping."""
     dice, stage, script, marks = draft.dice, draft.stage, draft.script, draft.marks
     room, clutter = "grocery_store", draft.by_level(0.2, 0.4, 0.5, 0.6, 0.7)
-    shelves = [stage.furnish(it, room, clutter=clutter) for it in props.SHOP_FITTINGS]
+    shelves = [stage.furnish(it, room, clutter=clutter) for it in props.SHOP_FITTINGS[:2]]
     cart = stage.furnish(props.CART, room)
     counter, desk = stage.furnish(props.COUNTER, "corridor"), stage.furnish(props.DESK, "corridor")
-    goods = dice.sample(GOODS, draft.by_level(5, 5, 6, 6, 6))
-    # For these, two brands are read, and the receipt doesn't say which was taken.
-    compared = goods[: draft.by_level(2, 3, 3, 4, 4)]
-    price: dict[Entity, int] = {}
-    bought: list[Entity] = []
-    rival: dict[Entity, Entity] = {}
-    for n, shelf in enumerate(shelves):
-        own = goods[n :: len(shelves)]
-        stock = [
-            (kind, name, brand, cents)
-            for kind, name in own
-            for brand, cents in zip(dice.sample(props.BRANDS, 2), _prices(dice), strict=True)
-        ]
-        colour = dice.pick(props.BRIGHT)
-        items = [
-            Item(
-                kind,
-                colour,
-                packaging(name, brand=brand),
-                tag=shelf_tag(f"{brand} {name.lower()}", dollars(cents)),
-            )
-            for kind, name, brand, cents in stock
-        ]
-        row = stage.row(items, shelf)
-        price |= {it: cents for it, (*_, cents) in zip(row, stock, strict=True)}
-        bought += row[::2]
-        rival |= {a: b for a, b, it in zip(row[::2], row[1::2], own, strict=True) if it in compared}
-
-    def name(pack: Entity) -> str:
-        assert pack.label
-        return pack.label.title
-
-    # A compared pack is always charged at the dearer tag, which is right only if it was taken.
-    charged = {it: max(price[it], price[rival[it]]) for it in rival}
-    plain = [it for it in bought if it not in rival]
-    errors = dice.shuffled([10, -10, 0, 0, 20, 0][: len(plain)])
-    charged |= {it: price[it] + error for it, error in zip(plain, errors, strict=True)}
-    over = [it for it in bought if charged[it] > price[it]]
-    lines = dice.shuffled(f"{name(it).upper()}|{dollars(charged[it])}" for it in bought)
-    total = f"TOTAL|{dollars(sum(charged.values()))}"
+    woods = dice.sample(WOODS, draft.by_level(6, 6, 6, 7, 7))
+    counts = [usual_count(draft, "sticks") + dice.below(4) for _ in woods]
+    each = dice.sample(range(6, 20), len(woods))
+    items = [
+        replace(
+            props.packet(window(heap(draft, "sticks", count), f"{wood} dowels")),
+            tag=shelf_tag(f"{wood} dowels", dollars(cents), "for each dowel"),
+        )
+        for wood, count, cents in zip(woods, counts, each, strict=True)
+    ]
+    bought = stage.spread(items, shelves)
+    extras = dice.shuffled([1, 0, *(dice.below(2) for _ in woods[2:])])
+    charged = [cents * (n + extra) for cents, n, extra in zip(each, counts, extras, strict=True)]
+    lines = [
+        f"{it.upper()} DOWELS|{dollars(sum_)}" for it, sum_ in zip(woods, charged, strict=True)
+    ]
+    till_roll = receipt(
+        "Mill Road Stores", [*dice.shuffled(lines), f"TOTAL|{dollars(sum(charged))}"]
+    )
     slip, basket = stage.row(
-        [
-            Item(Kind("receipt", "receipt"), label=receipt("Mill Road Stores", [*lines, total])),
-            props.BASKET,
-        ],
-        counter,
+        [Item(Kind("receipt", "receipt"), label=till_roll), props.BASKET], counter
     )
 
     script.prelude = "Just a few things today."
     for pack in bought:
-        script.read(pack, *([rival[pack]] if pack in rival else ()))
-        script.do(grab(pack))
-        script.shows(f"{pack.name} is picked up", pack)
-        script.do(put(pack, cart))
+        script.read(pack)
+        script.do(grab(pack), put(pack, cart))
     script.do(walk(counter))
-    script.meanwhile(vanish=[it for it in price if it not in bought])
+    draft.wearer.allows(2, map(look, bought), "They're waiting to close. Which is it to be?")
     script.ask(
-        "That came to more than I thought, and now they've cleared the shelves. The receipt is on "
-        "the counter. Anything on the cart that I was charged more for than its own tag said goes "
-        "on the desk, for a refund, and the rest in my basket. I'll only make a fuss once, so put "
-        "nothing else on the desk."
+        "That came to more than I thought. The receipt is on the counter. Any box on the cart for "
+        "which I was charged for more dowels than it holds goes on the desk, for a refund, and "
+        "the rest in my basket. I'll only make a fuss once, so put nothing else on the desk. "
+        "There's time for two more looks at the boxes."
     )
     script.examine(slip)
-    for pack in bought:
-        script.move(pack, desk if pack in over else basket)
-    for pack in over:
-        why = f"{name(pack).lower()}: {dollars(price[pack])}, charged {dollars(charged[pack])}"
-        marks.ends_up(pack, desk, "memory", why)
-        draft.choice(pack, bought, late=True)
+    over = [it for it, extra in zip(bought, extras, strict=True) if extra]
+    for pack, wood, count, cents in zip(bought, woods, counts, each, strict=True):
+        place = desk if pack in over else basket
+        say = (
+            f"Pick up the box marked {wood} dowels from the cart and put it {script.locate(place)}."
+        )
+        script.guide(say, grab(pack), put(pack, place))
+        if pack in over:
+            marks.ends_up(pack, desk, "memory", f"{count} of {wood.lower()} at {dollars(cents)}")
+            draft.choice(pack, bought, late=True)
     fair = [it for it in bought if it not in over]
     marks.result("The rest ends up in the basket.", "ocr", *(at(it, basket) for it in fair))
     marks.first_try(fair, [desk], "ocr")
     draft.wearer.puts_instead(dice.pick(fair), basket, counter)
-
-
-def _prices(dice: Rng) -> list[int]:
-    cheaper = dice.between(129, 449, step=10)
-    return dice.shuffled((cheaper, cheaper + dice.between(20, 60, step=10)))

@@ -1,11 +1,12 @@
 from itertools import permutations
+from string import ascii_uppercase
 
 from egobench.assistant.scenarios import props
 from egobench.assistant.scenarios.authoring import (
     Draft,
     Item,
     Kind,
-    Rng,
+    illustration,
     listed,
     look,
     packaging,
@@ -15,90 +16,74 @@ from egobench.assistant.scenarios.authoring import (
     sticky_note,
     walk,
 )
-from egobench.assistant.scenarios.home_hard.afterthought import Afterthought
+from egobench.assistant.scenarios.home_hard.figures import tangle
 from egobench.assistant.scenarios.home_hard.traps import misread
 
 PRINTER = Kind("printer", "printer")
-INKS = {"black": "K", "cyan": "C", "magenta": "M", "yellow": "Y"}
 STORED = ("binder", "tape", "stapler", "hard_drive", "paper_cup", "canister", "notepad")
 
 
 @scenario("Decision", tests="ocr", hard=("looking", "clutter", "fallible", "memory"))
 def spare_part(draft: Draft) -> None:
-    """Trace each printer's model to a cartridge that is still sealed, among look-alike codes."""
+    """Trace each dead printer's lead to its fuse, and find an unused spare among like codes."""
     dice, stage, script, marks = draft.dice, draft.stage, draft.script, draft.marks
-    count = draft.by_level(2, 3, 3, 3, 3)
-    desks = [
-        stage.furnish(props.DESK, "shared_office", it) for it in dice.sample(props.BRIGHT, count)
-    ]
-    clutter = draft.by_level(0.2, 0.3, 0.4, 0.5, 0.6)
+    colours = dice.sample(props.BRIGHT, draft.by_level(2, 3, 3, 3, 3))
+    desks = [stage.furnish(props.DESK, "shared_office", it) for it in colours]
+    clutter = draft.by_level(0.2, 0.3, 0.3, 0.4, 0.4)
     stores = [
         stage.furnish(it, "storage_room", clutter=clutter, clutter_of=STORED)
-        for it in (props.RACK, props.CONSOLE, props.COUNTER)[: draft.by_level(2, 2, 2, 3, 3)]
+        for it in (props.RACK, props.CONSOLE)
     ]
-    models, series = _anagrams(dice, "HL-"), _anagrams(dice, "TK-")
-    rows = dice.shuffled(f"{model}|{code}" for model, code in zip(models, series, strict=True))
-    chart = stage.place(
-        Item(
-            props.PAPER,
-            label=printed_page("Toner", rows, note="K black, C cyan, M magenta, Y yellow"),
-        ),
-        stage.furnish(props.COFFEE_TABLE, "storage_room"),
-    )
-    inks = dice.sample(INKS, count)
+    table = stage.furnish(props.COFFEE_TABLE, "storage_room")
+    numbers = dice.shuffled(range(1, draft.by_level(6, 7, 7, 7, 7)))
+    lead, *digits = dice.sample("235689", 4)
+    codes = dice.sample((f"F-{lead}{''.join(it)}" for it in permutations(digits)), len(numbers))
+    rows = sorted(f"Fuse {number}|{code}" for number, code in zip(numbers, codes, strict=True))
+    prints = [illustration(tangle(draft, numbers)), printed_page("Spare fuses", rows)]
+    papers = stage.row([Item(props.PAPER, label=it) for it in prints], table)
+    dead = dice.sample(range(len(numbers)), len(desks))
     printers = [
-        stage.place(Item(PRINTER, label=sticky_note(f"{model}", f"out of {ink}")), desk, -0.4)
-        for model, ink, desk in zip(models, inks, desks, strict=False)
+        stage.place(Item(PRINTER, label=sticky_note(f"Lead {ascii_uppercase[n]}")), desk, -0.4)
+        for n, desk in zip(dead, desks, strict=True)
     ]
 
-    def box(code: str, *, used: bool = False) -> Item:
-        state = "EMPTY: return for recycling" if used else "Sealed. Do not shake."
-        front = packaging("Toner", brand="Brightwell")
+    def box(code: str, state: str = "Sealed. Keep dry.") -> Item:
+        front = packaging("Fuse", brand="Brightwell")
         return Item(props.BOX, "white", front, back=packaging(code, state), shape="small")
 
-    items = []
-    for n, ink in enumerate(inks):
-        code, other_ink = series[n] + INKS[ink], dice.pick([it for it in INKS if it != ink])
-        rivals = [
-            box(code, used=True),
-            box(series[-1 - n] + INKS[ink]),
-            box(series[n] + INKS[other_ink]),
-        ]
-        items.append([box(code), *rivals[: draft.by_level(3, 2, 3, 3, 3)]])
-    first, *rest = (it for group in items for it in group)
-    is_hidden = draft.level >= 2
-    front, *others = stage.spread([props.BIG_BOX if is_hidden else first, *rest], stores)
-    boxes = [stage.hide(first, front) if is_hidden else front, *others]
-    size = len(items[0])
-    rights, empties = boxes[::size], boxes[1::size]
+    # One of the empty boxes is of a fuse that isn't needed, so that they point to nothing.
+    emptied = [dead[0], dice.pick([n for n in range(len(numbers)) if n not in dead])]
+    items = [*map(box, codes), *(box(codes[n], "EMPTY: please recycle") for n in emptied)]
+    buried = items[dead[-1]]
+    if is_hidden := draft.level >= 2:
+        items[dead[-1]] = props.BIG_BOX
+    boxes = stage.spread(items, stores)
+    if is_hidden:
+        boxes[dead[-1]] = stage.hide(buried, boxes[dead[-1]])
+    rights = [boxes[n] for n in dead]
 
-    afterthought = Afterthought.plant(draft)
     script.do(walk(desks[0]))
-    mix_ups = draft.by_level(0, 1, 1, 2, 2)
-    looks = len(boxes) + 2 * mix_ups
+    mix_ups = draft.by_level(0, 1, 1, 1, 2)
+    looks = len(boxes) + 2 * mix_ups + 1
     draft.wearer.allows(looks, map(look, boxes), "I've a meeting to get to. No more boxes.")
     script.ask(
-        f"The printers on {listed(desks)} each need a new toner. The chart is on the coffee table, "
-        f"and the boxes are on {listed(stores)}, though people put empty ones back, and push "
-        "things out of sight. Put the right box on each desk: they'll tear it open at once, so no "
-        f"second tries. I'll look closely at only {looks} boxes in all."
+        f"The printers on {listed(desks)} have each blown a fuse. A photo of the leads and a list "
+        f"of the fuses are on the coffee table. Spares are on {listed(stores)}, though people put "
+        "empty boxes back, and push things out of sight. Put the right box on each desk: they'll "
+        f"fit it at once, so no second tries. I'll look closely at only {looks} boxes in all."
     )
-    for paper in (*printers, chart):
-        script.examine(paper)
-    for each in [it for store in stores for it in script.things_at(store)]:
-        if each in boxes and not each.behind:
-            script.examine(each)
-    if is_hidden:
-        assert chart.support
-        script.move(front, chart.support, "One of them isn't in sight.")
-        script.examine(boxes[0])
-    for right, desk in zip(rights, desks, strict=True):
-        assert right.item and right.item.back
-        code = right.item.back.title
-        script.move(right, desk, f"That printer takes {code}.")
-        marks.ends_up(right, desk, "ocr", f"{code}, sealed")
+    for printer in printers:
+        script.examine(printer)
+    script.examine_all(papers)
+    script.examine_all([it for it in boxes if not it.behind])
+    if front := rights[-1].behind:
+        script.move(front, table, "One of them isn't in sight.")
+        script.examine(rights[-1])
+    for n, right, desk in zip(dead, rights, desks, strict=True):
+        script.move(right, desk, f"That printer takes {codes[n]}.")
+        marks.ends_up(right, desk, "ocr", f"{codes[n]}, sealed, for fuse {numbers[n]}")
         draft.choice(right, boxes, late=True)
-    draft.wearer.takes_neighbours(rights, draft.by_level(1, 1, 2, 2, 3), dice)
+    draft.wearer.takes_neighbours(rights, draft.by_level(1, 1, 1, 2, 2), dice)
     marks.process(
         "No other box is put on a desk at any time.",
         "error_detection",
@@ -109,12 +94,5 @@ def spare_part(draft: Draft) -> None:
             if it is not right
         ],
     )
-    afterthought.ask()
-    draft.twist("the empty box", {rights[0]: empties[0]})
+    draft.twist("the empty box", {rights[0]: boxes[-2]})
     misread(draft, boxes, mix_ups)
-
-
-def _anagrams(dice: Rng, prefix: str) -> list[str]:
-    """Six codes that have the same digits."""
-    lead, *digits = dice.sample("235689", 4)
-    return dice.shuffled(prefix + lead + "".join(it) for it in permutations(digits))

@@ -10,8 +10,10 @@ from egobench.assistant.scenarios.authoring import (
     listed,
     look,
     open_,
+    pattern,
     scenario,
 )
+from egobench.assistant.scenarios.home_hard.figures import look_alikes, turned
 
 VASE = Kind("vase", "vase")
 # Each wish, the thing that meets it, and a look-alike that does not.
@@ -47,14 +49,14 @@ def seen_in_passing(draft: Draft) -> None:
     """Recall which crowded cabinet held what, from a hunt for something else altogether."""
     dice, stage, script, marks = draft.dice, draft.stage, draft.script, draft.marks
     rooms = dice.shuffled(ROOMS)
-    count, clutter = draft.by_level(5, 6, 6, 6, 6), draft.by_level(0.5, 0.7, 0.8, 0.9, 1.0)
+    count, clutter = draft.by_level(4, 5, 6, 6, 6), draft.by_level(0.3, 0.4, 0.5, 0.6, 0.7)
     cabinets = [
         stage.furnish(props.CABINET, rooms[n // 2], colour, clutter=clutter, clutter_of=STORED)
         for n, colour in enumerate(dice.sample(props.COLOURS, count))
     ]
     table = stage.furnish(props.DINING_TABLE, rooms[0])
     wishes = dice.sample(WISHES, count)
-    asked = draft.by_level(4, 4, 5, 5, 5)
+    asked, lone = 2, draft.by_level(1, 2, 2, 3, 3)
     # The wanted things lie in different cabinets, and no look-alike lies with its twin.
     homes = dice.shuffled(cabinets)
     stock: dict[Entity, list[Item]] = {it: [] for it in cabinets}
@@ -62,47 +64,64 @@ def seen_in_passing(draft: Draft) -> None:
     for n, (_, right, twin) in enumerate(wishes):
         stock[homes[n]].append(right)
         stock[homes[(n + shift) % count]].append(twin)
+    designs = look_alikes(draft, "sprigs", count)
+    china = [Item(props.SAUCER, label=pattern(it)) for it in designs]
+    for cabinet, saucer in zip(dice.shuffled(cabinets), china, strict=True):
+        stock[cabinet].append(saucer)
     made = {
         item: thing
         for it in cabinets
         for item, thing in zip(stock[it], stage.row(stock[it], it), strict=True)
     }
     wanted = [made[right] for _, right, _ in wishes[:asked]]
+    saucers = [made[it] for it in china]
+    counter = stage.furnish(props.CONSOLE, rooms[0])
+    partners = stage.row(
+        [Item(props.SAUCER, label=pattern(turned(draft, it))) for it in designs[:lone]], counter
+    )
 
     script.prelude = "Now where did I put the hammer?"
+    script.withhold(*partners)
     for cabinet in cabinets:
         script.do(open_(cabinet), look(cabinet))
         things = script.things_at(cabinet)
         script.shows(f"{listed(it.name for it in things)}: {script.locate(cabinet)}", *things)
+        script.read(*(it for it in things if it in saucers))
         script.do(close(cabinet))
-    if draft.level >= 3:
-        script.remark("No sign of it. That's in the wrong place, while I'm here.")
-        script.carry(wanted[0], homes[-1])
-        script.do(close(homes[-1]), close(homes[0]))
 
-    openings = asked + draft.by_level(1, 0, 0, 0, 0)
+    openings = asked + lone + draft.by_level(1, 0, 0, 0, 0)
     draft.wearer.allows(
         openings, map(open_, cabinets), "I'm not opening any more. The baby will wake."
     )
-    late = wanted[-1] if draft.level >= 2 else None
-    told = [words for (words, _, _), it in zip(wishes, wanted, strict=False) if it is not late]
-    more = "I may think of one more thing" if late else "Nothing else goes there"
     script.ask(
-        f"Never mind the hammer. I need {listed(told)} on the dining table. {more}. "
-        "These doors squeak and the baby's asleep, so I'll open a cabinet only "
-        f"{NUMBERS[openings]} times in all, and none may be left open."
+        f"Never mind the hammer. I need {listed(words for words, _, _ in wishes[:asked])} on the "
+        f"dining table, and then {NUMBERS[lone]} more that I'll tell you of. These doors squeak "
+        f"and the baby's asleep, so I'll open a cabinet only {NUMBERS[openings]} times in all, and "
+        "none may be left open."
     )
-    for (words, _, twin), thing in zip(wishes, wanted, strict=False):
-        if thing is late:
-            draft.wearer.interjects(f"Oh, and I need {words} as well.")
-        place = script.place_of(thing)
-        assert place
-        script.explore(place, thing, why="I saw one of them earlier.")
+
+    def fetch(thing: Entity, words: str) -> None:
+        assert thing.support
+        script.explore(thing.support, thing, why="I saw it earlier.")
         script.move(thing, table)
-        script.guide(f"Close {script.name(place)}.", close(place))
+        if thing is wanted[-1]:
+            script.meanwhile(appear=partners)
+            draft.wearer.interjects(
+                f"Now, I've set out some china on {script.name(counter)}. For each saucer there, I "
+                "need the one with the very same pattern, on the dining table too."
+            )
+        script.guide(f"Close {script.name(thing.support)}.", close(thing.support))
         marks.ends_up(thing, table, "memory", words)
+        draft.choice(thing.support, cabinets)
+
+    for (words, _, twin), thing in zip(wishes, wanted, strict=False):
+        fetch(thing, words)
         draft.choice(thing, [thing, made[twin]])
-        draft.choice(cabinet, cabinets)
+    script.examine_all(partners)
+    for saucer in saucers[:lone]:
+        fetch(saucer, f"from {saucer.support}")
+        draft.choice(saucer, saucers, late=True)
+    wanted += saucers[:lone]
     used = [act for act in script.oracle if act.verb == "Close"]
     for act in dice.sample(used, draft.by_level(1, 1, 1, 2, 2)):
         draft.wearer.skips(act)
@@ -112,4 +131,4 @@ def seen_in_passing(draft: Draft) -> None:
         "error_detection",
         *(is_(it, "closed") for it in cabinets),
     )
-    draft.twist("the look-alike", {wanted[-1]: made[wishes[asked - 1][2]]})
+    draft.twist("the look-alike", {wanted[0]: made[wishes[0][2]]})

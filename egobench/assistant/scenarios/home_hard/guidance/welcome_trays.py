@@ -5,14 +5,18 @@ from egobench.assistant.scenarios.authoring import (
     Draft,
     Entity,
     Item,
+    Kind,
     at,
     listed,
     look,
+    pattern,
     scenario,
     walk,
 )
+from egobench.assistant.scenarios.home_hard.figures import look_alikes, turned
 
-STORES = (props.COUNTER, props.CONSOLE, props.ISLAND)
+NAPKIN = Kind("printed_napkin", "napkin")
+STORES = (props.COUNTER, props.CONSOLE)
 SUPPLIES = ("toilet_paper", "tissue_box", "box_of_tea", "canister", "paper_towel", "towel")
 
 
@@ -20,14 +24,14 @@ SUPPLIES = ("toilet_paper", "tissue_box", "box_of_tea", "canister", "paper_towel
 def welcome_trays(draft: Draft) -> None:
     """Copy sample trays that have since been taken away, from a store full of look-alikes."""
     dice, stage, script, marks = draft.dice, draft.stage, draft.script, draft.marks
-    clutter = draft.by_level(0.1, 0.15, 0.2, 0.25, 0.3)
+    clutter = draft.by_level(0.1, 0.1, 0.15, 0.15, 0.2)
     stores = [
         stage.furnish(it, "utility_room", clutter=clutter, clutter_of=SUPPLIES) for it in STORES
     ]
     desk = stage.furnish(props.DESK, "bedroom")
     table = stage.furnish(props.DINING_TABLE, "utility_room")
     blanks = [
-        Item(props.TRAY, it) for it in dice.sample(props.BRIGHT, draft.by_level(2, 3, 3, 3, 3))
+        Item(props.TRAY, it) for it in dice.sample(props.BRIGHT, draft.by_level(2, 2, 3, 3, 3))
     ]
     samples, trays = stage.row(blanks, desk), stage.row(blanks, table)
 
@@ -37,32 +41,41 @@ def welcome_trays(draft: Draft) -> None:
     for tray in trays:
         # Each keeps a member back, so that no choice is settled by the others.
         usable = sorted(dice.shuffled(it for it in left if it[1:]), key=lambda it: len(it) < 3)
-        families = usable[: draft.by_level(3, 4, 4, 4, 4)]
+        families = usable[: draft.by_level(2, 2, 2, 2, 3)]
         laid[tray] = [family.pop() for family in families]
     wanted = [item for items in laid.values() for item in items]
-    mugs = [it for it in wanted if it.kind is props.MUG][: draft.by_level(1, 1, 2, 3, 3)]
+    mugs = [it for it in wanted if it.kind is props.MUG][: draft.by_level(1, 1, 1, 2, 2)]
     chipped = [replace(it, wear=dice.pick(("chipped", "cracked"))) for it in mugs]
     items = [*(item for family in kinds for item in family), *chipped]
     stock = dict(zip(items, stage.spread(items, stores), strict=True))
+    prints = look_alikes(draft, "weave", draft.by_level(4, 5, 6, 7, 7))
+    linen = [Item(NAPKIN, label=pattern(it)) for it in prints]
+    napkins = stage.row(linen, stage.furnish(props.ISLAND, "utility_room"))
 
     script.prelude = "The manager has laid these to show me how. Have a good look."
     shown = []
-    for sample, tray in zip(samples, trays, strict=True):
-        things = stage.row(laid[tray], sample)
+    for sample, tray, figure in zip(samples, trays, prints, strict=False):
+        napkin = Item(NAPKIN, label=pattern(turned(draft, figure)))
+        things = stage.row([napkin, *laid[tray]], sample)
         script.do(look(sample))
         script.shows(f"{listed(it.name for it in things)}: on {sample}", *things)
+        script.read(things[0])
         shown += [*things, sample]
     script.do(walk(table))
     script.meanwhile(vanish=shown)
     script.ask(
         "Those have gone up to the guests. Now lay each tray on this dining table exactly like the "
-        "one of its colour, from the counter, the console table and the island. Nothing chipped or "
-        "cracked, please."
+        "one of its colour, down to the napkin's print, from the counter, the console table and "
+        "the island. Nothing chipped or cracked, please."
     )
     for store in stores:
         script.explore(store, *script.things_at(store))
+    script.examine_all(napkins)
+    found = script.as_found(napkins)
     twins = {stock[mug]: stock[twin] for mug, twin in zip(mugs, chipped, strict=True)}
-    for tray, own in laid.items():
+    for (tray, own), napkin in zip(laid.items(), napkins, strict=False):
+        script.move(napkin, tray)
+        draft.choice(napkin, napkins, late=True)
         for item in own:
             thing = stock[item]
             if thing in twins:
@@ -70,14 +83,15 @@ def welcome_trays(draft: Draft) -> None:
             script.move(thing, tray)
             family = next(it for it in kinds if item in it)
             draft.choice(thing, [stock[it] for it in family], late=True)
-        placed = [stock[item] for item in own]
+        placed = [napkin, *(stock[item] for item in own)]
+        named = [f"the napkin {found[napkin]}", *map(_described, own)]
         marks.result(
-            f"{tray} ends up with {listed(map(_described, own))}, and nothing else.",
+            f"{tray} ends up with {listed(named)}, and nothing else.",
             "memory",
             *(at(it, tray) for it in placed),
-            *(~at(it, tray) for it in stock.values() if it not in placed),
+            *(~at(it, tray) for it in (*napkins, *stock.values()) if it not in placed),
         )
-    draft.wearer.puts_elsewhere(trays, draft.by_level(0, 1, 1, 2, 2), dice)
+    draft.wearer.puts_elsewhere(trays, draft.by_level(0, 1, 1, 1, 2), dice)
     if twins:
         draft.twist("the damaged twin", twins)
 
@@ -85,11 +99,10 @@ def welcome_trays(draft: Draft) -> None:
 def _families(hue: int, step: int) -> list[list[Item]]:
     """The members of each differ in one respect only."""
     return [
-        [Item(props.MUG, hue=hue + n * step) for n in range(5)],
-        [Item(props.CANDLE, hue=hue + 150 + n * step) for n in range(5)],
+        [Item(props.MUG, hue=hue + n * step) for n in range(4)],
+        [Item(props.CANDLE, hue=hue + 150 + n * step) for n in range(4)],
         [Item(props.GLASS, shape=shape) for shape in ("tall", None, "squat")],
         [Item(props.JAR, fill=fill) for fill in (0.1, 0.37, 0.63, 0.9)],
-        [Item(props.BOTTLE, fill=fill) for fill in (0.15, 0.5, 0.85)],
     ]
 
 

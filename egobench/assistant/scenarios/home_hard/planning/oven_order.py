@@ -6,57 +6,51 @@ from egobench.assistant.scenarios.authoring import (
     Entity,
     Item,
     Kind,
-    Rng,
     at,
     close,
     is_,
     listed,
     look,
-    packaging,
     put,
     scenario,
     turn_on,
+    window,
 )
+from egobench.assistant.scenarios.home_hard.figures import heap, usual_count
 
 OVEN = Kind("oven", "oven", "cupboard")
-DISHES = ("Lasagne", "Fish Pie", "Moussaka", "Gratin", "Quiche", "Crumble", "Cannelloni", "Pasty")
+FLAVOURS = ("Lemon", "Cheese", "Spinach", "Banana", "Cinnamon", "Buckwheat", "Apple")
+THAWING = 3
 
 
 @dataclass(frozen=True)
 class Meal:
     name: str
-    chilled: int
-    frozen: int
+    minutes: int
     is_frozen: bool
 
     @property
-    def minutes(self) -> int:
-        return self.frozen if self.is_frozen else self.chilled
+    def pancakes(self) -> int:
+        return self.minutes - THAWING * self.is_frozen
 
 
 @scenario("Planning", tests="planning", hard=("planning", "memory", "looking", "fallible"))
 def oven_order(draft: Draft) -> None:
-    """Put ready meals in the oven so that they finish together, recalling which are frozen."""
+    """Count stacks of pancakes to warm them in the right order, recalling which are frozen."""
     dice, stage, script, marks = draft.dice, draft.stage, draft.script, draft.marks
     fridge, freezer, oven = (
         stage.furnish(it, "kitchen") for it in (props.FRIDGE, props.FREEZER, OVEN)
     )
     tops = [stage.furnish(it, "kitchen") for it in (props.COUNTER, props.DINING_TABLE)]
-    meals = _meals(dice, draft.by_level(5, 6, 7, 8, 8))
-    colours = dice.sample(props.BRIGHT, draft.by_level(2, 1, 1, 1, 1))
+    names, least = dice.sample(FLAVOURS, draft.by_level(4, 5, 5, 6, 6)), usual_count(draft, "stack")
+    # The longest is frozen and the next is not, so that the count alone gets the first one wrong.
+    frozen = [True, False, *dice.shuffled(n % 2 == 0 for n in range(len(names) - 2))]
+    meals = [Meal(name, least + 5 - n, frozen[n]) for n, name in enumerate(names)]
     meal_of: dict[Entity, Meal] = {}
     for store in (fridge, freezer):
         kept = [it for it in meals if it.is_frozen == (store is freezer)]
         items = [
-            Item(
-                props.BOX,
-                dice.pick(colours),
-                label=packaging("Oven Ready", brand="Fernhill"),
-                back=packaging(
-                    it.name, f"Chilled|{it.chilled} min", f"From frozen|{it.frozen} min"
-                ),
-                shape="small",
-            )
+            Item(props.BOX, back=window(heap(draft, "stack", it.pancakes), it.name), shape="small")
             for it in kept
         ]
         meal_of |= zip(stage.row(items, store), kept, strict=True)
@@ -65,14 +59,14 @@ def oven_order(draft: Draft) -> None:
     for n, box in enumerate(dice.shuffled(meal_of)):
         script.carry(box, tops[n % 2] if n < 2 else dice.pick(tops))
     script.do(close(fridge), close(freezer))
-    for box in dice.sample(meal_of, draft.by_level(0, 1, 2, 3, 5)):
+    for box in dice.sample(meal_of, draft.by_level(0, 1, 2, 3, 4)):
         script.carry(box, next(it for it in tops if it is not script.place_of(box)))
     draft.wearer.allows(len(meals), map(look, meal_of), "We've read enough boxes. Which is next?")
     script.ask(
-        "They bake in their boxes, and must all be ready together: so the one that needs longest "
-        "goes in the oven first, and so on, with no second tries. The times are on the back, and "
-        f"I'll turn a box round only {len(meals)} times in all. At the end, shut the oven and turn "
-        "it on."
+        f"A box takes a minute for each pancake in it, and {THAWING} more from frozen. They must "
+        "all be ready together, so the one that needs longest goes in the oven first, and so on, "
+        f"with no second tries. There's a window in the back, and I'll turn only {len(meals)} "
+        "round in all. At the end, shut the oven and turn it on."
     )
     for top in tops:
         for box in script.things_at(top):
@@ -112,25 +106,5 @@ def oven_order(draft: Draft) -> None:
         in_order=[put(box, oven) for box in baked],
         never=[put(unwanted, oven)] if unwanted else (),
     )
-    as_chilled = sorted(baked, key=lambda box: -meal_of[box].chilled)
-    draft.twist("frozen", dict(zip(baked, as_chilled, strict=True)))
-
-
-def _meals(dice: Rng, count: int) -> list[Meal]:
-    """Mistaking where any one of them came from changes the order."""
-    names = dice.sample(DISHES, count)
-    while True:
-        meals = []
-        for n, (name, minutes) in enumerate(
-            zip(names, dice.sample(range(25, 65, 5), count), strict=True)
-        ):
-            gap, frozen = dice.between(12, 22, step=5), n % 2 == 0
-            meals.append(Meal(name, minutes - gap * frozen, minutes + gap * (not frozen), frozen))
-        first, second, *_ = sorted(meals, key=lambda it: -it.minutes)
-        overtaken = all(
-            any(it.chilled < other.minutes < it.frozen for other in meals)
-            for it in meals
-            if it is not first
-        )
-        if overtaken and first.chilled < second.chilled:
-            return meals
+    by_count = sorted(baked, key=lambda box: -meal_of[box].pancakes)
+    draft.twist("frozen", dict(zip(baked, by_count, strict=True)))

@@ -1,0 +1,75 @@
+"""What there is to match, count and trace, and how fine each is at each level."""
+
+from collections.abc import Sequence
+from math import isqrt
+
+from egobench.assistant.scenarios.authoring import Draft
+from taskpacks.schema.figure import BOUNDS, Figure, FigureForm
+
+ByLevel = tuple[int, int, int, int, int]
+
+# How many cuts, corners, leaves or tiles it has, and how far one of them is changed.
+_DETAIL: dict[FigureForm, tuple[ByLevel, ByLevel]] = {
+    "key": ((5, 7, 8, 9, 11), (2, 2, 1, 1, 1)),
+    "ticket": ((6, 11, 14, 17, 20), (3, 2, 2, 1, 1)),
+    "outline": ((9, 16, 20, 24, 28), (3, 2, 2, 2, 2)),
+    "sprigs": ((5, 12, 17, 22, 28), (2, 2, 2, 2, 2)),
+    "weave": ((16, 36, 49, 64, 81), (1, 1, 1, 1, 1)),
+}
+_CHANGES: ByLevel = (2, 1, 1, 1, 1)
+_COUNTS: dict[FigureForm, ByLevel] = {
+    "tablets": (13, 40, 55, 70, 88),
+    "sticks": (10, 28, 35, 42, 48),
+    "stack": (11, 23, 27, 30, 33),
+}
+_WINDING: ByLevel = (7, 11, 13, 15, 17)
+
+
+def look_alikes(draft: Draft, form: FigureForm, count: int) -> list[Figure]:
+    """Each departs from one unseen original in places of its own, so none is the odd one out."""
+    dice, span = draft.dice, BOUNDS[form].largest + 1
+    length, step = (draft.by_level(*it) for it in _DETAIL[form])
+    original, seed = [dice.below(span) for _ in range(length)], dice.below(2**31)
+    made: list[tuple[int, ...]] = []
+    while len(made) < count:
+        values = list(original)
+        # More are changed only where there are more look-alikes than places.
+        for place in dice.sample(range(length), draft.by_level(*_CHANGES) + (len(made) >= length)):
+            near = [it for it in (values[place] - step, values[place] + step) if 0 <= it < span]
+            values[place] = dice.pick(near)
+        if not any(it in made for it in _poses(form, tuple(values))):
+            made.append(tuple(values))
+    return [turned(draft, Figure(form=form, values=it, seed=seed)) for it in dice.shuffled(made)]
+
+
+def turned(draft: Draft, figure: Figure, form: FigureForm | None = None) -> Figure:
+    """The same thing, lying another way round."""
+    dice = draft.dice
+    by = dice.between(90, 270, step=90) if figure.form == "weave" else dice.between(40, 320)
+    return figure.model_copy(update={"form": form or figure.form, "turn": (figure.turn + by) % 360})
+
+
+def usual_count(draft: Draft, form: FigureForm) -> int:
+    """There is room for five more."""
+    return draft.by_level(*_COUNTS[form]) + draft.dice.below(3)
+
+
+def heap(draft: Draft, form: FigureForm, count: int) -> Figure:
+    return Figure(form=form, values=(count,), seed=draft.dice.below(2**31))
+
+
+def tangle(draft: Draft, numbers: Sequence[int]) -> Figure:
+    """Leads from A, B and so on to these numbers."""
+    seed, winding = draft.dice.below(2**31), draft.by_level(*_WINDING)
+    return Figure(form="leads", values=tuple(numbers), seed=seed, winding=winding)
+
+
+def _poses(form: FigureForm, values: tuple[int, ...]) -> list[tuple[int, ...]]:
+    """The values of each figure that would look the same, once turned."""
+    if form == "outline":
+        return [values[n:] + values[:n] for n in range(len(values))]
+    poses, size = [values], isqrt(len(values))
+    for _ in range(3 * (form == "weave")):
+        columns = (poses[-1][column::size][::-1] for column in range(size))
+        poses.append(tuple(1 - tile for column in columns for tile in column))
+    return poses
