@@ -2,14 +2,15 @@
 
 import os
 
+import django
 from channels.routing import ProtocolTypeRouter
-from django.core.asgi import get_asgi_application
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "webapp.settings")
-_django = get_asgi_application()
+django.setup(set_prefix=False)
 
 # These import models, so Django must be set up first.
 from webapp.core.body_limit import BodyLimit  # noqa: E402
+from webapp.core.handler import OneThreadHandler  # noqa: E402
 from webapp.live.routing import sockets  # noqa: E402
 
-application = ProtocolTypeRouter({"http": BodyLimit(_django), "websocket": sockets})
+application = ProtocolTypeRouter({"http": BodyLimit(OneThreadHandler()), "websocket": sockets})

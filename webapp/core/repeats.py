@@ -61,9 +61,7 @@ class OnceMiddleware(MiddlewareMixin):
     def process_view(
         self, request: HttpRequest, view: Callable[..., Any], args: Any, kwargs: Any
     ) -> HttpResponse | None:
-        """Calls the view itself: a double click drops the first connection, and Django then runs
-        no more of that request's middleware.
-        """
+        """Calls the view itself, so that its receipt is settled however the view ends."""
         if not _is_guarded(request, view):
             return None
         try:
