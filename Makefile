@@ -1,15 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
+RUNNABLE := .venv/runnable
 INSTALLED := .venv/installed
 
 .PHONY: run install test test-exhaustive test-cluster test-extras test-training test-install lint lock
 
 ## Start Egoboard. Pass flags as in `make run ARGS="--port 9000"`.
-run: $(INSTALLED)
+run: $(RUNNABLE)
 	@sh scripts/system-packages graphics || true
 	@exec $(BIN)/egoboard up $(ARGS)
 
-## Build .venv, which holds the `egoboard` command.
+## Build .venv, which holds the `egoboard` command and the development tools.
 install: $(INSTALLED)
 
 ## Files run in name order, which starts the long browser tests first.
@@ -58,11 +59,19 @@ lock:
 	uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 \
 		--no-header --no-annotate --quiet -o requirements.lock
 
-$(INSTALLED): pyproject.toml requirements.lock
+# pip would compile on one core. A few packages hold files that don't compile, and are never imported.
+define install
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Egoboard needs Python 3.11 or later. Try: make run PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
-	@echo "Installing dependencies. This takes a minute or two, once."
-	$(BIN)/python -m pip install --quiet --no-deps -r requirements.lock
-	$(BIN)/python -m pip install --quiet --no-deps -e .
-	$(BIN)/python -m compileall -q taskpacks rubric egoworld egobench sim_worker webapp adjudication egoboard
-	@touch $@
+	@echo "Installing dependencies. This takes about a minute, once."
+	$(BIN)/python -m pip install --quiet --no-compile $(1) -e .
+	@$(BIN)/python -m compileall -qq -j 0 -x '/(tests|pip)/' .venv/lib \
+		taskpacks rubric egoworld egobench sim_worker webapp adjudication egoboard || true
+	@touch $(RUNNABLE) $@
+endef
+
+$(RUNNABLE): pyproject.toml requirements.lock
+	$(call install,--constraint requirements.lock)
+
+$(INSTALLED): pyproject.toml requirements.lock
+	$(call install,--no-deps -r requirements.lock)

@@ -1,7 +1,7 @@
 """How soon a newcomer is playing, and how soon a move's view comes: `python -m benchmarks.play`.
 
 It starts `egoboard up` on an empty folder, and plays as a browser would: while the server is still
-making its suites and its baselines, and again once it has settled. It takes a few minutes.
+making its suites and playing its baselines, and again while it films those. It takes two minutes.
 """
 
 import random
@@ -104,13 +104,10 @@ def main() -> None:
         print(f"Playing {time.monotonic() - started:.0f} s after the start, of {START_LIMIT_S}.")
         report("As the Assistant, during the first start", as_assistant(guest))
 
-        def has_settled() -> bool:
-            videos = [it["video_url"] for it in server.get("episodes/")["results"]]
-            return all(videos) and "home-hard" in [
-                it["slug"] for it in server.get("boards/")["results"]
-            ]
+        def has_boards() -> bool:
+            return "home-hard" in [it["slug"] for it in server.get("boards/")["results"]]
 
-        wait_for(has_settled, "the baselines' videos", 900)
+        wait_for(has_boards, "the generated suites", 900)
         (admin := Browser(server.url)).http.get(server.sign_in_link)
         for board in ("home", "home-hard"):
             admin.start("/play/start/", board=board)
