@@ -8,7 +8,7 @@ INSTALLED := .venv/installed
 ## Start Egoboard. Pass flags as in `make run ARGS="--port 9000"`.
 run: $(RUNNABLE)
 	@sh scripts/system-packages graphics || true
-	@exec $(BIN)/egoboard up $(ARGS)
+	@PYTHONDONTWRITEBYTECODE= exec $(BIN)/egoboard up $(ARGS)
 
 ## Build .venv, which holds the `egoboard` command and the development tools.
 install: $(INSTALLED)
@@ -59,19 +59,24 @@ lock:
 	uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 \
 		--no-header --no-annotate --quiet -o requirements.lock
 
-# pip would compile on one core. A few packages hold files that don't compile, and are never imported.
 define install
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Egoboard needs Python 3.11 or later. Try: make run PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
-	@echo "Installing dependencies. This takes about a minute, once."
+	@echo "Installing dependencies. This takes under a minute, once."
 	$(BIN)/python -m pip install --quiet --no-compile $(1) -e .
-	@$(BIN)/python -m compileall -qq -j 0 -x '/(tests|pip)/' .venv/lib \
-		taskpacks rubric egoworld egobench sim_worker webapp adjudication egoboard || true
-	@touch $(RUNNABLE) $@
 endef
 
+# In place of pip's, which takes one core. A few files that nothing imports don't compile.
+COMPILE := $(BIN)/python -m compileall -qq -j 0 -x '/(tests|pip)/' .venv/lib \
+	taskpacks rubric egoworld egobench sim_worker webapp adjudication egoboard
+
+# A first start needs few of the modules, so it does not wait for them all.
 $(RUNNABLE): pyproject.toml requirements.lock
 	$(call install,--constraint requirements.lock)
+	@nice -n 19 $(COMPILE) >/dev/null 2>&1 &
+	@touch $@
 
 $(INSTALLED): pyproject.toml requirements.lock
 	$(call install,--no-deps -r requirements.lock)
+	@$(COMPILE) || true
+	@touch $(RUNNABLE) $@
