@@ -1,3 +1,6 @@
+import shlex
+import sys
+import tomllib
 from importlib.metadata import version
 
 import pytest
@@ -5,6 +8,8 @@ import typer.main
 from typer.testing import CliRunner
 
 from egoboard.cli import app
+from egoboard.errors import MissingExtra
+from tests.support.processes import ROOT
 
 
 def commands(command=None, words=()):
@@ -30,3 +35,11 @@ def test_each_flag_of_a_main_command_is_explained(name):
 
 def test_it_tells_its_version():
     assert CliRunner().invoke(app, ["--version"]).output == f"egoboard {version('egoboard')}\n"
+
+
+def test_a_missing_extra_comes_with_a_command_that_installs_its_packages_and_no_others():
+    command = shlex.split(str(MissingExtra("data")).partition("To add it: ")[2])
+    extras = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"][
+        "optional-dependencies"
+    ]
+    assert command == [sys.executable, "-m", "pip", "install", *extras["data"]]
