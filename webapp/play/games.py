@@ -124,7 +124,9 @@ def settle(game: Game) -> None:
 def tidy_games(**_: Any) -> None:
     """End those that were walked away from, settle those that ended, and erase old guests'."""
     now, unsettled = timezone.now(), Game.objects.filter(is_settled=False)
-    for game in unsettled.filter(run__paused_at__lt=now - ABANDONED_AFTER):
+    left = unsettled.filter(run__paused_at__lt=now - ABANDONED_AFTER)
+    # `idle_since` leaves out the time for which the server was off.
+    for game in left.exclude(run__idle_since__gte=now - ABANDONED_AFTER):
         give_up(game)
     for game in unsettled.exclude(run__ended_at=None):
         settle(game)

@@ -17,6 +17,7 @@ from webapp.play.models import Game
 from webapp.play.people import people_on
 from webapp.runs.models import Run
 from webapp.runs.services.deletion import delete_run
+from webapp.runs.services.sweep import sweep
 
 FRAME = b"\xff\xd8\xff a frame"
 OPENING = ChatRequest(
@@ -95,6 +96,20 @@ def test_an_idle_game_frees_its_place_and_goes_on_with_the_next_move(as_user, ow
     second = worker.claim()
     assert second.job.taskpack == first.job.taskpack
     assert ask(second) == "$interrupt$Sorry, I was away."
+
+
+@pytest.mark.parametrize(("server_was_off", "state"), [(False, "cancelled"), (True, "paused")])
+def test_a_game_is_given_up_after_a_day_of_the_servers_running(
+    as_user, owner, board, worker, server_was_off, state
+):
+    start(as_user(owner), board)
+    ask(worker.claim())
+    let_time_pass(minutes=6)
+    then = timezone.now() - timedelta(hours=25)
+    Run.objects.update(paused_at=then, swept_at=then if server_was_off else timezone.now())
+    sweep()
+    games.tidy_games()
+    assert Run.objects.get().state == state
 
 
 def test_games_and_runs_take_none_of_each_others_places(as_user, owner, outsider, board, worker):
