@@ -9,14 +9,14 @@ from urllib.parse import urlsplit
 LISTS = {
     "boards/": ("", "leaderboard/", "leaderboard/?score=native", "snapshots/", "unranked/"),
     "runs/": ("", "profile/"),
-    "episodes/": ("", "steps/"),
+    "episodes/": ("", "steps/", "diagnosis/"),
     "reviews/": ("", "appeals/"),
     "curation/tasks/": ("",),
     **dict.fromkeys(("tasks/", "curation/suites/", "tokens/", "uploads/"), ()),
     **{f"operations/{name}/": () for name in ("failures", "log", "people", "worker-tokens")},
 }
 """Each list, with the routes below its items."""
-BY_THE_CLOCK = ("last_used_at", "last_seen_at")
+BY_THE_CLOCK = ("last_used_at", "last_seen_at", "filming")
 
 
 def routes(client):
@@ -36,6 +36,10 @@ def read(client, path):
         archive = zipfile.ZipFile(io.BytesIO(response.content))
         return {name: _digest(archive.read(name)) for name in archive.namelist()}
     body = response.json()
+    if path.endswith("/diagnosis/"):
+        # Later rules may grade it otherwise, but must not lose what it was read from.
+        found = body["diagnosis"]
+        return found and {"basis": found["basis"], "ticks": [it["tick"] for it in found["turns"]]}
     if "results" in body:
         body = list(itertools.chain.from_iterable(_pages(client, body)))
     return _steady(client, body)

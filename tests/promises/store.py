@@ -15,6 +15,7 @@ from tempfile import TemporaryDirectory
 import httpx2
 
 from egoboard.cli.server import open_server
+from tests.promises.playing import play
 from tests.promises.reading import read, routes
 
 FOLDER = Path(__file__).with_name("stored")
@@ -23,7 +24,7 @@ HUMAN_KEY = "sk-only-for-this-stored-install"
 LEFT_EMPTY = ("auth", "contenttypes", "socialaccount", "account", "SignInLink", "PendingRanking")
 
 
-def fill(scratch):
+def fill(folder, scratch):
     """Use every part of the product once, and give the tokens that it issued."""
     from django.core.files import File
 
@@ -40,13 +41,19 @@ def fill(scratch):
     from webapp.catalog.services.boards import change_board, open_board, set_human_key
     from webapp.catalog.services.importing import import_suite
     from webapp.curation.drafts import TaskEdit, save_draft
+    from webapp.play.games import start_as_wearer, tidy_games
+    from webapp.play.players import Player
     from webapp.runs.services.control import set_share_link, set_shared
+    from webapp.runs.services.diagnosing import diagnose_stored
+    from webapp.runs.services.submission import Submission
     from webapp.transfers.models import Upload
     from webapp.transfers.services.uploads import process_upload, queue_upload
 
     admin = User.objects.create_user("admin", password=PASSWORD, is_admin=True)
     owner = User.objects.create_user("owner", "owner@example.org")
-    first, second = (User.objects.create_user(f"reviewer{n}", is_reviewer=True) for n in (1, 2))
+    first, second, third = (
+        User.objects.create_user(f"reviewer{n}", is_reviewer=True) for n in (1, 2, 3)
+    )
     SMOKE.write(scratch / "smoke")
     board = import_suite(None, scratch / "smoke", title="Smoke").suite.boards.get()
     change_board(admin, board, {"weekly_quota": 50})
@@ -64,13 +71,22 @@ def fill(scratch):
     tagged = Desk(first).claim()
     tagged.post("first-error", revision=1, kind="timing", step=1)
     tagged.finish("no")
+    Desk(first).review("cant-tell")
     review_all(first, "no")
+    review_all(second, "no")
 
     appealed = failing.episodes.first()
     appeal = {"criterion": next(iter(appealed.criteria_values)), "reason": "See step 2."}
-    Desk(owner).client.post(f"/api/v1/reviews/{appealed.pk}/appeals/", appeal, "application/json")
-    Desk(second).review("yes")
+    path = f"/api/v1/reviews/{appealed.pk}/appeals/"
+    answer = Desk(owner).client.post(path, appeal, "application/json")
+    assert answer.status_code == 201, answer.content
+    Desk(third).review("yes")
     set_gold(admin, passing.episodes.first(), True)
+
+    guide = Submission(board=board, model="guide", base_url="https://example.org/v1")
+    worn = start_as_wearer(Player(admin, {}, ""), guide, board.suite.tasks.first(), with_twin=True)
+    worker.drain(**filmed())
+    tidy_games()
 
     save_draft(admin, TaskEdit(pack=short_pack()))
     PretendWorker().drain(**filmed())
@@ -88,8 +104,15 @@ def fill(scratch):
     desk.review("yes")
     desk.claim().post("flag", reason="The video is black.")
 
-    isaac_worker = PretendWorker([isaac], "isaac")
-    return {"api_token": create_api_token(admin, "stored"), "worker_token": isaac_worker.token}
+    api_token = create_api_token(admin, "stored")
+    pages = play(folder, scratch, admin, api_token)
+    diagnose_stored(seconds=600)
+    return {
+        "api_token": api_token,
+        "worker_token": PretendWorker([isaac], "isaac").token,
+        "filming_token": PretendWorker().token,
+        "pages": pages | {worn.get_absolute_url(): "With the simulated Human"},
+    }
 
 
 def empty_tables():
@@ -112,7 +135,7 @@ def write_install(folder, scratch):
 
     settings.ALLOWED_HOSTS = ["testserver"]
     app.conf.update(task_always_eager=True, task_eager_propagates=True)
-    record = fill(scratch)
+    record = fill(folder, scratch)
     assert empty_tables() == [], f"fill() stores no {empty_tables()}"
     client = httpx2.Client(
         transport=httpx2.WSGITransport(get_wsgi_application()),
@@ -122,8 +145,9 @@ def write_install(folder, scratch):
     record["answers"] = {path: read(client, path) for path in routes(client)}
     (folder / "record.json").write_text(json.dumps(record, indent=1))
     back_up(folder / "backup.zip")
+    connection.cursor().execute("VACUUM")
     connection.close()
-    for leftover in (*data.glob("*.lock"), *data.glob("broker.*")):
+    for leftover in (*data.glob("*.lock"), *data.glob("broker.*"), data / "url"):
         leftover.unlink()
 
 

@@ -1,10 +1,12 @@
 """What users stored with a release opens, whole, in every later one."""
 
+import itertools
 import json
 import shutil
 import sqlite3
 import zipfile
 from contextlib import closing
+from importlib.metadata import version
 
 import httpx2
 import pytest
@@ -18,8 +20,15 @@ from webapp.datadir import DATABASE_FILE
 ARCHIVES = sorted(FOLDER.glob("*.tar.xz"))
 
 
-@pytest.mark.parametrize("kept_as", ["folder", "backup"])
-@pytest.mark.parametrize("archive", ARCHIVES, ids=lambda file: file.name)
+def cases():
+    """This version's own backup needs no migration, and test_backup.py restores such a one."""
+    for archive, kept_as in itertools.product(ARCHIVES, ("folder", "backup")):
+        can_wait = kept_as == "backup" and archive.name == f"{version('egoboard')}.tar.xz"
+        marks = [pytest.mark.exhaustive] if can_wait else []
+        yield pytest.param(archive, kept_as, id=f"{archive.name}-{kept_as}", marks=marks)
+
+
+@pytest.mark.parametrize(("archive", "kept_as"), list(cases()))
 def test_an_earlier_install_opens_whole(archive, kept_as, tmp_path):
     shutil.unpack_archive(archive, tmp_path, filter="data")
     record = json.loads((tmp_path / "record.json").read_text())
@@ -36,6 +45,13 @@ def test_an_earlier_install_opens_whole(archive, kept_as, tmp_path):
             sign_in(browser)
             for page in pages_in(record["answers"]):
                 assert browser.get(page).status_code == 200, page
+            for page, words in record.get("pages", {}).items():
+                assert words in browser.get(page).text, page
+        if token := record.get("filming_token"):
+            with client_of(server, token) as worker:
+                assert (
+                    claim(worker, "builtin", kinds=(), films="all").json()["job"]["kind"] == "film"
+                )
         with client_of(server, record["worker_token"]) as worker:
             assert HUMAN_KEY in next_job_on_the_isaac_board(api, worker)
 
@@ -90,5 +106,9 @@ def pages_in(answers):
 def next_job_on_the_isaac_board(api, worker):
     run = {"board": "small-isaac", "model": "m", "base_url": "https://example.org/v1"}
     api.post("/api/v1/runs/", json=run).raise_for_status()
-    request = messages.ClaimRequest(engine="isaac", worker="later")
-    return worker.post(f"/{messages.API_ROOT}claim", json=request.model_dump()).text
+    return claim(worker, "isaac").text
+
+
+def claim(worker, engine, **wishes):
+    request = messages.ClaimRequest(engine=engine, worker="later", **wishes)
+    return worker.post(f"/{messages.API_ROOT}claim", json=request.model_dump())
