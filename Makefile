@@ -1,4 +1,5 @@
 PYTHON ?= python3
+CLUSTER_TESTS ?= cluster
 BIN := .venv/bin
 RUNNABLE := .venv/runnable
 INSTALLED := .venv/installed
@@ -27,7 +28,7 @@ test-cluster: $(INSTALLED)
 	sh scripts/system-packages graphics chromium servers
 	@command -v weed >/dev/null || test -x .venv/seaweedfs/bin/weed || \
 		micromamba create --quiet --yes --prefix "$(CURDIR)/.venv/seaweedfs" -c conda-forge seaweedfs
-	$(BIN)/pytest -m cluster $(ARGS)
+	$(BIN)/pytest -o testpaths=tests/cluster -m '$(CLUSTER_TESTS)' $(ARGS)
 
 ## Inspect AI needs an older botocore than the lock's, so the extras get an environment of their own.
 test-extras: $(INSTALLED)

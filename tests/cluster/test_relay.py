@@ -8,7 +8,7 @@ from tests.cluster.clients import Api
 from tests.sim_worker.gateway.fake_endpoint import FakeEndpoint, Say, attentive
 from tests.support.cluster import Cluster
 from tests.support.processes import Process
-from tests.support.server import EGOBOARD, clean_environment, wait_for
+from tests.support.server import EGOBOARD, SMOKE_ONLY, clean_environment, wait_for
 
 KEY = "sk-planted-relay-5c1e0b77"
 GUIDANCE = ["$interrupt$Put the mug on the tray.", "$silent$", "$silent$", "$done$"]
@@ -25,7 +25,7 @@ def test_a_relayed_run_outlives_its_web_process_and_asks_each_turn_once(services
             cluster.webs[1].start()
         return Say(GUIDANCE[min(call.turn, 3)], input_tokens=None)
 
-    cluster = Cluster(tmp_path, services.new_install(), workers=1)
+    cluster = Cluster(tmp_path, services.new_install(), workers=1, **SMOKE_ONLY)
     with cluster, FakeEndpoint(answer, key=KEY) as endpoint:
         token = cluster.command("admin", "api-token", "test").stdout.strip()
         (api := Api(cluster.urls, token)).prepare(cluster, tmp_path)

@@ -68,6 +68,7 @@ def test_a_command_in_the_wrong_directory_creates_nothing(command, tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
+@pytest.mark.exhaustive
 def test_migrate_makes_an_install_when_it_is_asked_to(tmp_path):
     command = [EGOBOARD, "admin", "migrate", "--create", "--data-dir", "new"]
     subprocess.run(command, env=clean_environment(**SMOKE_ONLY), check=True)
