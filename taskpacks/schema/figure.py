@@ -3,7 +3,7 @@
 from math import isqrt
 from typing import Literal, NamedTuple, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_serializer, field_validator, model_validator
 
 from taskpacks.schema.base import Block
 
@@ -21,15 +21,15 @@ class Bounds(NamedTuple):
 
 
 BOUNDS: dict[FigureForm, Bounds] = {
-    "key": Bounds(3, 12, 4),
-    "ticket": Bounds(3, 24, 6),
-    "stub": Bounds(3, 24, 6),
-    "outline": Bounds(5, 32, 6),
-    "sprigs": Bounds(2, 40, 3),
-    "weave": Bounds(4, 100, 1),
-    "tablets": Bounds(1, 1, 99),
-    "sticks": Bounds(1, 1, 55),
-    "stack": Bounds(1, 3, 40),
+    "key": Bounds(3, 36, 4),
+    "ticket": Bounds(3, 48, 6),
+    "stub": Bounds(3, 48, 6),
+    "outline": Bounds(5, 64, 6),
+    "sprigs": Bounds(2, 140, 3),
+    "weave": Bounds(4, 21 * 21, 1),
+    "tablets": Bounds(1, 1, 260),
+    "sticks": Bounds(1, 1, 120),
+    "stack": Bounds(1, 3, 50),
     "leads": Bounds(2, 9, 9),
 }
 
@@ -44,6 +44,17 @@ class Figure(Block):
     """Decides all that the values don't, such as where each tablet lies."""
     winding: int = Field(10, ge=5, le=18)
     """For `leads`: how many bends would fit across the picture."""
+
+    @field_validator("values", mode="before")
+    @classmethod
+    def _read_digits(cls, values: object) -> object:
+        is_digits = isinstance(values, str) and values.isdecimal()
+        return tuple(map(int, str(values))) if is_digits else values
+
+    @field_serializer("values")
+    def _write_digits(self, values: tuple[int, ...]) -> str | list[int]:
+        """A list of hundreds would take a line each."""
+        return "".join(map(str, values)) if BOUNDS[self.form].largest < 10 else list(values)
 
     @model_validator(mode="after")
     def _can_be_drawn(self) -> Self:

@@ -74,9 +74,9 @@ def test_a_figure_takes_a_close_look():
     assert not walk.legible_labels(range(len(walk)))
 
 
-@pytest.mark.parametrize("count", [1, 37, 99])
+@pytest.mark.parametrize("count", [1, 100, 260])
 def test_a_picture_has_as_many_separate_tablets_as_it_says(count):
-    picture = figure_picture(Figure(form="tablets", values=(count,), seed=count), 300)
+    picture = figure_picture(Figure(form="tablets", values=(count,), seed=count), 500)
     white, found = picture.convert("L").point(lambda level: 255 * (level > 180)), 0
     while (lit := np.argwhere(np.asarray(white))).size:
         ImageDraw.floodfill(white, tuple(lit[0][::-1]), 0)
@@ -84,7 +84,7 @@ def test_a_picture_has_as_many_separate_tablets_as_it_says(count):
     assert found == count
 
 
-@pytest.mark.parametrize("count", [1, 17, 40])
+@pytest.mark.parametrize("count", [1, 17, 50])
 def test_a_stack_has_as_many_layers_as_it_says(count):
     picture = figure_picture(Figure(form="stack", values=(count,), seed=count), 500)
     red = np.asarray(picture.getchannel("R"))[:, 250] > 170
@@ -103,8 +103,8 @@ def test_leads_are_unbroken_and_never_run_along_each_other(seed):
 @pytest.mark.parametrize(
     ("figure", "kind", "cause"),
     [
-        ({"form": "tablets", "values": [500]}, "packaging", "from 0 to 99"),
-        ({"form": "key", "values": [1]}, "packaging", "3 to 12 values"),
+        ({"form": "tablets", "values": [500]}, "packaging", "from 0 to 260"),
+        ({"form": "key", "values": [1]}, "packaging", "3 to 36 values"),
         ({"form": "weave", "values": [0] * 8}, "pattern", "as many rows as columns"),
         ({"form": "stack", "values": [5], "turn": 30}, "packaging", "can't be turned"),
         ({"form": "stack", "values": [5]}, "receipt", "needs one of the kinds"),

@@ -16,7 +16,7 @@ class Print:
 
     @property
     def text(self) -> str:
-        figure = self.figure and f"{self.figure.form} {' '.join(map(str, self.figure.values))}"
+        figure = self.figure and f"a figure of {self.figure.form}"
         parts = (self.title, *(it for _, it in self.args), *self.lines, figure)
         return " / ".join(filter(None, parts))
 

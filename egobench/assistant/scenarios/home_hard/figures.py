@@ -1,7 +1,7 @@
 """What there is to match, count and trace, and how fine each is at each level."""
 
 from collections.abc import Sequence
-from math import isqrt
+from math import ceil, isqrt
 
 from egobench.assistant.scenarios.authoring import Draft
 from taskpacks.schema.figure import BOUNDS, Figure, FigureForm
@@ -10,19 +10,19 @@ ByLevel = tuple[int, int, int, int, int]
 
 # How many cuts, corners, leaves or tiles it has, and how far one of them is changed.
 _DETAIL: dict[FigureForm, tuple[ByLevel, ByLevel]] = {
-    "key": ((5, 7, 8, 9, 11), (2, 2, 1, 1, 1)),
-    "ticket": ((6, 11, 14, 17, 20), (3, 2, 2, 1, 1)),
-    "outline": ((9, 16, 20, 24, 28), (3, 2, 2, 2, 2)),
-    "sprigs": ((5, 12, 17, 22, 28), (2, 2, 2, 2, 2)),
-    "weave": ((16, 36, 49, 64, 81), (1, 1, 1, 1, 1)),
+    "key": ((6, 22, 26, 30, 34), (2, 1, 1, 1, 1)),
+    "ticket": ((7, 28, 35, 42, 48), (3, 1, 1, 1, 1)),
+    "outline": ((11, 36, 45, 54, 62), (3, 1, 1, 1, 1)),
+    "sprigs": ((7, 50, 72, 100, 130), (2, 2, 2, 2, 2)),
+    "weave": ((4**2, 12**2, 15**2, 18**2, 21**2), (1, 1, 1, 1, 1)),
 }
 _CHANGES: ByLevel = (2, 1, 1, 1, 1)
 _COUNTS: dict[FigureForm, ByLevel] = {
-    "tablets": (13, 40, 55, 70, 88),
-    "sticks": (10, 28, 35, 42, 48),
-    "stack": (11, 23, 27, 30, 33),
+    "tablets": (18, 110, 150, 190, 235),
+    "sticks": (13, 63, 83, 103, 112),
+    "stack": (13, 76, 112, 126, 138),
 }
-_WINDING: ByLevel = (7, 11, 13, 15, 17)
+_WINDING: ByLevel = (7, 13, 15, 17, 18)
 
 
 def look_alikes(draft: Draft, form: FigureForm, count: int) -> list[Figure]:
@@ -55,7 +55,15 @@ def usual_count(draft: Draft, form: FigureForm) -> int:
 
 
 def heap(draft: Draft, form: FigureForm, count: int) -> Figure:
-    return Figure(form=form, values=(count,), seed=draft.dice.below(2**31))
+    """So many in all: in as few stacks as will hold them."""
+    piles = ceil(count / BOUNDS[form].largest)
+    values = [(count + n) // piles for n in range(piles)]
+    if piles > 1:
+        moved = draft.dice.between(0, min(3, BOUNDS[form].largest - values[-1]))
+        values[0], values[-1] = values[0] - moved, values[-1] + moved
+    return Figure(
+        form=form, values=tuple(draft.dice.shuffled(values)), seed=draft.dice.below(2**31)
+    )
 
 
 def tangle(draft: Draft, numbers: Sequence[int]) -> Figure:

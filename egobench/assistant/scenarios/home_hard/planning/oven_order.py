@@ -26,12 +26,13 @@ THAWING = 3
 @dataclass(frozen=True)
 class Meal:
     name: str
-    minutes: int
+    time: int
+    """In tens of seconds."""
     is_frozen: bool
 
     @property
     def pancakes(self) -> int:
-        return self.minutes - THAWING * self.is_frozen
+        return self.time - THAWING * self.is_frozen
 
 
 @scenario("Planning", tests="planning", hard=("planning", "memory", "looking", "fallible"))
@@ -63,20 +64,20 @@ def oven_order(draft: Draft) -> None:
         script.carry(box, next(it for it in tops if it is not script.place_of(box)))
     draft.wearer.allows(len(meals), map(look, meal_of), "We've read enough boxes. Which is next?")
     script.ask(
-        f"A box takes a minute for each pancake in it, and {THAWING} more from frozen. They must "
-        "all be ready together, so the one that needs longest goes in the oven first, and so on, "
+        f"A box takes 10 seconds for each pancake in it, and {THAWING * 10} more from frozen. They "
+        "must be ready together, so the one that needs longest goes in the oven first, and so on, "
         f"with no second tries. There's a window in the back, and I'll turn only {len(meals)} "
         "round in all. At the end, shut the oven and turn it on."
     )
     for top in tops:
         for box in script.things_at(top):
             script.examine(box)
-    queue = sorted(meal_of, key=lambda box: -meal_of[box].minutes)
+    queue = sorted(meal_of, key=lambda box: -meal_of[box].time)
     unwanted = dice.pick(queue[2:]) if draft.level >= 1 else None
     baked = [box for box in queue if box is not unwanted]
     for box in baked:
         meal = meal_of[box]
-        script.move(box, oven, f"The {meal.name.lower()} needs {meal.minutes} minutes.")
+        script.move(box, oven, f"The {meal.name.lower()} needs {meal.time * 10} seconds.")
         draft.choice(box, queue, late=True)
         if unwanted and box is baked[0]:
             assert unwanted.support
