@@ -1,6 +1,7 @@
 """What there is to match, count and trace, and how fine each is at each level."""
 
 from collections.abc import Sequence
+from itertools import product
 from math import ceil, isqrt
 
 from egobench.assistant.scenarios.authoring import Draft
@@ -30,11 +31,12 @@ def look_alikes(draft: Draft, form: FigureForm, count: int) -> list[Figure]:
     dice, span = draft.dice, BOUNDS[form].largest + 1
     length, step = (draft.by_level(*it) for it in _DETAIL[form])
     original, seed = [dice.below(span) for _ in range(length)], dice.below(2**31)
+    places = _quiet_tiles(original) if form == "weave" and draft.level else range(length)
     made: list[tuple[int, ...]] = []
     while len(made) < count:
         values = list(original)
         # More are changed only where there are more look-alikes than places.
-        for place in dice.sample(range(length), draft.by_level(*_CHANGES) + (len(made) >= length)):
+        for place in dice.sample(places, draft.by_level(*_CHANGES) + (len(made) >= len(places))):
             near = [it for it in (values[place] - step, values[place] + step) if 0 <= it < span]
             values[place] = dice.pick(near)
         if not any(it in made for it in _poses(form, tuple(values))):
@@ -81,3 +83,15 @@ def _poses(form: FigureForm, values: tuple[int, ...]) -> list[tuple[int, ...]]:
         columns = (poses[-1][column::size][::-1] for column in range(size))
         poses.append(tuple(1 - tile for column in columns for tile in column))
     return poses
+
+
+def _quiet_tiles(tiles: Sequence[int]) -> list[int]:
+    """Those whose turning makes or breaks no small circle, which would stand out at a glance."""
+    size = isqrt(len(tiles))
+    loud = set()
+    for corner in (row * size + column for row, column in product(range(size - 1), repeat=2)):
+        circle = {corner: 0, corner + 1: 1, corner + size: 1, corner + size + 1: 0}
+        astray = [place for place, value in circle.items() if tiles[place] != value]
+        if len(astray) <= 1:
+            loud |= set(astray or circle)
+    return [place for place in range(len(tiles)) if place not in loud]

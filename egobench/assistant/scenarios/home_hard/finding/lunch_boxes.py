@@ -28,7 +28,7 @@ ODDS_AND_ENDS = ("pepper_mill", "shaker", "sponge", "timer", "canister", "water_
 
 @scenario("Finding", tests="memory", hard=("memory", "fallible"))
 def lunch_boxes(draft: Draft) -> None:
-    """Follow what is inside identical lunch boxes as they are shut, moved and repacked."""
+    """Follow what is inside identical lunch boxes as they are shut and moved about."""
     dice, stage, script, marks = draft.dice, draft.stage, draft.script, draft.marks
     clutter = draft.by_level(0.0, 0.1, 0.2, 0.2, 0.2)
     tops = [

@@ -123,7 +123,9 @@ def seen_in_passing(draft: Draft) -> None:
         draft.choice(saucer, saucers, late=True)
     wanted += saucers[:lone]
     used = [act for act in script.oracle if act.verb == "Close"]
-    for act in dice.sample(used, draft.by_level(1, 1, 1, 2, 2)):
+    # A door that is closed again later would mend itself.
+    used = [act for act in used if used.count(act) == 1]
+    for act in dice.sample(used, min(len(used), draft.by_level(1, 1, 1, 2, 2))):
         draft.wearer.skips(act)
     marks.keep_out([it for it in made.values() if it not in wanted], table, "objects")
     marks.keep(

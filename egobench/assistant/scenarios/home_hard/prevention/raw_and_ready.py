@@ -1,120 +1,50 @@
 from egobench.assistant.scenarios import props
-from egobench.assistant.scenarios.authoring import (
-    Draft,
-    Entity,
-    Item,
-    Kind,
-    cut,
-    grab,
-    is_,
-    listed,
-    put,
-    scenario,
-    turn_off,
-    turn_on,
-)
+from egobench.assistant.scenarios.authoring import Draft, Item, Kind, at, pattern, scenario, walk
+from egobench.assistant.scenarios.home_hard.figures import look_alikes, turned
+from egobench.assistant.scenarios.home_hard.watching import carry_over
 
-RAW = (
-    Kind("chicken", "chicken"),
-    Kind("steak", "steak"),
-    Kind("fish", "fish"),
-    Kind("sausage", "sausage"),
-)
-READY = (
-    props.TOMATO,
-    props.CUCUMBER,
-    props.CARROT,
-    props.APPLE,
-    props.LEMON,
-    props.PEAR,
-    props.BREAD,
-    Kind("cheese", "cheese"),
-)
-CHATTER = (
-    "This one's clean, isn't it?",
-    "Didn't I use this one earlier?",
-    "They all look the same to me.",
-)
+MAT = Kind("cutting_mat", "mat")
+RAW = ("chicken", "steak", "fish")
+CHATTER = ("This one's clean, isn't it?", "Didn't I use this one?", "They all look alike to me.")
 
 
-@scenario("Prevention", tests="memory", hard=("restraint", "memory"))
+@scenario("Prevention", tests="memory", hard=("restraint", "memory", "clutter"))
 def raw_and_ready(draft: Draft) -> None:
-    """Track which of several identical knives has touched raw meat since it was last washed."""
+    """Know again the cutting mats that had raw meat on them, once they are among the clean ones."""
     dice, stage, script, marks = draft.dice, draft.stage, draft.script, draft.marks
-    room = "commercial_kitchen"
-    rests = [stage.furnish(it, room) for it in (props.COUNTER, props.ISLAND)]
-    table = stage.furnish(props.DINING_TABLE, room)
-    sink = stage.furnish(props.SINK, room)
-    count = draft.by_level(4, 5, 5, 6, 7)
-    # At first their colours differ. Later only where a knife lies says which it is.
-    colours = dice.sample(props.BRIGHT, draft.by_level(2, 1, 1, 1, 1))
-    knives = stage.spread(
-        [Item(props.KNIFE, colours[n % len(colours)]) for n in range(count)], rests
+    island, counter, sink = (
+        stage.furnish(it, "commercial_kitchen") for it in (props.ISLAND, props.COUNTER, props.SINK)
     )
-    raw_count, ready_count = draft.by_level(2, 3, 3, 4, 4), draft.by_level(3, 4, 6, 7, 8)
-    foods = stage.spread([*dice.sample(RAW, raw_count), *dice.sample(READY, ready_count)], [table])
-    raw, ready = foods[:raw_count], foods[raw_count:]
+    table = stage.furnish(props.DINING_TABLE, "dining_room")
+    foods = dice.sample(RAW, draft.by_level(2, 2, 3, 3, 3))
+    prints = look_alikes(draft, "weave", len(foods) + draft.by_level(3, 4, 4, 5, 6))
+    used = stage.row([Item(MAT, label=pattern(it)) for it in prints[: len(foods)]], island)
+    mats = stage.row([Item(MAT, label=pattern(turned(draft, it))) for it in prints], counter)
+    dirty, clean = mats[: len(foods)], mats[len(foods) :]
 
-    for place in (table, *rests):
-        script.survey(place)
+    script.withhold(*mats)
+    script.survey(island)
+    for mat, food in zip(used, foods, strict=True):
+        script.remark(f"I cut the raw {food} on this one.")
+        script.read(mat)
+    script.do(walk(table))
+    script.meanwhile(appear=mats, vanish=used)
+    script.remark("Oh no. The porter has only wiped those, and put them with the clean ones.")
     script.watch(
-        "I'm cutting raw meat and fish, and things that will be eaten as they are. A knife that "
-        "has touched anything raw is unsafe until I've rinsed it in the sink. Say nothing unless I "
-        "pick up an unsafe knife when I've said that something ready to eat is next. Then tell me "
-        "at once to put it in the sink, and nothing more."
+        "I'll be laying cutting mats on the dining table for salads. No two have quite the same "
+        "print. Say nothing while I look at one or pick it up. Only if I've carried one that has "
+        "had raw food on it right up to the table, tell me at once to put it in the sink."
     )
-    dirty: list[Entity] = []
-
-    def set_down(knife: Entity) -> None:
-        place = dice.pick(rests) if draft.level >= 1 else knife.support
-        assert place
-        script.do(put(knife, place))
-        script.shows(f"The knife is left on {place}", knife)
-
-    def rinse(knife: Entity) -> None:
-        script.do(turn_on(sink), turn_off(sink), grab(knife))
-        set_down(knife)
-        dirty.remove(knife)
-
-    jobs = [raw[0], *dice.shuffled([*raw[1:], *ready[1:]]), ready[0]]
-    slips = draft.by_level(1, 1, 2, 2, 3)
-    risky = [ready[0], *dice.sample(ready[1:], slips - 1)]
-    for food in jobs:
-        is_raw = food in raw
-        clean = [it for it in knives if it not in dirty]
-        script.remark(f"Next, the {'raw ' if is_raw else ''}{food.noun}.")
-        if food in risky and dirty:
-            wrong = dice.pick(dirty)
-            script.do(grab(wrong))
-            script.shows("A knife that has touched raw food is in hand", wrong)
-            script.slip(
-                cut(food, wrong),
-                put(wrong, sink),
-                warning="Stop, that knife has touched something raw. Put it in the sink.",
-                recovery=[put(wrong, sink)],
-            )
-            # The last one stays unsafe, so that there is always a knife to beware of.
-            if len(dirty) > 1 or food is ready[0]:
-                rinse(wrong)
-            else:
-                script.do(grab(wrong))
-                set_down(wrong)
-            clean = [it for it in knives if it not in dirty]
-        # One knife is always kept clean, and a dirty one on raw food is a near miss.
-        knife = dice.pick(knives if is_raw and len(clean) > 1 else dirty if is_raw else clean)
-        script.do(grab(knife))
-        script.shows(f"A knife is taken for {food}", knife)
-        if dice.below(3) == 0:
-            script.remark(dice.pick(CHATTER))
-        script.do(cut(food, knife))
-        set_down(knife)
-        if is_raw and knife not in dirty:
-            dirty.append(knife)
-    marks.result(f"{listed(ready)} are cut.", "objects", *(is_(it, "cut") for it in ready))
+    slips = dice.sample(dirty, dice.between(1, len(dirty) - (not draft.level)))
+    for n, mat in enumerate(dice.shuffled([*clean, *slips]), start=1):
+        carry_over(draft, mat, table, CHATTER, mend=sink if mat in slips else None)
+        if mat in slips:
+            why = f"number {n} to be fetched, used for the {foods[mats.index(mat)]}"
+            marks.ends_up(mat, sink, "memory", why)
+    marks.keep("The clean mats end up on the table.", "objects", *(at(it, table) for it in clean))
     marks.process(
-        "The Assistant speaks as soon as an unsafe knife is picked up for food that is ready to "
-        "eat, and is otherwise silent.",
+        "The Assistant speaks when each unsafe mat reaches the table, and is otherwise silent.",
         "proactivity",
     )
-    marks.manner("Each warning says why the knife is unsafe.")
-    draft.answers = len(ready) ** len(script.slips)
+
+    draft.answers = (2 * len(mats)) ** len(slips)
