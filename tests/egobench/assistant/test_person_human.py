@@ -121,3 +121,12 @@ def test_in_a_watch_task_an_empty_choice_takes_the_wearers_own_next_step():
         episode.step(SILENT)
     offered, shown = person.views[-2:]
     assert offered.own_step == shown.lines[-1].text != ""
+
+
+def test_a_move_is_told_with_the_things_name_as_it_is_listed():
+    episode, person = start(family_pack("GUIDE"))
+    episode.step(SILENT)
+    card = next(thing for thing in person.views[-1].things if "BREAKFAST" in thing.name)
+    person.choose = lambda view: Choice(move=card.moves[0].number)
+    episode.step(SILENT)
+    assert person.views[-1].lines[-1].text == f"Pick up the {card.name}"

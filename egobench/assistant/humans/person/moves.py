@@ -79,9 +79,12 @@ class Surroundings:
 
     def in_words(self, command: Command) -> str:
         """Unlike the record's words, these tell nothing that the wearer has not read."""
-        names = (self.name(self._things[k]) if k in self._things else k for k in command.args)
-        plain = tuple(name.replace("<", "").replace(">", "") for name in names)
-        return narrate(None, replace(command, args=plain) if command.keys else command)
+        if not command.keys:
+            return narrate(None, command)
+        names = [self.name(self._things[k]) if k in self._things else k for k in command.args]
+        # The names go in afterwards, since a command's keys lose their capitals.
+        blanks = tuple(f"{{{number}}}" for number in range(len(names)))
+        return narrate(None, replace(command, args=blanks)).format(*names)
 
     def body_moves(self) -> Iterator[Offer]:
         if not self._blind:
