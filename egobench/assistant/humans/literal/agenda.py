@@ -10,8 +10,7 @@ from egobench.assistant.humans.literal.moods import Clause
 from egobench.assistant.humans.literal.orders import Order
 from egobench.assistant.humans.literal.roles import ANY, MOVABLE, PLACE, THINGS, TOOLS
 
-_HINTED = ("look", "search", "gesture", "go", "take")
-
+_HINTED = ("look", "search", "gesture", "go", "take", "open", "close", "on", "off")
 _MOVING = ("take", "put")
 
 
@@ -38,13 +37,13 @@ class Agenda:
             return False
         is_these = any(it.phrase == Phrase(pronoun="them") for it in clause.tokens)
         head = step.thing.head if step.thing else Phrase()
-        opens_a_list = is_these and "list" in self.cues and not self.talk.fresh
+        opens_a_list = is_these and "list" in self.cues and not self._offers
         if head.words == ("following",) or opens_a_list:
             self.pattern = replace(step, implied=False)
             return True
         if steps and steps[-1].act == "choose" and step.act in TOOLS and not step.target:
             step.target = steps.pop().thing
-        elif "start" in self.cues and not step.implied:
+        elif "start" in self.cues and not step.implied and clause.joint != "then":
             # What comes before "but first" or "start by" was only the plan.
             steps.clear()
         elif steps and "sorry" in self.cues and steps[-1].act == step.act and not step.follows:
@@ -66,7 +65,8 @@ class Agenda:
         for said in thing.descriptions[:1] if thing else ():
             if (at := meaning.first_link(said, meaning.PLACE_LINKS)) and step.act in _MOVING:
                 talk.note(said[at:])
-            talk.hints += [said] if step.act in ("go", "open", "search", "look") else []
+            is_counted = said[0].is_placed and not talk.namer.is_furniture(said[0])
+            talk.hints += [said] * (step.act in ("go", "open", "search", "look") and not is_counted)
         talk.moved |= {thing} if thing and step.act == "put" else set()
         if step.act == "take" or (step.act in TOOLS and step.target):
             talk.hand = thing if step.act == "take" else step.target
@@ -101,16 +101,23 @@ class Agenda:
             self.is_undecided |= not things
         return things
 
+    def _is_figurative(self, step: Step) -> bool:
+        said = step.thing.descriptions if step.thing and not step.thing.key else []
+        return bool(said) and not any(map(self.talk.namer.is_thing, said))
+
     def settle(self, *, only_holds: bool) -> None:
         """What is only stated gives way to what is ordered, and lends it a destination."""
         steps, orders = self.steps, [it for it in self.steps if not it.implied]
-        for step in [it for it in steps if it.implied and orders]:
+        if any(it.thing and self.talk.things(it.thing) for it in steps):
+            steps[:] = [it for it in steps if not (it.implied and self._is_figurative(it))]
+        for step in [it for it in steps if it.implied and orders][::-1]:
             at, thing = steps.index(step), step.thing
-            is_rule = thing and not (thing.head.determiner or step.follows)
+            is_rule = thing and not (thing.head.determiner or step.follows or thing.is_located)
             ruled = [it for it in orders if is_rule and it.is_open_ended and not it.follows]
             own = [it for it in orders if it.thing is thing or it in ruled]
-            after = next((it for it in steps[at + 1 : at + 2] if not it.implied), Step("unable"))
+            after = next(iter(steps[at + 1 :]), Step("unable"))
             leads_on = after.follows or (step.act, after.act) == ("put", "close")
+            leads_on |= after.implied and step.act == after.act and not is_rule
             is_said_again = any(it.act == step.act for it in own) and not step.follows
             is_in_turn = leads_on or (step.follows and any(it in orders for it in steps[:at]))
             if step.act == "put" and own and own[-1].is_open_ended and not only_holds:
@@ -121,7 +128,8 @@ class Agenda:
         for step in steps[:]:
             later = steps[steps.index(step) + 1 :]
             again = (it.target for it in later if (it.act, it.thing) == (step.act, step.thing))
-            is_vague = step.act == "put" and not (step.target or step.how in ("back", "down"))
+            is_set = step.how == "down" or (step.how == "back" and step.verb != "bring")
+            is_vague = step.act == "put" and not (step.target or is_set)
             if (is_vague or step.act in TOOLS) and any(step.target in (None, it) for it in again):
                 steps.remove(step)
         for step, after in list(pairwise(steps)):

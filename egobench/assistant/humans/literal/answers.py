@@ -15,8 +15,11 @@ _WHERE = (*meaning.PLACE_LINKS, *meaning.BESIDE_LINKS, *meaning.GOAL_LINKS)
 
 def answer(steps: list[Step], doubt: meaning.Clarification, reading: Reading, scene: Scene) -> bool:
     """Complete the first step with what was said. False if nothing said bears on the question."""
-    talk, about, said = Discourse(scene), doubt.about, reading.mentions
-    moves = [it for it in reading.steps if it.verb != "locate"]
+    talk, about = Discourse(scene), doubt.about
+    said = [
+        (it[0], *(each for each in it[1:] if each.pronoun != "there")) for it in reading.mentions
+    ]
+    moves = [it for it in reading.steps if it.verb != "locate" and it.act != "go"]
     if any(not it.implied for it in reading.steps):
         # "Take the red one" says which, and leaves the rest of the job standing.
         step, *others = reading.steps

@@ -1,17 +1,31 @@
 """A verb and what goes with it. The scene decides wherever the words allow several readings."""
 
 from dataclasses import replace
+from itertools import takewhile
 
 from egobench.assistant.humans.literal import lexicon, meaning
 from egobench.assistant.humans.literal.descriptions import describe, particles_of
 from egobench.assistant.humans.literal.discourse import Discourse
 from egobench.assistant.humans.literal.grounding import fit
-from egobench.assistant.humans.literal.meaning import GOAL_LINKS, Act, Description, Phrase, Step
+from egobench.assistant.humans.literal.meaning import (
+    GOAL_LINKS,
+    THERE,
+    Act,
+    Description,
+    Phrase,
+    Referent,
+    Step,
+)
 from egobench.assistant.humans.literal.memory import parent
-from egobench.assistant.humans.literal.moods import Clause
+from egobench.assistant.humans.literal.moods import NO_ACTS, Clause
 from egobench.assistant.humans.literal.naming import FLAW
 from egobench.assistant.humans.literal.positions import AMISS
 from egobench.assistant.humans.literal.roles import ANY, THINGS, Role, destination
+from egobench.assistant.humans.literal.tokens import END
+
+
+def _is_a_rank(head: Phrase) -> bool:
+    return head.link == "is" and bool(head.rank or "middle" in head.marks)
 
 
 class Arguments:
@@ -25,12 +39,21 @@ class Arguments:
             is_apt = deed.value not in ("go", "take") or self.verb == "take"
             if deed.form == "noun" and (gives or (is_object and is_apt)) and self.verb != "keep":
                 self.verb = deed.value.replace("gaze", "look")
+        done = (it for it in clause.rest[1:] if it.form == "ed" and it.value not in NO_ACTS)
+        if self.word in ("get", "have") and (deed := next(done, END)).tag == "verb":
+            # "Get the lamp switched on".
+            self.verb, self.word = deed.value, deed.word
+        if self.verb == "guess" and clause.has("subject", "me"):
+            self.verb = "look"
         self.particles = particles_of(clause.rest if clause.mood == "order" else clause.tokens)
         self.subject_length = 0
-        said = self._said(describe(clause.lead, self.namer), describe(clause.rest, self.namer))
+        self.besides: Referent | None = None
+        rest = takewhile(lambda it: clause.mood != "hint" or it.tag != "modal", clause.rest)
+        said = self._said(describe(clause.lead, self.namer), describe([*rest], self.namer))
         self.said = meaning.relinked(said) if said and said[0].link == "of" else said
         head = self.said[0] if said else Phrase()
         is_direction = replace(head, link="", rank=0, marks=()) == Phrase() and head.is_placed
+        is_direction &= not self.subject_length and abs(head.rank) < 2
         self.is_thing = bool(said) and self.namer.is_thing(said) and not is_direction
         self.marks = self.particles | {head.link}
         self.marks |= {"off" for it in clause.rest[:1] if it.word.startswith("off")}
@@ -38,11 +61,16 @@ class Arguments:
     def _said(self, before: list[Description], after: list[Description]) -> Description:
         """The thing, wherever in the clause it stands, and then the places."""
         is_order, namer = self.clause.mood == "order", self.namer
-        places = tuple(phrase for it in (*after, *before) if it[0].link for phrase in it)
         objects = [it for it in after if not it[0].link]
         things = [it for it in objects if namer.is_thing(it)]
+        before = [meaning.relinked(it) if _is_a_rank(it[0]) else it for it in before]
+        if "destined" in self.clause.cues and before and not before[0][0].link:
+            # "The sink is where it goes".
+            place = THERE if before[0][0].is_pronoun else before[0]
+            before[0] = meaning.relinked(place, "to")
+        places = tuple(phrase for it in (*after, *before) if it[0].link for phrase in it)
         subjects = [it for it in before if not it[0].link and namer.is_thing(it)]
-        subjects = [it for it in subjects if not (is_order and (things or it[0].is_pronoun))]
+        subjects = [it for it in subjects if not (is_order and (things or it[0].pronoun == "it"))]
         if subjects:
             self.subject_length = len(subjects[-1])
             return subjects[-1] + places + sum((it[1:] for it in objects if it not in things), ())
@@ -69,7 +97,7 @@ class Arguments:
 
     def on(self, act: Act, thing: Description, how: str = "", role: Role | None = None) -> Step:
         again = "again" in self.clause.cues or "back" in self.particles
-        referent = self.talk.refer(thing, role or THINGS.get(act, ANY), again=again)
+        referent = self.talk.refer(thing, role or THINGS.get(act, ANY), self.besides, again)
         word = self.word + " up" * ("up" in self.particles)
         is_doubtful = act == "unable" or not self.namer.is_thing(thing)
         return Step(act, referent, how=how, verb=word, implied=is_doubtful)

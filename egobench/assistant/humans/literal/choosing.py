@@ -12,8 +12,8 @@ from egobench.assistant.humans.literal.grounding import costs_of, fit, leaders, 
 from egobench.assistant.humans.literal.lexicon import PRAISE
 from egobench.assistant.humans.literal.meaning import Clarification, Description, Phrase, Referent
 from egobench.assistant.humans.literal.memory import Scene, parent
-from egobench.assistant.humans.literal.naming import FLAW
-from egobench.assistant.humans.literal.positions import AMISS, SHELF_M, shelved_apart
+from egobench.assistant.humans.literal.naming import CLEAR, FLAW, LOOSE_NAME, UNMATCHED, Costs
+from egobench.assistant.humans.literal.positions import AMISS, SHELF_M, shelved, shelved_apart
 from egobench.assistant.humans.literal.roles import ANY, PLACE, Role
 from egoworld import Thing
 from taskpacks import Command
@@ -65,10 +65,15 @@ class Choice:
             raise Clarification("destination" if self._role.is_place else "what", referent)
         costs, known = costs_of(scene, referent), self._memory.found | self._memory.placed
         fitting = (it for it in scene.observation.things.values() if costs.get(it.key, FLAW) < FLAW)
-        self._pool = [it for it in fitting if (not it.hidden or it.key in known) and it != besides]
+        self._pool = [it for it in fitting if it != besides]
+        if any(it.link in meaning.PLACE_LINKS for it in referent.phrases):
+            self._pool = leaders(self._pool, costs, None, LOOSE_NAME)
+        self._pool = [it for it in self._pool if not it.hidden or it.key in known]
         if head.determiner == "other":
             self._drop_the_first()
-        self._pool = leaders(self._pool, costs, self._role) or leaders(self._pool, costs)
+        # "A box" is any that fits at all well, and so is no way to single one out.
+        margin = UNMATCHED if head.determiner == "a" and not referent.descriptions[1:] else CLEAR
+        self._pool = leaders(self._pool, costs, self._role, margin) or leaders(self._pool, costs)
         self._as_the_reply_has_it()
         if not (pool := list(filter(self._may_go_for, self._pool))):
             raise self._not_found()
@@ -81,9 +86,18 @@ class Choice:
         if self._pool[1:] and "unsure" in head.marks:
             rightmost = max(self._pool, key=lambda it: it.across or it.bearing)
             raise Clarification("side", referent, guess=rightmost.key)
-        if self._pool[1:]:
+        if self._pool[1:] or self._is_a_stretch(self._pool[0], costs):
             raise Clarification("which", referent)
         return self._pool
+
+    def _is_a_stretch(self, thing: Thing, costs: Costs) -> bool:
+        """Whether it wins under a loose name, over one that goes by the very name."""
+        names = self._scene.namer.costs(self._head)
+        exact = (key for key in self._scene.observation.things if names.get(key, FLAW) < LOOSE_NAME)
+        is_loose = names.get(thing.key, 0) >= LOOSE_NAME and self._referent.is_located
+        return is_loose and any(
+            costs.get(key, FLAW) < costs[thing.key] + UNMATCHED for key in exact
+        )
 
     def _drop_the_first(self) -> None:
         """ "The other" is not the one that was ruled out or, failing that, last dealt with."""
@@ -113,7 +127,17 @@ class Choice:
             named = {it.key for it in likeliest(scene, hint)}
             on_it = [it for it in self._pool if named & {*scene.holders(it)} and not role.is_place]
             self._prefer(on_it.__contains__)
-            if not self._is_puzzle and head.determiner != "other":
+            level, rooms = hint[0].level, scene.namer.rooms(hint[0])
+            self._prefer([it for it in self._pool if level and not shelved(scene, it, level)].count)
+            self._prefer([it for it in self._pool if it.room in rooms].count)
+            if head.determiner in ("some", "that") or "one" in head.words:
+                self._prefer([scene.things.get(parent(scene.things[k]) or "") for k in named].count)
+            is_one = not scene.namer.is_plural(hint[0]) and scene.namer.noun(hint[0])
+            if (
+                (is_one or (hint[0].rank and scene.namer.is_blank(hint[0])))
+                and not self._is_puzzle
+                and head.determiner != "other"
+            ):
                 self._prefer([scene.things[key] for key in named].__contains__)
 
     def _by_habit(self) -> None:
@@ -122,7 +146,11 @@ class Choice:
         self._prefer(lambda it: "remaining" in head.words and it.key not in memory.placed)
         supports = [parent(it) for it in self._pool if it.kind == "object"]
         needs_judging = PRAISE & {*head.words} or "unsure" in head.marks
-        if needs_judging or (self._is_puzzle and len({*supports}) < len(supports)):
+        if (
+            needs_judging
+            or (head.determiner in ("a", "some") and len({*supports}) < len(supports))
+            or (self._is_puzzle and len({*supports}) < len(supports))
+        ):
             return
         self._prefer(role.favours)
         if head.determiner == "that":

@@ -4,13 +4,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
+from egobench.assistant.humans.literal.descriptions import describe
 from egobench.assistant.humans.literal.lexicon import PLEASANTRIES, REQUESTS, SAME_IN_THE_PAST
-from egobench.assistant.humans.literal.meaning import GOAL_LINKS, IT, Phrase
+from egobench.assistant.humans.literal.meaning import GOAL_LINKS, IT, THERE, Phrase
 from egobench.assistant.humans.literal.moods import ASKING, NO_ACTS, Clause
 from egobench.assistant.humans.literal.naming import FLAW, Namer
 from egobench.assistant.humans.literal.tokens import AUXILIARIES, END, Token, link, noun
 
 _PAUSES = (",", ":", "(", ")", "—", "-", "|")
+_TRANSITIVE = ("take", "carry", "put", "look", "see", "check", "open", "close", "add")
 _SORRY = {"sorry", "no"}
 _GOALS = (*GOAL_LINKS, "on", "in")
 
@@ -36,7 +38,7 @@ def _cut(sentence: list[Token]) -> Iterator[tuple[str, list[Token]]]:
         is_governed = last.tag in ("modal", "subject")
         if token.value == "and" and any(it.value == "between" for it in piece[-2:-1]):
             piece.append(piece[-2])
-        elif token.word == "then" and said and (is_governed or after.form == "s"):
+        elif token.word == "then" and said and (is_governed or _is_said_of(last, after)):
             piece.append(Token("then", "cue", "next"))
         elif token.word == "like" and (is_governed or after.tag == "to"):
             piece.append(Token("like"))
@@ -59,6 +61,11 @@ def _cut(sentence: list[Token]) -> Iterator[tuple[str, list[Token]]]:
     yield joint, piece
 
 
+def _is_said_of(last: Token, after: Token) -> bool:
+    is_done = after.form == "ed" or after.value in ("closed", "must")
+    return after.form == "s" or (is_done and last.phrase is not None)
+
+
 def _tags(tokens: list[Token]) -> set[str]:
     return {it.tag for it in tokens}
 
@@ -75,6 +82,7 @@ def _starts_afresh(said: list[Token], token: Token, after: Token) -> bool:
     if not (is_whole and _tags(said) & {*AUXILIARIES, "verb"}) or first.tag in AUXILIARIES:
         return False
     is_subject = token.means("subject", "we", "i") or (token.phrase, after.tag) == (IT[0], "be")
+    is_subject &= not (last.phrase and last.phrase.pronoun == "which")
     if is_subject or token.tag == "do" or (token.tag, after.tag) == ("modal", "subject"):
         return True
     has_object = after.is_definite or (after.phrase and token.word not in SAME_IN_THE_PAST)
@@ -94,10 +102,30 @@ def _joined(pieces: list[Clause], namer: Namer) -> list[Clause]:
             host.tokens += [link("is")] * bool(is_apposed) + piece.tokens
             host.classify(namer)
             continue
-        is_fronted = (before.mood, piece.joint, piece.verb.value) == ("fragment", ",", "put")
-        if is_fronted and before.first.value in _GOALS and not piece.has("link"):
+        if piece.tokens and {it.word for it in piece.tokens} == {"please"} and clauses:
+            before.tokens += piece.tokens
+            before.classify(namer)
+            continue
+        is_shown = before.mood in ASKING and before.verb.value in ("look", "see", "check")
+        if is_shown and piece.joint == "reason" and not before.has("noun") and piece.has("noun"):
+            # "Show me what is on the desk".
+            kept = (
+                it for it in piece.tokens if it.tag == "link" or it.phrase not in (None, *THERE)
+            )
+            before.tokens += kept
+            before.classify(namer)
+            continue
+        is_fronted = (before.mood, piece.joint, piece.mood) == ("fragment", ",", "order")
+        is_bare = piece.verb.value == "put" and not piece.has("link", *_GOALS)
+        if is_fronted and before.first.value in (_GOALS if is_bare else ("into", "onto")):
             piece.tokens += clauses.pop().tokens
             piece.classify(namer)
+        elif before is not piece and before.is_a_setting and piece.joint in _PAUSES:
+            if piece.mood in ("statement", "fragment") and piece.has("noun"):
+                piece.joint, piece.tokens = before.joint, clauses.pop().tokens + piece.tokens
+                piece.classify(namer)
+            elif piece.mood != "filler":
+                before.mood = "setting"
         elif piece.joint in ("and", "but", "then") and _is_predicate(piece) and before is not piece:
             piece.tokens.insert(0, noun(IT[0]))
             piece.classify(namer)
@@ -117,14 +145,28 @@ def _host(clauses: list[Clause], piece: Clause, namer: Namer) -> Clause | None:
     if not said or first is END:
         return None
     last = said[-1]
-    main = next((it for it in reversed(said) if it.mood not in ("aside", "ban")), last)
+    is_inserted = last.joint == "reason" and said[1:] and said[-2].mood != "statement"
+    mains = (it for it in said[: -1 if is_inserted else None] if it.mood not in ("aside", "ban"))
+    main = [last, *mains][-1]
     earlier = [it.phrase for it in last.tokens if it.phrase]
     if _is_predicate(piece) and (not piece.asks or first.word == "be"):
         lacks_one = main.mood == "fragment" or first.word == "be"
         return main if lacks_one or (main.lead and first.tag != "be") else None
     since = (*clauses[clauses.index(last) + 1 :], piece)
-    if piece.mood != "fragment" or first.tag == "word" or any(it.cues & _SORRY for it in since):
+    is_parted = any(it.cues & _SORRY or it.joint in ("and", "then") for it in since)
+    if piece.mood != "fragment" or first.tag == "word" or is_parted:
         return None
+    if ("later" in piece.cues and first.value == "with") or piece.tokens[0].value == "next":
+        return None
+    asked = next((it for it in said[:-3:-1] if it.mood in ASKING), last)
+    objects = (it for it in describe(asked.tokens, namer) if not it[0].link)
+    if asked.mood == "order" and asked.verb.value in _TRANSITIVE and not asked.has("particle"):
+        is_aimed = asked.verb.value in ("look", "see") and asked.has("link", "at", "in")
+        is_object = first.phrase and not first.phrase.link and namer.is_thing((first.phrase,))
+        if is_object and not (is_aimed or any(map(namer.is_thing, objects))):
+            asked.tokens = [it for it in asked.tokens if it.word != "with"]
+            piece.joint = ":"
+            return asked
     if piece.joint == ":" and last.mood in ASKING and last.verb.value != "answer":
         is_lacking = not any(namer.is_thing((it,)) for it in earlier)
         return last if is_lacking or not first.phrase else None
@@ -133,6 +175,7 @@ def _host(clauses: list[Clause], piece: Clause, namer: Namer) -> Clause | None:
     if first.phrase is None or first.phrase.link:
         is_sent = first.value in ("into", "onto") and last.mood == "statement"
         is_goal = first.value in _GOALS and last.verb.form in ("", "ing")
+        is_goal |= first.value in GOAL_LINKS and last.joint == "reason"
         return None if is_sent else main if is_goal else last
     is_apart = piece.joint == ":" or (last.mood == "ban" and last.verb is END)
     return last if not is_apart and _is_apposed(first.phrase, earlier, last, namer) else None
@@ -192,7 +235,7 @@ def _inherit(clauses: list[Clause], namer: Namer, ordered: bool) -> None:
     if joint in ("if", "that") and before.words & REQUESTS:
         clause.cues.add("please")
         clause.classify(namer)
-    elif before.mood == "ban" and (in_list or is_denied):
+    elif before.mood == "ban" and before.joint != "reason" and (in_list or is_denied):
         clause.mood = "ban"
     elif joint == "for" and before.mood not in ASKING:
         clause.mood = "aside"

@@ -5,7 +5,14 @@ from dataclasses import replace
 from itertools import pairwise
 
 from egobench.assistant.humans.literal.lexicon import ASPECTS, DESTINED, stem
-from egobench.assistant.humans.literal.meaning import SIDES, Description, Phrase
+from egobench.assistant.humans.literal.meaning import (
+    GOAL_LINKS,
+    PLACE_LINKS,
+    SIDES,
+    Description,
+    Phrase,
+    first_link,
+)
 from egobench.assistant.humans.literal.naming import Namer
 from egobench.assistant.humans.literal.tokens import END, Token
 
@@ -15,17 +22,37 @@ _GROUPS = {"pair", "row"}
 def describe(tokens: Sequence[Token], namer: Namer) -> list[Description]:
     """A modifier goes with the last thing before it, whatever other words come between."""
     found: list[list[Phrase]] = []
-    link = ""
-    for token in (it for it in tokens if it.tag != "cue"):
-        if phrase := token.phrase:
+    link, was = "", False
+    for token, after in pairwise((*(it for it in tokens if it.tag != "cue"), END)):
+        is_dummy = token.phrase == Phrase(pronoun="there") and after.tag == "be" and not link
+        if (phrase := token.phrase) and not is_dummy:
             link = phrase.link or link or "at" * (phrase.pronoun in ("there", "here"))
-            if link and found:
+            if link and found and not (was and first_link(tuple(found[-1]), PLACE_LINKS)):
                 things = [it for it in found if link != "of" and namer.is_thing(tuple(it))]
                 _extend((things or found)[-1], replace(phrase, link=link), namer)
             else:
                 found.append([replace(phrase, link=link)])
+        was = token.means("be", "was") or (was and not token.phrase)
         link = token.value if token.tag == "link" or token.value == "over" else ""
-    return [_whole(it, namer) for it in found]
+    return [_whole(_pivoted(it, namer), namer) for it in found]
+
+
+def _pivoted(said: list[Phrase], namer: Namer) -> list[Phrase]:
+    """ "Of the four jars on the desk, the left one" and "the desk, the left jar" name a jar."""
+    head, end = said[0], first_link(tuple(said), GOAL_LINKS) or len(said)
+    is_group = (head.count or namer.is_plural(head)) and not head.is_placed
+    for at, it in enumerate(said[1:end], 1):
+        if it.link != "is" or it.more or it.pronoun:
+            continue
+        if is_group and (it.rank or "middle" in it.marks) and not namer.noun(it):
+            words = (*(word for word in it.words if word != "one"), *map(stem, head.words))
+            one = replace(it, link="", words=words, printed=head.printed, count=head.count)
+            return [one, *said[at + 1 : end], *said[1:at], *said[end:]]
+        is_loose = namer.noun(it) and not namer.is_furniture(it) and namer.costs(it)
+        if is_loose and head.link in ("", *PLACE_LINKS) and namer.is_furniture(head):
+            place = [replace(head, link=head.link or "at"), *said[1:at]]
+            return [replace(it, link=""), *said[at + 1 : end], *place, *said[end:]]
+    return said
 
 
 def particles_of(tokens: Sequence[Token]) -> set[str]:
@@ -43,7 +70,11 @@ def _extend(description: list[Phrase], phrase: Phrase, namer: Namer) -> None:
     is_itself = phrase.pronoun in ("it", "them") or (phrase.marks, phrase.words) == (("top",), ())
     if is_itself and link in ("on", "in") and any(it.link == "with" for it in description):
         return
-    if link == "with" and phrase.printed and not namer.noun(phrase):
+    if phrase.last == "print" and {"small", "fine", "tiny"} & {*phrase.marks, *phrase.words}:
+        # The wearer cannot read it.
+        description[1:] = [it for it in description[1:] if not it.printed]
+        phrase = Phrase("is", marks=("unknown",))
+    elif link == "with" and phrase.printed and not namer.noun(phrase):
         phrase = Phrase("is", printed=phrase.printed)
     elif link in ("left_of", "right_of") and (phrase.count or _GROUPS & {*phrase.words}):
         phrase = Phrase("is", rank=SIDES[link.removesuffix("_of")], count=phrase.count)
@@ -59,7 +90,8 @@ def _folded(last: Phrase, phrase: Phrase, namer: Namer) -> Phrase | None:
     words = tuple(stem(it) for it in last.words + phrase.words if it not in (*_GROUPS, "one"))
     if link == "is" and is_nth and abs(phrase.rank) == 1 and not phrase.words:
         # "The second on the right" counts from the right.
-        return replace(last, rank=phrase.rank * max(last.rank, 1), marks=marks, count=phrase.count)
+        count = phrase.count or last.count
+        return replace(last, rank=phrase.rank * max(last.rank, 1), marks=marks, count=count)
     if link == "is" and last.rank and phrase.marks in (("front",), ("back",)):
         return replace(last, marks=last.marks + phrase.marks)
     if link == "is" and {"looked", "handled", "opened"} & {*phrase.marks}:
@@ -93,8 +125,10 @@ def _level(phrase: Phrase) -> str:
 
 
 def _aspect(phrase: Phrase, namer: Namer) -> str:
-    word = stem(phrase.last) or "top" * (phrase.marks == ("top",))
-    is_ranked = phrase.rank and "one" in phrase.words
+    word = stem(phrase.last) or "".join(phrase.marks)
+    is_ranked = (phrase.rank and "one" in phrase.words) or (
+        phrase.link == "is" and not phrase.words
+    )
     return word if word in ASPECTS and not (namer.noun(phrase) or is_ranked) else ""
 
 
@@ -102,7 +136,8 @@ def _whole(description: list[Phrase], namer: Namer) -> Description:
     """Said alone, "the label" or "its place" is that of the thing being spoken of."""
     head, *rest = description
     is_its_place = head.determiner == "its" and not head.link and head.last in DESTINED
-    if (aspect := _aspect(head, namer)) not in ("", "end", "piece", "pair") or is_its_place:
+    aspect = _aspect(head, namer) if head.determiner or head.last != "base" else ""
+    if aspect not in ("", "end", "piece", "pair") or is_its_place:
         head = Phrase(head.link, pronoun="it", aspect=aspect)
         rest = [it for it in rest if it.marks != ("behind",)]
     return tuple(

@@ -8,12 +8,12 @@ from egobench.assistant.humans.literal.grounding import fit, likeliest
 from egobench.assistant.humans.literal.lexicon import ANYTHING, stem
 from egobench.assistant.humans.literal.meaning import PLACE_LINKS, Description, Phrase, Referent
 from egobench.assistant.humans.literal.memory import Scene
-from egobench.assistant.humans.literal.naming import FLAW, LOOSE_NAME
+from egobench.assistant.humans.literal.naming import CLEAR, FLAW, LOOSE_NAME, OTHER_NAME
 from egobench.assistant.humans.literal.roles import ANY, MOVABLE, NEIGHBOUR, PLACE, THINGS, Role
 from egoworld import Thing
 
-SMALL_M = 0.2
-"""Nobody says "there" of a mug."""
+SMALL_M, THIN_M = 0.2, 0.005
+"""Nobody says "there" of a mug, or of a sheet of paper."""
 
 
 class Discourse:
@@ -23,7 +23,8 @@ class Discourse:
         self._names_sides = names_sides
         self.fresh: list[Referent] = []
         """What this reply has brought up, the most prominent last."""
-        self.new: list[Referent] = []
+        self.new: dict[Referent, int] = {}
+        """Each, with the number of hints before it."""
         self.settings: set[Referent] = set()
         """What was named only as where something else is."""
         self.acted: set[Referent] = set()
@@ -31,9 +32,14 @@ class Discourse:
         self.rows: list[Description] = []
         """The like things among which a rank was counted."""
         self.hints: list[Description] = []
+        self.remarks: list[Description] = []
+        """The hints that were no part of an order, and so bear on what came before them too."""
         self.excluded: list[Description] = []
+        self.pointed_at: Referent | None = None
+        """A place that was named by itself, as in "Counter. Put it down"."""
         self.hand = self.known(scene.held.key) if scene.held else None
         """What will be in the hand, once the steps so far are done."""
+        self._faint: set[Referent] = set()
         self._nouns: list[tuple[str, bool]] = []
 
     def known(self, key: str) -> Referent:
@@ -60,28 +66,47 @@ class Discourse:
         if not (faintly and referent in self.fresh):
             others = [it for it in self.fresh if it is not referent]
             self.fresh = [referent, *others] if faintly else [*others, referent]
+            self._faint = self._faint | {referent} if faintly else self._faint - {referent}
 
-    def note(self, description: Description) -> None:
+    def note(self, description: Description, *, brings_up: bool = True) -> None:
         """A passing mention. It is what "it" or "there" means only if nothing else could be."""
+        hints: list[Description] = []
         for at, phrase in enumerate(description):
             noun, said = self.namer.noun(phrase), description[at:]
             is_place = (noun and self._is_roomy((phrase,))) or self.namer.rooms(phrase)
             is_group = (self.namer.is_plural(phrase) or phrase.count) and not phrase.is_placed
+            is_source = not (at or phrase.is_placed) and phrase.link in ("of", "from")
+            is_group = is_group or (is_source and len(self.things(said)) > 1)
+            if (at and phrase.link in meaning.BESIDE_LINKS) or not self.namer.is_thing(said):
+                continue
+            if phrase.link == "with" and noun and at:
+                said = (phrase, *meaning.relinked(description[:at], "at"))
+            hints += [said] if phrase.link not in meaning.GOAL_LINKS else []
             if is_place and phrase.link in (*PLACE_LINKS, *meaning.GOAL_LINKS):
                 count, place = len(self.new), self.refer(said, PLACE)
                 self.bring_up(place, faintly=bool(self.acted))
-                self.settings |= {*self.new[count:]}
-                self.hints += place.descriptions if not self.acted else []
-                return
-            if noun and is_group and not at:
+                self.settings |= {*[*self.new][count:]}
+                break
+            if noun and is_group:
                 self.note_kind(phrase)
-                self.hints += [said] if said[1:] else []
                 self.rows += [said] * (phrase.link in ("of", "from", "at"))
-            elif noun and phrase.link in ("", "at", "with", "from", "toward") and self.things(said):
+            elif noun and phrase.link != "is" and (at or brings_up) and self.things(said[:1]):
                 self.bring_up(self.refer(said, ANY), faintly=True)
+        self.hints += [self.bound(it) for it in hints[::-1] if not it[0].is_pronoun]
+        self.remarks += self.hints[len(self.hints) - len(hints) :]
+
+    def close(self) -> None:
+        """Give each new referent the rest of the reply, the nearest words before it first."""
+        for referent, at in self.new.items():
+            later = (it for it in self.hints[at:] if it in self.remarks)
+            hints = dict.fromkeys((*self.hints[:at][::-1], *later))
+            referent.hints = tuple(it for it in hints if it not in referent.descriptions)
+            referent.excluded = tuple(self.excluded)
 
     def _is_roomy(self, about: Referent | Description) -> bool:
-        return any(max(it.size) > SMALL_M for it in self.things(about, PLACE))
+        return any(
+            max(it.size) > SMALL_M and it.size[2] > THIN_M for it in self.things(about, PLACE)
+        )
 
     def note_kind(self, phrase: Phrase, *, is_place: bool = False) -> None:
         if noun := self.namer.noun(phrase):
@@ -91,18 +116,21 @@ class Discourse:
         self, said: Description, role: Role, besides: Referent | None = None, again: bool = False
     ) -> Referent:
         """The referent that some words mean: one already spoken of, or a new one."""
+        if said[0].determiner == "its" and self.namer.noun(said[0]) and not said[1:]:
+            said += meaning.relinked(meaning.THERE, "at")
         said = self.bound(meaning.relinked(said))
         if said[0].is_pronoun:
             return self._antecedent(said, role, besides, again)
         said = self.with_noun(said, role)
         self.note_kind(head := said[0], is_place=role.is_place)
         last = next((it for it in self.rows[-1:] if it[0].rank), None)
-        if "next" in head.words and not head.is_placed and last and not said[1:]:
+        is_next = "next" in head.words and not head.is_placed and not said[1:]
+        if is_next and last:
             said = (
                 replace(last[0], rank=last[0].rank + (1 if last[0].rank > 0 else -1)),
                 *last[1:],
             )
-        elif "next" in head.words and not head.is_placed and (key := self._memory.just_looked_at):
+        elif is_next and (key := self._memory.just_looked_at):
             said += (Phrase("right_of", pronoun="it", keys=(key,)),)
         if head.determiner == "other":
             count = len(self.things(said[:1]))
@@ -114,8 +142,11 @@ class Discourse:
             return same
         is_ranked = any(it.rank for it in said[:2] if it.link in ("", "is"))
         self.rows += [said] * (is_ranked and not self.namer.is_furniture(head))
-        self.new.append(Referent([said]))
-        return self.new[-1]
+        return self._introduce(said)
+
+    def _introduce(self, said: Description) -> Referent:
+        self.new[referent := Referent([said])] = len(self.hints)
+        return referent
 
     def _in_the_same_row(self, said: Description) -> Description:
         """After "the first box on the rack", "the second" is on the rack too."""
@@ -144,15 +175,27 @@ class Discourse:
             role = PLACE if phrase.link in PLACE_LINKS else MOVABLE
             if self._names_sides and "unsure" in phrase.marks:
                 phrases[at] = replace(phrase, marks=tuple(filter("unsure".__ne__, phrase.marks)))
+            elif phrase.keys:
+                continue
             elif at and phrase.link != "is" and phrase.is_pronoun:
-                meant = next(self._candidates(role, role.is_place), Referent())
-                keys = tuple(it.key for it in self.things(meant, role))
-                phrases[at] = replace(phrase, pronoun="it", keys=keys)
+                meant = (self.things(it, role) for it in self._candidates(role, role.is_place))
+                tied = [replace(phrase, pronoun="it", keys=(*(k.key for k in it),)) for it in meant]
+                is_loose = phrase.pronoun == "there" and phrase.link == "at"
+                true = (it for it in tied[:4] if is_loose and self.is_true((*phrases[:at], it)))
+                phrases[at] = next(true, tied[0] if tied else replace(phrase, pronoun="it"))
+            elif at and phrase.determiner == "that" and (same := self._named_before(phrase)):
+                phrases[at] = replace(phrase, keys=tuple(it.key for it in same))
             elif at and phrase.link != "is" and phrase.words:
                 if role is MOVABLE or phrase.link == "from":
                     self.note_kind(phrase if role.is_place else phrases[0], is_place=role.is_place)
                 phrases[at] = self.with_noun((phrase,), role)[0]
         return tuple(phrases)
+
+    def _named_before(self, phrase: Phrase) -> list[Thing]:
+        """What "that table" means, if this reply has named one."""
+        kind = self.things((phrase,))
+        alike = (it for it in self.hints[::-1] if self.namer.noun(it[0]) and it[0] != phrase)
+        return next(filter(None, ([k for k in self.things(it) if k in kind] for it in alike)), [])
 
     def with_noun(self, description: Description, role: Role) -> Description:
         """ "The blue one" is of the kind that was last talked about, held, or about to be used."""
@@ -160,18 +203,31 @@ class Discourse:
         head, scene, namer = description[0], self.scene, self.namer
         if not namer.is_blank(head) or {*map(stem, head.words)} & (ANYTHING - {"one"}):
             return description
-        named = [noun for noun, is_place in self._nouns if is_place == role.is_place or role is ANY]
+        is_place = role.is_place or head.link in PLACE_LINKS
+        named = [noun for noun, is_one in self._nouns if is_one == is_place or role is ANY]
+        if head.count or head.rank:
+            # Whatever was counted is what is counted again.
+            named = [*(namer.noun(it[0]) or "" for it in self.hints[::-1] if it[0].count), *named]
         held, planned = Referent(key=scene.observation.held), map(self.known, scene.planned(3))
         earlier = map(self._kind_of, (held, *self._memory.topics[:-4:-1], *planned))
         places = {namer.noun(it) for it in description[1:] if it.link in PLACE_LINKS}
+        options = []
         for noun in dict.fromkeys((*named, *earlier, *dict(self._nouns))):
             words = (*(it for it in head.words if stem(it) != "one"), noun or "")
             whole = (replace(head, words=words), *description[1:])
-            is_apt = noun and noun not in places and self.is_true(whole[:1])
+            is_apt = noun and noun not in places and (noun in named or self.is_true(whole[:1]))
             things = self.things(whole, role) if is_apt else []
-            if any(it.kind == "object" or role is not ANY or not head.rank for it in things):
-                return whole
-        return description
+            if any(it.kind == "object" or role.is_place or not head.is_placed for it in things):
+                costs = fit(scene, whole)
+                bare = fit(scene, (Phrase(words=(str(noun),)),))
+                options.append((min(costs[it.key] - bare.get(it.key, 0) for it in things), whole))
+                if options[-1][0] < OTHER_NAME:
+                    return whole
+            elif things and role.suits is not MOVABLE.suits and noun in named[:1]:
+                options.append((CLEAR, whole))
+        cost, best = min(options, key=lambda it: it[0], default=(0, description))
+        is_better_blank = head.count and min(fit(scene, description).values(), default=FLAW) < cost
+        return description if is_better_blank else best
 
     def _kind_of(self, referent: Referent) -> str | None:
         terms = self.namer.terms.get(referent.key or "")
@@ -180,10 +236,13 @@ class Discourse:
     def _repeated(self, said: Description, role: Role, besides: Referent | None) -> Referent | None:
         """An earlier referent, if these words only name it again."""
         head, namer, keys = said[0], self.namer, {it.key for it in self.things(said, role)}
-        adds, is_that = any(it.is_placed or it.link for it in said), head.determiner == "that"
+        is_that = head.determiner == "that"
+        adds = any(it.is_placed or (it.link and (not is_that or self.things((it,)))) for it in said)
         if head.determiner in ("a", "all") or namer.is_puzzle(head):
             return None
-        for earlier in (it for it in reversed(self.fresh) if it is not besides):
+        is_held = role.in_hand and self.hand and self.hand.key in keys
+        passed_over = {besides, *(self._faint if is_held else ())}
+        for earlier in (it for it in reversed(self.fresh) if it not in passed_over):
             meant, first = {it.key for it in self.things(earlier)}, earlier.head
             # After a slip, the same words mean what they should have meant the first time.
             has_slipped = earlier.key and keys and earlier.key not in keys
@@ -198,7 +257,8 @@ class Discourse:
             if not meant and is_alike and (is_that or not keys):
                 earlier.descriptions.insert(0, said)
                 return earlier
-        lately = (self.hand, *self._memory.topics[:-4:-1]) if is_that and not adds else ()
+        is_old = is_that and not adds and not self._named_before(head)
+        lately = (self.hand, *self._memory.topics[:-4:-1]) if is_old else ()
         return next((it for it in lately if it and it is not besides and it.key in keys), None)
 
     def _antecedent(
@@ -209,16 +269,20 @@ class Discourse:
             return self.hand or Referent([(Phrase(marks=("held",)),)])
         is_place = is_there or (role.is_place and role is not NEIGHBOUR)
         options = [it for it in self._candidates(role, is_place, again) if it is not besides]
+        if said[0].pronoun == "which":
+            options = [it for it in options if it in self.fresh] or options
+            options.sort(key=lambda it: it is self.hand)
         if is_there:
-            options.sort(key=lambda it: bool(self.things(it)) and not self._is_roomy(it))
+            rooms = [it for it in options if self.namer.rooms(it.head)]
+            options.sort(key=lambda it: bool(self.things(it)) > (it in rooms or self._is_roomy(it)))
         if more[1:] and options and options[0] is not self.hand:
-            options.sort(key=lambda it: not self.overlap(it, more))
+            unread = [it for it in self.fresh if not self.things(it)]
+            options.sort(key=lambda it: not (it in unread or self.overlap(it, more)))
             if not options[0].key:
                 options[0].descriptions.append(more)
             elif self.things(more, role) and not self.overlap(options[0], more):
                 options.clear()
-        self.new += [] if options else [Referent([more])]
-        return options[0] if options else self.new[-1]
+        return options[0] if options else self._introduce(more)
 
     def _candidates(self, role: Role, is_place: bool, again: bool = False) -> Iterator[Referent]:
         """What a pronoun could stand for, the likeliest first."""
@@ -226,7 +290,8 @@ class Discourse:
         takes_any = role.suits is ANY.suits
         fresh = [it for it in self.fresh[::-1] if not (takes_any and it in self.settings)]
         if again and memory.topics:
-            fresh = [it for it in fresh if it in self.acted or self._was_just_used(it)]
+            is_new = [it for it in fresh if it.is_located and it not in self._faint]
+            fresh = [it for it in fresh if it in (*self.acted, *is_new) or self._was_just_used(it)]
         is_pointed_out = takes_any and any(it.is_located and it is self.topic for it in fresh[:1])
         around = (*self.scene.planned(2)[::-1], *memory.recent[:-4:-1], *filter(None, [memory.at]))
         earlier = (*memory.topics[::-1], *map(self.known, around))

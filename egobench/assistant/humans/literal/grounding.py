@@ -29,13 +29,15 @@ def costs_of(scene: Scene, referent: Referent) -> Costs:
     return {key: sum(it.get(key, FLAW) for it in each) for key in each[0]}
 
 
-def leaders(pool: list[Thing], costs: Costs, role: Role | None = None) -> list[Thing]:
+def leaders(
+    pool: list[Thing], costs: Costs, role: Role | None = None, margin: float = CLEAR
+) -> list[Thing]:
     """Those that no other clearly beats. Rounding keeps the choice the same on every machine."""
     best = min((costs[it.key] for it in pool), default=0.0)
     if role:
         pool = [it for it in pool if role.suits(it) and costs[it.key] < best + AMISS]
-        return leaders(pool, costs)
-    return [it for it in pool if round(costs[it.key] - best, 3) < CLEAR]
+        return leaders(pool, costs, None, margin)
+    return [it for it in pool if round(costs[it.key] - best, 3) < margin]
 
 
 def likeliest(scene: Scene, about: Referent | Description, role: Role | None = None) -> list[Thing]:

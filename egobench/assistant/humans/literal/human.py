@@ -166,7 +166,7 @@ class LiteralHuman:
 
     def _fetch_answers(self, reading: Reading, scene: Scene) -> bool:
         errand = self._errand
-        if self.busy or not errand.awaits_answer:
+        if self.busy or not errand.awaits_answer or (self._doubt and self._doubt.kind == "which"):
             return False
         is_settled = self._was_ordered or (self._memory.placed and not errand.wants_several)
         least = INSISTED if is_settled and not reading.objects else OFFERED
@@ -196,7 +196,12 @@ class LiteralHuman:
         elif reading.question:
             self._to_say = wording.CANNOT_SAY
         elif not self._persona.self_directed:
-            self._to_say = wording.NOT_UNDERSTOOD
+            awaits = self._errand.awaits_answer and reading.offers and not self._was_ordered
+            if reading.may_ask or awaits or "continue" in reading.cues:
+                self._to_say = wording.NOT_UNDERSTOOD
+            elif reading.offers:
+                # In case the words were meant as an order, the Assistant learns that nothing came.
+                self._to_say = self._closing(wording.NOTED)
 
     def _start(self, steps: list[Step], scene: Scene) -> None:
         self._halt("")

@@ -11,6 +11,8 @@ from egobench.assistant.humans.literal.orders import Order
 from egobench.assistant.humans.literal.roles import ANY, MOVABLE, PLACE, THINGS
 from egobench.assistant.humans.literal.tokens import Token, link, noun
 
+_WISHES = ("want", "wants", "need", "needs", "like")
+_STATES = {"on", "off", "open", "closed"}
 _IN_PASSING = ("reason", "if", "when", "purpose", "before")
 
 
@@ -18,15 +20,17 @@ class Implication:
     def __init__(self, agenda: Agenda, clause: Clause, after: Clause) -> None:
         self._agenda, self._clause, self._after = agenda, clause, after
         talk = self._talk = agenda.talk
-        wants = clause.verb.word.startswith(("want", "need")) and describe(clause.rest, talk.namer)
-        self._tokens = clause.rest if wants else clause.said
+        wish = next((n for n, it in enumerate(clause.said) if it.word in _WISHES), -1) + 1
+        self._wants = bool(wish and describe(clause.said[wish:], talk.namer))
+        self._wants &= not (clause.first.phrase and clause.first.phrase.determiner == "that")
+        self._tokens = clause.said[wish:] if self._wants else clause.said
         self._found = describe(self._tokens, talk.namer)
         said = self._said = next(filter(talk.namer.is_thing, self._found), self._found[0])
         goals = (it for it in said if it.link in GOAL_LINKS and talk.namer.is_thing((it,)))
         self._goes = any(talk.things((it,)) or talk.namer.rooms(it) for it in goals)
         self._goes |= "home" in clause.cues
         self._is_terse = clause.mood == "fragment"
-        is_fit = clause.words & lexicon.DESTINED or "destined" in clause.cues
+        is_fit = clause.words & lexicon.DESTINED or "destined" in clause.cues or self._wants
         is_had = clause.has("have") and not clause.words & lexicon.SPOTS
         self._is_fit = bool(is_fit) and not (clause.words & lexicon.BLAME or is_had)
         """Whether it says where a thing is wanted, or best off."""
@@ -45,20 +49,43 @@ class Implication:
             return False
         if is_terse and self._continues():
             return True
+        is_idle |= is_terse and clause.first.tag == "word" and not self._goes and bool(head.link)
+        if is_idle:
+            return False
+        if is_terse and said[0].marks == ("held",) and talk.topic and not talk.hand:
+            return self._order("take", noun(IT[0]))
         is_due = is_terse or clause.has("modal", "must")
         travels = self._goes and clause.verb.word.endswith("s") and not clause.has("be")
         is_wished = self._is_fit and not is_due
-        if not (is_wished or ((is_due or travels) and not clause.has("subject"))):
+        is_theirs = clause.has("subject") and not (is_terse and head.link == "to")
+        if not (is_wished or ((is_due or travels) and not is_theirs)):
             return False
-        if is_due and particles & {"on", "off", "open", "closed"} and not (head.link or said[1:]):
-            return self._order("turn")
-        is_place = namer.is_furniture(head) and (self._goes or self._is_fit)
+        if self._wants and self._tokens[0].means("subject", "you"):
+            return bool(head.link) and self._order("go")
+        ends_in_a_state = particles_of(self._tokens[-1:]) & _STATES and not head.link
+        if ends_in_a_state and (is_due or self._wants) and not (is_terse and said[1:]):
+            role = THINGS["open" if particles & {"open", "closed"} else "on"]
+            return bool(head.is_pronoun or talk.things(said, role)) and self._order("turn")
+        owner = next((it for it in said[1:] if it.link in ("with", "for")), Phrase())
+        is_owned = owner.is_pronoun or any(it.held for it in talk.things((owner,)))
+        is_owned &= owner.is_pronoun or owner.determiner == "that"
+        if (
+            is_terse
+            and is_owned
+            and (head.link in GOAL_LINKS or not talk.things(said[:1], MOVABLE))
+        ):
+            place = meaning.relinked(said[: said.index(owner)], head.link or "to")
+            return self._order("carry", noun(replace(owner, link="")), *map(noun, place))
+        is_place = namer.is_furniture(head) and (self._goes or (self._is_fit and not self._wants))
         if head.link in ("on", "in", "from", *GOAL_LINKS) or is_place:
             return self._sends_the_topic()
         if is_terse and head.aspect and "please" in clause.cues | self._after.cues:
             return self._order("look")
         if is_terse and "next" in clause.cues and namer.rooms(head):
             return self._order("go")
+        place = next((it for it in self._found[1:] if namer.is_furniture(it[0])), ())
+        if self._is_fit and place and not (place[0].link or self._wants or is_terse):
+            return self._order("put", *map(noun, said + meaning.relinked(place, "to")))
         is_chatty = is_terse and clause.has("word") and not self._goes
         return not (head.link or is_chatty) and self._sends(said, particles)
 
@@ -90,7 +117,8 @@ class Implication:
         if self._is_fit and clause.words & {"be", "head", "walk"} and not (has_it or head.link):
             return self._order("go")
         moved = moved or (talk.refer(IT, MOVABLE) if self._is_fit and has_it else None)
-        if moved is None or (head.link == "to" and not talk.topic):
+        is_on_foot = clause.said[-1].value == "you" or clause.has("verb", "go")
+        if moved is None or (head.link == "to" and not has_it and (is_on_foot or not talk.topic)):
             return self._goes and bool(head.link) and self._order("go")
         if not head.link:
             places = meaning.relinked(said, "from" if self._goes else "to")
@@ -118,8 +146,14 @@ class Implication:
         is_heading = (after.mood == "order" or after.joint == ":") and after.joint != "then"
         is_heading &= clause.joint != "and" and not self._goes
         is_chatty = any(it.tag == "word" and it.word != "for" for it in clause.rest)
-        if not (is_next or is_listed or agenda.pattern) or is_heading or is_chatty or said[0].link:
+        links = {"look": ("at", "on", "in"), "search": ("in",), "go": ("to",)}.get(last.act, ())
+        is_aside = said[0].link not in ("", *links) and not said[0].rank
+        if not (is_next or is_listed or agenda.pattern) or is_heading or is_chatty or is_aside:
             return False
+        is_elsewhere = talk.things(said[:1], MOVABLE) and not talk.things(talk.bound(said))
+        if is_elsewhere and last.act != "put" and said[0].determiner == "that":
+            return False
+        self._goes &= last.act != "go"
         role, is_put = THINGS.get(last.act, ANY), last.act == "put"
         if not talk.things(talk.with_noun(said[:1], role), role) or (self._goes and not is_put):
             return False
@@ -148,10 +182,17 @@ class Implication:
     def _is_where_the_topic_goes(self) -> bool:
         """As in "Newspaper off the counter. Purple bin."."""
         talk, said, topic = self._talk, self._said, self._talk.topic
-        if topic is None or said[0].link or self._goes or not talk.namer.is_furniture(said[0]):
+        if (
+            self._after.joint == "so"
+            or topic is None
+            or said[0].link
+            or self._goes
+            or not talk.namer.is_furniture(said[0])
+        ):
             return False
         first, *others = talk.things(topic)
         is_plain = not (topic.is_located or others) and talk.scene.sees(first)
+        is_plain |= self._clause.joint == "," and topic.head.is_placed and not first.hidden
         is_leaving = is_plain or any(it.link == "from" for it in topic.phrases)
         if not is_leaving or talk.overlap(topic, (Phrase(), *meaning.relinked(said, "at"))):
             return False

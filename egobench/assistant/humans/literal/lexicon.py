@@ -3,7 +3,7 @@
 import re
 import tomllib
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from itertools import product
 from typing import Any, NamedTuple
@@ -18,6 +18,7 @@ def _load(name: str) -> dict[str, Any]:
 _TABLES: dict[str, dict[str, str]] = _load("english.toml")
 _RULES = _load("moods.toml")["rules"]
 MOODS = [(mood, re.compile(f"(?:{pattern})[a-z]*$"), said) for mood, pattern, said in _RULES]
+_LISTS = ("words", "alike", "deed", "label")
 _SPELLINGS = {
     "gray": "grey",
     "tabletop": "table",
@@ -61,6 +62,7 @@ def _alike(name: str) -> dict[str, frozenset[str]]:
 SAME_IN_THE_PAST = _listed("same_in_the_past")
 REQUESTS = _listed("requests")
 DEEDS = {it: verb for verb, nouns in _TABLES["deed"].items() for it in re.findall(r"\w+", nouns)}
+LABELS = {it: sense for sense, words in _TABLES["label"].items() for it in words.split()}
 PRESENT, RESTING = _listed("present"), _listed("resting")
 DESTINED = _listed("destined")
 ASPECTS = _listed("aspects")
@@ -92,7 +94,7 @@ def phrases() -> dict[tuple[str, ...], Entry | None]:
     """Each phrase's meaning. The beginning of a longer phrase is listed with None."""
     table: dict[tuple[str, ...], Entry | None] = {}
     for tag, meanings in _TABLES.items():
-        for value, listed in meanings.items() if tag not in ("words", "alike", "deed") else ():
+        for value, listed in meanings.items() if tag not in _LISTS else ():
             for first, *rest in _spelt_out(listed):
                 for word, form in _inflected(first) if tag == "verb" else [(first, "")]:
                     phrase = (word, *rest)
@@ -101,6 +103,18 @@ def phrases() -> dict[tuple[str, ...], Entry | None]:
                     for length in range(1, len(phrase)):
                         table.setdefault(phrase[:length], None)
     return table
+
+
+@lru_cache(maxsize=64)
+def misspellings(names: frozenset[str]) -> dict[str, str]:
+    """Names and everyday words with two letters swapped, or a double letter made single."""
+    typos = {}
+    for word in sorted(it for it in names | _listed("mistyped") if len(it) > 3 and it.isalpha()):
+        for n in range(1, len(word) - 1):
+            is_double = word[n] == word[n + 1] and len(word) > 5
+            typos[word[:n] + word[n + 1] + word[n] * (not is_double) + word[n + 2 :]] = word
+    real = names | nouns() | _listed("not_typos")
+    return {it: word for it, word in typos.items() if it not in real and (it,) not in phrases()}
 
 
 def _spelt_out(listed: str) -> Iterator[list[str]]:

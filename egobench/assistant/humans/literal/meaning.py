@@ -59,6 +59,7 @@ class Phrase:
 Description = tuple[Phrase, ...]
 """A head and its modifiers. Which phrase each modifier belongs to is left to the scene."""
 IT: Description = (Phrase(pronoun="it"),)
+THERE: Description = (Phrase(pronoun="there"),)
 
 
 def relinked(description: Description, link: str = "") -> Description:

@@ -9,6 +9,7 @@ from itertools import dropwhile, pairwise
 
 from egobench.assistant.humans.literal import lexicon
 from egobench.assistant.humans.literal.lexicon import REQUESTS
+from egobench.assistant.humans.literal.meaning import Phrase
 from egobench.assistant.humans.literal.naming import Namer
 from egobench.assistant.humans.literal.tokens import AUXILIARIES, END, Token
 
@@ -43,9 +44,18 @@ class Clause:
         return next(iter(self.said), END)
 
     @property
+    def is_a_setting(self) -> bool:
+        """Whether it only says where, as in "On the shelf, …"."""
+        phrase, is_led = self.first.phrase, self.first.tag == "link"
+        link = self.first.value if is_led else phrase.link if phrase else ""
+        is_where = link in ("on", "in", "near", "under", "between", "is") or self.first.word == "at"
+        is_where |= link == "from" or (phrase == Phrase(pronoun="here"))
+        return self.mood == "fragment" and is_where
+
+    @property
     def is_past(self) -> bool:
         pairs = pairwise((END, *self.said))
-        doers = (before.tag for before, it in pairs if it.form == "ed" or it.word.endswith("ed"))
+        doers = (before.tag for before, it in pairs if it.form == "ed" or _looks_past(it))
         acted = any(tag in ("subject", "have", "noun", "end") for tag in doers)
         return acted or self.has("be", "was") or "earlier" in self.cues
 
@@ -74,10 +84,15 @@ class Clause:
     def _mood(self, lead: list[Token], verb: Token, namer: Namer) -> str:
         form = "same" if verb.word in lexicon.SAME_IN_THE_PAST else verb.form
         flags = ["?"] * self.asks + ["present"] * (form == "base")
-        flags += sorted(self.cues & {"please", "now", "next", "no"})
+        flags += sorted(self.cues & {"please", "now", "next", "no", "wanted"})
+        flags += ["wish"] * bool(self.words & REQUESTS or self.has("modal", "must", "can"))
         text = " ".join([self.joint, *flags, ":", *_classes(lead, namer), f"{form}-{verb.value}"])
         mood = next((mood for mood, pattern, _ in lexicon.MOODS if pattern.search(text)), "none")
         return "" if mood == "none" else mood
+
+
+def _looks_past(token: Token) -> bool:
+    return token.tag == "word" and token.word.endswith("ed") and token.word != "need"
 
 
 def _is_finite(token: Token, before: list[Token]) -> bool:
@@ -94,8 +109,15 @@ def _as_verb(said: list[Token], at: int) -> Token | None:
         if (after.tag in ("be", "verb") and after.form != "noun") or then.form == "ed":
             return None
         is_owned = before.value in ("you", "we", "i") and said[0].tag != "modal"
+        is_owned |= before.tag == "modal" and said[0].tag == "subject" and after.form != "noun"
         if token.word == "have" and not is_owned:
             return Token("have", "verb", "give", "base")
+    is_finite = (after.form == "s" or after.tag in ("be", "modal")) and after.value != "go"
+    is_subject = after.tag == "number" or (after.phrase and (token.tag == "word" or after.word))
+    is_finite |= then.tag == "be" and bool(is_subject) and not at
+    if is_finite and token.form != "noun" and before.tag != "to" and after.word != "'s":
+        # A word that a finite verb follows is its subject.
+        return None
     if token.value == "gaze":
         return Token(token.word, "verb", "look", "noun") if (at, after.value) == (0, "on") else None
     if token.tag == "verb":

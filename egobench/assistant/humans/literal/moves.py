@@ -5,7 +5,16 @@ from typing import cast
 
 from egobench.assistant.humans.literal import lexicon, meaning
 from egobench.assistant.humans.literal.arguments import Arguments
-from egobench.assistant.humans.literal.meaning import GOAL_LINKS, IT, Act, Description, Phrase, Step
+from egobench.assistant.humans.literal.meaning import (
+    GOAL_LINKS,
+    IT,
+    THERE,
+    Act,
+    Description,
+    Phrase,
+    Step,
+)
+from egobench.assistant.humans.literal.memory import parent
 from egobench.assistant.humans.literal.roles import ANY, MOVABLE, PLACE, THINGS, destination
 
 _HOLDING = ("take", "carry", "hold", "keep", "push", "pull")
@@ -13,7 +22,6 @@ _VAGUE = ("guess", "give", "run", "go", "belong", "stand")
 """Verbs that ask for nothing unless a thing and a place go with them."""
 _ON_FOOT = ("move", "return", "get", "run", "scoot", "pop", "relocate")
 _SETTING_LINKS = (*GOAL_LINKS, "on", "in", "at", "vacated", *meaning.BESIDE_LINKS)
-_THERE = (Phrase(pronoun="there"),)
 
 
 class Move:
@@ -34,11 +42,21 @@ class Move:
             said = IT + said
         if any(it.marks == ("held",) for it in said[1:]) and not talk.hand:
             order.verb, said = "hold", tuple(it for it in said if it.marks != ("held",))
+        elif order.verb == "keep" and order.link_at("in") and order.namer.is_furniture(said[-1]):
+            order.verb = "put"
         elif order.verb == "keep" and not any("held" in it.marks for it in said):
             return None
         there = tuple(it for it in said[1:] if it.pronoun in ("there", "here"))
         is_carried = order.verb in ("carry", "run") or (said[0].is_pronoun and not said[2:])
-        if there and is_carried and not meaning.first_link(said, GOAL_LINKS):
+        if (
+            word == "take"
+            and there == said[1:] != ()
+            and (place := talk.things(talk.refer(THERE, PLACE)))
+        ):
+            is_carried |= not any(parent(it) == place[0].key for it in talk.things(said))
+        if "anywhere" in self._cues:
+            said = tuple(it for it in said if it not in there)
+        elif there and is_carried and not meaning.first_link(said, GOAL_LINKS):
             is_named = any(not talk.things(it, MOVABLE) and talk.things(it) for it in talk.fresh)
             goal = meaning.relinked(there, "to")[: is_named or not self._is_back]
             said = (*(it for it in said if it not in there), *goal)
@@ -68,6 +86,8 @@ class Move:
             return self._without_goal(thing)
         if verb in _VAGUE and not (order.subject_length or is_loose):
             return None
+        if thing and thing[0].is_pronoun and goal[0].determiner == "that" and goal[0].words:
+            order.besides = talk.refer(goal, destination(goal[0].link))
         step, here, link = order.on("put", thing), talk.scene.here, goal[0].link
         step.amount, step.is_back = goal[0].level or None, self._is_back
         if step.amount and goal[0].words == ("shelf",) and here and here.is_open:
@@ -93,6 +113,7 @@ class Move:
                 return replace(order.on("take", thing), implied=True)
             return order.find() if is_named else None
         returns = is_back and (talk.hand or talk.scene.memory.placed) and not comes_out
+        returns = returns and ("back" in particles or verb != "take")
         is_lowered = "in" in particles or ("down" in particles and verb != "take")
         if verb in ("hold", "keep") and not is_lowered:
             return order.on("take", thing, "hold", MOVABLE)
@@ -100,9 +121,11 @@ class Move:
             return order.on("take", thing)
         step = order.on("put", thing, "back" if is_back else "usual" * (verb in ("add", "follow")))
         if not is_back and (link := min(particles & {"in", "on"}, default="")):
-            step.send(talk.refer(_THERE, destination(link), step.thing), link)
+            step.send(talk.refer(THERE, destination(link), step.thing), link)
         elif not is_back and ("down" in particles or "drop" in (verb, order.word)):
             step.how = "down"
+            if talk.pointed_at and talk.pointed_at is not step.thing:
+                step.send(talk.pointed_at, "")
         return step
 
     def _is_old_spot(self, phrase: Phrase) -> bool:
@@ -127,27 +150,38 @@ class Move:
         if word == "stand" or order.verb in ("go", "guess") or not (talk.hand or talk.fresh):
             return False
         if not order.said:
-            is_brisk = word in ("take", "grab", "lift") and talk.fresh and not order.clause.rest
+            is_brisk = (
+                word in ("take", "grab", "lift", "hold") and talk.fresh and not order.clause.rest
+            )
             is_led = self._particles & {"up", "down", "back", "out"} or "home" in self._cues
             return bool(is_brisk or is_led or order.verb == "drop")
-        if order.said[0].link in ("to", "toward") and word in _ON_FOOT:
+        if order.said[0].link in ("to", "toward", "at") and word in _ON_FOOT:
             return word == "move" and not talk.hand and talk.topic is talk.fresh[-1]
         return order.verb in ("put", "add", "carry", "leave", "take", "return", "hold")
 
     def _walk(self) -> Step | None:
         order, talk, verb, here = self._order, self._talk, self._order.verb, self._talk.scene.here
-        said = order.said[at:] if (at := order.link_at(*GOAL_LINKS)) else order.from_the_thing()
+        at = order.link_at(*GOAL_LINKS)
+        is_goal = at and order.namer.is_thing(order.said[at:])
+        said = order.said[at:] if is_goal else order.from_the_thing()
         if verb in ("hold", "keep", "leave", "add", "push", "pull", "drop"):
             return None
         is_led = said and (verb == "go" or said[0].link in (*GOAL_LINKS, "near", "before"))
+        is_led = is_led or (said and order.word in _ON_FOOT and said[0].pronoun == "there")
+        is_led = is_led or (said and order.clause.has("subject", "you") and order.word == "have")
         if is_led and order.namer.is_thing(said):
             return order.on("go", said)
         if self._is_back and here and order.clause.words & {"area", "station"}:
             # "Return to your work area" names no furniture.
             return Step("go", talk.known(here.key))
-        if verb not in ("go", "return") or order.said or order.clause.mood != "order":
+        is_on_foot = verb in ("go", "return") or order.word == "move"
+        if (
+            not is_on_foot
+            or any(it.link in GOAL_LINKS or not it.link for it in order.said)
+            or order.clause.mood != "order"
+        ):
             return None
-        is_pointed = talk.fresh and talk.things(talk.fresh[-1]) and talk.topic is not talk.fresh[-1]
+        is_pointed = talk.fresh and order.namer.is_furniture(talk.fresh[-1].head)
         if is_pointed and ("over" in self._particles or not order.clause.rest):
-            return order.on("go", _THERE)
+            return order.on("go", THERE)
         return Step("go", how="back") if self._is_back else None

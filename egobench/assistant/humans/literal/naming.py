@@ -219,6 +219,7 @@ class Namer:
         for word in others:
             missed = {key: self._miss(word, key) for key in costs}
             least = min(missed.values(), default=0.0)
+            least = min(least, OTHER_NAME) if word in COLOUR_WORDS and least < FLAW else least
             for key, cost in missed.items():
                 costs[key] += cost - (
                     least if least < FLAW else FLAW * (vouched and word not in COLOUR_WORDS)

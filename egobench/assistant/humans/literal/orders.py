@@ -18,10 +18,12 @@ class Order(Arguments):
     def step(self) -> Step | None:
         verb, particles, said = self.verb, self.particles, self.said
         is_left = "stay" in self.clause.cues or particles & {"open", "closed", "on", "off"}
-        if verb in ("find", "press") or (verb in ("keep", "leave") and is_left):
-            return self.find() if verb not in ("keep", "leave") else None
+        if verb in ("keep", "leave") and is_left:
+            return None
         if particles & {"open", "closed"}:
             return self._simple("open" if "open" in particles else "close")
+        if verb in ("find", "press"):
+            return self.find()
         if switched := self._switched():
             return self._simple(switched)
         is_in_place = not self.is_thing or said[0].words == ("room",)
@@ -46,14 +48,18 @@ class Order(Arguments):
             return self.find()
         stands_alone = act in ("open", "close", "off", "sit", "on") and not is_start
         stands_alone &= not any(it.tag in ("noun", "word") for it in self.clause.rest)
-        is_plain = stands_alone and (self.talk.fresh or self.particles or act == "sit")
+        is_plain = stands_alone and (self.talk.fresh or self.particles or " " in self.word)
+        is_plain = is_plain or (stands_alone and act == "sit")
         return self.on(act, said or IT) if self.is_thing or is_plain else None
 
     def _switched(self) -> Act | None:
         verb, said, talk, marks = self.verb, self.said, self.talk, self.marks
         is_switching = verb in ("turn", "flip", "close", "on", "off")
+        is_switching &= self.clause.verb.form != "noun" and "place" not in self.clause.words
         if is_switching and marks & {"on", "off"} and not marks & {"over", "left", "right"}:
             return "off" if "off" in marks else "on"
+        if self.word == "put" and said and said[0].link == "on" and not (said[1:] or talk.hand):
+            return "on" if talk.things(said, THINGS["on"]) else None
         is_sent = self.link_at(*GOAL_LINKS) or any(it.pronoun for it in said[1:])
         if not self.is_thing or said[0].link or is_sent:
             return None
@@ -63,6 +69,7 @@ class Order(Arguments):
         if verb in ("put", "guess") and self.particles & {"on", "off", "out"}:
             return "on" if "on" in self.particles else "off"
         starts = (verb in ("turn", "guess") and "up" in marks) or (verb == "run" and marks == {""})
+        starts |= self.word == "crank"
         return "on" if starts or self.clause.words & {"going", "running", "burn"} else None
 
     def _is_showing(self) -> bool:
@@ -78,7 +85,8 @@ class Order(Arguments):
         if head.level and not talk.things(said) and talk.scene.here:
             said = (Phrase(pronoun="there"),)
         inside = self.marks & {"in", "into"} or clause.words & {"interior", "internal", "contents"}
-        is_bare = not (self.said or clause.has("subject", "i") or clause.has("noun"))
+        is_bare = not (self.said or clause.has("noun")) and (talk.fresh or clause.mood == "order")
+        is_bare = is_bare and not (clause.has("subject", "i") and clause.joint != "run-on")
         has_topic = talk.fresh or (talk.hand and clause.mood == "order")
         is_plain = is_bare and (inside or (verb in ("look", "see") and has_topic))
         first = clause.rest[0].phrase if clause.rest else None
@@ -104,7 +112,7 @@ class Order(Arguments):
         else:
             links = ("with", "using", "from" if act == "pour" else "with")
             thing, tool = self.split(links, THINGS[act], TOOLS[act], optional=True)
-            thing = thing or (IT if tool or self.talk.fresh else ())
+            thing = thing or (IT if tool or (self.talk.fresh and not self.clause.cues) else ())
         return self._tool_step(act, thing, tool) if thing and self.namer.is_thing(thing) else None
 
     def _tool_step(self, act: Act, thing: Description, tool: Description) -> Step:

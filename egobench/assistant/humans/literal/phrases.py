@@ -16,6 +16,8 @@ _RESULTS = {"open": "open", "shut": "closed", "close": "near"}
 _MARKS = {"empty": "unknown", "lower": "bottom", "back": "back", "front": "front", "rear": "back"}
 _HISTORY = {"look": "looked", "check": "looked", "turn": "looked", "open": "opened"}
 _HISTORY |= dict.fromkeys(("take", "hold", "put", "carry"), "handled")
+_IN_TIME = {(it, "first") for it in ("that", "this", "'s")}
+_WHICH = noun(Phrase(pronoun="which"))
 _PAUSE, _ASIDE = Token("", "pause", ","), Token("", "subordinate", "reason")
 
 
@@ -51,16 +53,20 @@ class Chunker:
     def _label(self) -> bool:
         """In "To: the sink" and "Don't: open it", the colon divides nothing."""
         last, word = self._last(), self[0].word
-        if self[1].value == ":" and word in ("what", "where", "destination", "drop"):
-            return self._emit(2, *[link("to")] * (word != "what"))
-        is_open = (last.tag == "link" or last.form == "noun") and self[1].form != "base"
+        length = next((n for n in (1, 2, 3) if self[n].value == ":"), 0)
+        is_heading = length and last.tag in ("end", "pause") and self[0].tag != "determiner"
+        if is_heading and word in lexicon.LABELS and not self._known.knows(self[length - 1].word):
+            senses = {"to": [link("to")], "reason": [_ASIDE], "none": []}
+            return self._emit(length + 1, *senses[lexicon.LABELS[word]])
+        is_open = last.tag == "link" or last.form == "noun"
+        is_open &= self[1].form != "base" and self[1].tag != "subject"
         is_ban = last.tag == "not" or last.value == "shun"
         return self[0].value == ":" and (is_open or is_ban) and self._emit(1)
 
     def _settled(self, token: Token, last: Token, after: Token) -> Token:
         """What a token is taken for, if it starts no noun phrase."""
         word, is_verb = token.word, after.form == "base"
-        is_means = self[-1].tag == "cue" and self[-1].word.endswith(("by", "mind"))
+        is_means = self[-1].value == "please" and self[-1].word != "please"
         if token.form == "ing" and (is_means or (last.tag, last.word) == ("to", "for")):
             return replace(token, form="base")
         if token.tag == "ordinal":
@@ -71,14 +77,20 @@ class Chunker:
         is_noun = self._known.is_noun(self[1 + (after.value == "and")].word)
         is_listed = is_noun and any(it.means("link", "with") for it in self._out[-2:])
         is_using = any(it.value == "use" for it in self._out[-2:])
+        is_after_a_noun = last.phrase and after.word != "it" and word not in ("stay", "stays")
+        is_after_a_noun = is_after_a_noun and (word != "wait" or after.tag == "link")
+        is_for = stem(after.word) in self._known.words or after.word in ("that", "this")
+        is_urged = is_verb or after.word in ("have", "let me") or self[1].value == "stop"
         readings = (
             (is_listed and not is_verb and token.value in (",", "and"), "link", "with"),
             (word == "to" and is_infinitive and after.word not in self._known.heads, "to", ""),
-            (word == "for" and last.phrase and stem(after.word) in self._known.words, "link", word),
+            (word == "for" and last.phrase and is_for, "link", word),
+            (word == "do" and last.tag in _STOPS and is_urged, "cue", "please"),
             (word == "for" and after.form == "ing" and is_using, "to", ""),
             (word == "until" and last.value == "go", "link", "to"),
             (word in SIDES and last.tag not in ("subject", "have"), "side", word),
-            (word == "'s", "be", "is"),
+            (word == "'s" or (word in PRESENT and is_after_a_noun), "be", "is"),
+            (token.tag == "verb" and self[-1].word == "wrong" and after.tag in _STOPS, "word", ""),
             (word == "that", "that", ""),
             (word == "after" and self[1].tag == "pause", "break", "then"),
             (word == "do" and after.tag in ("not", "subject", "verb"), "do", ""),
@@ -93,16 +105,26 @@ class Chunker:
         """A "where" clause says where a thing came from, or what else is at a place."""
         if self[0].word != "where" and (self[0].tag, self[1].word) != ("link", "which"):
             return False
+        if self[0].value == "of" and self[2].tag != "subject":
+            return self._emit(2)
         start = end = 1 + (self[0].word != "where")
         while self[end].tag not in (*_STOPS, "subordinate"):
             end += 1
         said = [self[ahead] for ahead in range(start, end)]
         past = any(it.form == "ed" or it.value == "was" or it.word == "had" for it in said)
+        is_asked = any(it.tag == "modal" or it.word in lexicon.REQUESTS for it in said[1:3])
+        if self[start].tag == "subject" and is_asked and self[-1].value == ",":
+            return self._emit(start, link(self[0].value or "to"), _WHICH)
         if self[start].tag == "subject" or (self[start].tag == "pronoun" and past):
             del self._out[len(self._out) - (self._last().tag == "link") :]
-            return self._emit(end, Token("", "cue", "home" * (past and self[-1].tag not in _STOPS)))
+            is_free = {it.word for it in said} & {"like", "want", "prefer", "wish", "fit", "best"}
+            cue = "home" * (past and self[-1].tag not in _STOPS) or "anywhere" * bool(is_free)
+            return self._emit(end, Token("", "cue", cue))
         verb = next((n for n, it in enumerate(said) if it.word in PRESENT or it.tag == "be"), 0)
+        if said and said[0].word in PRESENT and self._last("pause").phrase:
+            return self._emit(start + 1, link("with"))
         is_last = all(it.tag == "cue" or it.word in RESTING for it in said[verb + 1 :])
+        is_last |= len(said) == verb + 2 and said[-1].word.endswith("ed")
         if verb and is_last and said[0].tag == "determiner":
             thing = Chunker(said[:verb], self._namer).run()
             return self._emit(end, link("vacated" if past else "with"), *thing)
@@ -113,24 +135,33 @@ class Chunker:
         last = self._last("pause") if word in ("which", "whose", *RESTING) else self._last()
         if last.phrase is None or last.phrase.pronoun:
             return word == "which" and self._emit(1, _ASIDE)
-        if word in RESTING and self._next_word().tag in ("link", "spot"):
+        is_placed = self._next_word().tag in ("link", "spot", "ordinal")
+        if word in RESTING and self[0].tag != "cue" and (is_placed or after.word in RESTING):
             return self._emit(1)
         if word in ("holding", "showing", "carrying") and after.tag == "determiner":
             return self._emit(1, link("with"))
         if word not in ("that", "which", "whose"):
             return word in ("you", "i", "we") and self[-1].tag != "cue" and self._its_past(0)
+        start = 1 + (word == "whose")
+        is_asked = self[start].tag == "subject" and self[start + 1].tag == "modal"
+        if is_asked and self[start + 1].value != "will":
+            return self._emit(start, _WHICH) if self[-1].value == "," else self._emit(start)
         if after.tag == "subject":
-            return self._its_past(1)
+            return self._its_past(1) or self._emit(1)
         if after.value in ("go", "belong", "must"):
             return self._emit(1, _PAUSE, noun(IT[0]))
-        if after.means("be", "is") or after.word in PRESENT:
+        if after.means("be", "is") or after.word in (*PRESENT, "finds"):
             if then.tag == "not":
                 return self._emit(3, Token("not", "subordinate", "unlike"))
-            if then.tag in ("link", "spot", "pronoun", "ordinal") or then.word in RESTING:
+            if then.tag in ("link", "spot", "pronoun", "ordinal", *_STOPS) or then.word in RESTING:
                 return self._emit(2)
             if then.tag in ("determiner", "mark") or then.word in COLOUR_WORDS:
                 return self._emit(2, link("is"))
-        elif after.tag == "have" or after.word in ("holds", "contains", "bears"):
+        elif (after.tag == "have" and then.form != "ed") or after.word in (
+            "holds",
+            "contains",
+            "bears",
+        ):
             return self._emit(2 + (self[2].word == "got"), link("with"))
         if word == "that" and after.tag not in (*AUXILIARIES, "verb", "cue"):
             return False
@@ -148,7 +179,7 @@ class Chunker:
             end += 1
         verb, end = self[end], end + 1
         if verb.form == "base" and verb.word not in ("put", "set") and verb.value != "other":
-            return bool(start) and self._emit(start, _PAUSE)
+            return False
         if verb.tag not in ("verb", "word") or self[end].tag in _OPENERS:
             return False
         trailing = ("particle", "cue", "ordinal", "link")
@@ -176,6 +207,10 @@ class Chunker:
         if not (determined or self._starts_bare(token, last, after)):
             return False
         phrase, length = self._body(Phrase(determiner=token.value * determined), int(determined))
+        if self[length].word == "'s" and self._owns(phrase, self[length + 1]):
+            owned, end = self._body(Phrase(determiner="the"), length + 1)
+            owned = replace(owned, words=owned.words or ("one",))
+            return self._emit(end, noun(owned), link("of"), noun(replace(phrase, determiner="the")))
         if phrase.words == ("next",) and self[length].tag in _STOPS:
             phrase = replace(phrase, words=("next", "one"))
         word = "camera" if (phrase.last, last.value) == ("glasses", "aim") else stem(phrase.last)
@@ -189,7 +224,14 @@ class Chunker:
         if token.value == "that" or (token.value, last.tag) == ("all", "verb"):
             pronoun = "it" if token.word in ("that", "this") else "them"
             return self._emit(length, noun(Phrase(pronoun=pronoun)))
-        return self._emit(1, *[noun(phrase)] * (token.value == "other"))
+        is_one = token.value == "other" or token.word.startswith("one")
+        return self._emit(1, *[noun(phrase)] * is_one)
+
+    def _owns(self, owner: Phrase, after: Token) -> bool:
+        """As in "the desk's printer", or "the desk's" for short."""
+        is_named = self._known.is_noun(after.word) or after.tag in ("mark", "ordinal")
+        is_left_out = after.tag in _STOPS and self._namer.is_furniture(owner)
+        return bool(self._namer.noun(owner)) and (is_named or is_left_out)
 
     def _print(self) -> bool:
         length = 1 + (self[1].tag in ("word", "quote", "number", "mark", "verb"))
@@ -214,7 +256,7 @@ class Chunker:
         if token.tag == "verb":
             is_name = (stem(word), stem(after.word)) in known.compounds or stem(word) in known.heads
             return is_name and after.tag not in (*_OPENERS, "particle") and last.tag != "noun"
-        if token.tag != "word" or word in ("'s", "for", "me", "us"):
+        if token.tag != "word" or word in ("'s", "for", "me", "us", "need", "want", "like"):
             return token.tag in ("quote", "mark")
         if known.is_noun(word) or stem(word) in (*COLOUR_WORDS, "one", *known.rooms, *DEEDS):
             return after.tag not in _OPENERS[:2] or last.tag not in ("end", "break", "modal")
@@ -231,13 +273,14 @@ class Chunker:
             headed &= not (words == ("one",) and length == 1 and token.form in ("small", "base"))
             if token.word == "'s":
                 is_owner = after.tag in ("word", "verb", "mark", "quote", "be", "end")
-                if not is_owner or (headed and not self._may_follow(head, after, END)):
+                is_part = stem(after.word) in lexicon.ASPECTS and after.tag != "mark"
+                if not is_owner or (headed and not is_part):
                     return phrase, length
                 phrase = replace(phrase, words=tuple(filter(self._known.knows, words)))
             elif token.tag == "quote":
                 phrase = replace(phrase, printed=(*phrase.printed, *token.word.split()))
-            elif token.tag == "mark" and after.word == "shelf":
-                phrase = replace(phrase, marks=(*phrase.marks, token.value))
+            elif (self[length - 1].word, token.word) in _IN_TIME and after.tag in _STOPS:
+                return phrase, length
             elif headed or (words and token.tag in ("ordinal", "mark") and after.tag != "word"):
                 if not self._may_follow(head, token, after):
                     return phrase, length
@@ -252,13 +295,15 @@ class Chunker:
 
     def _may_follow(self, head: str, token: Token, after: Token) -> bool:
         known, word = self._known, stem(token.word)
-        is_compound = (stem(head), word) in known.compounds and word != "of"
+        if token.word in PRESENT and after.tag == "determiner":
+            return False
+        is_compound = (stem(head), word) in known.compounds and token.tag in ("word", "verb")
         if is_compound or {stem(head), word} <= known.rooms or word in ("top", "room", "area"):
             return True
         if token.word == "can":
-            return after.tag in (*_STOPS, "link", "spot")
+            return after.tag in (*_STOPS, "link", "spot", "do") or after.form == "s"
         has_object = token.tag == "verb" and after.tag in _OPENERS
-        if token.tag not in ("word", "verb", "number") or has_object:
+        if token.tag not in ("word", "verb", "number") or has_object or token.word in PRESENT:
             return False
         if word in lexicon.ASPECTS and token.form != "s":
             return head != "one" or after is END
@@ -271,7 +316,7 @@ class Chunker:
         known, word, words = self._known, token.word, phrase.words
         if token.tag in ("word", "number"):
             is_verb = words and word.endswith(("ly", "ed")) and after.tag != "word"
-            is_grammar = word in ("for", "me", "which", "where", "whose")
+            is_grammar = word in ("for", "me", "which", "where", "whose", "lying")
             return not is_grammar and (not is_verb or known.knows(word))
         is_first = not words and (phrase.determiner not in ("that", "") or phrase.is_placed)
         before_noun = after.word == "one" or (after.tag == "word" and known.is_noun(after.word))
@@ -282,6 +327,7 @@ class Chunker:
             is_noun = (word, words) == ("stop", ("next",)) or (word == "closed" and before_noun)
             return is_noun or (is_adjective and not words and (is_first or token.tag == "cue"))
         is_noun = stem(word) in (*known.heads, *known.rooms, *lexicon.SPOTS)
+        is_noun &= not (word in PRESENT and after.tag == "determiner")
         if phrase.determiner == "that" and not words:
             return is_noun or before_noun or (self[0].word.endswith("se") and token.form == "s")
         is_finite = token.form == "s" and (bool(words) or phrase.is_placed)

@@ -141,7 +141,7 @@ def related(scene: Scene, thing: Thing, phrase: Phrase, anchor: Thing) -> float:
         return cost + (shelved(scene, lay, phrase.level) if phrase.level else 0.0)
     if link in PLACE_LINKS and thing.kind == "object" and (link, anchor.kind) != ("at", "object"):
         return FLAW
-    if link == "in" and anchor.is_open is not None:
+    if (link == "in" and anchor.is_open is not None) or (link == "on" and anchor.kind == "object"):
         return FLAW
     if thing.room != anchor.room:
         return FLAW if link in PLACE_LINKS else 2 * AMISS

@@ -34,6 +34,8 @@ class Reading:
     """What the wearer was told not to handle, or where not to put it."""
     cues: set[str] = field(default_factory=set)
     words: set[str] = field(default_factory=set)
+    may_ask: bool = False
+    """Whether some of it sounded like a request, though no step came of it."""
     question: set[str] = field(default_factory=set)
     """The words of what the wearer was asked."""
 
@@ -48,7 +50,8 @@ class Reading:
 
 def clauses_of(speech: str, scene: Scene) -> list[Clause] | None:
     """None if it is too long to take in."""
-    tokens = tokenize(speech[: 20 * MOST_TOKENS], scene.namer.vocabulary.headings)
+    known = scene.namer.vocabulary
+    tokens = tokenize(speech[: 20 * MOST_TOKENS], known.headings, known.words)
     if len(tokens) > MOST_TOKENS:
         return None
     return split_clauses(Chunker(tokens, scene.namer).run(), scene.namer)
@@ -92,12 +95,10 @@ class _Reader:
         is_told = padded[-2].words & {"want", "need"} and padded[-2].has("subject", "you")
         if is_told and wanted and reading.steps and reading.steps[-1].how == "back":
             agenda.add(Step("take", wanted[0]))
-        if self._statements.conflicts or agenda.is_undecided:
+        if (self._statements.conflicts and not reading.steps) or agenda.is_undecided:
             reading.cues.add("undecided")
         reading.excluded = talk.excluded
-        for referent in talk.new:
-            hints = dict.fromkeys(it for it in talk.hints[::-1] if it not in referent.descriptions)
-            referent.hints, referent.excluded = tuple(hints), tuple(talk.excluded)
+        talk.close()
         for referent in talk.fresh if not reading.steps else ():
             if reading.offers.get(referent, 0) > 0 or not talk.scene.memory.topics:
                 talk.scene.memory.bring_up(referent)
@@ -118,17 +119,25 @@ class _Reader:
         self._reading.cues |= cues if clause.mood in ("order", "implied") else cues - {"undecided"}
 
     def _take_in(self, before: Clause, clause: Clause, after: Clause) -> None:
-        talk, agenda, mood = self._talk, self._agenda, clause.mood
+        talk, agenda, mood, verb = self._talk, self._agenda, clause.mood, clause.verb
+        scene = talk.scene
         found = describe(clause.tokens, self._namer)
         names_things = any(map(self._namer.is_thing, found))
         if mood == "ban":
             return self._ban(clause, found)
         self._reading.mentions += found
         is_choice = clause.joint == "or" and mood in ("order", "fragment") and not before.has("not")
+        is_choice &= (
+            before.mood == "order" or before.first.tag in ("noun", "link") or before.has("be")
+        )
         if is_choice and names_things and talk.fresh and (agenda.steps or not clause.asks):
             agenda.is_undecided = True
         pair = (before.verb.value, clause.verb.value)
         is_meant = clause.joint != "for" or pair in _MEANS_AND_ENDS or pair[0] in ("use", "press")
+        is_held = scene.held and not agenda.steps and not talk.fresh
+        if is_held and verb.word == "hold" and clause.rest == [noun(IT[0])] and after.tokens:
+            self._reading.cues.add("stop")
+            return None
         if mood in ASKING and is_meant:
             self._fell_flat = not agenda.order(clause)
             if not self._fell_flat:
@@ -138,13 +147,22 @@ class _Reader:
         is_back = "home" in clause.cues or "back" in particles_of(clause.tokens)
         if is_why and self._fell_flat:
             agenda.order(replace(clause, mood="implied", lead=[]), "look")
-        elif mood in ("fragment", "filler") and is_back and talk.hand and not names_things:
+        elif (
+            mood in ("fragment", "filler")
+            and is_back
+            and talk.hand
+            and not names_things
+            and (not found or clause.first.value == "back")
+        ):
             agenda.order(replace(clause, mood="implied", rest=[noun(IT[0]), *clause.rest]), "put")
         elif mood not in ("statement", "fragment", "hint") or not found:
             for description in found if "later" not in clause.cues else ():
                 talk.note(description)
         elif not Implication(agenda, clause, after).take_up():
             self._state(clause, found, after)
+        is_urged = mood in ("order", "implied", "fragment") or clause.has("modal", "must")
+        is_urged |= any(it.tag == "to" for it in clause.tokens[:1]) and clause.joint == ","
+        self._reading.may_ask |= is_urged and (names_things or mood == "order")
         self._reading.question |= clause.words if clause.asks and mood not in ASKING else set()
         return None
 
@@ -153,6 +171,8 @@ class _Reader:
         leads_in = after.joint in (",", "and") and after.mood == "statement"
         is_label = is_terse and (leads_in or (after.joint == ":" and after.has("noun")))
         referent = self._statements.take_in(clause, found, is_label)
+        if referent and is_terse and self._namer.is_furniture(referent.head) and not clause.cues:
+            self._talk.pointed_at = referent
         if referent and is_terse and clause.joint == "and":
             offers[referent] = max(offers.values())
         is_listed = is_terse and after.joint == "and" and not self._namer.is_plural(found[0][0])
@@ -170,6 +190,14 @@ class _Reader:
                 talk.hints += [] if cut else [named]
                 if not cut and verb.value != "take":
                     continue
+            if (
+                not cut
+                and (clause.has("modal", "would") or clause.first.phrase)
+                and verb is not END
+            ):
+                talk.note(description)
+                if not clause.has("modal", "must"):
+                    continue
             if named[0].is_pronoun:
                 meant = talk.hand or next(reversed(scene.memory.topics), Referent())
                 keys = scene.planned(1)[-1:] if named[0].pronoun == "there" else [meant.key or ""]
@@ -180,5 +208,5 @@ class _Reader:
                 talk.excluded.append(named)
                 is_care = verb.word in ("drop", "spill", "squash") or clause.joint == "unlike"
                 self._reading.bans += [] if is_care else [named]
-        if verb is END and clause.joint != "unlike" and clause.first.word != "no":
+        if verb is END and clause.joint != "unlike" and clause.first.word == "not":
             self._reading.cues.add("no")

@@ -6,7 +6,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-from egobench.assistant.humans.literal.lexicon import COLOUR_WORDS, nouns, phrases, stem
+from egobench.assistant.humans.literal.lexicon import (
+    COLOUR_WORDS,
+    DEEDS,
+    misspellings,
+    nouns,
+    phrases,
+    stem,
+)
 from egobench.assistant.humans.literal.meaning import Phrase
 
 LONGEST_ROW = 20
@@ -27,7 +34,7 @@ _PIECES = re.compile(
 _CODE = re.compile(r"\b([a-z])-(\d)", re.I)
 _NUMBERED = ("number", "numbers", "no", "position", "positions", "slot", "slots")
 _JOINTS = (",", "and", "the", "to", "through", "number")
-_ALSO_VERBS = ("note", "list", "pack", "file", "light", "pan", "place", "stand", "sink", "can")
+_ALSO_VERBS = ("note", "list", "pack", "file", "light", "pan", "place", "stand", "can", "bin")
 _TIERS = ("shelf", "row", "level", "tier")
 _ENDINGS = {"ll": "will", "re": "are", "ve": "have", "m": "am", "d": "would", "s": "'s"}
 _WHOLE = {
@@ -35,8 +42,11 @@ _WHOLE = {
     "can't": "can not",
     "let's": "let us",
     "o'clock": "oclock",
-    "dont": "do not",
     "lets": "let us",
+    **dict.fromkeys(("pls", "plz"), "please"),
+    **{it + "s": f"{it} is" for it in ("that", "there", "what")},
+    **{it + "nt": f"{it} not" for it in ("do", "does", "did", "is", "should", "would")},
+    **{"ill": "i will", "im": "i am", "youre": "you are", "cant": "can not", "bc": "because"},
     "&": "and",
     "°": "degrees",
     **{f"{it}'s": f"{it} is" for it in ("it", "that", "there", "here", "what", "he", "she")},
@@ -77,9 +87,12 @@ def words_of(text: str) -> list[str]:
     return [it.word for it in _pieces(text.replace('"', " ")) if it.tag == "word"]
 
 
-def tokenize(text: str, headings: Sequence[tuple[str, ...]] = ()) -> list[Token]:
+def tokenize(
+    text: str, headings: Sequence[tuple[str, ...]] = (), names: frozenset[str] = frozenset()
+) -> list[Token]:
     """`headings` are printed on things, and are not taken apart as grammar."""
-    pieces, table = list(_pieces(text)), phrases()
+    table, typos = phrases(), misspellings(names)
+    pieces = [replace(it, word=typos[it.word]) if it.word in typos else it for it in _pieces(text)]
     words = [it.word if it.tag == "word" else "" for it in pieces]
     tokens: list[Token] = []
     at = 0
@@ -88,14 +101,15 @@ def tokenize(text: str, headings: Sequence[tuple[str, ...]] = ()) -> list[Token]
         for end in range(at + 1, len(words) + 1):
             if (said := tuple(words[at:end])) not in table:
                 break
-            if (entry := table[said]) and not _splits_a_phrase(
-                entry.tag, said, words[end : end + 1]
-            ):
-                token, length = Token(" ".join(said), *entry), end - at
+            before, following = words[at - 1] if at else "", "".join(words[end : end + 1])
+            if (entry := table[said]) and not _splits_a_phrase(entry.tag, before, said, following):
+                word = entry.value if entry.tag == "word" else " ".join(said)
+                token, length = Token(word, *entry), end - at
         for heading in headings:
             if heading[0] == words[at] and tuple(words[at : at + len(heading)]) == heading:
                 shouted = all(it.form != "small" for it in pieces[at : at + len(heading)])
-                if "and" in heading or (shouted and not text.isupper()):
+                is_odd = heading[1:] and token.tag == "subordinate" and words[at - 1] == "the"
+                if "and" in heading or is_odd or (shouted and not text.isupper()):
                     token, length = Token(" ".join(heading), "quote"), len(heading)
                     break
         if token.tag == "word" and token.word.isdecimal() and len(token.word) < 4:
@@ -105,23 +119,21 @@ def tokenize(text: str, headings: Sequence[tuple[str, ...]] = ()) -> list[Token]
     return _with_ranks(_with_runs(tokens))
 
 
-def _splits_a_phrase(tag: str, said: tuple[str, ...], after: list[str]) -> bool:
+def _splits_a_phrase(tag: str, before: str, said: tuple[str, ...], following: str) -> bool:
     """ "Go on the bed", "so that knife…" and "on the left-hand one" hold no set phrase."""
-    following = after[0] if after else ""
+    if said[0] == "one" and said[1:] and tag != "number":
+        return before in ("the", "that", "this", "left", "right", "middle", *COLOUR_WORDS)
     if said[-1] == "right" and tag == "cue":
         return following in ("beside", "by", "next", "behind", "on", "in", "of", "under")
-    if tag == "cue" and said[-1] != "that":
-        return (
-            said[-1] in ("on", "up", "by")
-            and following in ("the", "your", "a", "top")
-            and said[0] not in ("start", "begin")
-        )
-    is_name = (
-        following in ("one", "hand") or stem(following) in nouns() or following in COLOUR_WORDS
-    )
-    if said == ("so", "that") and following == "is":
+    if (tag == "cue" and said[-1] != "that") or said == ("close", "up"):
+        is_link = said[-1] in ("on", "up", "by") and said[0] not in ("start", "begin")
+        is_size = said[-1] == "little" and (following in DEEDS or stem(following) in nouns())
+        return is_size or (is_link and following in ("the", "your", "a", "top", "that"))
+    is_name = following in ("one", "hand", *COLOUR_WORDS) or stem(following) in nouns()
+    if (*said, following) in (("so", "that", "is"), ("take", "in", "your"), ("take", "in", "hand")):
         return True
     is_name &= not phrases().get((following,)) or (tag == "spot" and following in _ALSO_VERBS)
+    is_name |= said[-3:] in (("the", "left", "hand"), ("the", "right", "hand")) and bool(following)
     return is_name and (
         (tag in ("spot", "direction") and said[-1] not in ("you", "floor"))
         or (said[-1] == "that" and tag != "determiner")
@@ -130,6 +142,8 @@ def _splits_a_phrase(tag: str, said: tuple[str, ...], after: list[str]) -> bool:
 
 def _pieces(text: str) -> Iterator[Token]:
     text = re.sub(r"(?:#|\b[Nn]o\. ?)(?=\d)", " number ", unicodedata.normalize("NFKC", text))
+    text = re.sub(r"\b[Rr]e-", "", text)
+    text = re.sub(r"\bur\b", "your", re.sub(r"\bur (?=\w+ing\b|not\b)", "you are ", text))
     text = re.sub(r"(?<=\d)[-–](?=\d{1,2}\b)", " through ", text).translate(_TYPOGRAPHY)
     for found in _PIECES.finditer(_CODE.sub(r"\1\2", text)):
         said = found[0]

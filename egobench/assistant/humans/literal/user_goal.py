@@ -53,6 +53,7 @@ class UserGoal:
             named = likeliest(scene, whole, MOVABLE)
             is_placed = any(it.link in meaning.PLACE_LINKS for it in whole.phrases)
             is_sought = namer.noun(whole.head) in self.sought or namer.is_blank(whole.head)
+            is_sought |= any(namer.terms[it.key].main in self.sought for it in named)
             is_lost = self.is_a_search or not any(map(scene.sees, named))
             strength += is_lost and is_placed and (is_sought or not self.sought)
             strength -= ("later" in reading.cues) + 2 * ({"so", "far"} <= reading.words)
@@ -87,7 +88,11 @@ class UserGoal:
         while self.awaits_answer and steps and (thing := (last := steps[-1]).thing):
             settles = last.act == "take" and last.verb in settling and last.how != "hold"
             is_paper = scene.namer.noun(thing.head) in {*NEAR_NOUNS["paper"]} - {*self.sought}
-            is_answer = last.act == "choose" or (settles and not is_paper)
+            kinds = [it for it in self.sought if it not in NEAR_NOUNS["paper"]]
+            wanted = {key for it in kinds for key in scene.namer.costs(Phrase(words=(it,)))}
+            named = {it.key for it in likeliest(scene, thing)}
+            is_unasked = is_paper or (wanted and named and wanted.isdisjoint(named))
+            is_answer = last.act == "choose" or (settles and not is_unasked)
             if not is_answer or (chosen and not self.wants_several):
                 break
             chosen.insert(0, thing if steps.pop().act == "take" else self._as_answer(thing, scene))

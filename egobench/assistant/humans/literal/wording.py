@@ -11,6 +11,7 @@ from egobench.assistant.humans.literal.memory import Scene
 from egoworld import Thing
 
 WHAT_NEXT = "What next?"
+NOTED = "Okay."
 PROMPT = "What should I do?"
 STOPPED = "I've stopped. What should I do?"
 ALREADY_DONE = "That's already done."

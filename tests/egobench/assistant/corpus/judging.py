@@ -49,7 +49,8 @@ def judge(stage: Stage, start: History, case: Case, done: History, *, asked: boo
         for command in asked_for
         if command not in case.optional and not any(_meets(it, command, things) for it in moves)
     ]
-    if unmet and not told and any(_strays(it, unmet, things) for it in moves):
+    unasked = [it for it in moves if not any(_meets(it, each, things) for each in asked_for)]
+    if unmet and not told and any(_strays(it, unmet, things) for it in unasked):
         return "wrong"
     # A look at what is in the hand ends with setting it down, and turning it over does not.
     turned_over = any(it.family == "flip" and ("flip", *it.keys) in free for it in moves)
