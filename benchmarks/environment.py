@@ -84,6 +84,7 @@ def main():
         "AsyncVectorEnv": through_gymnasium(*sizes, [], prefetch=False),
         "with prefetch": through_gymnasium(*sizes, replies, prefetch=True),
         "replies ready": through_gymnasium(*sizes, replies, prefetch=True),
+        "and prefetch=2": through_gymnasium(*sizes, replies, prefetch=2),
     }
     print(f"{given.processes} processes on {cores()} cores, {check_graphics().renderer}")
     for name, (steps, frames) in rows.items():

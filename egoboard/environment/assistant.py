@@ -2,20 +2,17 @@
 
 import os
 from collections.abc import Mapping
-from io import BytesIO
 from pathlib import Path
 from typing import Any
 
 import gymnasium
-import numpy as np
 from gymnasium.error import ResetNeeded
-from PIL import Image
 
 from egobench.assistant.diagnosis.results import LEVELS
 from egobench.assistant.diagnosis.rewards import Rewards, checked_weights, weighted
 from egobench.assistant.replies import DONE
 from egobench.assistant.settings import EpisodeSettings
-from egoboard.environment.opening import Opener
+from egoboard.environment.opening import Opener, new_frames, pixels_of
 from egoboard.environment.sampling import TaskSampler
 from egoboard.environment.spaces import Frames, UnicodeText
 from egoboard.evaluation.agents import Messages
@@ -41,7 +38,8 @@ class AssistantEnv(gymnasium.Env[Json, str]):
         taskpack: One TaskPack file, in place of a suite.
         frames: Without them nothing is drawn, and no OpenGL is needed.
         render_mode: With "rgb_array", `render()` gives the latest frame.
-        prefetch: Open the next task while this one is played, in a second process.
+        prefetch: Open the next task while this one is played, in a second process. A number
+            opens as many tasks ahead.
         reward: "success" pays 1 for a strict success. "levels" adds the diagnosis's rewards for
             each turn, which no stall, loop or undoing can raise.
         weights: With "levels", how much each of "L1" to "L6" counts. One that is left out does not.
@@ -56,7 +54,7 @@ class AssistantEnv(gymnasium.Env[Json, str]):
         taskpack: str | os.PathLike[str] | None = None,
         frames: bool = True,
         render_mode: str | None = None,
-        prefetch: bool = False,
+        prefetch: int = False,
         reward: str = "success",
         weights: Mapping[str, float] | None = None,
     ) -> None:
@@ -103,12 +101,12 @@ class AssistantEnv(gymnasium.Env[Json, str]):
         super().reset(seed=seed)
         if self._episode:
             self._episode.close()  # first, so that the next takes its place in the same engine
-        task, episode, self._tick = self._opener.open(self.np_random, options or {})
+        task, episode, self._tick, frames = self._opener.open(self.np_random, options or {})
         self._opener.look_ahead(self.np_random)
         self._episode, self._has_ended, self._latest_frame = episode, False, b""
         self._about = {"task_id": task.task_id, "category": task.category}
         self._about |= {"scenario": task.scenario} | ({"level": task.level} if task.level else {})
-        return self._observe(self._tick), self._info(self._tick)
+        return self._observe(self._tick, frames), self._info(self._tick)
 
     def step(self, action: str) -> tuple[Json, float, bool, bool, Json]:
         """Play one tick: the wearer hears the reply, and makes at most one move.
@@ -142,7 +140,8 @@ class AssistantEnv(gymnasium.Env[Json, str]):
         if self._by_levels:
             info["rewards"] = _rewards_between(earlier, tick)
             reward = weighted(info["rewards"], self._weights)
-        return self._observe(tick), reward, scored, self._has_ended and not scored, info
+        observation = self._observe(tick, new_frames(tick))
+        return observation, reward, scored, self._has_ended and not scored, info
 
     def set_weights(self, weights: Mapping[str, float]) -> None:
         """Weigh the levels otherwise from the next step on. A vector has `call("set_weights", …)`.
@@ -190,7 +189,7 @@ class AssistantEnv(gymnasium.Env[Json, str]):
         Returns:
             The latest frame as an RGB array if `render_mode` is "rgb_array", and else None.
         """
-        return _pixels(self._latest_frame) if self.render_mode and self._latest_frame else None
+        return pixels_of(self._latest_frame) if self.render_mode and self._latest_frame else None
 
     def close(self) -> None:
         """Let go of the episode. `reset()` starts another."""
@@ -204,12 +203,12 @@ class AssistantEnv(gymnasium.Env[Json, str]):
             raise ResetNeeded("Call reset() first")
         return self._episode, self._tick
 
-    def _observe(self, tick: Tick) -> Json:
+    def _observe(self, tick: Tick, frames: tuple[Pixels, ...]) -> Json:
         if tick.request is None:
             return {"frames": (), "text": ""}
         news = tick.request.messages[-1]
         self._latest_frame = news.images[-1] if news.images else self._latest_frame
-        return {"frames": tuple(map(_pixels, news.images)), "text": news.text}
+        return {"frames": frames, "text": news.text}
 
     def _info(self, tick: Tick) -> Json:
         if isinstance(tick.outcome, Failure):
@@ -234,8 +233,3 @@ def _rewards_between(earlier: Rewards | None, tick: Tick) -> Rewards:
     if earlier is None or tick.returns is None:
         raise RuntimeError("This episode could not be diagnosed, so it has no rewards")
     return {level: tick.returns[level] - earlier[level] for level in LEVELS}
-
-
-def _pixels(image: bytes) -> Pixels:
-    """From the file that a board sends, so that a policy is trained on what it will be shown."""
-    return np.array(Image.open(BytesIO(image)))

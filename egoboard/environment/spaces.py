@@ -5,9 +5,9 @@ neither would pass through `AsyncVectorEnv` with its default arguments.
 """
 
 import multiprocessing
-import pickle
 import string
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -18,7 +18,8 @@ from gymnasium.vector.utils import (
     write_to_shared_memory,
 )
 
-_PICKLE_OVERHEAD = 1024
+_UTF8 = ("utf-8", "surrogatepass")
+_COPYING_THREADS = 4
 
 
 class UnicodeText(spaces.Text):
@@ -26,10 +27,7 @@ class UnicodeText(spaces.Text):
 
     def __init__(self, max_length: int) -> None:
         super().__init__(max_length, min_length=0, charset=string.ascii_letters + " ")
-
-    @property
-    def most_bytes(self) -> int:
-        return 4 * self.max_length + _PICKLE_OVERHEAD
+        self.slot = np.dtype([("count", np.int64), ("value", np.uint8, (4 * max_length,))])
 
     @property
     def is_np_flattenable(self) -> bool:
@@ -50,39 +48,53 @@ class Frames(spaces.Sequence):
     def __init__(self, size: tuple[int, int], most: int) -> None:
         width, height = size
         super().__init__(spaces.Box(0, 255, (height, width, 3), np.uint8))
-        self.most_bytes = most * (height * width * 3 + _PICKLE_OVERHEAD) + _PICKLE_OVERHEAD
+        self.slot = np.dtype([("count", np.int64), ("value", np.uint8, (most, height, width, 3))])
 
 
 class SharedBatch(Sequence[Any]):
     """Every environment's latest value. `AsyncVectorEnv` hands out deep copies of it."""
 
-    def __init__(self, memory: Any, count: int) -> None:
-        self._slots = np.frombuffer(memory, np.uint8).reshape(count, -1)
+    def __init__(self, space: UnicodeText | Frames, memory: Any) -> None:
+        self._is_text = isinstance(space, UnicodeText)
+        slots = np.frombuffer(memory, space.slot)
+        self._counts, self._values = slots["count"], slots["value"]
 
     def __len__(self) -> int:
-        return len(self._slots)
+        return len(self._counts)
 
     def __getitem__(self, index: Any) -> Any:
         if isinstance(index, slice):
             return tuple(self)[index]
-        return pickle.loads(self._slots[index].data)  # it ignores what follows the value
+        value = self._values[index, : self._counts[index]]
+        return value.tobytes().decode(*_UTF8) if self._is_text else tuple(map(np.copy, value))
+
+    def __setitem__(self, index: int, value: Any) -> None:
+        if self._is_text:
+            value = np.frombuffer(value.encode(*_UTF8), np.uint8)
+            self._values[index, : len(value)] = value
+        else:
+            for number, frame in enumerate(value):
+                self._values[index, number] = frame
+        self._counts[index] = len(value)
 
     def __deepcopy__(self, memo: object) -> tuple[Any, ...]:
-        return tuple(self)
+        if self._is_text:
+            return tuple(self)
+        # Every environment is idle while these tens of megabytes are copied.
+        with ThreadPoolExecutor(_COPYING_THREADS) as threads:
+            return tuple(threads.map(self.__getitem__, range(len(self))))
 
 
 def _create(space: UnicodeText | Frames, n: int = 1, ctx: Any = multiprocessing) -> Any:
-    return ctx.RawArray("B", n * space.most_bytes)
+    return ctx.RawArray("B", n * space.slot.itemsize)
 
 
 def _read(space: UnicodeText | Frames, shared_memory: Any, n: int = 1) -> Any:
-    return SharedBatch(shared_memory, n)
+    return SharedBatch(space, shared_memory)
 
 
 def _write(space: UnicodeText | Frames, index: int, value: Any, shared_memory: Any) -> None:
-    data = np.frombuffer(pickle.dumps(value), np.uint8)
-    slots = np.frombuffer(shared_memory, np.uint8).reshape(-1, space.most_bytes)
-    slots[index, : len(data)] = data
+    SharedBatch(space, shared_memory)[index] = value
 
 
 for _space in (UnicodeText, Frames):
