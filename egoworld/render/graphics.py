@@ -76,6 +76,8 @@ def _fix() -> str:
 def open_context(width: int, height: int) -> Context:
     """Call this before importing MuJoCo, which reads `MUJOCO_GL` once."""
     _settle_backend()
+    # Else NVIDIA's driver spins on a core while other processes have their turn on the card.
+    os.environ.setdefault("__GL_YIELD", "USLEEP")
     try:
         import mujoco
 

@@ -76,8 +76,9 @@ class Renderer:
     def draw(self, now: Arrangement) -> Pixels:
         with shared_stage() as stage:
             pixels = stage.draw(self.view(now))
-        camera = self._scene.camera
-        return develop(pixels, camera, now.before, now.pose) if camera else pixels
+        if camera := self._scene.camera:
+            return develop(pixels, camera, now.before, now.pose)
+        return np.ascontiguousarray(pixels)
 
     def view(self, now: Arrangement) -> View:
         for key in self._changed(now):

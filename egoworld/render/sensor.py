@@ -33,18 +33,29 @@ _MID_GREY = 182.0
 _ONE = 64
 """A gain of 1. The brightest pixel at the highest gain still fits in 15 bits."""
 _SPARE_NOISE = 8192
+_BAND_ROWS = 81
+"""A band stays in a core's own cache through all of its passes, which a whole frame does not."""
+_BLACK, _WHITE = np.int16(0), np.int16(255)
 
 
 def develop(pixels: Pixels, camera: HeadCamera, before: Pose | None, pose: Pose) -> Pixels:
     height, width, _ = pixels.shape
     across, up = camera.smear(before, pose)
-    light = _blurred(pixels.astype(np.int16), across * height, -up * height)
-    light *= _gains(camera.light, _exposure(pixels, camera), width, height)
-    light >>= _ONE.bit_length() - 1
+    shifts = _shifts(across * height, -up * height)
+    margin = sum(abs(y) for _, y in shifts)
+    gains = _gains(camera.light, _exposure(pixels, camera), width, height)
     where = struct.pack("5d", pose.x, pose.y, pose.yaw, pose.pitch, pose.fov)
     start = zlib.crc32(where, camera.seed) % _SPARE_NOISE * 3
-    light += _noise(camera.light, width, height)[start : start + light.size].reshape(light.shape)
-    developed: Pixels = np.clip(light, 0, 255, out=light).astype(np.uint8)
+    noise = _noise(camera.light, width, height)[start : start + pixels.size].reshape(pixels.shape)
+    developed = np.empty(pixels.shape, dtype=np.uint8)
+    for top in range(0, height, _BAND_ROWS):
+        rows, above = slice(top, top + _BAND_ROWS), min(top, margin)
+        light = _blurred(pixels[top - above : rows.stop + margin].astype(np.int16), shifts)
+        light = light[above : above + _BAND_ROWS]
+        light *= gains[rows]
+        light >>= _ONE.bit_length() - 1
+        light += noise[rows]
+        developed[rows] = light.clip(_BLACK, _WHITE, out=light)
     return developed
 
 
@@ -55,9 +66,9 @@ def _exposure(pixels: Pixels, camera: HeadCamera) -> int:
     return round(_ONE * min(1.35, bias * (_MID_GREY / metered) ** 0.4))
 
 
-@lru_cache(maxsize=12)
-def _gains(light: Light, exposure: int, width: int, height: int) -> NDArray[np.int16]:
-    return (_falloff(light, width, height) * np.int16(exposure)) >> 8
+@lru_cache(maxsize=24)
+def _gains(light: Light, exposure: int, width: int, height: int) -> NDArray[np.int8]:
+    return ((_falloff(light, width, height) * np.int16(exposure)) >> 8).astype(np.int8)
 
 
 @lru_cache(maxsize=4)
@@ -72,32 +83,36 @@ def _falloff(light: Light, width: int, height: int) -> NDArray[np.int16]:
 
 
 @lru_cache(maxsize=4)
-def _noise(light: Light, width: int, height: int) -> NDArray[np.int16]:
+def _noise(light: Light, width: int, height: int) -> NDArray[np.int8]:
     """Mostly in brightness, as a camera's is. Each frame reads it from a different start."""
     rng, count = np.random.default_rng(1), width * height + _SPARE_NOISE
     grain = rng.standard_normal((count, 1), dtype=np.float32)
     grain = grain + 0.45 * rng.standard_normal((count, 3), dtype=np.float32)
-    return np.asarray((grain * _LIGHTS[light][2]).round().ravel(), dtype=np.int16)
+    return np.asarray((grain * _LIGHTS[light][2]).round().ravel(), dtype=np.int8)
 
 
-def _blurred(light: NDArray[np.int16], right: float, down: float) -> NDArray[np.int16]:
-    """A streak of up to 8 copies, from averaging the picture with itself, ever more shifted."""
+def _shifts(right: float, down: float) -> list[tuple[int, int]]:
+    """Ever longer, and back and forth in turn, which keeps the streak near where the thing is."""
     length = math.hypot(right, down)
-    if length < 1.5:
+    passes = 0 if length < 1.5 else min(3, math.ceil(math.log2(length)))
+    shares = ((-1) ** step / 2 ** (passes - step) for step in range(passes))
+    return [(round(right * share), round(down * share)) for share in shares]
+
+
+def _blurred(light: NDArray[np.int16], shifts: list[tuple[int, int]]) -> NDArray[np.int16]:
+    """A streak of up to 8 copies, from averaging the picture with itself at each shift."""
+    if not shifts:
         return light
-    passes = min(3, math.ceil(math.log2(length)))
     height, width, _ = light.shape
     summed = np.empty_like(light)
-    for step in range(passes):
-        # Shifting back and forth in turn keeps the streak near where the thing is.
-        x, y = (round(side / 2 ** (passes - step)) * (-1) ** step for side in (right, down))
+    for x, y in shifts:
         # One flat sum is quickest. It wraps round at the edges, which are then left unblurred.
         to, start = _overlap((y * width + x) * 3, light.size)
         np.add(light.ravel()[to], light.ravel()[start], out=summed.ravel()[to])
         for edge in (np.s_[_uncovered(y, height)], np.s_[:, _uncovered(x, width)]):
             summed[edge] = light[edge] * 2
         light, summed = summed, light
-    light >>= passes
+    light >>= len(shifts)
     return light
 
 

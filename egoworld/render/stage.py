@@ -30,7 +30,7 @@ from egoworld.render.textures import Picture
 
 MESH_SLOTS = 1536
 PICTURE_SLOTS = 640
-_PICTURE_PIXELS = 16_000_000
+_PICTURE_PIXELS = 10_000_000
 _SHOWN, _HIDDEN = 0, 5
 # Emission, specular and shininess, by finish.
 _LIGHTING = {
@@ -116,7 +116,7 @@ class Stage:
         viewport, pixels = mujoco.MjrRect(0, 0, *size), np.empty((*size[::-1], 3), dtype=np.uint8)
         mujoco.mjr_render(viewport, self._scene, self._gl)
         mujoco.mjr_readPixels(pixels, None, viewport, self._gl)
-        return np.ascontiguousarray(pixels[::-1])
+        return pixels[::-1]
 
     def load(self, view: View) -> None:
         """Upload what the view needs and the stage lacks."""
@@ -178,7 +178,7 @@ class Stage:
             if (oldest := next(iter(self._pictures))) in in_use:
                 break
             slot, pixels = self._pictures.pop(oldest)
-            self._upload_image(slot, Image.new("RGB", (1, 1)))
+            GL.glDeleteTextures([self._gl.texture[slot]])  # a smaller image would keep its mipmaps
             self._free_slots.append(slot)
             self._pixels -= pixels
         image, slot, model = picture.make(), self._free_slots.pop(), self._model
@@ -191,12 +191,12 @@ class Stage:
     def _upload_image(self, slot: int, image: Image.Image, *, mipmaps: bool = True) -> None:
         GL.glActiveTexture(GL.GL_TEXTURE0)
         GL.glBindTexture(flat := GL.GL_TEXTURE_2D, int(self._gl.texture[slot]))
+        shrinking = GL.GL_LINEAR_MIPMAP_LINEAR if mipmaps else GL.GL_LINEAR
+        GL.glTexParameteri(flat, GL.GL_TEXTURE_MIN_FILTER, shrinking)
         bands = GL.GL_RGBA if image.mode == "RGBA" else GL.GL_RGB
         GL.glTexImage2D(flat, 0, bands, *image.size, 0, bands, GL.GL_UNSIGNED_BYTE, image.tobytes())
         if mipmaps:
             GL.glGenerateMipmap(flat)
-        else:
-            GL.glTexParameteri(flat, GL.GL_TEXTURE_MIN_FILTER, GL.GL_LINEAR)
 
 
 def _empty_model() -> Any:
