@@ -66,9 +66,11 @@ class Opener:
         self, earlier: Future[_Prefetched] | None, rng: np.random.Generator
     ) -> _Prefetched:
         rng = deepcopy(earlier.result().rng) if earlier else rng
-        return _Prefetched(self._open(rng, {}), rng)
+        return _Prefetched(self._open(rng, {}, ahead=True), rng)
 
-    def _open(self, rng: np.random.Generator, options: dict[str, Any]) -> Opening:
+    def _open(
+        self, rng: np.random.Generator, options: dict[str, Any], ahead: bool = False
+    ) -> Opening:
         task = self._tasks.draw(rng, options)
         setup = Setup(
             task.pack,
@@ -76,9 +78,12 @@ class Opener:
             labels_dir=task.labels_dir,
             diagnosis="rewards" if self._rewards else "off",
         )
+        if not self._frames:
+            local = Playthrough(setup)
+            return Opening(task, local, local.reset(), ())
         # OpenGL does not survive the fork that starts a vector's workers, so an engine draws.
-        episode = RemotePlaythrough(setup) if self._frames else Playthrough(setup)
-        tick = episode.reset()
+        episode = RemotePlaythrough(setup)
+        tick = episode.reset(in_background=ahead)
         return Opening(task, episode, tick, new_frames(tick))
 
 

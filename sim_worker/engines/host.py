@@ -1,9 +1,13 @@
 """An engine: `python -m sim_worker.engines.host SOCKET PATIENCE_S`. It ends with its socket."""
 
+import ctypes
 import faulthandler
+import gc
 import os
+import platform
 import sys
 import traceback
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from copy import deepcopy
 from multiprocessing.connection import Connection
@@ -16,17 +20,30 @@ from sim_worker.engines.world_model import WorldModelPlaythrough
 from sim_worker.video import VideoError
 from taskpacks import InputError
 
+_NICENESS = 10
+_GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
+
 
 class Host:
     """The episodes of one engine, by key."""
 
     def __init__(self) -> None:
         self._episodes: dict[int, Playthrough | WorldModelPlaythrough] = {}
+        # On Linux each thread has a priority of its own, and none can get a higher one back.
+        self._background = ThreadPoolExecutor(1, initializer=os.nice, initargs=(_NICENESS,))
+
+    def in_background(self, name: str, *arguments: object) -> object:
+        """Another of these methods, with the time that other processes leave."""
+        if sys.platform != "linux":
+            return getattr(self, name)(*arguments)
+        return self._background.submit(getattr(self, name), *arguments).result()
 
     def check_graphics(self) -> GraphicsCheck:
         return check_graphics()
 
     def open(self, key: int, setup: AnySetup) -> None:
+        if _GLIBC:  # Pictures of all sizes leave holes in its heap, a fifth of an engine's memory.
+            _GLIBC.malloc_trim(0)
         self._episodes[key] = setup.open()
 
     def fork(self, key: int, original: int) -> None:
@@ -42,6 +59,7 @@ class Host:
 
 def serve(connection: Connection, patience_s: int) -> None:
     host = Host()
+    gc.freeze()  # so that a full collection, which stalls a step, passes over all that is imported
     with suppress(EOFError, ConnectionError):
         while True:
             name, arguments = connection.recv()

@@ -31,9 +31,15 @@ class RemotePlaythrough:
         self._history: list[tuple[object, ...]] = []
         self._place: tuple[EngineProcess, int] | None = None
         self._crashes = 0
+        self._via: tuple[str, ...] = ()
 
-    def reset(self) -> Tick:
-        return self._advance("reset")
+    def reset(self, *, in_background: bool = False) -> Tick:
+        """An opening that nobody waits for yet should not slow the steps that somebody does."""
+        self._via = ("in_background",) if in_background else ()
+        try:
+            return self._advance("reset")
+        finally:
+            self._via = ()
 
     def step(
         self, reply: str = "", on_wait: Callable[[Sequence[Event]], None] = lambda events: None
@@ -92,7 +98,7 @@ class RemotePlaythrough:
         while True:
             try:
                 engine, key = self._hosted()
-                return engine.call("call", key, *call)
+                return engine.call(*self._via, "call", key, *call)
             except HumanCall:
                 raise
             except EngineCrashed as crash:
@@ -109,7 +115,7 @@ class RemotePlaythrough:
             return self._place
         self.close()
         engine, key = self._take_place()
-        engine.call("open", key, self._setup)
+        engine.call(*self._via, "open", key, self._setup)
         for call in self._history:
             engine.call("call", key, *call)
         return engine, key
