@@ -10,6 +10,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, closing, nullcontext, suppress
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import islice
 from pathlib import Path
 from queue import Empty, SimpleQueue
 from typing import TypeVar
@@ -79,8 +80,11 @@ class Player:
     def open_ahead(self, tasks: Sequence[ScheduledTask]) -> None:
         """Start to draw the first openings, which need no endpoint and write nothing."""
         for each in tasks[: self._at_once(len(tasks))]:
-            if not each.job.human:
-                self._opened[each.folder] = self._openings.submit(self._open, each, None)
+            self._open_ahead(each)
+
+    def _open_ahead(self, task: ScheduledTask) -> None:
+        if not task.job.human:
+            self._opened[task.folder] = self._openings.submit(self._open, task, None)
 
     def play(self, tasks: Sequence[ScheduledTask]) -> Iterator[Record]:
         """Each episode's record, as it ends."""
@@ -90,6 +94,11 @@ class Player:
                 self._stops.append(stop := threading.Event())
                 arguments = (waiting.popleft(), stop)
                 threading.Thread(target=self._post_record, args=arguments, daemon=True).start()
+            # Episodes that began together may end together, and leave the endpoint idle.
+            if not self.pool.load and all(each.done() for each in self._opened.copy().values()):
+                upcoming = islice(waiting, self.limit.limit if self._waits_for_model else 0)
+                if task := next((it for it in upcoming if it.folder not in self._opened), None):
+                    self._open_ahead(task)
             try:
                 message = self._inbox.get(timeout=0.2)
             except Empty:
@@ -111,9 +120,13 @@ class Player:
         if self._agent:
             self._agent.close()
 
-    def _at_once(self, total: int) -> int:
+    @property
+    def _waits_for_model(self) -> bool:
         calls_a_model = self._options.assistant_control == "model" or self._options.human.model
-        if self._jobs == 1 or not calls_a_model:
+        return bool(calls_a_model) and self._jobs != 1
+
+    def _at_once(self, total: int) -> int:
+        if not self._waits_for_model:
             return self.pool.size + 1
         return episodes_at_once(self.limit.limit, total)
 
