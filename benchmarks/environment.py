@@ -3,9 +3,10 @@
     python -m benchmarks.environment [--processes N] [--steps 100] [--suite home]
 
 Each environment plays fresh tasks with the oracle's replies, which are worked out within the time.
-The limit is as many processes, each playing the same tasks on the bare core: no Gymnasium, no pipe,
-no decoding, and no waiting for the slowest. Resets take time, and don't count as steps.
-The last row plays the row before it again without asking the oracle: the environment's own cost.
+The first row is as many processes, each playing the same tasks on the bare core: no Gymnasium, no
+pipe, no decoding, and no waiting for the slowest. Resets take time, and don't count as steps.
+With the replies ready, the oracle is not asked again, which leaves the environment's own cost.
+The last line is the graphics' own limit: as many processes that only draw views made beforehand.
 """
 
 import argparse
@@ -15,10 +16,12 @@ import time
 import gymnasium
 from gymnasium.utils.seeding import np_random
 
+from benchmarks.render import clips_of
 from egoboard.environment.sampling import TaskSampler
-from egoworld import check_graphics
+from egoworld import World, check_graphics
 from sim_worker.engines import Playthrough, Setup, cores
 
+DRAWING_S = 3
 WARM_UP = 25
 """Steps until every engine has started, and has modelled what most worlds share."""
 
@@ -61,12 +64,32 @@ def bare(suite, seed, steps, everybody):
     return started, time.monotonic(), played, frames
 
 
-def at_the_limit(suite, processes, steps):
+def only_drawing(suite, seed, steps, everybody):
+    check_graphics()
+    from egoworld.render.renderer import Renderer
+    from egoworld.render.stage import shared_stage
+
+    pack = TaskSampler(suite, None).draw(np_random(seed)[0], {}).pack
+    world = World(pack)
+    shown = [clip.arrangement(i) for clip in clips_of(world, pack) for i in clip.key_frames]
+    views = list(map(Renderer(shown[0], pack, world.frame_size).view, shown))
+    with shared_stage() as stage:
+        for view in views:
+            stage.draw(view)
+        everybody.wait()
+        started, frames = time.monotonic(), 0
+        while time.monotonic() < started + DRAWING_S:
+            stage.draw(views[frames % len(views)])
+            frames += 1
+    return started, time.monotonic(), 0, frames
+
+
+def side_by_side(work, suite, processes, steps):
     context = multiprocessing.get_context("spawn")
     with context.Manager() as manager, context.Pool(processes) as pool:
         everybody = manager.Barrier(processes)
         jobs = [(suite, seed, steps, everybody) for seed in range(processes)]
-        starts, ends, played, frames = zip(*pool.starmap(bare, jobs, chunksize=1), strict=True)
+        starts, ends, played, frames = zip(*pool.starmap(work, jobs, chunksize=1), strict=True)
     took_s = max(ends) - min(starts)
     return sum(played) / took_s, sum(frames) / took_s
 
@@ -80,7 +103,7 @@ def main():
     sizes = given.suite, given.processes, given.steps
     replies = []
     rows = {
-        "The bare core": at_the_limit(*sizes),
+        "The bare core": side_by_side(bare, *sizes),
         "AsyncVectorEnv": through_gymnasium(*sizes, [], prefetch=False),
         "with prefetch": through_gymnasium(*sizes, replies, prefetch=True),
         "replies ready": through_gymnasium(*sizes, replies, prefetch=True),
@@ -89,7 +112,9 @@ def main():
     print(f"{given.processes} processes on {cores()} cores, {check_graphics().renderer}")
     for name, (steps, frames) in rows.items():
         share = steps / rows["The bare core"][0]
-        print(f"{name:15} {steps:7.1f} steps/s {frames:7.1f} frames/s {share:5.0%} of the limit")
+        print(f"{name:15} {steps:7.1f} steps/s {frames:7.1f} frames/s {share:5.0%} of the first")
+    _, most = side_by_side(only_drawing, *sizes)
+    print(f"{'Only drawing':15} {most * steps / frames:7.1f} steps/s {most:7.1f} frames/s")
 
 
 if __name__ == "__main__":
