@@ -70,6 +70,7 @@ _TURN_ENDS = _any(
     r"<\|(?:eot|eot_id|eom|eom_id|eos|return|user|observation|end_message|end_of_msg)\|>",
     r"<[|\uff5c](?:end▁of▁sentence|user)[|\uff5c]>",  # DeepSeek's bars are full-width
     r"<(?:end_of_utterance|end_of_turn|start_of_turn|turn\||eos|/s|seed:eos)>",
+    r"\[UNUSED_TOKEN_145\]",  # InternLM-XComposer
     r"(?-i:\[EO[ST]\])|\[e~\[|\[\|endofturn\|\]",  # Kimi, MiniMax, EXAONE
 )
 # Where in the picture a thing is. Its name is kept.
@@ -107,10 +108,9 @@ def _scanner(opens: str, closes: str) -> re.Pattern[str]:
 
 # <reasoning> is a part of the Human's reply format, and a model's own habit anywhere else.
 _HUMANS_FORMAT = re.compile(r"<(?:action|speak)>", re.IGNORECASE)
+_REASONING = "(?:reason(?:ing)?|analysis)"
 _FOR_HUMAN = _scanner(_OPENS, _CLOSES)
-_FOR_OTHERS = _scanner(
-    _any(_OPENS, "<(?:reasoning|analysis)>"), _any(_CLOSES, "</(?:reasoning|analysis)>")
-)
+_FOR_OTHERS = _scanner(_any(_OPENS, f"<{_REASONING}>"), _any(_CLOSES, f"</{_REASONING}>"))
 _BOXED = re.compile(r"\\boxed\{(?:\\text\{([^{}]*)\}|([^{}]*))\}")
 
 

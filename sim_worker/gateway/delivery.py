@@ -7,7 +7,7 @@ or speak against the server, the model is asked about facts planted in the reque
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import cycle, islice
 
 from egobench.chat import ChatMessage, ChatReply, ChatRequest, EndpointError
 from sim_worker.gateway.advice import RAISE_CONTEXT, SERVE_IMAGES
@@ -136,22 +136,27 @@ class DeliveryProof:
         return Delivery(proven=sees)
 
     def _recalls_words(self, request: ChatRequest, of_tries: _Quantifier = any) -> bool:
-        """From the system prompt, and from the first message, which some servers drop instead."""
+        """From the system prompt, the first message and the middle one: servers drop each."""
 
-        def recalls(word: str, *, in_system: bool) -> bool:
+        def recalls(word: str, position: int | None) -> bool:
             asking = _asking(request, _ASK_WORD)
-            fact, (first, *others) = f"The code word is {word}.", asking.messages
-            if in_system:
+            fact, messages = f"The code word is {word}.", list(asking.messages)
+            if position is None:
                 asking = replace(asking, system=f"{fact} {asking.system}")
             else:
-                told = replace(first, text=f"{fact} {first.text}")
-                asking = replace(asking, messages=(told, *others))
+                told = messages[position]
+                messages[position] = replace(told, text=f"{fact} {told.text}")
+                asking = replace(asking, messages=tuple(messages))
             return word in self.ask(asking).text.lower()
 
-        return all(of_tries(recalls(word, in_system=at) for word in _WORDS) for at in (True, False))
+        places = dict.fromkeys((None, 0, len(request.messages) // 4 * 2))
+        return all(of_tries(recalls(word, at) for word in _WORDS) for at in places)
 
     def _recalls_colours(self, request: ChatRequest, of_tries: _Quantifier = any) -> bool:
-        """From the first image and from the last, with other colours, so that no guess passes."""
+        """From the first image and from the last, with other colours, so that no guess passes.
+
+        Then from two neighbours in the middle, of which a server that samples images drops one.
+        """
         count = len(_images(request))
         grey = self.camera.plain("grey")
 
@@ -160,7 +165,9 @@ class DeliveryProof:
             images[position] = self.camera.plain(colour)
             return self._names(colour, _asking(_with_images(request, images), _ASK_ODD_COLOUR))
 
-        trials = ((0, _COLOURS[:2]), (-1, _COLOURS[2:])) if count else ()
+        middle = (count // 2, count // 2 - 1) if count > 3 else ()
+        places = (0, -1, *middle) if count else ()
+        trials = zip(places, cycle((_COLOURS[:2], _COLOURS[2:])))
         return all(of_tries(recalls(each, at) for each in colours) for at, colours in trials)
 
     def _names_lone_colour(self, colour: str) -> bool:

@@ -29,7 +29,7 @@ from taskpacks.errors import InputError
 _T = TypeVar("_T")
 
 # Finish reasons that are the server's doing: vLLM's and SGLang's, routers', Z.ai's and DeepSeek's.
-_GAVE_UP = re.compile("abort|error|cancel|insufficient_system_resource", re.IGNORECASE)
+_GAVE_UP = re.compile("abort|error|cancel|timeout|insufficient_system_resource", re.IGNORECASE)
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ from sim_worker.gateway.streams import is_event_stream, join_stream
 from sim_worker.messages import AddressPolicy
 
 MAX_REPLY_BYTES = 4 << 20
+_GZIP_MAGIC = b"\x1f\x8b"
 
 # Its debug lines quote a reply's headers, where an endpoint may echo the key.
 logging.getLogger("httpcore2.http11").setLevel(logging.INFO)
@@ -97,7 +98,10 @@ def _decompressed(body: bytes, encoding: str, limit: int) -> bytes:
     encoding = encoding.lower()
     if encoding in ("br", "zstd"):
         raise Fault(Cause.MALFORMED, f"The reply is in {encoding}, though only gzip was accepted")
-    if not body or encoding not in ("gzip", "x-gzip", "deflate"):
+    # Proxies pass on gzip's header without its packing, and its packing without the header.
+    if body.startswith(_GZIP_MAGIC):
+        encoding = "gzip"
+    elif not body or encoding != "deflate":
         return body
     try:
         # 32 takes either header, gzip's or deflate's.

@@ -38,6 +38,7 @@ FORMS = {
     "apriel": "{thought}\n[BEGIN FINAL RESPONSE]\n{answer}\n[END FINAL RESPONSE]\n<|end|>",
     "llama": "<|start_header_id|>assistant<|end_header_id|>\n\n{answer}<|eot_id|>",
     "smolvlm": " {answer}<end_of_utterance>",
+    "xcomposer": "{answer}[UNUSED_TOKEN_145]\n",
     "phi": "{answer}<|end|><|endoftext|>",
     "llava-cot": "<SUMMARY>{thought}</SUMMARY><CONCLUSION>{answer}</CONCLUSION>",
     "padded": "{answer}<pad><pad>",
@@ -97,8 +98,9 @@ def test_reasoning_with_nothing_after_it_says_nothing():
     assert answer_of(f"{DOUBT}</think>\n") == answer_of(f"<think>{DOUBT}</think>") == ""
 
 
-def test_reasoning_tags_are_markup_outside_the_humans_format():
-    assert answer_of(f"<reasoning>{DOUBT}</reasoning>$done$") == "$done$"
+@pytest.mark.parametrize("tag", ["reasoning", "reason"])
+def test_reasoning_tags_are_markup_outside_the_humans_format(tag):
+    assert answer_of(f"<{tag}>{DOUBT}</{tag}>$done$") == "$done$"
 
 
 def test_a_box_inside_a_sentence_leaves_the_sentence():

@@ -46,8 +46,11 @@ def send(http: httpx2.Client, endpoint: Endpoint, request: ChatRequest) -> ChatR
         stream=False,
         **options,
     )
+    text = "".join(block.text for block in reply.content if block.type == "text")
+    thought = any(block.type == "thinking" and block.thinking for block in reply.content)
     return ChatReply(
-        text="".join(block.text for block in reply.content if block.type == "text"),
+        text=text,
+        reasoning_only=thought and not text.strip() and reply.stop_reason == "end_turn",
         finish_reason=reply.stop_reason or "",
         truncated=reply.stop_reason in ("max_tokens", "model_context_window_exceeded"),
         input_tokens=_input_tokens(reply.usage) if reply.usage else None,

@@ -13,6 +13,13 @@ from sim_worker.gateway.wire import openai_messages
 from sim_worker.messages import Endpoint
 
 _OPENROUTER = "https://openrouter.ai/"
+_REASONING_FIELDS = (
+    "reasoning_content",
+    "reasoning",
+    "reasoning_text",
+    "reasoning_details",
+    "thinking",
+)
 
 
 def headers(key: str, url: str) -> dict[str, str]:
@@ -39,7 +46,8 @@ def send(http: httpx2.Client, endpoint: Endpoint, request: ChatRequest) -> ChatR
     if not completion.choices:
         raise Fault(Cause.MALFORMED, "The reply has no choices")
     choice, usage = completion.choices[0], completion.usage
-    finish_reason = str(choice.finish_reason or "")
+    # OpenRouter reports a provider's failure in the choice, beside what had been generated.
+    finish_reason = "error" if getattr(choice, "error", None) else str(choice.finish_reason or "")
     # Google's imitation leaves the whole message out of a refusal.
     withheld = finish_reason.startswith("content_filter") and not choice.message
     text = "" if withheld else _text(choice.message.content)
@@ -75,8 +83,11 @@ def _options(endpoint: Endpoint, request: ChatRequest) -> dict[str, Any]:
 
 
 def _has_reasoning(message: object) -> bool:
-    thoughts = (getattr(message, name, None) for name in ("reasoning_content", "reasoning"))
-    return any(isinstance(thought, str) and thought.strip() for thought in thoughts)
+    parts = getattr(message, "content", None)
+    if isinstance(parts, list) and any(part["type"] == "thinking" for part in parts):
+        return True
+    thoughts = (getattr(message, name, None) for name in _REASONING_FIELDS)
+    return any(each.strip() if isinstance(each, str) else each for each in thoughts)
 
 
 def _text(content: Any) -> Any:

@@ -43,8 +43,11 @@ def send(http: httpx2.Client, endpoint: Endpoint, request: ChatRequest) -> ChatR
     refused = any(part.type == "refusal" for part in parts)
     usage = response.usage
     details = usage.input_tokens_details if usage else None
+    text = "".join(part.text for part in parts if part.type == "output_text")
+    thought = any(item.type == "reasoning" and item.content for item in response.output)
     return ChatReply(
-        text="".join(part.text for part in parts if part.type == "output_text"),
+        text=text,
+        reasoning_only=thought and not (text.strip() or reason or refused),
         finish_reason="refusal" if refused else reason or response.status or "",
         truncated=reason == "max_output_tokens",
         input_tokens=usage.input_tokens if usage else None,

@@ -194,12 +194,33 @@ def test_anthropics_default_cap_comes_down_to_what_the_model_allows(fake):
     assert fake.calls[-1].json["max_tokens"] == 4096
 
 
-@pytest.mark.parametrize("field", ["reasoning_content", "reasoning"])
-def test_an_answer_filed_as_reasoning_names_the_servers_parser(fake, field):
-    choice = {"message": {"content": None, field: "ready"}, "finish_reason": "stop"}
+THOUGHT = {"type": "thinking", "thinking": "ready"}
+
+
+@pytest.mark.parametrize(
+    "filed",
+    [
+        *({name: "ready"} for name in ("reasoning_content", "reasoning", "thinking")),
+        {"reasoning_details": [{"type": "reasoning.text", "text": "ready"}]},
+        {"content": [THOUGHT]},
+    ],
+)
+def test_an_answer_filed_as_reasoning_names_the_servers_parser(fake, filed):
+    choice = {"message": {"content": None} | filed, "finish_reason": "stop"}
     fake.answers = lambda call: Raw({"choices": [choice]})
 
     assert "--reasoning-parser" in check(fake).message
+
+
+def test_so_does_one_behind_the_other_apis(fake):
+    item = {"type": "reasoning", "content": [{"type": "reasoning_text", "text": "ready"}]}
+    fake.answers = lambda call: {
+        "anthropic": Raw({"content": [THOUGHT], "stop_reason": "end_turn"}),
+        "responses": Raw({"status": "completed", "output": [item]}),
+    }.get(call.api, Error(404, "This model is only supported in v1/responses."))
+
+    for provider in ("anthropic", "openai"):
+        assert "--reasoning-parser" in check(fake, provider).message
 
 
 def test_a_template_that_opens_the_reasoning_is_remembered(fake):

@@ -54,6 +54,21 @@ def images_kept(part):
     return cut
 
 
+def ends_kept(call):
+    """Half of the images at most, the first and the last among them."""
+    if len(call.images) <= 16:
+        return call
+    first, *others = call.turns
+    return keeping(call, turns=[replace(first, images=first.images[::2][:15]), *others])
+
+
+def middle_turns_dropped(call):
+    while tokens(call) > 10_000 and len(call.turns) > 4:
+        middle = len(call.turns) // 2
+        call = keeping(call, turns=call.turns[:middle] + call.turns[middle + 1 :])
+    return call
+
+
 def server(cut=whole, count=tokens, model=attentive):
     return lambda call: Say(model(seen := cut(call)), input_tokens=count(seen))
 
@@ -109,6 +124,14 @@ def test_without_counts_a_loss_shows_in_a_planted_fact(fake, cut, advice, count)
     fake.answers = server(cut, count=lambda call: count)
 
     assert advice in check(fake).message
+
+
+@pytest.mark.parametrize("cut", [ends_kept, middle_turns_dropped])
+@pytest.mark.parametrize("count", [tokens, lambda call: None])
+def test_a_loss_in_the_middle_is_not_excused_by_a_model_that_recalls_both_ends(fake, cut, count):
+    fake.answers = server(cut, count)
+
+    assert "silently cuts" in check(fake).message
 
 
 @pytest.mark.parametrize(

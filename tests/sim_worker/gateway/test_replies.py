@@ -53,6 +53,8 @@ def test_a_cut_off_thought_is_not_spoken_once_the_template_is_known_to_open_it(f
         ("openai-compatible", completion("Take the", "insufficient_system_resource")),
         ("http-json", {"ok": True, "text": "Take the", "finish_reason": "abort"}),
         ("anthropic", {"content": [{"type": "text", "text": "Take"}], "stop_reason": "abort"}),
+        ("http-json", {"ok": True, "text": "Take", "finish_reason": "timeout"}),
+        ("openai", {"choices": [{"message": {"content": "Take"}, "error": {"code": 502}}]}),
     ],
 )
 def test_a_reply_that_the_server_gave_up_on_is_tried_again(fake, provider, half):
@@ -92,6 +94,15 @@ def test_a_compressed_reply_is_read_within_the_byte_cap(fake, name, pack):
     assert model.complete(HELLO).text == "Go."
     with pytest.raises(EndpointError, match="larger than 4 MiB"):
         model.complete(HELLO)
+
+
+def test_gzip_is_known_by_its_bytes_whatever_a_proxy_does_to_its_header(fake):
+    body = json.dumps(completion("Go.")).encode()
+    fake.answers = [Raw(gzip.compress(body)), Raw(body, headers={"Content-Encoding": "gzip"})]
+    model = model_at(fake.endpoint())
+
+    assert [model.complete(HELLO).text for _ in range(2)] == ["Go.", "Go."]
+    assert len(fake.calls) == 2
 
 
 @pytest.mark.parametrize(("key", "header"), [(KEY, "api-key"), ("eyJ0.eyJ1.c2ln", "authorization")])
