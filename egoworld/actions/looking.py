@@ -133,11 +133,25 @@ def _reading_distance(entity: Entity) -> float:
     return max(_READING_DISTANCE, max(entity.size) * 1.1)
 
 
+def _leaning_clear(actor: Performer, entity: Entity) -> Pose:
+    """Leaning back as far as it takes to hold a thing up clear of shelves and cupboards."""
+    furniture = [key for key, it in actor.scene.entities.items() if it.category.furniture]
+    boxes = np.array([actor.now.box(key) for key in furniture if key != entity.key]).reshape(-1, 6)
+    half, distance = max(entity.size) / 2, _reading_distance(entity)
+    outline = [(x, distance, z) for x in (-half, half) for z in (-half, half)]
+    for lean in (0.0, -0.06, -0.12, -0.18):
+        pose = replace(actor.pose, lean=lean, pitch=-0.42)
+        eye, corners = pose.camera.position, pose.camera.apply(outline)
+        if not crossings(eye, corners, boxes[:, :3], boxes[:, 3:]).any():
+            break
+    return pose
+
+
 def _presenting(
     actor: Performer, entity: Entity, side: Side, marks: tuple[Mark, ...], *, flat: bool
 ) -> tuple[Pose, float]:
     """The pose that holds these marks before the eyes, and the field of view that they fill."""
-    pose = actor.at_ease(replace(actor.pose, lean=0.0, pitch=-0.42))
+    pose = actor.at_ease(_leaning_clear(actor, entity))
     width, depth, height = entity.size
     loaded = bool(actor.state.children(entity.key)) and not marks
     tilt = 0.0 if loaded else pose.pitch + (math.pi / 2 if flat else 0.0)

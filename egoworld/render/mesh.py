@@ -152,7 +152,8 @@ class Model:
                 rows += [here] * (2 if bend > _CREASE else 1)
         radii, heights = np.array([*rows, profile[-1]]).T
         first, second = (axis + 1) % 3, (axis + 2) % 3
-        girth = max(box.size[first], box.size[second]) * radii.max()
+        # An open profile continues another, and a seam would show if their sides differed.
+        girth = max(box.size[first], box.size[second]) * (1 if radii[0] else radii.max())
         count = 16 if squareness < 1 else 8 if girth < 0.035 else 14 if girth < 0.13 else 20
         count += 8 * self.fine
         turn = (np.arange(count) + 0.5 * (squareness < 1)) * math.tau / count

@@ -22,7 +22,7 @@ def tablets(canvas: Canvas, figure: Figure) -> None:
     centres: list[complex] = []
     while len(centres) < figure.values[0]:
         centre = _anywhere(rng, 0.88)
-        if all(abs(centre - other) > 2.1 * radius for other in centres):
+        if all(abs(centre - other) > 2.2 * radius for other in centres):
             centres.append(centre)
             score = cmath.rect(radius * 0.7, rng.random() * math.pi)
             canvas.disc(centre, radius, _CHALK)

@@ -7,7 +7,7 @@ from random import Random
 from egoworld.printing.figures.canvas import Canvas, quarter_circle, rounded
 from taskpacks.schema.figure import Figure
 
-_LEAF = rounded([1, 1, -0.3 + 0.62j, -1, -0.3 - 0.62j], passes=2)
+_LEAF = rounded([1, 1, -0.6 + 0.66j, -1, -0.6 - 0.66j], passes=2)
 _GOLDEN_ANGLE = math.pi * (3 - math.sqrt(5))
 
 

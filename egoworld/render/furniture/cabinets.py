@@ -152,7 +152,7 @@ def shelves(model: Model, entity: Entity, rgb: RGB) -> None:
         model.box(board, paint, 0.7)
         if entity.shape == "store_shelf":
             model.box(
-                board._replace(y0=whole.y0, y1=board.y0, z0=level - 0.04),
+                board._replace(y0=whole.y0 - 0.001, y1=board.y0, z0=level - 0.04),
                 Paint(entity.category.accent),
             )
         in_use = entity.fittings.top and abs(level - entity.fittings.top.box.z0) < 1e-6

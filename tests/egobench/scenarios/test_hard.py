@@ -14,7 +14,10 @@ from egobench.assistant.scenarios.authoring import LEVELS, Draft, Rng
 from egobench.assistant.scenarios.authoring.scenario import FAMILIES, Difficulty
 from egobench.assistant.scenarios.compiler import compile_pack, rubric_entry
 from egobench.assistant.scenarios.home_hard.figures import look_alikes
+from egoworld import World
 from egoworld.catalogue import lookup
+from egoworld.geometry import crossings
+from egoworld.sight import mark_corners
 from sim_worker.builtin import rehearse
 from tests.egobench.scenarios.hard_checks import LONGEST, SHORTEST, faults
 from tests.egobench.scenarios.players import never_looks_again, text_only
@@ -22,7 +25,8 @@ from tests.egobench.scenarios.sent import print_as_sent
 from tests.egobench.scenarios.shortcuts import SHORTCUTS
 from tests.egobench.scenarios.test_play import FRESH_SEEDS, checked_score, passes
 from tests.egoworld.figures import flat, squared_up, unclear
-from tests.egoworld.ocr import needs_ocr, unread
+from tests.egoworld.ocr import find_label, needs_ocr, readings, unread
+from tests.egoworld.packs import do
 
 SCENARIOS = HOME_HARD.scenarios
 each_scenario = pytest.mark.parametrize("scenario", SCENARIOS, ids=lambda it: it.name)
@@ -145,3 +149,19 @@ def test_a_run_of_ordinals_stays_on_the_furniture_that_was_named():
     looked = [episode.world.thing(it.keys[0]) for it in episode.checker.history[-2:]]
     assert [episode.world.thing(it.on).name for it in looked] == ["rack", "rack"]
     assert looked[0].across < looked[1].across
+
+
+def test_no_shelf_hides_a_thing_that_is_held_up_from_a_tight_corner():
+    pack = compile_pack(HOME_HARD.scenario("allergy-aisle").draft(4401, 0))
+    world, views = World(pack, render=False), 0
+    for key in dict.fromkeys(label.mount.on for label in pack.world.labels.values()):
+        if (holder := world.thing(key).on) and world.thing(holder).name == "shelf":
+            clip = do(world, f"LookAt {key}").clip
+            for label, index in readings(clip).items():
+                now = clip.arrangement(index)
+                owner, mark = find_label(now, label)
+                if owner in now.in_hand:
+                    shelf, corners = np.array([now.box(holder)]), mark_corners(now, owner, mark)
+                    assert not crossings(now.camera.position, corners, *np.hsplit(shelf, 2)).any()
+                    views += 1
+    assert views == 8
