@@ -3,20 +3,25 @@
 import math
 from dataclasses import replace
 
+import numpy as np
+
 from egoworld.actions.framing import framed, middle, points_of_interest, shows_interior
 from egoworld.actions.performer import Performer
 from egoworld.actions.travel import ARMS_LENGTH, approach, approach_floor
 from egoworld.geometry import Box, Frame, Vec, angles, clamp, vec
-from egoworld.motion.grips import PULL, taking_grip
+from egoworld.motion.grips import PULL, dipping_grip, taking_grip
 from egoworld.motion.pose import Hand, Pose, Side
 from egoworld.motion.recording import Swing
 from egoworld.outcomes import Blocked, Outcome, Reason
 from egoworld.placing import settled
+from egoworld.render.arms import joints
 from egoworld.scene.entity import Entity
 from egoworld.scene.siting import swing_depth
 from egoworld.state import Placement
 
 _SWING_STEPS = 4
+_DIPS = (0.7, 1.0, 1.3, 1.55)
+_SLEEVE = 0.035
 _HAND_AND_WRIST = [(0.0, along, 0.0) for along in (0.09, 0.045, 0.0, -0.045, -0.09)]
 
 
@@ -105,10 +110,26 @@ def _hand_at(actor: Performer, entity: Entity, placement: Placement, side: Side)
         for box in others
         for x, y, z in flesh
     )
-    if placement.region.kind == "well":
-        well = placement.region.box.moved(now.frame(placement.parent))
-        blocked |= any(z < well.z1 and not well.covers(x, y) for x, y, z in flesh)
-    return hand_on(actor.pose, entity, centre, cut=cut, hemmed_in=True) if blocked else hand
+    if placement.region.kind != "well" and not blocked:
+        return hand
+    above = hand_on(actor.pose, entity, centre, cut=cut, hemmed_in=True)
+    if placement.region.kind != "well":
+        return above
+    well = placement.region.box.moved(now.frame(placement.parent))
+    dipped = [replace(hand, grip=dipping_grip(entity, hand.twist, dip, cut=cut)) for dip in _DIPS]
+    choices = [above, *dipped] if blocked else [hand, above, *dipped]
+    return min(choices, key=lambda it: _through_walls(actor.pose, it, side, well))
+
+
+def _through_walls(pose: Pose, hand: Hand, side: Side, well: Box) -> int:
+    """How many points of the hand and forearm are below a rim and not well within it."""
+    wrist, elbow, _ = joints(pose, hand, 1.0 if side == "right" else -1.0)
+    limb = [*wrist.apply(_HAND_AND_WRIST[1:3]), *np.linspace(wrist.position, elbow, 9)]
+    within = well.grown(-_SLEEVE)
+    return sum(
+        z < well.z1 + _SLEEVE and not within.covers(x, y)
+        for x, y, z in pose.body.apply(limb).tolist()
+    )
 
 
 def reach_for(actor: Performer, entity: Entity) -> None:

@@ -67,6 +67,16 @@ def pressing_grip(entity: Entity, twist: Vec = _LEVEL, *, cut: bool = False) -> 
     return replace(grip, solid=under, thumb=(-0.055, 0.095, -0.04))
 
 
+def dipping_grip(entity: Entity, twist: Vec, dip: float, *, cut: bool = False) -> Grip:
+    """With the fingers pointing down by `dip`, on its right edge so that it stays in view."""
+    points = outline(entity, cut=cut) @ rotation(*twist).T
+    whole = Box.around(points)
+    top = Box.around(points[points[:, 2] > whole.z1 - 0.03])
+    x, y = max(top.centre[0], min(top.x1 - 0.005, 0.05)), top.centre[1]
+    grip = _placed((0.75, -dip, 0.2), (-0.012, 0.15, -0.04), (x, y, top.z1), curl=0.32)
+    return replace(grip, solid=top.grown(0.05)._replace(z0=whole.z0 - 0.05, z1=top.z1))
+
+
 @lru_cache(maxsize=256)
 def holding_grip(entity: Entity, twist: Vec = _LEVEL, *, cut: bool = False) -> Grip:
     points = _held_part(entity, twist, cut)

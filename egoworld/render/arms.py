@@ -42,14 +42,19 @@ class Arm:
     meshes: list[tuple[Mesh, Frame]]
 
 
-def posed_arm(pose: Pose, hand: Hand, side: float, skin: RGB, sleeve: RGB) -> Arm:
-    """`side` is 1 for the right and -1 for the left."""
+def joints(pose: Pose, hand: Hand, side: float) -> tuple[Frame, Array, Array]:
+    """The wrist, elbow and shoulder, in the body's frame. `side` is 1 for right and -1 for left."""
     wrist = hand.frame @ mirrored(hand.grip.frame, side)
     shoulder = np.array([0.2 * side, pose.lean - 0.1, pose.eye - 0.24])
     # The forearm leaves the wrist between the line of the hand and that to a lowered elbow.
     slack = clamp((_ARM - math.dist(shoulder, wrist.position)) / 0.2, 0.0, 1.0)
     to_elbow = _unit(shoulder + slack * np.array([0.12 * side, 0.0, -0.32]) - wrist.position)
     elbow = wrist.position + _FOREARM * _unit(to_elbow - (0.6 + 0.6 * slack) * wrist.rotation[:, 1])
+    return wrist, elbow, shoulder
+
+
+def posed_arm(pose: Pose, hand: Hand, side: float, skin: RGB, sleeve: RGB) -> Arm:
+    wrist, elbow, shoulder = joints(pose, hand, side)
     body, up = pose.body, wrist.rotation[:, 2]
     forearm, upper_arm = (
         body @ _aimed(wrist.position, elbow, up),

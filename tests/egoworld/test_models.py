@@ -146,6 +146,27 @@ def test_the_hand_that_takes_a_thing_is_not_inside_its_neighbour(cat):
     assert gap("it") < 0.015 < gap("neighbour")
 
 
+@pytest.mark.parametrize("cat", ["cell_phone", "can_of_corn"])
+@pytest.mark.parametrize(
+    "holder", ["trash_can", "sink", "shopping_cart", "stockpot", "suitcase", "wicker_basket"]
+)
+def test_an_arm_reaches_over_a_rim_and_not_through_the_wall(holder, cat):
+    fields = {"fixtures": {"table": piece("table")}, "objects": {"it": item(cat, "on:table")}}
+    if scenery("it", lookup(holder)).portable:
+        fields["objects"]["holder"] = item(holder, "on:table")
+    else:
+        fields["containers"] = {"holder": piece(holder)}
+    world = World(pack(**fields), render=False)
+    key = world.scene.names["holder"]
+    (region,) = (it for it in world.scene.entities[key].regions if it.kind == "well")
+    for clip in (do(world, "Grab it", "PutInside it holder").clip, do(world, "Grab it").clip):
+        now = clip.arrangement(clip.highlights[-1])
+        well = region.box.moved(now.frame(key))
+        forearm = posed_arm(now.pose, now.pose.right, 1.0, WHITE, WHITE).bones[0]
+        points = forearm.apply([(0, -back, 0) for back in np.linspace(0, 0.27, 20)])
+        assert all(z > well.z1 or well.grown(-0.02).covers(x, y) for x, y, z in points)
+
+
 def test_a_jar_holds_what_its_label_says():
     names = ("Coffee", "Rice", "Flour")
     task = pack(
