@@ -11,7 +11,7 @@ from egobench.assistant.humans.literal.orders import Order
 from egobench.assistant.humans.literal.roles import ANY, MOVABLE, PLACE, THINGS, TOOLS
 
 _HINTED = ("look", "search", "gesture", "go", "take", "open", "close", "on", "off")
-_MOVING = ("take", "put")
+_MOVING, _ON = ("take", "put"), ("on", "in")
 
 
 class Agenda:
@@ -20,10 +20,13 @@ class Agenda:
         self.steps: list[Step] = []
         self.cues: set[str] = set()
         """Those met since the last step."""
+        self.last_cues: set[str] = set()
         self.pattern: Step | None = None
         """What is to be done with "the following"."""
         self.listed: list[Referent] = []
         """Things joined by "and" to a verb that is yet to come."""
+        self.series: list[Referent] = []
+        """The things that were last named one after another, for a "show me those"."""
         self.is_undecided = False
 
     def order(self, clause: Clause, verb: str = "") -> bool:
@@ -31,11 +34,15 @@ class Agenda:
         steps, step = self.steps, Order(clause, self.talk, verb).step()
         if step is None or (clause.mood == "hint" and step.act not in _HINTED):
             return False
-        step.implied |= clause.mood != "order"
+        is_status = not (clause.has("noun") or clause.cues) and clause.verb.word in lexicon.STATES
+        step.implied |= clause.mood != "order" or (is_status and clause.joint in (":", ","))
+        if is_status and clause.joint == "and" and not (steps and not steps[-1].implied):
+            return False
         step.follows = "next" in self.cues or (clause.joint == "and" and bool(steps))
         if step.implied and step.act == "put" and not self._applies(step):
             return False
         is_these = any(it.phrase == Phrase(pronoun="them") for it in clause.tokens)
+        is_these |= step.act == "look" and not clause.has("noun")
         head = step.thing.head if step.thing else Phrase()
         opens_a_list = is_these and "list" in self.cues and not self._offers
         if head.words == ("following",) or opens_a_list:
@@ -50,6 +57,9 @@ class Agenda:
             is_redone = steps[-1].thing is step.thing or "instead" in clause.cues
             del steps[len(steps) - (is_redone or step.act == "take") :]
         others = self._others(step, is_these) if step.act == "put" else []
+        if step.act == "look" and is_these:
+            *others, step.thing = self.series if self.series[1:] else [step.thing]
+            steps[:] = [it for it in steps if not (it.implied and it.thing in self.series)]
         steps += [replace(step, thing=it) for it in others]
         self.add(step)
         return True
@@ -57,7 +67,7 @@ class Agenda:
     def add(self, step: Step) -> None:
         talk, thing = self.talk, step.thing
         self.steps.append(step)
-        self.cues, self.listed = set(), []
+        self.last_cues, self.cues, self.listed = self.cues, set(), []
         for referent in filter(None, (step.target, thing)):
             talk.bring_up(referent)
             talk.acted.add(referent)
@@ -73,6 +83,23 @@ class Agenda:
         elif step.act == "put" and not step.implied:
             talk.hand = None
 
+    def share(self, last: Step, is_listed: bool) -> None:
+        """In "put the jar on the desk and the can on the rack in the bin", both go in the bin."""
+        talk, steps = self.talk, self.steps
+        start = max((n for n, it in enumerate(steps) if not it.is_listed), default=0)
+        has_source = is_listed and last.thing and meaning.first_link(last.thing.phrases, _ON)
+        source = None
+        for step in steps[start:]:
+            said = step.thing.descriptions if step.thing and not step.thing.key else []
+            place = step.target.descriptions if step.target and step.how in _ON else []
+            whole = said[0] + meaning.relinked(place[0], step.how) if said and place else ()
+            lies = has_source and whole and not meaning.first_link(said[0], meaning.PLACE_LINKS)
+            if lies := lies and talk.is_true(whole):
+                said[0] = whole
+            if lies or step.is_open_ended or (step.is_listed and step.target is source):
+                source = step.target
+                step.send(last.target, last.how)
+
     def _applies(self, step: Step) -> bool:
         """A rule, such as "glass goes in the green bin", is about what is held or was named."""
         talk, rule = self.talk, step.thing
@@ -85,7 +112,7 @@ class Agenda:
             if len(meant) == 1 and (is_made_of or not named or meant[0] in named):
                 step.thing = referent
                 return True
-        return not talk.namer.is_plural(rule.head)
+        return len(named) == 1 or not talk.namer.is_plural(rule.head)
 
     def _others(self, step: Step, is_these: bool) -> list[Referent]:
         """What was listed before a verb, or named before a "them", goes the same way."""
@@ -105,6 +132,12 @@ class Agenda:
         said = step.thing.descriptions if step.thing and not step.thing.key else []
         return bool(said) and not any(map(self.talk.namer.is_thing, said))
 
+    def _is_same(self, one: Step, other: Step) -> bool:
+        meant = [self.talk.things(it.thing) if it.thing else [] for it in (one, other)]
+        return one.thing is other.thing or (
+            len(meant[0]) == 1 and meant[0] == meant[1] and not one.thing.head.rank
+        )
+
     def settle(self, *, only_holds: bool) -> None:
         """What is only stated gives way to what is ordered, and lends it a destination."""
         steps, orders = self.steps, [it for it in self.steps if not it.implied]
@@ -114,12 +147,14 @@ class Agenda:
             at, thing = steps.index(step), step.thing
             is_rule = thing and not (thing.head.determiner or step.follows or thing.is_located)
             ruled = [it for it in orders if is_rule and it.is_open_ended and not it.follows]
-            own = [it for it in orders if it.thing is thing or it in ruled]
+            own = [it for it in orders if any(self._is_same(it, one) for one in (step, *ruled))]
             after = next(iter(steps[at + 1 :]), Step("unable"))
             leads_on = after.follows or (step.act, after.act) == ("put", "close")
             leads_on |= after.implied and step.act == after.act and not is_rule
             is_said_again = any(it.act == step.act for it in own) and not step.follows
             is_in_turn = leads_on or (step.follows and any(it in orders for it in steps[:at]))
+            is_its_own = step.act == "put" and step.target and not (own or is_rule)
+            is_in_turn |= bool(is_its_own and thing.is_located)
             if step.act == "put" and own and own[-1].is_open_ended and not only_holds:
                 own[-1].act, own[-1].target, own[-1].how = "put", step.target, step.how
             elif is_in_turn and not is_said_again and step.act != "unable":

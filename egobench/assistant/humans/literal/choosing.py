@@ -14,7 +14,7 @@ from egobench.assistant.humans.literal.meaning import Clarification, Description
 from egobench.assistant.humans.literal.memory import Scene, parent
 from egobench.assistant.humans.literal.naming import CLEAR, FLAW, LOOSE_NAME, UNMATCHED, Costs
 from egobench.assistant.humans.literal.positions import AMISS, SHELF_M, shelved, shelved_apart
-from egobench.assistant.humans.literal.roles import ANY, PLACE, Role
+from egobench.assistant.humans.literal.roles import ANY, PLACE, THINGS, Role
 from egoworld import Thing
 from taskpacks import Command
 
@@ -79,12 +79,17 @@ class Choice:
             raise self._not_found()
         is_ranked = any(it.is_placed for it in referent.phrases[:2] if it.link in ("", "is"))
         is_several = head.determiner == "all" or (namer.is_plural(head) and not is_ranked)
+        if is_several and self._role is THINGS["go"] and len({it.room for it in pool}) == 1:
+            return [min(pool, key=lambda it: round(it.distance, 3))]
         if is_several and namer.noun(head) and head.count in (0, len(pool)) and not self._is_puzzle:
             return sorted(pool, key=_reading_order)
         self._pool = pool
         self._by_habit()
         if self._pool[1:] and "unsure" in head.marks:
             rightmost = max(self._pool, key=lambda it: it.across or it.bearing)
+            if self._role is THINGS["look"] and len({*map(parent, self._pool)}) == 1:
+                # Nothing is lost by a look at the wrong one.
+                return [rightmost]
             raise Clarification("side", referent, guess=rightmost.key)
         if self._pool[1:] or self._is_a_stretch(self._pool[0], costs):
             raise Clarification("which", referent)

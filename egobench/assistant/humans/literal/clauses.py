@@ -183,6 +183,8 @@ def _host(clauses: list[Clause], piece: Clause, namer: Namer) -> Clause | None:
 
 def _is_apposed(phrase: Phrase, earlier: list[Phrase], host: Clause, namer: Namer) -> bool:
     """Whether a noun after a comma says more of what came before, and names no further thing."""
+    if phrase.printed and any(it.printed not in ((), phrase.printed) for it in earlier):
+        return False
     if phrase.rank and not phrase.count and any(it.rank * phrase.rank > 0 for it in earlier):
         return any(it.rank == phrase.rank for it in earlier) or "uncounted" not in phrase.marks
     if namer.is_furniture(phrase) or (namer.is_blank(phrase) and not phrase.pronoun):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from egobench.assistant.humans.literal.lexicon import ASPECTS, DESTINED, stem
+from egobench.assistant.humans.literal.lexicon import ASPECTS, DESTINED, NEAR_NOUNS, stem
 from egobench.assistant.humans.literal.meaning import (
     GOAL_LINKS,
     PLACE_LINKS,
@@ -106,6 +106,10 @@ def _folded(last: Phrase, phrase: Phrase, namer: Namer) -> Phrase | None:
         return replace(last, level=_level(phrase))
     if (aspect := _aspect(last, namer)) and link in ("of", "on", "in", "under"):
         return replace(phrase, link=last.link, aspect=aspect)
+    if link == "on" and namer.noun(last) in NEAR_NOUNS["note"] and namer.is_label(last, phrase):
+        return replace(phrase, link=last.link, aspect="label")
+    if link in ("of", "for") and namer.noun(last) and namer.is_heading(phrase):
+        return replace(last, words=phrase.words + last.words, printed=printed)
     is_counted = phrase.count or _GROUPS & {*phrase.words} or phrase.pronoun == "them"
     if link == "of" and namer.noun(last) and phrase.words and not (phrase.determiner or is_counted):
         return replace(last, words=phrase.words + last.words, printed=printed)
@@ -114,6 +118,10 @@ def _folded(last: Phrase, phrase: Phrase, namer: Namer) -> Phrase | None:
         # "The leftmost of the four boxes" is one box.
         count = phrase.count or 2 * ("pair" in phrase.words)
         return replace(last, words=words or last.words, printed=printed, count=count, marks=marks)
+    is_property = last.words and not (last.is_placed or namer.is_blank(last) or namer.costs(last))
+    if link == "of" and is_property and last.determiner == "the" and namer.noun(phrase):
+        # To speak of "the weight of the bowl" is to speak of the bowl.
+        return replace(phrase, link=last.link)
     return None
 
 

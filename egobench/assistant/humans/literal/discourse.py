@@ -162,11 +162,15 @@ class Discourse:
                 whole = (replace(head, words=words), *said[1:], *place)
                 if self.things(whole) or not is_placed:
                     return whole
-        return said
-        for earlier in (it.descriptions[0] for it in reversed(self.new) if it.descriptions):
-            if earlier[0].rank and self.namer.noun(earlier[0]) == self.namer.noun(said[0]):
-                return (*said, *(it for it in earlier[1:] if it.link in PLACE_LINKS))
-        return said
+        # "Four stand on the desk. Show me the second" counts on the desk.
+        settings = (it for it in self.hints[::-1] if namer.is_furniture(it[0]))
+        place = meaning.relinked(next(settings, meaning.IT), "at")
+        is_bare = is_ranked and not is_placed and not place[0].pronoun and not self._nouns_of_things
+        return said + place if is_bare and self.things(said + place, MOVABLE) else said
+
+    @property
+    def _nouns_of_things(self) -> list[str]:
+        return [noun for noun, is_place in self._nouns if not is_place]
 
     def bound(self, description: Description) -> Description:
         """With "beside it" and "from there" tied to things, and "the right one" made a side."""

@@ -32,6 +32,7 @@ class Implication:
         self._is_terse = clause.mood == "fragment"
         is_fit = clause.words & lexicon.DESTINED or "destined" in clause.cues or self._wants
         is_had = clause.has("have") and not clause.words & lexicon.SPOTS
+        is_had |= any(it.tag == "verb" and it.form in ("noun", "ing") for it in self._tokens[-1:])
         self._is_fit = bool(is_fit) and not (clause.words & lexicon.BLAME or is_had)
         """Whether it says where a thing is wanted, or best off."""
 
@@ -63,7 +64,7 @@ class Implication:
         if self._wants and self._tokens[0].means("subject", "you"):
             return bool(head.link) and self._order("go")
         ends_in_a_state = particles_of(self._tokens[-1:]) & _STATES and not head.link
-        if ends_in_a_state and (is_due or self._wants) and not (is_terse and said[1:]):
+        if ends_in_a_state and (is_due or self._wants) and not meaning.first_link(said, ["with"]):
             role = THINGS["open" if particles & {"open", "closed"} else "on"]
             return bool(head.is_pronoun or talk.things(said, role)) and self._order("turn")
         owner = next((it for it in said[1:] if it.link in ("with", "for")), Phrase())
@@ -141,8 +142,9 @@ class Implication:
         if last is None:
             return self._is_where_the_topic_goes()
         is_next = clause.joint in ("and", "then") or agenda.cues & {"next", "too", "now"}
+        is_next = is_next or ("item" in clause.cues and "item" in agenda.last_cues)
         is_listed = clause.joint == "," and after.joint in (",", "and") and after.mood == "fragment"
-        is_listed |= clause.joint == "," and bool(said[0].rank)
+        is_listed |= clause.joint == "," and bool(said[0].rank or said[0].printed)
         is_heading = (after.mood == "order" or after.joint == ":") and after.joint != "then"
         is_heading &= clause.joint != "and" and not self._goes
         is_chatty = any(it.tag == "word" and it.word != "for" for it in clause.rest)
@@ -160,14 +162,16 @@ class Implication:
         carrying = replace(clause, verb=Token("move", "verb", "carry"), mood="order")
         own = Order(carrying, talk).step() if is_put else None
         thing = own.thing if own else talk.refer(said, role)
-        if own and own.target and last.is_open_ended:
-            last.send(own.target, own.how)
+        is_listed = clause.joint in (",", "and") and "next" not in agenda.cues
+        if own and own.target:
+            agenda.share(own, is_listed)
         if last.thing and talk.namer.is_blank(last.thing.head) and kind:
             # "The left and middle jars" are both jars.
             last.thing.descriptions.append((Phrase(words=(kind,)),))
         if thing is not last.thing:
             step = own if own and own.target else last
-            agenda.add(replace(step, thing=thing, follows=True, implied=last.implied))
+            step = replace(step, thing=thing, follows=True, implied=last.implied)
+            agenda.add(replace(step, is_listed=is_listed))
         return True
 
     def _earlier_step(self) -> Step | None:

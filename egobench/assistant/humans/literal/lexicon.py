@@ -64,12 +64,13 @@ REQUESTS = _listed("requests")
 DEEDS = {it: verb for verb, nouns in _TABLES["deed"].items() for it in re.findall(r"\w+", nouns)}
 LABELS = {it: sense for sense, words in _TABLES["label"].items() for it in words.split()}
 PRESENT, RESTING = _listed("present"), _listed("resting")
-DESTINED = _listed("destined")
+DESTINED, BOUND = _listed("destined"), _listed("bound")
 ASPECTS = _listed("aspects")
 SPOTS = _listed("spots")
 FORMER = _listed("former")
 ANYTHING = _listed("anything")
-ABSTRACT = _listed("abstract")
+ABSTRACT, NEUTRAL = _listed("abstract"), _listed("neutral")
+PICTURES, STATES, ENQUIRIES = _listed("pictures"), _listed("states"), _listed("enquiries")
 PRAISE = _listed("praise")
 BLAME = _listed("blame")
 PLEASANTRIES = _listed("pleasantries")
@@ -86,7 +87,7 @@ def nouns() -> frozenset[str]:
     """Every kind of thing that there is, whether or not one is in these rooms."""
     names = (name for category in categories().values() for name in category.names)
     heads = {stem(re.split(r"\W", name.partition(" of ")[0])[-1]) for name in names}
-    return frozenset(heads) | frozenset(NEAR_NOUNS) | PACKAGES | {"container"}
+    return frozenset(heads) | frozenset(NEAR_NOUNS) | PACKAGES | PICTURES | {"container"}
 
 
 @cache

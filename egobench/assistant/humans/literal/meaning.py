@@ -1,6 +1,6 @@
 """What a reply is read into. All of it is plain data, so a wearer can be copied in mid-job."""
 
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
@@ -67,7 +67,7 @@ def relinked(description: Description, link: str = "") -> Description:
     return description if head.link == link else (replace(head, link=link), *description[1:])
 
 
-def first_link(description: Description, links: Container[str], start: int = 1) -> int:
+def first_link(description: Sequence[Phrase], links: Container[str], start: int = 1) -> int:
     """Where the first modifier with one of these links stands, or else 0."""
     return next((n for n, it in enumerate(description) if n >= start and it.link in links), 0)
 
@@ -115,6 +115,8 @@ class Step:
     """It was stated or hinted at, and not ordered."""
     follows: bool = False
     """It was announced as coming after another step."""
+    is_listed: bool = False
+    """It shares its verb with the step before, so its rank was counted before either was done."""
     tries: int = 0
 
     def send(self, target: Referent | None, link: str) -> None:

@@ -86,6 +86,8 @@ class Clause:
         flags = ["?"] * self.asks + ["present"] * (form == "base")
         flags += sorted(self.cues & {"please", "now", "next", "no", "wanted"})
         flags += ["wish"] * bool(self.words & REQUESTS or self.has("modal", "must", "can"))
+        pairs = pairwise(self.said[len(lead) :])
+        flags += ["cleft"] * any(be.value == "is" and it.is_definite for be, it in pairs)
         text = " ".join([self.joint, *flags, ":", *_classes(lead, namer), f"{form}-{verb.value}"])
         mood = next((mood for mood, pattern, _ in lexicon.MOODS if pattern.search(text)), "none")
         return "" if mood == "none" else mood

@@ -50,7 +50,7 @@ class Move:
         is_carried = order.verb in ("carry", "run") or (said[0].is_pronoun and not said[2:])
         if (
             word == "take"
-            and there == said[1:] != ()
+            and there == said[1:2] != ()
             and (place := talk.things(talk.refer(THERE, PLACE)))
         ):
             is_carried |= not any(parent(it) == place[0].key for it in talk.things(said))
@@ -117,6 +117,10 @@ class Move:
         is_lowered = "in" in particles or ("down" in particles and verb != "take")
         if verb in ("hold", "keep") and not is_lowered:
             return order.on("take", thing, "hold", MOVABLE)
+        if verb == "carry" and "over" in particles and not is_back:
+            step = order.on("put", thing)
+            step.send(talk.refer(THERE, PLACE, step.thing) if talk.hints else None, "to")
+            return step
         if verb in _HOLDING and not (returns or is_lowered):
             return order.on("take", thing)
         step = order.on("put", thing, "back" if is_back else "usual" * (verb in ("add", "follow")))

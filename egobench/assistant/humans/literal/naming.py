@@ -158,6 +158,20 @@ class Namer:
     def has_shelves(self, phrase: Phrase) -> bool:
         return any(self._things[key].spaces[1:] for key in self.costs(phrase))
 
+    def is_heading(self, phrase: Phrase) -> bool:
+        """Whether it names no thing, but only what is printed on one."""
+        words = {*map(stem, (*phrase.words, *phrase.printed))}
+        is_printed = any(words and words <= it.written for it in self.terms.values())
+        return is_printed and not (words & self.vocabulary.heads or phrase.is_placed)
+
+    def is_label(self, note: Phrase, bearer: Phrase) -> bool:
+        """Whether "the note on the printer" can only be what is printed on it."""
+        bearers = {key for key, cost in self.costs(bearer).items() if cost < OTHER_NAME}
+        is_printed = self.noun(bearer) and any(self._things[key].print for key in bearers)
+        return bool(is_printed) and all(
+            self._things[it].on not in bearers for it in self.costs(note)
+        )
+
     def is_plural(self, phrase: Phrase) -> bool:
         last = phrase.words[-1] if phrase.words else ""
         return (
@@ -195,7 +209,8 @@ class Namer:
     def is_puzzle(self, phrase: Phrase) -> bool:
         """Whether it has words that the wearer cannot check, such as "cheapest"."""
         strange = (it for it in phrase.words if not self.vocabulary.knows(it))
-        return "unknown" in phrase.marks or any(stem(it) not in lexicon.ANYTHING for it in strange)
+        idle = lexicon.ANYTHING | lexicon.NEUTRAL
+        return "unknown" in phrase.marks or any(stem(it) not in idle for it in strange)
 
     def costs(self, phrase: Phrase, *, vouched: bool = False) -> Costs:
         """For each thing that it could name. A position has `vouched` for unreadable words."""
@@ -250,6 +265,9 @@ class Namer:
                 noun in PACKAGES and (terms.written | terms.contents).intersection(others)
             ):
                 costs[key] = LOOSE_NAME
+            elif noun in lexicon.PICTURES and terms.heads & NEAR_NOUNS["paper"]:
+                # A sheet with a heading is more likely to hold words.
+                costs[key] = OTHER_NAME + (UNMATCHED + CLEAR) * bool(terms.headings)
         return costs
 
     def _miss(self, word: str, key: str) -> float:
@@ -272,7 +290,10 @@ class Namer:
             or terms.heads & NEAR_NOUNS.get(word, frozenset())
         ):
             return 0.0
-        return FLAW if _is_code(word) and any(map(_is_code, terms.written)) else UNMATCHED
+        if _is_code(word) and any(map(_is_code, terms.written)):
+            return FLAW
+        # A box that is marked as something else is less likely to be a "box of tablets".
+        return UNMATCHED + CLEAR * bool(terms.headings and word in lexicon.nouns())
 
     def _misread(self, printed: list[str], key: str) -> float:
         terms = self.terms[key]

@@ -20,6 +20,8 @@ class Order(Arguments):
         is_left = "stay" in self.clause.cues or particles & {"open", "closed", "on", "off"}
         if verb in ("keep", "leave") and is_left:
             return None
+        if verb == "choose" and self.word == "try" and self.link_at("on", "in") and said[0].pronoun:
+            self.verb = verb = "put"
         if particles & {"open", "closed"}:
             return self._simple("open" if "open" in particles else "close")
         if verb in ("find", "press"):
@@ -33,7 +35,7 @@ class Order(Arguments):
             return self._look()
         if verb == "fill" or (verb in TOOLS and (verb != "pour" or self.names(TOOLS["pour"]))):
             return self._with_tool(cast(Act, verb.replace("fill", "pour")))
-        if verb in _PLAIN and not (verb == "sit" and said[1:] and not said[0].link):
+        if verb in _PLAIN and not (verb == "sit" and self.is_thing and self._is_set_down()):
             return self._simple(cast(Act, verb))
         if verb == "swap" or (self.word.startswith("replac") and self.link_at("with")):
             return self._swap()
@@ -41,6 +43,10 @@ class Order(Arguments):
             return self._use() if verb == "use" else self._turn()
         links = ("over", "on", *["to"] * self.word.startswith("appl"))
         return (self._applied(links) if verb == "run" else None) or Move(self).step()
+
+    def _is_set_down(self) -> bool:
+        """As in "sit the bear on the bed"."""
+        return not self.said[0].link and self.names(MOVABLE)
 
     def _simple(self, act: Act) -> Step | None:
         said, is_start = self.said, act == self.verb == "on"

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from egobench.assistant.humans.literal import lexicon
 from egobench.assistant.humans.literal.lexicon import COLOUR_WORDS, DEEDS, PRESENT, RESTING, stem
-from egobench.assistant.humans.literal.meaning import IT, SIDES, Phrase
+from egobench.assistant.humans.literal.meaning import GOAL_LINKS, IT, SIDES, Phrase
 from egobench.assistant.humans.literal.naming import Namer
 from egobench.assistant.humans.literal.tokens import AUXILIARIES, END, Token, link, noun
 
@@ -30,7 +30,8 @@ class Chunker:
     def run(self) -> list[Token]:
         """The same tokens, with each noun phrase made one, and relative clauses made links."""
         while self._at < len(self._tokens):
-            if not (self._label() or self._where() or self._relative() or self._noun_phrase()):
+            rules = (self._label, self._simile, self._bound_for, self._where, self._relative)
+            if not (any(rule() for rule in rules) or self._noun_phrase()):
                 self._emit(1, self._settled(self[0], self._last(), self._next_word()))
         return self._out
 
@@ -63,6 +64,31 @@ class Chunker:
         is_ban = last.tag == "not" or last.value == "shun"
         return self[0].value == ":" and (is_open or is_ban) and self._emit(1)
 
+    def _simile(self) -> bool:
+        """ "Bright as a button" and "like cows at a trough" name nothing in the room."""
+        after, last = self[1], self._last()
+        is_general = after.means("determiner", "a") or (
+            after.tag == "word" and after.word[-1] == "s"
+        )
+        if self[0].word not in ("as", "like") or last.tag in ("modal", "subject") or not is_general:
+            return False
+        length = 2
+        while self[length].tag not in (*_STOPS, "subordinate"):
+            if self[length].value in ("from", *GOAL_LINKS) and self[length + 1].value == "the":
+                break
+            length += 1
+        return self._emit(length)
+
+    def _bound_for(self) -> bool:
+        """ "That is for the bench" and "it is cleared for the bench" say where it goes."""
+        length = next((n for n in (1, 2) if self[n].word == "for"), 0) + 1
+        if self[0].value != "is" or not self._last().phrase or self[length].value != "the":
+            return False
+        place, _ = self._body(Phrase(determiner="the"), length + 1)
+        is_bound = length == 2 or (length == 3 and self[1].word in lexicon.BOUND)
+        goes = (Token("goes", "verb", "go", "s"), link("to"))
+        return is_bound and self._namer.is_furniture(place) and self._emit(length, *goes)
+
     def _settled(self, token: Token, last: Token, after: Token) -> Token:
         """What a token is taken for, if it starts no noun phrase."""
         word, is_verb = token.word, after.form == "base"
@@ -80,8 +106,17 @@ class Chunker:
         is_after_a_noun = last.phrase and after.word != "it" and word not in ("stay", "stays")
         is_after_a_noun = is_after_a_noun and (word != "wait" or after.tag == "link")
         is_for = stem(after.word) in self._known.words or after.word in ("that", "this")
+        is_for |= after.tag == "quote"
         is_urged = is_verb or after.word in ("have", "let me") or self[1].value == "stop"
+        is_adverb = token.tag == "break" and word in ("therefore", "thus", "hence", "however")
         readings = (
+            (
+                token.form == "arrow" and is_verb and after.word not in self._known.heads,
+                "break",
+                "so",
+            ),
+            (is_adverb and last.tag in (*AUXILIARIES, "subject", "noun"), "cue", ""),
+            (word == "try" and after.form == "ing", "cue", "please"),
             (is_listed and not is_verb and token.value in (",", "and"), "link", "with"),
             (word == "to" and is_infinitive and after.word not in self._known.heads, "to", ""),
             (word == "for" and last.phrase and is_for, "link", word),
@@ -140,6 +175,13 @@ class Chunker:
             return self._emit(1)
         if word in ("holding", "showing", "carrying") and after.tag == "determiner":
             return self._emit(1, link("with"))
+        if self[0].value == "the" and last.tag == "noun" and self._namer.is_furniture(last.phrase):
+            # "The table the ball is sitting on".
+            thing, end = self._body(Phrase(determiner="the"), 1)
+            length = end + 1 + (self[end + 1].word in RESTING)
+            is_stranded = self[length].tag == "link" and self[length + 1].tag in _STOPS
+            if self[end].word in ("'s", *PRESENT) and is_stranded:
+                return self._emit(length + 1, link("with"), noun(thing))
         if word not in ("that", "which", "whose"):
             return word in ("you", "i", "we") and self[-1].tag != "cue" and self._its_past(0)
         start = 1 + (word == "whose")

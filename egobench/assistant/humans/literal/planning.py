@@ -3,7 +3,9 @@
 Nothing is kept from one command to the next, so a step that raised a question simply starts again.
 """
 
+from contextlib import suppress
 from dataclasses import replace
+from itertools import takewhile
 
 from egobench.assistant.humans.literal import roles
 from egobench.assistant.humans.literal.choosing import Choice, Detour
@@ -74,6 +76,11 @@ class Planner:
         if referent.key is None and referent is self._step.thing and not self._scene.held:
             self._memory.taken_by_rank = _rank(referent)
         referent.key = first.key
+        for listed in takewhile(lambda it: it.is_listed, self._steps[1:]):
+            if listed.thing and _rank(listed.thing) and referent is self._step.thing:
+                with suppress(Clarification, Detour):
+                    one, *more = Choice(self._scene, listed.thing, role).things(None)
+                    listed.thing.key = None if more else one.key
         self._memory.found.update(it.key for it in (first, *others))
         return first
 

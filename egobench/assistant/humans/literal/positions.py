@@ -145,7 +145,9 @@ def related(scene: Scene, thing: Thing, phrase: Phrase, anchor: Thing) -> float:
         return FLAW
     if thing.room != anchor.room:
         return FLAW if link in PLACE_LINKS else 2 * AMISS
-    return _beside(scene, scene.resting(thing), link, scene.resting(anchor))
+    # One piece of furniture does not stand on another.
+    is_stacked = link in ("on", "in") and anchor.key in scene.observation.things
+    return AMISS * is_stacked + _beside(scene, scene.resting(thing), link, scene.resting(anchor))
 
 
 def shelved_apart(one: Thing, other: Thing) -> bool:

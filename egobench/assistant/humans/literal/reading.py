@@ -76,7 +76,7 @@ class _Reader:
         self._statements = Statements(talk, words)
         self._agenda = Agenda(talk, self._statements.offers)
         self._reading = Reading(self._agenda.steps, self._statements.offers, words=words)
-        self._fell_flat = False
+        self._opens_a_list = self._fell_flat = False
         """Whether the last order named nothing that the wearer can do."""
 
     def run(self) -> Reading:
@@ -175,6 +175,11 @@ class _Reader:
             self._talk.pointed_at = referent
         if referent and is_terse and clause.joint == "and":
             offers[referent] = max(offers.values())
+        goes_on = is_terse and (clause.joint in (",", "and", "then") or "item" in clause.cues)
+        goes_on &= not (self._agenda.series and self._opens_a_list)
+        if referent and not is_label:
+            self._agenda.series = [*self._agenda.series * goes_on, referent]
+        self._opens_a_list = not is_terse and after.joint in (":", ".")
         is_listed = is_terse and after.joint == "and" and not self._namer.is_plural(found[0][0])
         self._agenda.listed = [referent] if referent and is_listed else []
 

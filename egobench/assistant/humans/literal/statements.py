@@ -1,6 +1,7 @@
 """Takes in a clause that orders nothing: what it brings up, where that is, and how warmly."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 from egobench.assistant.humans.literal import lexicon, meaning
 from egobench.assistant.humans.literal.discourse import Discourse
@@ -145,6 +146,7 @@ class Statements:
         """What the clause is about, a second description of that, and how pointedly it is named."""
         talk, first, last, verb = self._talk, said[0], said[-1], clause.verb
         is_copula = clause.has("be") and not clause.has("not") and clause.mood == "statement"
+        is_copula &= not any(it.word.endswith("ing") and not it.phrase for it in clause.rest[:1])
         is_paper = self._namer.noun(first[0]) in lexicon.NEAR_NOUNS["paper"] and not is_copula
         reports = verb.value == "report" or verb.word == "wants" or is_paper
         if reports and said[1:] and talk.things(said[1][:1]):
@@ -155,6 +157,10 @@ class Statements:
             is_named &= is_the_one or found[0][0].words != first[0].words
             is_alone = clause.mood == "fragment" and not clause.has("word")
             return first, (), 2 * ((is_alone or is_named) and not first[0].is_pronoun)
+        is_class = not (last[0].determiner or last[0].rank or last[1:] or talk.overlap(first, last))
+        if is_class and (first[1:] or first[0].is_pronoun) and self._namer.noun(last[0]):
+            # "That is paint" says what it holds.
+            return first, (), 0
         if first[0].is_pronoun and self.offers and not any(map(self._tells, last)):
             # "That is the one for the job" only commends it.
             return first[:1], (), 2
@@ -225,10 +231,14 @@ class Statements:
     def _offer(self, referent: Referent, strength: int, clause: Clause) -> None:
         words, so_far = clause.words, self.offers.get(referent, 0)
         is_praised = bool(words & lexicon.PRAISE) or "wanted" in clause.cues
-        is_blamed = words & lexicon.BLAME or ("too" in words and clause.tokens[-1].word != "too")
+        is_blamed = words & lexicon.BLAME or any(
+            it.word == "too" and after.tag in ("word", "noun", "mark")
+            for it, after in pairwise(clause.tokens)
+        )
         is_promised = clause.has("modal", "will") and not words & {"find", "be"}
         is_counted = any(it.rank and not it.marks for it in referent.phrases)
         strength += (referent.is_located + is_counted) * (not referent.key) + 2 * is_praised
+        strength -= 2 * (referent.head.determiner == "some" and not is_praised)
         is_promised |= clause.has("modal") and clause.has("have")
         if clause.asks or (clause.has("not") and clause.has("link", *PLACE_LINKS)):
             strength = 0

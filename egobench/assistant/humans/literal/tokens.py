@@ -22,11 +22,12 @@ LONGEST_QUOTE = 7
 
 _TYPOGRAPHY = str.maketrans("’‘“”–…", "''\"\"—.", "*_`#")
 _PIECES = re.compile(
-    r"""(?P<item>(?:^|(?<=\s))(?:step\s+(?:\d+|one|two|three|four|five|six)(?:\s+of\s+\d+)?
-        \s*[:.,)—-]|\d{1,2}\)|(?<![^\n])\d{1,2}\.(?=\s)))
+    r"""(?P<item>(?<![^\s])(?:(?<![a-z]\s)step\s+(?:\d+|one|two|three|four|five|six)
+        (?:\s+of\s+\d+)?\s*[:.,)—-]|\(?(?:\d{1,2}|[a-f]|i{2,3})\)|(?<![^\n:])\ ?\d{1,2}\.(?=\s)))
+    |(?P<bullet>(?<![^\n])\ *[-•▪‣]\ )
     |(?P<quote>"[^"\n]{1,200}"|(?<!\w)'[^'\n]{1,60}'(?!\w))
     |(?P<arrow>[-=]+>|[→⇒➡➜➔⟶])
-    |(?P<word>\d+(?:[.:,]\d+)+|[^\W_]+(?:'[^\W_]+)*|[&°])
+    |(?P<word>\d+(?:[.:,]\d+)+|[^\W_]+(?:'[^\W_]+)*|[&°=+])
     |(?P<end>[.!?;\n])
     |(?P<pause>[,:()—|]|\s-+\s)""",
     re.I | re.X,
@@ -47,8 +48,7 @@ _WHOLE = {
     **{it + "s": f"{it} is" for it in ("that", "there", "what")},
     **{it + "nt": f"{it} not" for it in ("do", "does", "did", "is", "should", "would")},
     **{"ill": "i will", "im": "i am", "youre": "you are", "cant": "can not", "bc": "because"},
-    "&": "and",
-    "°": "degrees",
+    **{"&": "and", "+": "and", "°": "degrees", "=": "is"},
     **{f"{it}'s": f"{it} is" for it in ("it", "that", "there", "here", "what", "he", "she")},
 }
 
@@ -102,13 +102,16 @@ def tokenize(
             if (said := tuple(words[at:end])) not in table:
                 break
             before, following = words[at - 1] if at else "", "".join(words[end : end + 1])
-            if (entry := table[said]) and not _splits_a_phrase(entry.tag, before, said, following):
+            entry = table[said]
+            if entry and not _splits_a_phrase(entry.tag, before, said, following, names):
                 word = entry.value if entry.tag == "word" else " ".join(said)
-                token, length = Token(word, *entry), end - at
+                form = "arrow" if pieces[at].form == "arrow" else entry.form
+                token, length = Token(word, entry.tag, entry.value, form), end - at
         for heading in headings:
             if heading[0] == words[at] and tuple(words[at : at + len(heading)]) == heading:
                 shouted = all(it.form != "small" for it in pieces[at : at + len(heading)])
                 is_odd = heading[1:] and token.tag == "subordinate" and words[at - 1] == "the"
+                is_odd = is_odd or (heading[1:] and heading[-1].isdecimal())
                 if "and" in heading or is_odd or (shouted and not text.isupper()):
                     token, length = Token(" ".join(heading), "quote"), len(heading)
                     break
@@ -119,7 +122,9 @@ def tokenize(
     return _with_ranks(_with_runs(tokens))
 
 
-def _splits_a_phrase(tag: str, before: str, said: tuple[str, ...], following: str) -> bool:
+def _splits_a_phrase(
+    tag: str, before: str, said: tuple[str, ...], following: str, names: frozenset[str]
+) -> bool:
     """ "Go on the bed", "so that knife…" and "on the left-hand one" hold no set phrase."""
     if said[0] == "one" and said[1:] and tag != "number":
         return before in ("the", "that", "this", "left", "right", "middle", *COLOUR_WORDS)
@@ -130,7 +135,12 @@ def _splits_a_phrase(tag: str, before: str, said: tuple[str, ...], following: st
         is_size = said[-1] == "little" and (following in DEEDS or stem(following) in nouns())
         return is_size or (is_link and following in ("the", "your", "a", "top", "that"))
     is_name = following in ("one", "hand", *COLOUR_WORDS) or stem(following) in nouns()
-    if (*said, following) in (("so", "that", "is"), ("take", "in", "your"), ("take", "in", "hand")):
+    if said == ("so", "that"):
+        # Only a subject can follow the "so that" of purpose.
+        entry = phrases().get((following,))
+        is_verb = entry.tag in (*AUXILIARIES, "verb") if entry else following.endswith("s")
+        return is_verb or (not entry and (is_name or following in names))
+    if said == ("take", "in") and following in ("your", "hand"):
         return True
     is_name &= not phrases().get((following,)) or (tag == "spot" and following in _ALSO_VERBS)
     is_name |= said[-3:] in (("the", "left", "hand"), ("the", "right", "hand")) and bool(following)
@@ -142,7 +152,7 @@ def _splits_a_phrase(tag: str, before: str, said: tuple[str, ...], following: st
 
 def _pieces(text: str) -> Iterator[Token]:
     text = re.sub(r"(?:#|\b[Nn]o\. ?)(?=\d)", " number ", unicodedata.normalize("NFKC", text))
-    text = re.sub(r"\b[Rr]e-", "", text)
+    text = re.sub(r"(?m)^ *\* ", "- ", re.sub(r"\b[Rr]e-", "", text))
     text = re.sub(r"\bur\b", "your", re.sub(r"\bur (?=\w+ing\b|not\b)", "you are ", text))
     text = re.sub(r"(?<=\d)[-–](?=\d{1,2}\b)", " through ", text).translate(_TYPOGRAPHY)
     for found in _PIECES.finditer(_CODE.sub(r"\1\2", text)):
@@ -156,9 +166,10 @@ def _pieces(text: str) -> Iterator[Token]:
             if said[-2] in ".!?":
                 yield END
         elif found.lastgroup == "arrow":
-            yield Token("to")
-        elif found.lastgroup == "item":
-            yield from (END, Token("", "cue", "next"))
+            yield Token("to", form="arrow")
+        elif found.lastgroup in ("item", "bullet"):
+            yield from (END, Token("", "cue", "item"))
+            yield from [Token("", "cue", "next")] * (found.lastgroup == "item")
         else:
             yield Token("", str(found.lastgroup), said.strip(" "))
 
@@ -184,7 +195,10 @@ def _with_runs(tokens: list[Token]) -> list[Token]:
         ranks, end = _run(tokens, at)
         after, is_ordinal = (*tokens, END)[end], token.tag == "ordinal"
         is_listed = (ranks[1:] and before.word.endswith("s")) or after.tag == "direction"
+        is_listed |= any(it.tag == "ordinal" and it.form == "adjoins" for it in merged)
         is_numbered = before.word in _NUMBERED or (is_listed and stem(before.word) in nouns())
+        if token.tag == "quote" and before.word in _NUMBERED:
+            del merged[-1]
         if not (ranks and (is_ordinal or is_numbered)):
             merged.append(token)
             at += 1
@@ -235,9 +249,12 @@ def _with_ranks(tokens: list[Token]) -> list[Token]:
             own = next(ahead, END)
             if (side := own.value if own.tag == "direction" else counted_from) == "right":
                 token = replace(token, value=" ".join(str(-int(n)) for n in token.value.split()))
-            adjoins = tokens[at + 1 : at + 2] == [own] and own.tag == "direction"
+            after = (*tokens, END)[at + 1]
+            adjoins = (after is own and own.tag == "direction") or after.word == "along"
             ranked[at] = replace(token, form="adjoins" if adjoins else token.form or side)
     if any(it.tag == "ordinal" for it in ranked):
-        return [it for it in ranked if it.tag != "direction"]
+        pairs = pairwise((END, *ranked))
+        kept = (it for last, it in pairs if (last.tag, it.word) != ("ordinal", "along"))
+        return [it for it in kept if it.tag != "direction"]
     ranked = [it for it in ranked if it.tag != "direction" or _is_a_spot(it)]
     return [replace(it, tag="spot") if it.tag == "direction" else it for it in ranked]

@@ -1,11 +1,12 @@
 """The wearer's own errand: what they asked for in the opening, and would do with the answer."""
 
+import re
 from dataclasses import dataclass, field, replace
 
 from egobench.assistant.humans.literal import meaning
 from egobench.assistant.humans.literal.descriptions import describe
 from egobench.assistant.humans.literal.grounding import likeliest
-from egobench.assistant.humans.literal.lexicon import NEAR_NOUNS
+from egobench.assistant.humans.literal.lexicon import ENQUIRIES, NEAR_NOUNS
 from egobench.assistant.humans.literal.meaning import Description, Phrase, Referent, Step, relinked
 from egobench.assistant.humans.literal.memory import Scene
 from egobench.assistant.humans.literal.reading import Reading, clauses_of
@@ -123,9 +124,13 @@ class UserGoal:
 
 def read_errand(scene: Scene) -> UserGoal:
     lines = scene.persona.opening_words
-    words = {word for line in lines for word in words_of(line)}
+    sentences = [it for line in lines for it in re.findall(r"[^.?!]+\??", line)]
+    words = set[str]()
+    for said, text in ((set(words_of(it)), it) for it in sentences):
+        # In "they stay where they are", nothing is asked.
+        words |= said if "?" in text or said & ENQUIRIES else said - {"which", "what", "where"}
     asks, searches = bool(words & _ASKS), bool(words & _SEARCHES)
-    goal = UserGoal(asks or bool(words & {"best", "cheapest"}), asks, searches)
+    goal = UserGoal(asks or bool(words & {"best", "cheapest", "least"}), asks, searches)
     sentence, sends = set[str](), False
     for clause in (it for line in lines for it in clauses_of(line, scene) or ()):
         if clause.joint == ".":
@@ -137,7 +142,7 @@ def read_errand(scene: Scene) -> UserGoal:
         sends |= clause.has("verb", *_SENDS) or bool(sentence & _WISHES)
         is_past = clause.has("do") or clause.has("have") or clause.has("be", "was")
         is_void = is_past or "earlier" in clause.cues or clause.mood == "ban"
-        is_listed = (clause.joint, clause.mood) == ("and", "fragment")
+        is_listed = (clause.joint, clause.mood) == ("and", "fragment") or "each" in clause.words
         for description in describe(clause.tokens, scene.namer):
             _note(goal, description, scene)
             is_meant = sends and sentence & _INTENDS and not is_void
@@ -145,7 +150,9 @@ def read_errand(scene: Scene) -> UserGoal:
                 is_several = sentence & _SEVERAL or is_listed or any(it.count for it in phrases)
                 goal.destination, goal.wants_several = place, bool(is_several)
     goal.wants_several |= goal.is_a_search and not goal.destination and len(goal.sought) > 1
-    return goal if goal.awaits_answer else UserGoal(places=goal.places)
+    # Whoever sends "the rest" somewhere else has things to sort, and no one answer to fetch.
+    is_sorting = any(re.search(r"\bthe (rest|others) (go )?(in|on|to)", it) for it in sentences)
+    return goal if goal.awaits_answer and not is_sorting else UserGoal(places=goal.places)
 
 
 def _note(goal: UserGoal, description: Description, scene: Scene) -> None:
