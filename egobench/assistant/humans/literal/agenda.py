@@ -57,8 +57,8 @@ class Agenda:
             is_redone = steps[-1].thing is step.thing or "instead" in clause.cues
             del steps[len(steps) - (is_redone or step.act == "take") :]
         others = self._others(step, is_these) if step.act == "put" else []
-        if step.act == "look" and is_these:
-            *others, step.thing = self.series if self.series[1:] else [step.thing]
+        if step.act == "look" and is_these and self.series[1:]:
+            *others, step.thing = self.series
             steps[:] = [it for it in steps if not (it.implied and it.thing in self.series)]
         steps += [replace(step, thing=it) for it in others]
         self.add(step)
@@ -135,7 +135,7 @@ class Agenda:
     def _is_same(self, one: Step, other: Step) -> bool:
         meant = [self.talk.things(it.thing) if it.thing else [] for it in (one, other)]
         return one.thing is other.thing or (
-            len(meant[0]) == 1 and meant[0] == meant[1] and not one.thing.head.rank
+            len(meant[0]) == 1 and meant[0] == meant[1] and not (one.thing and one.thing.head.rank)
         )
 
     def settle(self, *, only_holds: bool) -> None:
@@ -154,7 +154,7 @@ class Agenda:
             is_said_again = any(it.act == step.act for it in own) and not step.follows
             is_in_turn = leads_on or (step.follows and any(it in orders for it in steps[:at]))
             is_its_own = step.act == "put" and step.target and not (own or is_rule)
-            is_in_turn |= bool(is_its_own and thing.is_located)
+            is_in_turn |= bool(is_its_own and thing and thing.is_located)
             if step.act == "put" and own and own[-1].is_open_ended and not only_holds:
                 own[-1].act, own[-1].target, own[-1].how = "put", step.target, step.how
             elif is_in_turn and not is_said_again and step.act != "unable":

@@ -8,7 +8,7 @@ from egobench.assistant.humans.literal.descriptions import describe
 from egobench.assistant.humans.literal.lexicon import PLEASANTRIES, REQUESTS, SAME_IN_THE_PAST
 from egobench.assistant.humans.literal.meaning import GOAL_LINKS, IT, THERE, Phrase
 from egobench.assistant.humans.literal.moods import ASKING, NO_ACTS, Clause
-from egobench.assistant.humans.literal.naming import FLAW, Namer
+from egobench.assistant.humans.literal.naming import Namer
 from egobench.assistant.humans.literal.tokens import AUXILIARIES, END, Token, link, noun
 
 _PAUSES = (",", ":", "(", ")", "—", "-", "|")
@@ -189,8 +189,8 @@ def _is_apposed(phrase: Phrase, earlier: list[Phrase], host: Clause, namer: Name
         return any(it.rank == phrase.rank for it in earlier) or "uncounted" not in phrase.marks
     if namer.is_furniture(phrase) or (namer.is_blank(phrase) and not phrase.pronoun):
         return host.mood != "fragment" or any(map(namer.noun, earlier))
-    named = [key for key, cost in namer.costs(phrase).items() if cost < FLAW]
-    is_same = any(namer.costs(it).get(key, FLAW) < FLAW for it in earlier for key in named)
+    named = namer.best(phrase)
+    is_same = any(named & namer.best(it) for it in earlier)
     return host.mood != "fragment" and (is_same or not named)
 
 

@@ -163,14 +163,10 @@ class Discourse:
                 if self.things(whole) or not is_placed:
                     return whole
         # "Four stand on the desk. Show me the second" counts on the desk.
-        settings = (it for it in self.hints[::-1] if namer.is_furniture(it[0]))
-        place = meaning.relinked(next(settings, meaning.IT), "at")
-        is_bare = is_ranked and not is_placed and not place[0].pronoun and not self._nouns_of_things
-        return said + place if is_bare and self.things(said + place, MOVABLE) else said
-
-    @property
-    def _nouns_of_things(self) -> list[str]:
-        return [noun for noun, is_place in self._nouns if not is_place]
+        setting = next((it for it in self.hints[::-1] if namer.is_furniture(it[0])), ())
+        is_bare = is_ranked and not is_placed and all(is_place for _, is_place in self._nouns)
+        whole = said + meaning.relinked(setting, "at") if setting and is_bare else said
+        return whole if self.things(whole, MOVABLE) else said
 
     def bound(self, description: Description) -> Description:
         """With "beside it" and "from there" tied to things, and "the right one" made a side."""

@@ -141,8 +141,8 @@ class Implication:
         last = agenda.pattern or (agenda.steps[-1] if agenda.steps else self._earlier_step())
         if last is None:
             return self._is_where_the_topic_goes()
-        is_next = clause.joint in ("and", "then") or agenda.cues & {"next", "too", "now"}
-        is_next = is_next or ("item" in clause.cues and "item" in agenda.last_cues)
+        is_next = clause.joint in ("and", "then") or bool(agenda.cues & {"next", "too", "now"})
+        is_next |= "item" in clause.cues & agenda.last_cues
         is_listed = clause.joint == "," and after.joint in (",", "and") and after.mood == "fragment"
         is_listed |= clause.joint == "," and bool(said[0].rank or said[0].printed)
         is_heading = (after.mood == "order" or after.joint == ":") and after.joint != "then"
@@ -157,6 +157,7 @@ class Implication:
             return False
         self._goes &= last.act != "go"
         role, is_put = THINGS.get(last.act, ANY), last.act == "put"
+        is_put |= self._goes and last.is_open_ended and clause.joint in (",", "and")
         if not talk.things(talk.with_noun(said[:1], role), role) or (self._goes and not is_put):
             return False
         carrying = replace(clause, verb=Token("move", "verb", "carry"), mood="order")

@@ -126,7 +126,7 @@ class Step:
     @property
     def is_open_ended(self) -> bool:
         """Whether it handles a thing, and says nothing of where that goes."""
-        is_put = self.act == "put" and not self.target and self.how in ("", "usual", "down")
+        is_put = self.act == "put" and not self.target and self.how in ("", "to", "usual", "down")
         return is_put or (self.act == "take" and self.how != "hold")
 
 

@@ -119,7 +119,10 @@ class Move:
             return order.on("take", thing, "hold", MOVABLE)
         if verb == "carry" and "over" in particles and not is_back:
             step = order.on("put", thing)
-            step.send(talk.refer(THERE, PLACE, step.thing) if talk.hints else None, "to")
+            step.send(
+                talk.refer(THERE, PLACE, step.thing) if talk.hints and not talk.moved else None,
+                "to",
+            )
             return step
         if verb in _HOLDING and not (returns or is_lowered):
             return order.on("take", thing)

@@ -55,8 +55,9 @@ class Vocabulary:
         return stem(word) in self.words or word in COLOUR_WORDS or self.is_noun(word)
 
 
-def _stems(text: str) -> list[str]:
-    return [stem(word) for word in words_of(text)]
+@lru_cache(maxsize=8192)
+def _stems(text: str) -> tuple[str, ...]:
+    return tuple(map(stem, words_of(text)))
 
 
 @lru_cache(maxsize=8192)
@@ -154,6 +155,12 @@ class Namer:
         costs = self.costs(phrase) if self.noun(phrase) else {}
         best = min(costs, key=costs.__getitem__, default=None)
         return self._things[best].kind != "object" if best else bool(self.rooms(phrase))
+
+    def best(self, phrase: Phrase) -> set[str]:
+        """The things that it fits about as well as any."""
+        costs = self.costs(phrase)
+        limit = min(FLAW, min(costs.values(), default=0) + UNMATCHED)
+        return {key for key, cost in costs.items() if cost < limit}
 
     def has_shelves(self, phrase: Phrase) -> bool:
         return any(self._things[key].spaces[1:] for key in self.costs(phrase))

@@ -92,7 +92,7 @@ class Chunker:
     def _settled(self, token: Token, last: Token, after: Token) -> Token:
         """What a token is taken for, if it starts no noun phrase."""
         word, is_verb = token.word, after.form == "base"
-        is_means = self[-1].value == "please" and self[-1].word != "please"
+        is_means = any(it.value == "please" != it.word for it in self._out[-1:])
         if token.form == "ing" and (is_means or (last.tag, last.word) == ("to", "for")):
             return replace(token, form="base")
         if token.tag == "ordinal":
@@ -116,6 +116,7 @@ class Chunker:
                 "so",
             ),
             (is_adverb and last.tag in (*AUXILIARIES, "subject", "noun"), "cue", ""),
+            (word == "what" and last.tag == "end" and self._is_a_cleft(), "cue", "wanted"),
             (word == "try" and after.form == "ing", "cue", "please"),
             (is_listed and not is_verb and token.value in (",", "and"), "link", "with"),
             (word == "to" and is_infinitive and after.word not in self._known.heads, "to", ""),
@@ -135,6 +136,10 @@ class Chunker:
             ((word == "like" and is_verb) or (token.tag, word[-2:]) == ("word", "ly"), "cue", ""),
         )
         return next((Token(word, tag, value) for fits, tag, value in readings if fits), token)
+
+    def _is_a_cleft(self) -> bool:
+        """As in "what you should pick up is the box"."""
+        return self[1].tag == "subject" and self[2].value == "must"
 
     def _where(self) -> bool:
         """A "where" clause says where a thing came from, or what else is at a place."""

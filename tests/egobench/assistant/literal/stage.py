@@ -59,6 +59,40 @@ SCENES["pantry"] = {
     "oracle": "Grab can1; PutOn can1 table",
     "world": PANTRY,
 }
+HALL = {
+    "scene": "hall",
+    "rooms": [KITCHEN],
+    "fixtures": {
+        "console": fixture("console_table"),
+        "coffee": fixture("coffee_table"),
+        "blue_table": fixture("table", tint="blue"),
+        "green_desk": fixture("desk", tint="green"),
+        "grey_desk": fixture("desk", tint="grey"),
+        "cart": fixture("serving_cart"),
+    },
+    "objects": {
+        **{
+            f"box{n}": item("box", "on:console", 0.36 * n - 1.26, decal=name)
+            for n, name in enumerate(["ADA", "BEN", "CY", "DEE", "ELI", "FAY"], 1)
+        },
+        **_row("tablets", "box", "on:grey_desk", 4, decal="Tablets"),
+        "parcel": item("box", "on:coffee", -0.7),
+        "list": item("paper_sheet", "on:coffee", 0.6, decal="Packing"),
+        "lamp": item("table_lamp", "on:blue_table", -0.8),
+        "step2": item("paper_sheet", "on:blue_table", -0.1, decal="Step 2"),
+        "step3": item("paper_sheet", "on:blue_table", 0.35, decal="Step 3"),
+        "photo": item("paper_sheet", "on:blue_table", 0.8, decal="Leads"),
+        "printer": item("printer", "on:green_desk", -0.6, decal="Out of order"),
+        "water": item("water_bottle", "on:green_desk", 0.3),
+        "wine": item("bottle", "on:green_desk", 0.8, tint="red"),
+    },
+}
+SCENES["hall"] = {
+    "opening": "Walk cart; TurnOn lamp; Walk console",
+    "goals": [("on", "box1", "cart")],
+    "oracle": "Grab box1; PutOn box1 cart",
+    "world": HALL,
+}
 PLANS = {"watch": "PutInside oats_jar paper_bin; Walk desk"}
 
 
@@ -104,7 +138,7 @@ def play(scene, *replies, **persona):
     task, outcome = _pack(scene), Outcome()
     intended = task.interaction.default_commands
     human = LiteralHuman(replace(persona_of(task), **persona))
-    now = _start(scene if scene in ("blind", "pantry") else "counter")
+    now = _start(scene if scene in ("blind", "pantry", "hall") else "counter")
     for command in task.interaction.actions:
         now = now.after(command)
         assert now.deed.ok
