@@ -110,12 +110,17 @@ def _hand_at(actor: Performer, entity: Entity, placement: Placement, side: Side)
         for box in others
         for x, y, z in flesh
     )
-    if placement.region.kind != "well" and not blocked:
+    walled = placement.region.kind == "well" or placement.region.slides
+    if not (walled or blocked):
         return hand
     above = hand_on(actor.pose, entity, centre, cut=cut, hemmed_in=True)
-    if placement.region.kind != "well":
+    if not walled:
         return above
-    well = placement.region.box.moved(now.frame(placement.parent))
+    frame = now.frame(placement.parent)
+    if placement.region.slides:
+        drawer = actor.scene.entities[placement.parent].fittings.leaves[0]
+        frame = frame @ drawer.frame(now.openness(placement.parent))
+    well = placement.region.box.moved(frame)
     dipped = [replace(hand, grip=dipping_grip(entity, hand.twist, dip, cut=cut)) for dip in _DIPS]
     choices = [above, *dipped] if blocked else [hand, above, *dipped]
     return min(choices, key=lambda it: _through_walls(actor.pose, it, side, well))

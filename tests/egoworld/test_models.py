@@ -167,6 +167,17 @@ def test_an_arm_reaches_over_a_rim_and_not_through_the_wall(holder, cat):
         assert all(z > well.z1 or well.grown(-0.02).covers(x, y) for x, y, z in points)
 
 
+def test_an_arm_reaches_over_the_front_of_a_drawer():
+    fields = {"containers": {"it": cupboard("dresser")}, "objects": {"mug": item("mug", "in:it")}}
+    world = World(pack(**fields), render=False)
+    clip = do(world, "Open it", "Grab mug").clip
+    now = clip.arrangement(clip.highlights[-1])
+    (drawer,) = now.leaf_boxes(world.scene.names["it"], 1.0)
+    forearm = posed_arm(now.pose, now.pose.right, 1.0, WHITE, WHITE).bones[0]
+    points = forearm.apply([(0, -back, 0) for back in np.linspace(0, 0.27, 20)])
+    assert all(z > drawer.z1 or drawer.covers(x, y) for x, y, z in points)
+
+
 def test_a_jar_holds_what_its_label_says():
     names = ("Coffee", "Rice", "Flour")
     task = pack(
