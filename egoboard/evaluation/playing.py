@@ -24,6 +24,7 @@ from egoboard.evaluation.records import Record
 from egoworld import GraphicsError
 from sim_worker.concurrency import ConcurrencyLimit
 from sim_worker.engines import EngineCrashed, EnginePool, RemotePlaythrough, Tick, cores, setup_of
+from sim_worker.engines.heap import trim_heap
 from sim_worker.gateway import EpisodeModels
 from sim_worker.messages import EpisodeJob, EpisodeResult, Event, Failure, ModelCall
 from sim_worker.video import VideoError
@@ -107,6 +108,7 @@ class Player:
                 raise message
             if isinstance(message, Record):
                 unfinished -= 1
+                trim_heap()
                 yield message
             else:
                 message()

@@ -1,10 +1,8 @@
 """An engine: `python -m sim_worker.engines.host SOCKET PATIENCE_S`. It ends with its socket."""
 
-import ctypes
 import faulthandler
 import gc
 import os
-import platform
 import sys
 import traceback
 from concurrent.futures import ThreadPoolExecutor
@@ -14,6 +12,7 @@ from multiprocessing.connection import Connection
 from typing import Any
 
 from egoworld import GraphicsCheck, GraphicsError, check_graphics
+from sim_worker.engines.heap import trim_heap
 from sim_worker.engines.playthrough import HumanCall, Playthrough
 from sim_worker.engines.setups import AnySetup
 from sim_worker.engines.world_model import WorldModelPlaythrough
@@ -21,7 +20,6 @@ from sim_worker.video import VideoError
 from taskpacks import InputError
 
 _NICENESS = 10
-_GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 
 
 class Host:
@@ -42,8 +40,7 @@ class Host:
         return check_graphics()
 
     def open(self, key: int, setup: AnySetup) -> None:
-        if _GLIBC:  # Pictures of all sizes leave holes in its heap, a fifth of an engine's memory.
-            _GLIBC.malloc_trim(0)
+        trim_heap()
         self._episodes[key] = setup.open()
 
     def fork(self, key: int, original: int) -> None:
