@@ -12,6 +12,7 @@ The last line is the graphics' own limit: as many processes that only draw views
 import argparse
 import multiprocessing
 import time
+from functools import partial
 
 import gymnasium
 from gymnasium.utils.seeding import np_random
@@ -103,18 +104,17 @@ def main():
     sizes = given.suite, given.processes, given.steps
     replies = []
     rows = {
-        "The bare core": side_by_side(bare, *sizes),
-        "AsyncVectorEnv": through_gymnasium(*sizes, [], prefetch=False),
-        "with prefetch": through_gymnasium(*sizes, replies, prefetch=True),
-        "replies ready": through_gymnasium(*sizes, replies, prefetch=True),
-        "and prefetch=2": through_gymnasium(*sizes, replies, prefetch=2),
+        "The bare core": partial(side_by_side, bare, *sizes),
+        "AsyncVectorEnv": partial(through_gymnasium, *sizes, replies, prefetch=False),
+        "with prefetch": partial(through_gymnasium, *sizes, [], prefetch=True),
+        "replies ready": partial(through_gymnasium, *sizes, replies, prefetch=True),
     }
-    print(f"{given.processes} processes on {cores()} cores, {check_graphics().renderer}")
-    for name, (steps, frames) in rows.items():
-        share = steps / rows["The bare core"][0]
-        print(f"{name:15} {steps:7.1f} steps/s {frames:7.1f} frames/s {share:5.0%} of the first")
+    for name, measure in rows.items():
+        steps, frames = measure()
+        print(f"{name:15} {steps:7.1f} steps/s {frames:7.1f} frames/s", flush=True)
     _, most = side_by_side(only_drawing, *sizes)
     print(f"{'Only drawing':15} {most * steps / frames:7.1f} steps/s {most:7.1f} frames/s")
+    print(f"{given.processes} processes on {cores()} cores, {check_graphics().renderer}")
 
 
 if __name__ == "__main__":

@@ -38,8 +38,7 @@ class AssistantEnv(gymnasium.Env[Json, str]):
         taskpack: One TaskPack file, in place of a suite.
         frames: Without them nothing is drawn, and no OpenGL is needed.
         render_mode: With "rgb_array", `render()` gives the latest frame.
-        prefetch: Open the next task while this one is played, in a second process. A number
-            opens as many tasks ahead.
+        prefetch: Open the next task while this one is played, in a second process.
         reward: "success" pays 1 for a strict success. "levels" adds the diagnosis's rewards for
             each turn, which no stall, loop or undoing can raise.
         weights: With "levels", how much each of "L1" to "L6" counts. One that is left out does not.
@@ -54,7 +53,7 @@ class AssistantEnv(gymnasium.Env[Json, str]):
         taskpack: str | os.PathLike[str] | None = None,
         frames: bool = True,
         render_mode: str | None = None,
-        prefetch: int = False,
+        prefetch: bool = False,
         reward: str = "success",
         weights: Mapping[str, float] | None = None,
     ) -> None:

@@ -1,6 +1,5 @@
-"""Starting an environment's episodes: on demand, or ahead."""
+"""Starting an environment's episodes: on demand, or one ahead."""
 
-from collections import deque
 from concurrent.futures import Future, ThreadPoolExecutor
 from copy import deepcopy
 from io import BytesIO
@@ -23,50 +22,43 @@ class Opening(NamedTuple):
 
 
 class _Prefetched(NamedTuple):
-    opening: Opening
-    rng: np.random.Generator
-    """As the draw left it."""
+    rng_state: object
+    """Of the generator that it was drawn from, before the draw."""
+    rng_after: np.random.Generator
+    opening: Future[Opening]
 
 
 class Opener:
-    """It keeps open the `prefetch` tasks that plain resets would draw next, each in an engine.
+    """With `prefetch` it opens the task that a plain `reset()` would draw next, in a second engine.
 
     An opening draws up to 32 frames and a step up to four, and a vector waits for its slowest.
     """
 
-    def __init__(self, tasks: TaskSampler, *, frames: bool, prefetch: int, rewards: bool) -> None:
+    def __init__(self, tasks: TaskSampler, *, frames: bool, prefetch: bool, rewards: bool) -> None:
         self._rewards = rewards
-        self._tasks, self._frames, self._prefetch = tasks, frames, prefetch if frames else 0
-        self._next: deque[Future[_Prefetched]] = deque()
-        self._rng_state: object = None
-        """Of the generator that the first of those was drawn from, before the draw."""
+        self._tasks, self._frames, self._prefetch = tasks, frames, prefetch and frames
+        self._next: _Prefetched | None = None
 
     def open(self, rng: np.random.Generator, options: dict[str, Any]) -> Opening:
-        ahead, self._next = self._next, deque()
-        if ahead and not options and self._rng_state == rng.bit_generator.state:
-            opening, rng_after = ahead.popleft().result()
-            rng.bit_generator.state, self._next = rng_after.bit_generator.state, ahead
+        ahead, self._next = self._next, None
+        if ahead and not options and ahead.rng_state == rng.bit_generator.state:
+            opening = ahead.opening.result()
+            rng.bit_generator.state = ahead.rng_after.bit_generator.state
             return opening
         return self._open(rng, options)
 
     def look_ahead(self, rng: np.random.Generator) -> None:
-        self._rng_state, thread = rng.bit_generator.state, ThreadPoolExecutor(1)
-        while len(self._next) < self._prefetch:
-            earlier = self._next[-1] if self._next else None
-            self._next.append(thread.submit(self._open_after, earlier, deepcopy(rng)))
-        thread.shutdown(wait=False)
+        if self._prefetch:
+            thread, own_rng = ThreadPoolExecutor(1), deepcopy(rng)
+            opening = thread.submit(self._open, own_rng, {}, ahead=True)
+            self._next = _Prefetched(rng.bit_generator.state, own_rng, opening)
+            thread.shutdown(wait=False)
 
     def close(self) -> None:
-        self._next.clear()  # an episode leaves its engine when it is collected
+        self._next = None  # an episode leaves its engine when it is collected
 
     def __getstate__(self) -> dict[str, object]:
-        return self.__dict__ | {"_next": deque()}
-
-    def _open_after(
-        self, earlier: Future[_Prefetched] | None, rng: np.random.Generator
-    ) -> _Prefetched:
-        rng = deepcopy(earlier.result().rng) if earlier else rng
-        return _Prefetched(self._open(rng, {}, ahead=True), rng)
+        return self.__dict__ | {"_next": None}
 
     def _open(
         self, rng: np.random.Generator, options: dict[str, Any], ahead: bool = False

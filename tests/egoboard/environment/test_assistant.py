@@ -108,7 +108,6 @@ def test_prefetching_changes_no_task_and_no_frame(short_suite):
 
     plain = openings(prefetch=False)
     assert data_equivalence(openings(prefetch=True), plain, exact=True)
-    assert data_equivalence(openings(prefetch=2), plain, exact=True)
     assert len({info["task_id"] for *_, info in plain}) > 1
 
 
