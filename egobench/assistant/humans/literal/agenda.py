@@ -31,11 +31,14 @@ class Agenda:
 
     def order(self, clause: Clause, verb: str = "") -> bool:
         """Add the step that a clause asks for. False if it names nothing that can be done."""
+        if "plan" in clause.cues and not all(it.implied for it in self.steps):
+            return False
         steps, step = self.steps, Order(clause, self.talk, verb).step()
         if step is None or (clause.mood == "hint" and step.act not in _HINTED):
             return False
         is_status = not (clause.has("noun") or clause.cues) and clause.verb.word in lexicon.STATES
         step.implied |= clause.mood != "order" or (is_status and clause.joint in (":", ","))
+        step.implied |= "plan" in clause.cues
         if is_status and clause.joint == "and" and not (steps and not steps[-1].implied):
             return False
         step.follows = "next" in self.cues or (clause.joint == "and" and bool(steps))
@@ -103,6 +106,9 @@ class Agenda:
     def _applies(self, step: Step) -> bool:
         """A rule, such as "glass goes in the green bin", is about what is held or was named."""
         talk, rule = self.talk, step.thing
+        places = talk.things(step.target) if step.target and step.how in ("to", *_ON) else []
+        if places and not any(it.kind != "object" or PLACE.suits(it) for it in places):
+            return False
         if not (rule and rule.head.words) or rule.key or rule.head.determiner or rule.is_located:
             return True
         named, said = talk.things(rule), {*map(lexicon.stem, rule.head.words)}

@@ -44,7 +44,7 @@ class Choice:
     def __init__(self, scene: Scene, referent: Referent, role: Role) -> None:
         self._scene, self._memory, self._referent, self._role = scene, scene.memory, referent, role
         self._head, self._pool = referent.head, list[Thing]()
-        own = (it for it in referent.phrases if it.link in ("", "is"))
+        own = (it for it in referent.phrases if it.link in ("", "is") or not scene.namer.costs(it))
         self._is_puzzle = any(scene.namer.is_puzzle(it) or "unsure" in it.marks for it in own)
 
     def _prefer(self, test: Callable[[Thing], object]) -> None:

@@ -196,14 +196,15 @@ def _is_apposed(phrase: Phrase, earlier: list[Phrase], host: Clause, namer: Name
 
 def _in_scope(clauses: list[Clause], namer: Namer) -> list[Clause]:
     ordered = is_later = False
-    is_unreal = any(it.has("have") and it.has("modal") for it in clauses)
+    is_unreal = any(it.is_perfect and it.has("modal") for it in clauses)
     for at, clause in enumerate(clauses):
         joint, ahead = clause.joint, clauses[at + 1 :]
         is_later &= joint not in ("so", "but") and not clause.cues & {"now", "first"}
         if at:
             _inherit(clauses[at - 1 :], namer, ordered)
         if clause.mood in ASKING:
-            is_put_off = clause.mood != "order" and any("later" in it.cues for it in ahead)
+            is_loose = clause.mood != "order" or "plan" in clause.cues
+            is_put_off = is_loose and any("later" in it.cues for it in ahead)
             clause.cues |= {"later"} if is_later or is_put_off else set()
             if "later" in clause.cues or _is_in_passing(clause, ordered, is_unreal):
                 clause.mood = "aside"
@@ -234,6 +235,7 @@ def _inherit(clauses: list[Clause], namer: Namer, ordered: bool) -> None:
     in_list = joint == "or" or (joint == "," and is_bare and any(it.joint == "or" for it in ahead))
     is_denied = joint == "and" and is_bare and before.has("not") and before.verb is not END
     is_gerund = verb.form == "ing" and before.verb.word.endswith("ing")
+    clause.cues |= before.cues & {"plan"} if joint == "and" and is_bare else set()
     if joint in ("if", "that") and before.words & REQUESTS:
         clause.cues.add("please")
         clause.classify(namer)
@@ -261,7 +263,7 @@ def _is_in_passing(clause: Clause, ordered: bool, is_unreal: bool) -> bool:
     is_polite = "please" in clause.cues or (clause.has("subject", "you") and clause.has("modal"))
     return {
         "so": is_able and (ordered or clause.has("subject", "i")),
-        "if": not is_polite or is_unreal or clause.has("have"),
+        "if": not is_polite or is_unreal or clause.is_perfect,
         "before": not (ordered and clause.verb.form == "ing"),
         "after": clause.has("have"),
     }.get(clause.joint, clause.joint in ("reason", "purpose", "when") or "goal" in clause.words)

@@ -194,7 +194,8 @@ class Discourse:
     def _named_before(self, phrase: Phrase) -> list[Thing]:
         """What "that table" means, if this reply has named one."""
         kind = self.things((phrase,))
-        alike = (it for it in self.hints[::-1] if self.namer.noun(it[0]) and it[0] != phrase)
+        named = (*self.hints, *(said for it in self.fresh for said in it.descriptions[:1]))
+        alike = (it for it in named[::-1] if self.namer.noun(it[0]) and it[0] != phrase)
         return next(filter(None, ([k for k in self.things(it) if k in kind] for it in alike)), [])
 
     def with_noun(self, description: Description, role: Role) -> Description:
@@ -258,6 +259,9 @@ class Discourse:
                 earlier.descriptions.insert(0, said)
                 return earlier
         is_old = is_that and not adds and not self._named_before(head)
+        places = (meaning.relinked(it, "at") for it in self.hints if namer.is_furniture(it[0]))
+        there = {it.key for place in places if is_old for it in self.things(said + place, MOVABLE)}
+        keys = there or keys
         lately = (self.hand, *self._memory.topics[:-4:-1]) if is_old else ()
         return next((it for it in lately if it and it is not besides and it.key in keys), None)
 
@@ -292,7 +296,7 @@ class Discourse:
         if again and memory.topics:
             is_new = [it for it in fresh if it.is_located and it not in self._faint]
             fresh = [it for it in fresh if it in (*self.acted, *is_new) or self._was_just_used(it)]
-        is_pointed_out = takes_any and any(it.is_located and it is self.topic for it in fresh[:1])
+        is_pointed_out = takes_any and self.topic in {*fresh[:1]} - self._faint
         around = (*self.scene.planned(2)[::-1], *memory.recent[:-4:-1], *filter(None, [memory.at]))
         earlier = (*memory.topics[::-1], *map(self.known, around))
         for referent in (*hand * (role.in_hand and not is_pointed_out), *fresh, *hand, *earlier):

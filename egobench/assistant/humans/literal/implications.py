@@ -56,7 +56,7 @@ class Implication:
         if is_terse and said[0].marks == ("held",) and talk.topic and not talk.hand:
             return self._order("take", noun(IT[0]))
         is_due = is_terse or clause.has("modal", "must")
-        travels = self._goes and clause.verb.word.endswith("s") and not clause.has("be")
+        travels = self._goes and not clause.has("modal")
         is_wished = self._is_fit and not is_due
         is_theirs = clause.has("subject") and not (is_terse and head.link == "to")
         if not (is_wished or ((is_due or travels) and not is_theirs)):
@@ -119,7 +119,9 @@ class Implication:
             return self._order("go")
         moved = moved or (talk.refer(IT, MOVABLE) if self._is_fit and has_it else None)
         is_on_foot = clause.said[-1].value == "you" or clause.has("verb", "go")
-        if moved is None or (head.link == "to" and not has_it and (is_on_foot or not talk.topic)):
+        if moved is None or (
+            head.link == "to" and not has_it and (is_on_foot or talk.topic not in talk.new)
+        ):
             return self._goes and bool(head.link) and self._order("go")
         if not head.link:
             places = meaning.relinked(said, "from" if self._goes else "to")

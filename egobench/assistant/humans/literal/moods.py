@@ -59,6 +59,10 @@ class Clause:
         acted = any(tag in ("subject", "have", "noun", "end") for tag in doers)
         return acted or self.has("be", "was") or "earlier" in self.cues
 
+    @property
+    def is_perfect(self) -> bool:
+        return self.has("have") and all(it.form != "noun" for it in self.tokens)
+
     def classify(self, namer: Namer) -> None:
         self.cues |= {it.value for it in self.tokens if it.tag == "cue"}
         self.words = {word for token in self.tokens for word in token.word.split()}
@@ -67,13 +71,18 @@ class Clause:
         moods = [(mood, n, it) for n, it in verbs if (mood := self._mood(said[:n], it, namer))]
         if moods:
             mood, at, self.verb = min(moods, key=lambda it: it[0] == "hint")
+            self.cues |= {mood} & {"plan"}
+            mood = mood.replace("plan", "order")
         else:
             at = next((n for n, it in enumerate(said) if _is_finite(it, said[:n])), -1)
             self.verb, mood = (said[at], "statement") if at >= 0 else (END, "fragment")
             is_gerund = first.word.endswith("ing") and first.word != "remaining"
             mood = "aside" if (is_gerund and not first.phrase) or first.tag == "to" else mood
         self.lead, self.rest = said[: max(at, 0)], said[at + 1 :]
-        governing = self.lead if mood in ASKING else said[: 1 + (first.tag == "do")]
+        governing = said[: at + 2] if mood in ASKING else said[: 1 + (first.tag == "do")]
+        if mood not in ASKING and first.word in ("no", "nothing") and said[2:]:
+            # "Nothing beats the hat" forbids nothing.
+            mood, governing = "aside", []
         is_negated = any(it.tag == "not" for it in governing) or self.joint == "unlike"
         is_negated |= (mood, first.tag) == ("fragment", "link") and self.tokens[0].value == "no"
         if mood not in ASKING and not any(it.tag in ("noun", "particle", "link") for it in said):

@@ -42,12 +42,13 @@ class Move:
             said = IT + said
         if any(it.marks == ("held",) for it in said[1:]) and not talk.hand:
             order.verb, said = "hold", tuple(it for it in said if it.marks != ("held",))
-        elif order.verb == "keep" and order.link_at("in") and order.namer.is_furniture(said[-1]):
+        elif order.verb == "keep" and (self._is_back or self._names_a_place(said)):
             order.verb = "put"
         elif order.verb == "keep" and not any("held" in it.marks for it in said):
             return None
         there = tuple(it for it in said[1:] if it.pronoun in ("there", "here"))
         is_carried = order.verb in ("carry", "run") or (said[0].is_pronoun and not said[2:])
+        is_carried &= order.verb != "hold"
         if (
             word == "take"
             and there == said[1:2] != ()
@@ -117,7 +118,7 @@ class Move:
         is_lowered = "in" in particles or ("down" in particles and verb != "take")
         if verb in ("hold", "keep") and not is_lowered:
             return order.on("take", thing, "hold", MOVABLE)
-        if verb == "carry" and "over" in particles and not is_back:
+        if verb in ("carry", "take") and "over" in particles and not is_back:
             step = order.on("put", thing)
             step.send(
                 talk.refer(THERE, PLACE, step.thing) if talk.hints and not talk.moved else None,
@@ -125,7 +126,9 @@ class Move:
             )
             return step
         if verb in _HOLDING and not (returns or is_lowered):
-            return order.on("take", thing)
+            step = order.on("take", thing)
+            step.implied |= bool(meaning.first_link(order.said, GOAL_LINKS))
+            return step
         step = order.on("put", thing, "back" if is_back else "usual" * (verb in ("add", "follow")))
         if not is_back and (link := min(particles & {"in", "on"}, default="")):
             step.send(talk.refer(THERE, destination(link), step.thing), link)
@@ -134,6 +137,9 @@ class Move:
             if talk.pointed_at and talk.pointed_at is not step.thing:
                 step.send(talk.pointed_at, "")
         return step
+
+    def _names_a_place(self, said: Description) -> bool:
+        return any(it.link in ("in", "on") and self._talk.things((it,), PLACE) for it in said[1:])
 
     def _is_old_spot(self, phrase: Phrase) -> bool:
         is_spot = phrase.link != "from" and phrase.last in (*lexicon.SPOTS, "one")

@@ -92,7 +92,8 @@ class Order(Arguments):
             said = (Phrase(pronoun="there"),)
         inside = self.marks & {"in", "into"} or clause.words & {"interior", "internal", "contents"}
         is_bare = not (self.said or clause.has("noun")) and (talk.fresh or clause.mood == "order")
-        is_bare = is_bare and not (clause.has("subject", "i") and clause.joint != "run-on")
+        is_own = clause.has("subject", "i") and clause.joint != "run-on" and not clause.asks
+        is_bare = is_bare and not is_own
         has_topic = talk.fresh or (talk.hand and clause.mood == "order")
         is_plain = is_bare and (inside or (verb in ("look", "see") and has_topic))
         first = clause.rest[0].phrase if clause.rest else None

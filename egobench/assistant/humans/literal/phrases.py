@@ -30,7 +30,14 @@ class Chunker:
     def run(self) -> list[Token]:
         """The same tokens, with each noun phrase made one, and relative clauses made links."""
         while self._at < len(self._tokens):
-            rules = (self._label, self._simile, self._bound_for, self._where, self._relative)
+            rules = (
+                self._inverted,
+                self._label,
+                self._simile,
+                self._bound_for,
+                self._where,
+                self._relative,
+            )
             if not (any(rule() for rule in rules) or self._noun_phrase()):
                 self._emit(1, self._settled(self[0], self._last(), self._next_word()))
         return self._out
@@ -63,6 +70,12 @@ class Chunker:
         is_open &= self[1].form != "base" and self[1].tag != "subject"
         is_ban = last.tag == "not" or last.value == "shun"
         return self[0].value == ":" and (is_open or is_ban) and self._emit(1)
+
+    def _inverted(self) -> bool:
+        """ "In it goes" is "it goes in"."""
+        is_led = self[0].value in ("in", "on", "over") and self[1].means("pronoun", "it", "them")
+        goes = (noun(IT[0]), self[2], self[0])
+        return is_led and self[2].value == "go" and self._emit(3, *goes)
 
     def _simile(self) -> bool:
         """ "Bright as a button" and "like cows at a trough" name nothing in the room."""

@@ -155,7 +155,7 @@ class _Reader:
             and (not found or clause.first.value == "back")
         ):
             agenda.order(replace(clause, mood="implied", rest=[noun(IT[0]), *clause.rest]), "put")
-        elif mood not in ("statement", "fragment", "hint") or not found:
+        elif mood not in ("statement", "fragment", "hint") or not found or "plan" in clause.cues:
             for description in found if "later" not in clause.cues else ():
                 talk.note(description)
         elif not Implication(agenda, clause, after).take_up():

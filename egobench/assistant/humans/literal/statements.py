@@ -34,6 +34,7 @@ class Statements:
     def take_in(self, clause: Clause, found: list[Description], is_label: bool) -> Referent | None:
         talk, is_terse = self._talk, clause.mood == "fragment"
         is_denied = clause.has("not") and clause.has("be") and not clause.has("subject")
+        is_denied &= any(it.tag == "link" for it in clause.rest)
         found = found if is_denied else self._situated(found, clause)
         said = [it for it in (self._as_it_is(it, clause) for it in found) if it]
         said = [it for it in said if self._is_real(it)] or said

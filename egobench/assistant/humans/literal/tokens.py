@@ -128,6 +128,8 @@ def _splits_a_phrase(
     """ "Go on the bed", "so that knife…" and "on the left-hand one" hold no set phrase."""
     if said[0] == "one" and said[1:] and tag != "number":
         return before in ("the", "that", "this", "left", "right", "middle", *COLOUR_WORDS)
+    if said[-2:] == ("going", "to"):
+        return following in ("the", "that", "your")
     if said[-1] == "right" and tag == "cue":
         return following in ("beside", "by", "next", "behind", "on", "in", "of", "under")
     if (tag == "cue" and said[-1] != "that") or said == ("close", "up"):

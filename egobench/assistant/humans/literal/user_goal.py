@@ -15,6 +15,7 @@ from egobench.assistant.humans.literal.tokens import words_of
 
 _SEARCHES = {"where", "find", "lost", "misplaced", "looking"}
 _ASKS = {"which", "what", "choose", *_SEARCHES}
+_CRITERIA = {"best", "cheapest", "least", "less", "fewer"}
 _WISHES = {"want", "need", "like"}
 _INTENDS = {"help", "will", "can", "could", "going", "please", "must", "should", *_WISHES}
 _SEVERAL = {"two", "three", "four", "both", "all", "those", "them", "every", "each", "they"}
@@ -130,7 +131,7 @@ def read_errand(scene: Scene) -> UserGoal:
         # In "they stay where they are", nothing is asked.
         words |= said if "?" in text or said & ENQUIRIES else said - {"which", "what", "where"}
     asks, searches = bool(words & _ASKS), bool(words & _SEARCHES)
-    goal = UserGoal(asks or bool(words & {"best", "cheapest", "least"}), asks, searches)
+    goal = UserGoal(asks or bool(words & _CRITERIA), asks, searches)
     sentence, sends = set[str](), False
     for clause in (it for line in lines for it in clauses_of(line, scene) or ()):
         if clause.joint == ".":
