@@ -31,7 +31,8 @@ class Agenda:
 
     def order(self, clause: Clause, verb: str = "") -> bool:
         """Add the step that a clause asks for. False if it names nothing that can be done."""
-        if "plan" in clause.cues and not all(it.implied for it in self.steps):
+        is_warning = self.talk.scene.persona.self_directed and clause.has("subject", "you")
+        if "plan" in clause.cues and (is_warning or not all(it.implied for it in self.steps)):
             return False
         steps, step = self.steps, Order(clause, self.talk, verb).step()
         if step is None or (clause.mood == "hint" and step.act not in _HINTED):

@@ -48,6 +48,8 @@ class Implication:
         is_idle |= clause.joint in _IN_PASSING or (clause.is_past and not is_terse)
         if is_idle or clause.has("not") or not namer.is_thing(said):
             return False
+        if clause.first.word == "it" and clause.has("be") and not self._is_fit:
+            return False
         if is_terse and self._continues():
             return True
         is_idle |= is_terse and clause.first.tag == "word" and not self._goes and bool(head.link)
@@ -56,7 +58,7 @@ class Implication:
         if is_terse and said[0].marks == ("held",) and talk.topic and not talk.hand:
             return self._order("take", noun(IT[0]))
         is_due = is_terse or clause.has("modal", "must")
-        travels = self._goes and not clause.has("modal")
+        travels = self._goes and not clause.has("modal") and not (head.link and clause.has("be"))
         is_wished = self._is_fit and not is_due
         is_theirs = clause.has("subject") and not (is_terse and head.link == "to")
         if not (is_wished or ((is_due or travels) and not is_theirs)):

@@ -118,7 +118,7 @@ class Move:
         is_lowered = "in" in particles or ("down" in particles and verb != "take")
         if verb in ("hold", "keep") and not is_lowered:
             return order.on("take", thing, "hold", MOVABLE)
-        if verb in ("carry", "take") and "over" in particles and not is_back:
+        if (verb == "carry" or order.word == "take") and "over" in particles and not is_back:
             step = order.on("put", thing)
             step.send(
                 talk.refer(THERE, PLACE, step.thing) if talk.hints and not talk.moved else None,

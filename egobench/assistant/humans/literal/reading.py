@@ -8,7 +8,7 @@ from egobench.assistant.humans.literal.clauses import split_clauses
 from egobench.assistant.humans.literal.descriptions import describe, particles_of
 from egobench.assistant.humans.literal.discourse import Discourse
 from egobench.assistant.humans.literal.implications import Implication
-from egobench.assistant.humans.literal.meaning import IT, Description, Phrase, Referent, Step
+from egobench.assistant.humans.literal.meaning import IT, THERE, Description, Phrase, Referent, Step
 from egobench.assistant.humans.literal.memory import Scene
 from egobench.assistant.humans.literal.moods import ASKING, Clause
 from egobench.assistant.humans.literal.phrases import Chunker
@@ -135,7 +135,8 @@ class _Reader:
         pair = (before.verb.value, clause.verb.value)
         is_meant = clause.joint != "for" or pair in _MEANS_AND_ENDS or pair[0] in ("use", "press")
         is_held = scene.held and not agenda.steps and not talk.fresh
-        if is_held and verb.word == "hold" and clause.rest == [noun(IT[0])] and after.tokens:
+        held = [it for it in clause.rest if it.phrase != THERE[0]]
+        if is_held and verb.word == "hold" and held == [noun(IT[0])] and after.tokens:
             self._reading.cues.add("stop")
             return None
         if mood in ASKING and is_meant:
@@ -155,7 +156,7 @@ class _Reader:
             and (not found or clause.first.value == "back")
         ):
             agenda.order(replace(clause, mood="implied", rest=[noun(IT[0]), *clause.rest]), "put")
-        elif mood not in ("statement", "fragment", "hint") or not found or "plan" in clause.cues:
+        elif not found or not (mood in ("statement", "fragment", "hint") or "plan" in clause.cues):
             for description in found if "later" not in clause.cues else ():
                 talk.note(description)
         elif not Implication(agenda, clause, after).take_up():
