@@ -15,10 +15,10 @@ def diagnose(
 ) -> None:
     """Diagnose an evaluation again, without the model. This updates its reports."""
     from egoboard.evaluation.console import print_diagnosis, progress_bar
-    from egoboard.evaluation.records import REPORT
+    from egoboard.evaluation.records import PAGE, REPORT
     from egoboard.evaluation.stored import diagnose_again
 
     with progress_bar("Diagnosing") as advance:
         report = diagnose_again(run_dir.expanduser(), jobs, advance)
     print_diagnosis(report)
-    typer.echo(f"Report: {run_dir / REPORT}")
+    typer.echo(f"Report: {run_dir / REPORT}\nEpisodes: {run_dir / PAGE}")

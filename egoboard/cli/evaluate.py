@@ -24,6 +24,11 @@ def _flag(panel: str, text: str, *names: str) -> Any:
     return typer.Option(*names, help=text, rich_help_panel=panel, show_default=False)
 
 
+def _assistant(text: str, name: str) -> Any:
+    """Under InteractiveWorld's name for the flag, and under `submit`'s."""
+    return _flag("Assistant", text, f"--assistant-{name}", f"--{name}")
+
+
 def _partner(name: str) -> tuple[str, str]:
     return f"--human-{name}", f"--planner-{name}"
 
@@ -54,10 +59,12 @@ def evaluate(
     assistant_control: Annotated[
         str | None, _flag("Assistant", "model (the default), oracle-verbal or silent.")
     ] = None,
-    assistant_provider: Annotated[str | None, _flag("Assistant", PROVIDERS)] = None,
-    assistant_model: Annotated[str | None, _flag("Assistant", "The model's name.")] = None,
-    assistant_base_url: Annotated[str | None, _flag("Assistant", "The API's address.")] = None,
-    assistant_api_key_env: Annotated[str | None, _flag("Assistant", "The key's variable.")] = None,
+    assistant_provider: Annotated[str | None, _assistant(PROVIDERS, "provider")] = None,
+    assistant_model: Annotated[str | None, _assistant("The model's name.", "model")] = None,
+    assistant_base_url: Annotated[str | None, _assistant("The API's address.", "base-url")] = None,
+    assistant_api_key_env: Annotated[
+        str | None, _assistant("The key's variable.", "api-key-env")
+    ] = None,
     assistant_timeout_s: Annotated[float | None, _flag("Assistant", "Default 180.")] = None,
     assistant_frame_cap: Annotated[
         int | None, _flag("Assistant", "Images in a request, up to the default of 32.")

@@ -67,9 +67,10 @@ def progress_bar(title: str) -> Iterator[Callable[[int], None]]:
 def print_diagnosis(report: Json) -> None:
     console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
     profile = report["diagnosis"]
-    levels = [f"{it['key']} {it['mean']:.2f}" for it in profile["levels"] if it["mean"] is not None]
-    if levels:
-        console.print(f"Diagnosis: {profile['score']:.2f} ({', '.join(levels)})")
+    if levels := [it for it in profile["levels"] if it["mean"] is not None]:
+        console.print(f"Diagnosis, from 0 to 1: {profile['score']:.2f}")
+        for level in levels:
+            console.print(f"  {level['mean']:.2f}  {level['key']} {level['title']}")
     if errors := profile["errors"][:LISTED_ERRORS]:
         counted = (f"{it['title'].lower()} ({len(it['episodes'])})" for it in errors)
         console.print(f"Commonest first errors: {', '.join(counted)}")

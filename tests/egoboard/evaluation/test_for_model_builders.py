@@ -26,6 +26,7 @@ def test_a_failure_is_explained_in_the_console_the_report_and_the_page(evaluate,
     assert result.exit_code == 1 and "below --min-pass-rate 0.5" in result.stderr
     assert "FAIL GUIDE-red-mug: Not met: " in result.stdout
     assert "Empty: 2. Cut off by the token cap: 1. Questions from the wearer: 1." in result.stdout
+    assert "L3 Moves the task on" in result.stdout
 
     report = json.loads((tmp_path / "report.json").read_text())
     assert report["status"] == "PENDING" and "rubric score is pending" in report["status_reason"]
@@ -49,6 +50,8 @@ def test_a_failure_is_explained_in_the_console_the_report_and_the_page(evaluate,
     [
         ("--seed 1 --seed 2", "--seed is given more than once"),
         ("--render --no-render", "--render or --no-render is given more than once"),
+        ("--model a --assistant-model b", "--assistant-model is given more than once"),
+        ("--model m --base-url nowhere", "--assistant-base-url"),
         ("--min-pass-rate 60", "a share from 0 to 1"),
         ("--min-pass-rate nan", "a share from 0 to 1"),
         ("--draws 2 --assistant-control silent", "--draws goes with a generated --suite"),
