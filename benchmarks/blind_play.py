@@ -1,7 +1,7 @@
 """Calibrates a suite by blind play: the player gets only what the Assistant is sent.
 
     python -m benchmarks.blind_play serve DIR --seed S --levels 2 --players 8
-    python -m benchmarks.blind_play report DIR/replies.json [--transcript TASK]
+    python -m benchmarks.blind_play report DIR/replies.json [--transcript TASK] [--pictures]
 
 `serve` writes a `play` script into each player's folder. `play` prints the update and saves its new
 frames, four to a picture, and `play REPLY` answers it. To save turns, `play --on REPLY` then stays
@@ -9,7 +9,8 @@ silent while the wearer is busy, quiet and empty-handed, and a task ends once it
 
 A player's own context keeps every frame and thought, and a model on a board keeps neither. So every
 16 ticks a task passes to another player, who gets the request as a board would send it then.
-Every reply is kept, and `report` replays them.
+Every reply is kept, and `report` replays them. `--pictures` checks whether each failure's frames
+held all of the figures that the player asked to see.
 """
 
 import argparse
@@ -30,6 +31,7 @@ from egobench.assistant.scenarios import SUITES
 from egobench.assistant.scenarios.authoring import Rng
 from egobench.assistant.scenarios.compiler import compile_pack
 from sim_worker.builtin import rehearse
+from tests.egoworld.figures import squared_up, unclear
 
 STINT = 16
 PLAY = """#!/bin/sh
@@ -164,6 +166,22 @@ def serve(flags):
     server.serve_forever()
 
 
+def figures_sent(task):
+    """For each deciding figure that the player was shown, whether it can be made out."""
+    pack = pack_of(task)
+    episode = make_episode(pack)
+    episode.reset()
+    for reply in task["replies"]:
+        episode.step(reply)
+    sent = dict.fromkeys(frame for kept in episode.conversation.kept for frame in kept)
+    frames = sorted(sent, key=lambda frame: -frame.worth)
+    for label in dict.fromkeys(label for fact in pack.story.evidence for label in fact.read):
+        frame = next((it for it in frames if label in it.clip.legible_labels([it.index])), None)
+        if frame and pack.world.labels[label].content.figure:
+            yield not any(unclear(*squared_up(frame.clip, frame.index, label)))
+    episode.close()
+
+
 def report(flags):
     groups = defaultdict(list)
     for task in (it for it in json.loads(flags.path.read_text()) if "passed" in it):
@@ -177,6 +195,8 @@ def report(flags):
         print(name, "passed" if passed else "failed", f"in {played.result.ticks} ticks{drift}")
         if flags.transcript:
             print(played.transcript, [goal.text for goal in played.result.goals if not goal.ok])
+        if flags.pictures and not passed:
+            groups["figures that can be made out, in failures"] += figures_sent(task)
         for group in ("all", f"level {task['level']}"):
             groups[group].append(passed)
     for group, results in sorted(groups.items()):
@@ -195,6 +215,7 @@ def main():
     parser.add_argument("--players", type=int, default=8)
     parser.add_argument("--port", type=int, default=0)
     parser.add_argument("--transcript", metavar="SCENARIO/LEVEL")
+    parser.add_argument("--pictures", action="store_true")
     flags = parser.parse_args()
     {"serve": serve, "report": report}[flags.command](flags)
 

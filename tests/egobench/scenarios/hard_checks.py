@@ -34,6 +34,7 @@ def faults(draft, pack, played):
         yield f"the oracle has {len(draft.script.oracle)} commands"
     for statement, missing in facts_not_sent_in_time(pack):
         yield f"not shown in time: {missing} of {statement!r}"
+    yield from (f"{key} starts on a heap, above its holder" for key in heaped(pack))
     slips = [event for event in played.events if event.kind == "note"]
     if len(slips) != len(draft.wearer.slips):
         yield f"{len(slips)} of its {len(draft.wearer.slips)} slips happen"
@@ -50,6 +51,13 @@ def faults(draft, pack, played):
     late = math.prod(len(choice.among) for choice in draft.choices if choice.late)
     if not blunders and late < 16:
         yield f"it has no slip, and only {late} answers are left after the opening"
+
+
+def heaped(pack):
+    episode = make_episode(pack, render=False)
+    episode.reset()
+    places = episode.world.state.placements.items()
+    return [key for key, it in places if it.region and it.position[2] > it.region.box.z1 + 0.03]
 
 
 def sheet(pack, most=24):

@@ -19,7 +19,7 @@ from egoworld.catalogue import lookup
 from egoworld.geometry import crossings
 from egoworld.sight import mark_corners
 from sim_worker.builtin import rehearse
-from tests.egobench.scenarios.hard_checks import LONGEST, SHORTEST, faults
+from tests.egobench.scenarios.hard_checks import LONGEST, SHORTEST, faults, heaped
 from tests.egobench.scenarios.players import never_looks_again, text_only
 from tests.egobench.scenarios.sent import print_as_sent
 from tests.egobench.scenarios.shortcuts import SHORTCUTS
@@ -165,3 +165,7 @@ def test_no_shelf_hides_a_thing_that_is_held_up_from_a_tight_corner():
                     assert not crossings(now.camera.position, corners, *np.hsplit(shelf, 2)).any()
                     views += 1
     assert views == 8
+
+
+def test_nothing_on_a_sample_tray_lies_on_top_of_the_rest():
+    assert not heaped(compile_pack(HOME_HARD.scenario("welcome-trays").draft(52817, 4)))

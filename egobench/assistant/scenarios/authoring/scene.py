@@ -14,6 +14,7 @@ Form = Literal["surface", "cupboard", "bin", "thing", "tray", "holder"]
 
 _ROW_MARGIN = 0.6
 """Room at a row's ends, in half gaps."""
+_CORNERS = ((-1.0, 0.0), (1.0, 0.0), (-1.0, 1.0), (1.0, 1.0))
 
 
 @dataclass(frozen=True)
@@ -157,6 +158,13 @@ class SceneBuilder:
         return [
             self.place(item, support, at, shelf) for item, at in zip(items, places, strict=True)
         ]
+
+    def corners(self, items: Sequence[Item | Kind], support: Entity) -> list[Entity]:
+        """Up to four things on a support so small that a row of them would pile up."""
+        things = self.row(items, support)
+        spots = dict(zip(left_to_right(things), _CORNERS[: len(things)], strict=True))
+        self.entities[-len(things) :] = [replace(it, spot=spots[it]) for it in things]
+        return self.entities[-len(things) :]
 
     def spread(self, items: Sequence[Item | Kind], supports: Sequence[Entity]) -> list[Entity]:
         """Deal things out at random into a row on each support; return them in the order given."""

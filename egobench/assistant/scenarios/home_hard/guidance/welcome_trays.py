@@ -56,7 +56,7 @@ def welcome_trays(draft: Draft) -> None:
     shown = []
     for sample, tray, figure in zip(samples, trays, prints, strict=False):
         napkin = Item(NAPKIN, label=pattern(turned(draft, figure)))
-        things = stage.row([napkin, *laid[tray]], sample)
+        things = stage.corners([napkin, *laid[tray]], sample)
         script.do(look(sample))
         script.shows(f"{listed(it.name for it in things)}: on {sample}", *things)
         script.read(things[0])
