@@ -93,8 +93,11 @@ def _options(
     said = [reply.text for reply in episode.conversation.replies]
     is_new = line is not None and not any((line.reason or line.say) in text for text in said)
     tries_first = isinstance(episode.human, LiteralHuman)
-    if line and stretch and (tries_first or (is_new and not episode.quirks.slips_made)):
-        yield SPEAK + line.say, stretch
+    fits = tries_first or (is_new and not episode.quirks.slips_made)
+    own = [(SPEAK + line.say, stretch)] if line and stretch and fits else []
+    is_stale = line is not None and _asks_for_what_is_held(episode, line, step)
+    if not is_stale:
+        yield from own
     opener = SPEAK
     if step.index is None and _was_a_mistake(episode, step):
         opener = f"{WARN}That's the wrong one. "
@@ -106,6 +109,13 @@ def _options(
             for say in _instructions(episode, step.command)
         )
     yield from ((opener + say, [step.command]) for say in _instructions(episode, step.command))
+    if is_stale:
+        yield from own
+
+
+def _asks_for_what_is_held(episode: Episode, line: DialogueLine, step: PlannedCommand) -> bool:
+    before = episode.pack.interaction.oracle_commands[line.oracle_index : step.index]
+    return any(it.family == "pick" and it.keys[0] == episode.world.held for it in before)
 
 
 def _line_for(

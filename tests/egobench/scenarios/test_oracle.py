@@ -50,6 +50,16 @@ def test_the_oracle_mends_wrong_advice(scenario):
     assert_saved_or_lost_for_a_reason(derailed(scenario, 1))
 
 
+def test_it_does_not_ask_them_to_pick_up_what_they_hold():
+    episode = make_episode(compile_pack(HOME.scenario("guest-breakfast").draft(0, 0)), render=False)
+    episode.reset()
+    grab = episode.pack.interaction.oracle_commands[0]
+    episode.step(next(instructions(grab, episode.world.things(), blind=False)))
+    assert episode.world.held == grab.keys[0]
+    reply = Oracle()(episode)
+    assert "Put it on the tray" in reply and "from the" not in reply
+
+
 @pytest.mark.exhaustive
 @pytest.mark.parametrize("seed", [2, 3, 4])
 @pytest.mark.parametrize("scenario", GUIDED, ids=lambda it: it.name)
