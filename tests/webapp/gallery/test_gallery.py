@@ -24,6 +24,10 @@ def test_the_gallery_filters_by_category_words_and_suite(board, client):
     assert names(client, suite=board.suite_id + 1) == []
 
 
+def test_the_cards_of_one_scenario_are_told_apart_by_level(board, client):
+    assert client.get("/tasks/", {"category": "Finding"}).text.count(">level 1<") == 1
+
+
 def test_a_downloaded_pack_has_its_pinned_hash(board, client):
     task = board.suite.tasks.first()
     assert sha256_of(client.get(f"/tasks/{task.pk}/taskpack.json").content) == task.pack_sha256

@@ -65,7 +65,7 @@ def test_a_model_humans_recorded_replies_stand_in_for_it(tmp_path):
     diagnosis = diagnose(recording)
     assert diagnosis == result.diagnosis and diagnosis.basis == "world"
     assert "table" in diagnosis.first_error.better_reply
-    assert diagnosis.lost_at_tick is None and "Human's model" in diagnosis.missing[0]
+    assert diagnosis.lost_at_tick is None and "would need the Human" in diagnosis.missing[0]
 
 
 def test_only_a_trial_halts_where_the_wearers_patience_runs_out(tmp_path):
