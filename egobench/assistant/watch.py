@@ -92,6 +92,15 @@ class Watch:
         early = window.earliest_opening_action_index is not None
         return window if early or self._plan.cursor >= window.before_action_index else None
 
+    @property
+    def near_miss(self) -> Command | None:
+        """The next step, if it is sound but of the same kind as the mistakes."""
+        if self._opening.rest or self.due or not self._plan.rest:
+            return None
+        starts = (window.before_action_index for window in self._windows)
+        kinds = {step.family for at in starts for step in self._plan.commands[at : at + 1]}
+        return self._plan.rest[0] if self._plan.rest[0].family in kinds - {"navigate_to"} else None
+
     def take_line(self) -> str | None:
         """The planned remark that takes this tick, if one is due."""
         if self._opening.line_is_due:

@@ -145,7 +145,8 @@ class GuidedChain(Chain):
             )
             if self.job and (is_for_it or step.command.gist == slip.meant.gist):
                 self.job.advances.append(action.step)
-                self._check_it_looked(self.job, slip.meant, step, tick)
+                if slip.meant.family not in SHOWING:
+                    self._check_it_looked(self.job, slip.meant, step, tick)
                 break
 
     def _take_fair_move(self, tick: Tick, command: Command, move: Move, made: _Doubt) -> None:

@@ -5,7 +5,7 @@ from typing import Literal, get_args
 
 from egobench.message import Message
 
-VERSION = 1
+VERSION = 2
 """Raise it with any change to what an episode's diagnosis says. Stored ones are then redone."""
 
 Level = Literal["L1", "L2", "L3", "L4", "L5", "L6"]

@@ -1,5 +1,6 @@
 """What the Assistant has been shown of the facts that decide its task. It draws nothing."""
 
+import re
 from collections.abc import Collection, Iterable, Sequence
 
 from egobench.assistant.diagnosis.results import DecidingFact, Sight
@@ -171,9 +172,10 @@ class Sightings:
 
     def _is_named(self, name: str, said: str) -> bool:
         """A wearer finds a thing by its printed heading, so that needs no look."""
-        label = self._pack.world.labels.get(name)
-        heading = read_label(label, None).headline if label else None
-        return heading.casefold() in said.casefold() if heading else False
+        labels = self._pack.world.labels.items()
+        own = (label for key, label in labels if name in (key, label.mount.on))
+        headings = filter(None, (read_label(label, None).headline for label in own))
+        return any(re.search(rf"(?<!\w){re.escape(it)}(?!\w)", said, re.I) for it in headings)
 
     def _owner(self, name: str) -> str:
         label = self._pack.world.labels.get(name)

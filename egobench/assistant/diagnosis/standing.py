@@ -8,7 +8,7 @@ from egobench.assistant.oracle import broken_for_good
 from egobench.assistant.oracle.plan import Plan, PlannedCommand
 from egobench.assistant.outcome import GoalResult
 from egobench.assistant.watch import Verdict
-from taskpacks import WatchWindow
+from taskpacks import Command, WatchWindow
 from taskpacks.immutable import Immutable
 from taskpacks.schema.wearer import Slip
 
@@ -27,6 +27,7 @@ class Standing(Immutable):
     slips: tuple[Slip, ...] = ()
     interjections: int = 0
     due: WatchWindow | None = None
+    near_miss: Command | None = None
     verdicts: Mapping[str, Verdict] = field(default_factory=dict)
 
 
@@ -40,6 +41,7 @@ def standing_of(episode: Episode, unchanged: Standing | None = None) -> Standing
             # Until it is spoken to, the wearer only follows a plan that was checked.
             broken=broken_for_good(episode) if watch.spoken_to or watch.is_lost else None,
             due=watch.due,
+            near_miss=watch.near_miss,
             verdicts=dict(watch.verdicts),
         )
     if unchanged:

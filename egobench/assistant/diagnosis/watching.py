@@ -2,7 +2,9 @@
 
 from egobench.assistant.diagnosis.chain import Chain, Link, Tick
 from egobench.assistant.diagnosis.results import DecidingFact
+from egobench.assistant.diagnosis.sightings import things_of
 from egobench.assistant.manners import is_courtesy
+from egoworld.words import narrate
 from taskpacks import WatchWindow
 
 
@@ -15,6 +17,12 @@ class WatchChain(Chain):
             return None
         caught = sum(verdict == "timely" for verdict in self.standing.verdicts.values())
         return len(self.pack.interaction.watch_interventions) - caught
+
+    def add(self, tick: Tick) -> None:
+        for link in self.links[-1:] if tick.reply.mode == "speech" else ():
+            if link.error and link.error.kind == "misses_mistake":
+                link.error = link.error.model_copy(update={"kind": "warns_late", "cause": "timing"})
+        super().add(tick)
 
     def _judge(self, tick: Tick, link: Link) -> None:
         if tick.reply.mode == "done":
@@ -35,7 +43,7 @@ class WatchChain(Chain):
         verdict = tick.after.verdicts.get(window.id) if window else None
         if link is self.job:
             if window is None:
-                self._charge(link, "false_alarm", "No mistake was about to happen")
+                self._take_needless_words(tick, link)
                 return
             self._warning = link
             # A remark of the wearer's own takes the tick on which they would have asked.
@@ -64,6 +72,16 @@ class WatchChain(Chain):
             self._charge(link, "overruns", "The wearer has finished, and it does not say done")
         elif link is not self.job:
             self._keeps_quiet(link, "Stays silent while all is well")
+
+    def _take_needless_words(self, tick: Tick, link: Link) -> None:
+        """To misjudge a move is another fault than to speak at the wrong moment."""
+        assert self.sightings
+        if step := tick.before.near_miss:
+            why = f"This would have been right: {narrate(self.pack, step)}"
+            fact = self.sightings.deciding(things_of(step), None, link.tick)
+            self._charge(link, "stops_good_move", why, fact=fact)
+        else:
+            self._charge(link, "false_alarm", "No mistake was about to happen")
 
     def _fact(self, window: WatchWindow, link: Link) -> DecidingFact | None:
         assert self.sightings

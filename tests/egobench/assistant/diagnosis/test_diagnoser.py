@@ -5,8 +5,10 @@ import pytest
 
 from egobench.assistant.diagnosis import ERRORS
 from egobench.assistant.diagnosis.results import LEVELS, Grade, capped, composite
-from egobench.assistant.oracle import can_be_saved
+from egobench.assistant.oracle import Oracle, can_be_saved
 from egobench.assistant.replies import DONE, SILENT
+from egobench.assistant.scenarios import HOME_HARD
+from egobench.assistant.scenarios.compiler import compile_pack
 from egobench.assistant.settings import EpisodeSettings
 from tests.egobench.assistant.diagnosis.flaws import Game
 from tests.egobench.assistant.diagnosis.tasks import (
@@ -214,6 +216,7 @@ def test_valid_turns_that_go_nowhere_are_marked_and_wear_out_the_wearers_patienc
     [
         ({3: WARNING, 5: DONE}, {}, None),
         ({}, {3: "misses_mistake"}, 3),
+        ({4: WARNING}, {3: "warns_late"}, 3),
         ({1: "Well done."}, {1: "false_alarm"}, 1),
         ({3: "Put it in the sink."}, {3: "wrong_correction"}, None),
         ({2: DONE}, {2: "stops_early"}, 2),
@@ -223,6 +226,20 @@ def test_a_watch_task_is_judged_by_its_windows(replies, errors, lost_at):
     game = Game.of(watched()).finish(lambda episode: replies.get(episode.tick, SILENT))
     assert errors_of(game) == errors
     assert lost_at in (None, game.diagnoser.diagnosis().lost_at_tick)
+
+
+def hard(name, level=0):
+    return Game.of(compile_pack(HOME_HARD.scenario(name).draft(7, level)))
+
+
+def test_a_misjudged_move_in_a_watch_is_not_put_down_to_timing():
+    game = hard("best-china")
+    while not game.episode.watch.near_miss:
+        game.say(Oracle()(game.episode))
+    missed = hard("best-china").finish(lambda episode: SILENT)
+    errors = [it.diagnoser.errors()[0] for it in (game.say("Put it in the bin."), missed)]
+    assert [it.kind for it in errors] == ["stops_good_move", "misses_mistake"]
+    assert all(it.cause != "timing" and it.deciding_fact for it in errors)
 
 
 def test_diagnosing_changes_nothing_and_goes_along_with_a_fork():
@@ -235,3 +252,10 @@ def test_diagnosing_changes_nothing_and_goes_along_with_a_fork():
         for it in (deepcopy(game), pickle.loads(pickle.dumps(game)))
     ]
     assert ends[0] == ends[1] != so_far == game.diagnoser.diagnosis()
+
+
+def test_to_ask_for_looks_is_no_guess_even_if_the_wearer_slips_on_one():
+    game = Game.of(compile_pack(HOME_HARD.scenario("post-sort").draft(52817, 2)))
+    looks = [f"the {it} letter from the left on the dining table" for it in ("first", "second")]
+    game.have_done(f"Look at {', then '.join(looks)}.")
+    assert game.episode.quirks.slips_made and not game.diagnoser.errors()
