@@ -1,7 +1,9 @@
 """The runs to submit: from flags, a file or a call in Python."""
 
 import os
+import re
 import tomllib
+import unicodedata
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -97,9 +99,23 @@ def _parse(config: Path) -> object:
     if config.suffix.lower() == ".json":
         return parse_json(data, source=str(config))
     try:
-        return tomllib.loads(data.decode("utf-8-sig"))
-    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
-        raise InputError(f"{config}: not a TOML file in UTF-8: {error}") from None
+        text = data.decode("utf-8-sig")
+        return tomllib.loads(text)
+    except UnicodeDecodeError as error:
+        raise InputError(f"{config}: not UTF-8 text (byte {error.start})") from None
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{config}: not valid TOML: {error}{_stray(text, error)}") from None
+
+
+def _stray(text: str, error: tomllib.TOMLDecodeError) -> str:
+    """Names a no-break space or a curly quote, which looks right. The line may hold a key."""
+    place = re.search(r"line (\d+), column (\d+)", str(error))
+    found = place and text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][:1]
+    return (
+        f", at a {unicodedata.name(found, 'stray character').lower()}"
+        if found and not found.isascii()
+        else ""
+    )
 
 
 def key_from(variable: str, field: str) -> str:

@@ -5,6 +5,7 @@ import json
 import math
 from collections import Counter
 from collections.abc import Sequence
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -73,6 +74,7 @@ def validate(model: type[ModelT], value: object, *, source: str, at: FieldPath =
     except ValidationError as error:
         problems = [
             _problem((*at, *row["loc"]), row["type"], row["msg"], row["input"])
+            + (_nearest_field(model, row["loc"]) if row["type"] == "extra_forbidden" else "")
             for row in error.errors()
         ]
         raise problems_error(source, problems) from None
@@ -159,6 +161,12 @@ _JSON_WORDS = {
     "model_attributes_type": "should be an object",
     "bool_type": "should be true or false",
 }
+
+
+def _nearest_field(model: type[BaseModel], path: FieldPath) -> str:
+    names = [field.alias or name for name, field in model.model_fields.items()]
+    near = get_close_matches(str(path[0])[:100], names, n=1) if len(path) == 1 else []
+    return f". Did you mean {near[0]}?" if near else ""
 
 
 def _problem(path: FieldPath, kind: str, message: str, found: object) -> str:

@@ -42,6 +42,21 @@ def test_a_misspelt_setting_is_named_with_its_run(tmp_path):
         bodies(tmp_path, CONFIG + "max_tick = 3\n")
 
 
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("public = true", "Did you mean is_public?"),
+        ("temperature = false", "Did you mean send_temperature?"),
+        ('name =\u00a0"b"', "line 10, column 7), at a no-break space"),
+        ("name = \u201cb\u201d", "at a left double quotation mark"),
+    ],
+)
+def test_a_setting_that_looks_right_gets_its_cause(tmp_path, line, cause):
+    with pytest.raises(InputError) as refusal:
+        bodies(tmp_path, f"{CONFIG}{line}\n")
+    assert cause in str(refusal.value)
+
+
 def test_a_name_cannot_steer_the_terminal():
     assert printable("a\x1b[2Jb\n") == "a [2Jb "
 

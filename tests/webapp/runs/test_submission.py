@@ -205,6 +205,12 @@ def test_the_api_names_a_misspelt_or_mistyped_field(owner, board, as_user, mista
     assert client.post("/api/v1/runs/", body, "application/json").json()["state"] == "checking"
 
 
+def test_the_api_says_where_to_find_a_boards_name(owner, board, as_user):
+    body = {"board": "Smoke", "model": "m", "base_url": FORM["base_url"]}
+    refusal = as_user(owner).post("/api/v1/runs/", body, "application/json")
+    assert "No board called Smoke takes submissions" in refusal.json()["board"][0]
+
+
 @pytest.mark.parametrize("body", ["[" * 5000, r'{"\ud800": 1}', '{"model": 1, "model": 2}', "{"])
 def test_json_that_is_too_deep_or_malformed_gets_a_clear_refusal(owner, as_user, body):
     refusal = as_user(owner).post("/api/v1/runs/", body, "application/json")

@@ -111,7 +111,14 @@ class KeysSerializer(serializers.Serializer[Any]):
 class SubmissionSerializer(KeysSerializer, serializers.ModelSerializer[Run]):
     """Giving tasks, a seed, a cap, memory or a Human makes the run a trial."""
 
-    board = serializers.SlugRelatedField(slug_field="slug", queryset=open_boards())
+    board = serializers.SlugRelatedField(
+        slug_field="slug",
+        queryset=open_boards(),
+        error_messages={
+            "does_not_exist": "No board called {value} takes submissions. "
+            "`egoboard leaderboard` lists the boards."
+        },
+    )
     tasks = serializers.ListField(child=serializers.CharField(), max_length=5000, required=False)
     human_provider = serializers.ChoiceField(Provider.choices, required=False)
     review_trial = serializers.BooleanField(required=False)
