@@ -9,6 +9,8 @@ import typer
 from egoboard.cli.output import CommandFailed
 from webapp.datadir import VARIABLE, holds_install, use_data_dir
 
+UPGRADING = "Upgrading an earlier version's database. CHANGELOG.md says what changes."
+
 DataDir = Annotated[
     Path | None,
     typer.Option(
@@ -29,7 +31,7 @@ def open_server(data_dir: Path | None, *, migrate: bool = True, create: bool = F
     from django.db import OperationalError, connection
     from filelock import FileLock
 
-    from webapp.core.versions import is_from_later_version
+    from webapp.core.versions import is_from_earlier_version, is_from_later_version
 
     folder = start_install(data_dir) if create else use_data_dir(data_dir, create=False)
     django.setup()
@@ -41,6 +43,8 @@ def open_server(data_dir: Path | None, *, migrate: bool = True, create: bool = F
                         "A later version of Egoboard has upgraded this database. Install that "
                         "version, or restore a backup from before it into a new install."
                     )
+                if connection.introspection.table_names() and is_from_earlier_version(connection):
+                    typer.echo(UPGRADING, err=True)
                 call_command("migrate", verbosity=0)
         except OperationalError as error:
             raise CommandFailed(f"Can't use the database: {error}") from None

@@ -178,6 +178,12 @@ def test_the_criteria_of_the_manual_can_be_uploaded(desk, text):
         assert (task.summary, task.pack_sha256) == ("Compare two use-by dates.", task.pack.sha256)
 
 
+def test_a_nul_in_a_file_reaches_no_column(desk):
+    pack = PACK.replace('"older-milk"', r'"milk\u0000"')
+    desk.upload(pack, CRITERIA.replace("use-by dates.", r"dates.\u0000"))
+    assert (latest().scenario, latest().summary) == ("milk\ufffd", "Compare two dates.\ufffd")
+
+
 @pytest.mark.parametrize(
     ("old", "new", "words"),
     [

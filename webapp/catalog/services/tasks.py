@@ -19,6 +19,7 @@ from webapp.accounts.audit import log
 from webapp.accounts.models import Role
 from webapp.catalog.models import Task
 from webapp.core.errors import Refusal
+from webapp.core.text import storable
 
 
 def new_version(entry: TaskRubric, pack: TaskPack | None, labels: Mapping[str, bytes]) -> Task:
@@ -29,9 +30,9 @@ def new_version(entry: TaskRubric, pack: TaskPack | None, labels: Mapping[str, b
         version=(latest or 0) + 1,
         pack_sha256=entry.expected_taskpack_sha256,
         rubric_text=json.dumps(entry.to_json()),
-        category=entry.assigned_category,
+        category=storable(entry.assigned_category),
         family=entry.source_family,
-        summary=entry.task_summary,
+        summary=storable(entry.task_summary),
         criteria_count=len(entry.criteria),
     )
     if pack:
@@ -46,8 +47,9 @@ def attach_pack(task: Task, pack: TaskPack, labels: Mapping[str, bytes]) -> None
     task.opening_text = json.dumps(pack.opening) if pack.opening else ""
     task.labels = {path: _store_label(image) for path, image in labels.items()}
     task.playable = pack.has_opening
-    task.scenario = str(lineage.get("scenario", ""))[:200] if isinstance(lineage, dict) else ""
-    task.capability = (pack.story.capability_id or "")[:200]
+    scenario = lineage.get("scenario", "") if isinstance(lineage, dict) else ""
+    task.scenario = storable(str(scenario))[:200]
+    task.capability = storable(pack.story.capability_id or "")[:200]
     task.oracle_steps = len(interaction.oracle_commands)
     task.tick_budget = pack.runtime.tick_budget
     if pack.continuous_watch:

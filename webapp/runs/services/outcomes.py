@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from sim_worker.messages import CheckResult, EpisodeResult, Failure, Outcome
 from webapp.catalog.models import Board
+from webapp.core.text import storable
 from webapp.runs.models import Attempt, Job, Run
 from webapp.runs.models.job import ENDPOINT_VOID_LIMIT
 from webapp.runs.services.checks import fail_check, pass_check, start_or_check
@@ -107,7 +108,7 @@ def _void(run: Run, attempt: Attempt, failure: Failure) -> None:
         # Whoever holds the Human's key can make it fail, so it is one more endpoint of theirs.
         fault = Fault.ENDPOINT
     attempt.state, attempt.ended_at, attempt.fault = Attempt.State.VOID, timezone.now(), fault
-    attempt.message, attempt.log = _storable(failure.message), _storable(failure.log)
+    attempt.message, attempt.log = storable(failure.message), storable(failure.log)
     attempt.replayable = failure.replayable
     attempt.save()
 
@@ -135,8 +136,3 @@ def _requeue_or_give_up(job: Job, fault: Attempt.Fault, limit: float) -> None:
         job.state, job.due_at = Job.State.QUEUED, timezone.now() + timedelta(seconds=delay)
         wake_workers(job.engine)
     job.save()
-
-
-def _storable(text: str) -> str:
-    """PostgreSQL refuses NUL, which a log or an endpoint's error may hold."""
-    return text.replace("\0", "\N{REPLACEMENT CHARACTER}")
