@@ -6,7 +6,7 @@ from functools import cached_property
 
 from egoworld.arrangement import Arrangement
 from egoworld.geometry import Box, Point, Vec, ahead, clamp
-from egoworld.navigation import BODY_RADIUS, HEAD_ROOM, FloorMap
+from egoworld.navigation import BODY_RADIUS, HEAD_ROOM, SIDEWAYS_RADIUS, FloorMap
 from egoworld.outcomes import Blocked, Reason
 from egoworld.placing import posed_size
 from egoworld.scene.siting import swing_depth
@@ -94,7 +94,7 @@ class Floor:
 
         fixed = [*self._fixed, *elsewhere(self._door_leaves(-1.0, 1.0))]
         careful = [FloorMap(bounds, [*fixed, *elsewhere(self._small)])] if self._small else []
-        return [*careful, FloorMap(bounds, fixed)]
+        return [*careful, FloorMap(bounds, fixed), FloorMap(bounds, fixed, SIDEWAYS_RADIUS)]
 
     def route(self, start: Point, end: Point) -> list[Point] | None:
         return next(filter(None, (way.route(start, end) for way in self._ways)), None)

@@ -15,16 +15,18 @@ HEAD_ROOM = 1.75
 """Whatever hangs higher than this is not in the way."""
 _CELL = 0.1
 _SNAP_CELLS = 3
+SIDEWAYS_RADIUS = BODY_RADIUS - _CELL / 2 - 0.01
+"""Any gap that the body fits through is then a cell wide, wherever the grid happens to lie."""
 
 
 class FloorMap:
     """Where the centre of the body can be, among some obstacles."""
 
-    def __init__(self, bounds: Box, obstacles: Iterable[Box]) -> None:
+    def __init__(self, bounds: Box, obstacles: Iterable[Box], radius: float = BODY_RADIUS) -> None:
         self._bounds = bounds
         corners = np.fromiter(chain.from_iterable(obstacles), float).reshape(-1, 6)
         corners = corners[corners[:, 2] < HEAD_ROOM]
-        self._lows, self._highs = corners[:, :2] - BODY_RADIUS, corners[:, 3:5] + BODY_RADIUS
+        self._lows, self._highs = corners[:, :2] - radius, corners[:, 3:5] + radius
         self._columns = math.ceil(bounds.size[0] / _CELL) + 3
         self._rows = math.ceil(bounds.size[1] / _CELL) + 3
 

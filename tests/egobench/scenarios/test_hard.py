@@ -169,3 +169,7 @@ def test_no_shelf_hides_a_thing_that_is_held_up_from_a_tight_corner():
 
 def test_nothing_on_a_sample_tray_lies_on_top_of_the_rest():
     assert not heaped(compile_pack(HOME_HARD.scenario("welcome-trays").draft(52817, 4)))
+
+
+def test_a_gap_that_the_layout_allowed_for_can_be_walked_through():
+    assert_sound(HOME_HARD.scenario("pack-a-case").draft(777013, 1))
