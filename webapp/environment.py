@@ -23,6 +23,7 @@ class Environment(BaseSettings):
     model_config = SettingsConfigDict(env_prefix=PREFIX, env_ignore_empty=True)
 
     url: HttpUrl | None = None
+    source_url: HttpUrl | None = None
     listen_host: str | None = None
     allowed_hosts: Words = []
     allowed_endpoints: str = ""

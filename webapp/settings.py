@@ -53,6 +53,7 @@ ALIVE_FILE = _env.alive_file
 ALLOW_SIGN_UP = _env.allow_sign_up
 KEEP_FRAMES_DAYS = _env.keep_frames_days
 GENERATE_SUITES = _env.generate_suites
+SOURCE_URL = str(_env.source_url or "")
 # On a laptop the one person is both submitter and reviewer.
 SELF_REVIEW_BY_DEFAULT = not _env.database_url
 
@@ -141,6 +142,7 @@ TEMPLATES = [
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
                 "webapp.accounts.adapter.mail_context",
+                "webapp.core.context.addresses",
             ],
         },
     }

@@ -39,8 +39,8 @@ def test_an_earlier_install_opens_whole(archive, kept_as, tmp_path):
         server.command("restore", tmp_path / "backup.zip")
 
     with server, client_of(server, record["api_token"]) as api:
-        is_current = archive.name.startswith(f"{version('egoboard')}.")
-        assert kept_as == "backup" or is_current or "Upgrading" in server.log
+        if archive.name.startswith("0.1.0") and kept_as != "backup":
+            assert "Upgrading" in server.log
         for path, then in record["answers"].items():
             assert lost(then, read(api, path)) is None, path
         with client_of(server) as browser:

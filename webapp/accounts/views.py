@@ -1,7 +1,6 @@
 """A person's own pages. Sign-up, sign-in and passwords are django-allauth's."""
 
 from django import forms
-from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
@@ -31,7 +30,6 @@ def account(request: UserRequest) -> HttpResponse:
         "secret": secret,
         "tokens": request.user.api_tokens.filter(revoked_at=None),
         "roles": [role for role in Role if request.user.has_role(role)],
-        "public_url": settings.PUBLIC_URL,
     }
     response = render(request, "accounts/account.html", context)
     return showing_secret(response) if secret else response

@@ -1,4 +1,3 @@
-from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
 from django.views.decorators.http import require_safe
@@ -26,6 +25,5 @@ def front(request: HttpRequest) -> HttpResponse:
         "tops": tops,
         "vacant": [top.board for top in tops if not top.has_figures],
         "can_play": Player.of(request).may_play and bool(playable_boards()),
-        "public_url": settings.PUBLIC_URL,
     }
     return render_polled(request, "front/front.html", context, depends_on=episode and episode.pk)

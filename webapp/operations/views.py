@@ -1,7 +1,6 @@
 """The admin's pages."""
 
 from django import forms
-from django.conf import settings
 from django.contrib import messages
 from django.db.models import Q
 from django.http import HttpResponse
@@ -62,7 +61,6 @@ def workers(request: UserRequest) -> HttpResponse:
         "tokens": WorkerToken.objects.filter(revoked_at=None).prefetch_related("boards"),
         "form": form,
         "secret": secret,
-        "public_url": settings.PUBLIC_URL,
     }
     response = render(request, "operations/workers.html", context)
     return showing_secret(response) if secret else response

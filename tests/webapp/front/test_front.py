@@ -16,6 +16,12 @@ def test_an_empty_install_says_what_it_is_and_how_to_start(db, client):
     assert "<video" not in page
 
 
+def test_it_says_where_the_command_comes_from(db, client, settings):
+    assert "on no package registry" in client.get("/").text
+    settings.SOURCE_URL = "https://example.org/egoboard"
+    assert '<a href="https://example.org/egoboard">Install Egoboard</a>' in client.get("/").text
+
+
 def test_it_plays_the_oracle_until_a_public_model_has_passed_a_review(
     owner, admin, board, worker, committed, as_user
 ):

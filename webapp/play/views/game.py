@@ -3,7 +3,6 @@
 from typing import Any
 from uuid import UUID
 
-from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse, HttpResponseBadRequest
 from django.shortcuts import get_object_or_404, redirect, render
@@ -109,7 +108,6 @@ def _context(game: Game, position: Position) -> dict[str, Any]:
         "run": position.run,
         "position": position,
         "twin": game.twin,
-        "public_url": settings.PUBLIC_URL,
     }
 
 
@@ -134,7 +132,6 @@ def _ending(request: HttpRequest, game: Game) -> HttpResponse:
         "filming": filming_of(attempt),
         "twin": game.twin,
         "twin_episode": twin_episode,
-        "public_url": settings.PUBLIC_URL,
     }
     depends_on = game.twin and game.twin.state
     return render_polled(request, "play/ending.html", context, depends_on=depends_on)

@@ -2,7 +2,6 @@
 
 from uuid import UUID
 
-from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
 from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
@@ -81,7 +80,6 @@ def run(request: HttpRequest, run_id: UUID) -> HttpResponse:
         "can_retry": manages and can_retry(run),
         "keys": KeysForm(),
         "lost_key": lost_key_problem(run) if run.state == Run.State.PAUSED else "",
-        "public_url": settings.PUBLIC_URL,
     }
     states = [row.episode.state for row in rows]
     depends_on = (
