@@ -15,7 +15,7 @@ from webapp.runs.services.baselines import start_baselines
 from webapp.runs.services.upgrade import upgrade_runs
 
 FIXED = "One short task of each category, to try an endpoint in minutes."
-DRAWN = "Generated household tasks. Scores here don't compare with the paper's."
+DRAWN = "Generated household tasks. Scores here don't compare with InteractiveBench's."
 HARD = "For the best models: cluttered rooms, facts that take a close look, and a wearer who errs."
 
 

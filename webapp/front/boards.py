@@ -32,10 +32,14 @@ class BoardTop:
 
 
 def board_tops() -> list[BoardTop]:
-    """Those that rank a model come first, and a board for practice last."""
+    """Empty boards come last. Otherwise those that rank a model lead, and practice follows."""
     boards = sorted(listed_boards().filter(is_ranked=True), key=_is_practice)
     tops = [_top_of(board) for board in boards[: 2 * MOST_BOARDS]]
-    tops.sort(key=lambda it: (it.is_practice, all(row.is_baseline for row in it.rows)))
+    # An empty board is there as an invitation, and a hidden one admits only those who are named.
+    tops = [it for it in tops if it.has_figures or it.board.answers != Answers.HIDDEN]
+    tops.sort(
+        key=lambda it: (not it.has_figures, it.is_practice, all(row.is_baseline for row in it.rows))
+    )
     return tops[:MOST_BOARDS]
 
 

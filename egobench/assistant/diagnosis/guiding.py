@@ -195,7 +195,7 @@ class GuidedChain(Chain):
         self, tick: Tick, command: Command, move: Move, made: _Doubt, pick: _Doubt | None
     ) -> None:
         job, action = made.link, made.action
-        lost = tick.after.broken or (move.lost and f"No longer true: {move.lost}")
+        lost = tick.after.broken or (move.lost and f"That goes against “{move.lost}”")
         why = f"{action.text}. {lost}" if lost else action.text
         # Words that would have been right but for a slip go wrong on other things too.
         unheeded = (

@@ -1,11 +1,12 @@
 """The front page."""
 
+import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from tests.support.pretend_worker import submit
 from tests.support.reviews import review
-from webapp.catalog.models import Suite
+from webapp.catalog.models import Board, Suite
 from webapp.runs.services import control
 from webapp.runs.services.baselines import start_baselines
 
@@ -47,6 +48,18 @@ def test_it_plays_the_oracle_until_a_public_model_has_passed_a_review(
     assert shown(watch="Finding") == "oracle-verbal"
     Suite.objects.update(hidden=True)
     assert shown() is None
+
+
+@pytest.mark.parametrize(("kind", "vacant"), [({"generator": "home"}, 3), ({"hidden": True}, 0)])
+def test_empty_boards_push_no_ranking_off_the_page(board, worker, committed, client, kind, vacant):
+    with committed():
+        start_baselines(None, board)
+        worker.drain()
+    suite = Suite.objects.create(name="other", version=1, title="Other", **kind)
+    for number in range(4):
+        Board.objects.create(slug=f"b{number}", title="B", suite=suite, engine=board.engine)
+    page = client.get("/").context
+    assert (page["tops"][0].board, len(page["vacant"])) == (board, vacant)
 
 
 def test_a_boards_top_reads_as_on_its_own_page_at_a_cost_that_does_not_grow(
