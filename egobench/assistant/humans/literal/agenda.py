@@ -32,7 +32,8 @@ class Agenda:
     def order(self, clause: Clause, verb: str = "") -> bool:
         """Add the step that a clause asks for. False if it names nothing that can be done."""
         is_warning = self.talk.scene.persona.self_directed and clause.has("subject", "you")
-        if "plan" in clause.cues and (is_warning or not all(it.implied for it in self.steps)):
+        is_for_later = clause.has("modal", "will") and not all(it.implied for it in self.steps)
+        if "plan" in clause.cues and (is_warning or is_for_later):
             return False
         steps, step = self.steps, Order(clause, self.talk, verb).step()
         if step is None or (clause.mood == "hint" and step.act not in _HINTED):
@@ -43,7 +44,7 @@ class Agenda:
         if is_status and clause.joint == "and" and not (steps and not steps[-1].implied):
             return False
         step.follows = "next" in self.cues or (clause.joint == "and" and bool(steps))
-        if step.implied and step.act == "put" and not self._applies(step):
+        if step.implied and not self._is_definite(step, clause):
             return False
         is_these = any(it.phrase == Phrase(pronoun="them") for it in clause.tokens)
         is_these |= step.act == "look" and not clause.has("noun")
@@ -67,6 +68,18 @@ class Agenda:
         steps += [replace(step, thing=it) for it in others]
         self.add(step)
         return True
+
+    def _is_definite(self, step: Step, clause: Clause) -> bool:
+        """What nobody ordered must name a move in these rooms, as "we take it slowly" does not."""
+        namer, phrases = self.talk.namer, [it.phrase for it in clause.said if it.phrase]
+        if step.act == "go" and step.thing and not namer.rooms(step.thing.head):
+            return any(it.kind != "object" for it in self.talk.things(step.thing))
+        if step.act == "take" and not any(
+            namer.noun(it) or it.printed or it.rank for it in phrases
+        ):
+            is_plain = clause.has("particle") or step.how == "hold" or "plan" not in clause.cues
+            return is_plain and all(namer.is_thing((it,)) or it.last == "one" for it in phrases)
+        return step.act != "put" or self._applies(step)
 
     def add(self, step: Step) -> None:
         talk, thing = self.talk, step.thing
@@ -136,8 +149,10 @@ class Agenda:
         return things
 
     def _is_figurative(self, step: Step) -> bool:
+        talk, named = self.talk, (it for it in (step.thing, step.target) if it and not it.key)
+        is_real = (talk.things((it.head,)) or talk.namer.rooms(it.head) for it in named)
         said = step.thing.descriptions if step.thing and not step.thing.key else []
-        return bool(said) and not any(map(self.talk.namer.is_thing, said))
+        return not all(is_real) or (bool(said) and not any(map(talk.namer.is_thing, said)))
 
     def _is_same(self, one: Step, other: Step) -> bool:
         meant = [self.talk.things(it.thing) if it.thing else [] for it in (one, other)]
@@ -161,9 +176,14 @@ class Agenda:
             is_said_again = any(it.act == step.act for it in own) and not step.follows
             is_in_turn = leads_on or (step.follows and any(it in orders for it in steps[:at]))
             is_its_own = step.act == "put" and step.target and not (own or is_rule)
-            is_in_turn |= bool(is_its_own and thing and thing.is_located)
+            is_named = step.verb or thing in self.talk.new
+            is_in_turn |= bool(is_its_own and is_named and thing and thing.is_located)
+            is_in_turn &= step.verb != "locate" or step.follows
+            is_in_turn &= not (own and only_holds and step.act == "put")
             if step.act == "put" and own and own[-1].is_open_ended and not only_holds:
                 own[-1].act, own[-1].target, own[-1].how = "put", step.target, step.how
+            elif step.act == "search" and own and own[0].act == "look":
+                own[0].act = "search"
             elif is_in_turn and not is_said_again and step.act != "unable":
                 continue
             steps.remove(step)
@@ -178,6 +198,12 @@ class Agenda:
             if step.act == after.act in ("take", "look") and step.thing is after.thing:
                 after.verb = step.verb if after.how == "hold" else after.verb
                 steps.remove(step)
+            elif step.act == after.act == "put" and step.thing is after.thing and after.implied:
+                # One thing is sent to two places, so some of the words were about another.
+                self.is_undecided |= not self._is_same_place(step, after)
+
+    def _is_same_place(self, one: Step, other: Step) -> bool:
+        return not (one.target and other.target) or self.talk.overlap(one.target, other.target)
 
 
 def amend(steps: list[Step], said: Description, talk: Discourse) -> bool:

@@ -158,6 +158,9 @@ class Choice:
         ):
             return
         self._prefer(role.favours)
+        for mark, pick in (("nearest", min), ("farthest", max)):
+            if any(mark in it.marks for it in self._referent.phrases if it.link in ("", "is")):
+                self._pool = [pick(self._pool, key=lambda it: round(it.distance, 3))]
         if head.determiner == "that":
             keys = (*memory.recent[: -9 if role.is_place else -4 : -1], *scene.planned(3))
             latest = next((key for key in keys for it in self._pool if it.key == key), None)

@@ -106,7 +106,7 @@ def _joined(pieces: list[Clause], namer: Namer) -> list[Clause]:
             before.tokens += piece.tokens
             before.classify(namer)
             continue
-        is_shown = before.mood in ASKING and before.verb.value in ("look", "see", "check")
+        is_shown = before.mood in ASKING and before.has("verb", "look", "see", "check")
         if is_shown and piece.joint == "reason" and not before.has("noun") and piece.has("noun"):
             # "Show me what is on the desk".
             kept = (
@@ -117,7 +117,10 @@ def _joined(pieces: list[Clause], namer: Namer) -> list[Clause]:
             continue
         is_fronted = (before.mood, piece.joint, piece.mood) == ("fragment", ",", "order")
         is_bare = piece.verb.value == "put" and not piece.has("link", *_GOALS)
-        if is_fronted and before.first.value in (_GOALS if is_bare else ("into", "onto")):
+        is_route = before.first.value == "from" and before.has("link", *GOAL_LINKS)
+        if is_fronted and (
+            is_route or before.first.value in (_GOALS if is_bare else ("into", "onto"))
+        ):
             piece.tokens += clauses.pop().tokens
             piece.classify(namer)
         elif before is not piece and before.is_a_setting and piece.joint in _PAUSES:
@@ -202,10 +205,14 @@ def _in_scope(clauses: list[Clause], namer: Namer) -> list[Clause]:
         is_later &= joint not in ("so", "but") and not clause.cues & {"now", "first"}
         if at:
             _inherit(clauses[at - 1 :], namer, ordered)
+        if {it.mood for it in ahead} == {"filler"} and ahead[0].joint in _PAUSES:
+            clause.cues |= ahead[0].cues & {"later"}
+        clause.cues |= {"later"} if is_later and clause.mood == "fragment" else set()
         if clause.mood in ASKING:
             is_loose = clause.mood != "order" or "plan" in clause.cues
             is_put_off = is_loose and any("later" in it.cues for it in ahead)
             clause.cues |= {"later"} if is_later or is_put_off else set()
+            clause.cues |= {"please"} if _is_an_open_if(clause, clauses[:at], ahead) else set()
             if "later" in clause.cues or _is_in_passing(clause, ordered, is_unreal):
                 clause.mood = "aside"
         elif ("later" in clause.cues and not clause.is_past) or _is_a_future_event(clause):
@@ -235,6 +242,8 @@ def _inherit(clauses: list[Clause], namer: Namer, ordered: bool) -> None:
     in_list = joint == "or" or (joint == "," and is_bare and any(it.joint == "or" for it in ahead))
     is_denied = joint == "and" and is_bare and before.has("not") and before.verb is not END
     is_gerund = verb.form == "ing" and before.verb.word.endswith("ing")
+    is_ending = is_bare and (verb.form, verb.value, before.verb.value) == ("ing", "put", "take")
+    is_ending &= noun(IT[0]) in clause.rest[:1] and clause.has("link", *_GOALS)
     clause.cues |= before.cues & {"plan"} if joint == "and" and is_bare else set()
     if joint in ("if", "that") and before.words & REQUESTS:
         clause.cues.add("please")
@@ -243,7 +252,9 @@ def _inherit(clauses: list[Clause], namer: Namer, ordered: bool) -> None:
         clause.mood = "ban"
     elif joint == "for" and before.mood not in ASKING:
         clause.mood = "aside"
-    elif is_joined and before.mood == "order" and (clause.first.tag == "to" or is_gerund):
+    elif before.mood == "order" and (
+        is_ending or (is_joined and (clause.first.tag == "to" or is_gerund))
+    ):
         kept = (it for it in clause.tokens if it.tag != "to")
         clause.tokens = [replace(it, form="base") if it is verb else it for it in kept]
         clause.classify(namer)
@@ -258,9 +269,19 @@ def _inherit(clauses: list[Clause], namer: Namer, ordered: bool) -> None:
             clause.mood = before.mood
 
 
+def _is_an_open_if(clause: Clause, before: list[Clause], ahead: list[Clause]) -> bool:
+    """ "If you open it" is a request unless it is said to lead to something."""
+    if clause.joint != "if" or not clause.has("subject", "you") or clause.has("modal"):
+        return False
+    results = (it for it in (*before, *ahead) if it.mood not in ("filler", "fragment"))
+    is_open = all(it.has("subject", "i", "we") or it.joint in ("and", "then") for it in results)
+    return "just" in clause.words or (is_open and not clause.has("be"))
+
+
 def _is_in_passing(clause: Clause, ordered: bool, is_unreal: bool) -> bool:
     is_able = clause.has("subject") and clause.has("modal", "can") and not clause.asks
-    is_polite = "please" in clause.cues or (clause.has("subject", "you") and clause.has("modal"))
+    is_modal = any(it.tag == "modal" for it in clause.lead)
+    is_polite = "please" in clause.cues or (clause.has("subject", "you") and is_modal)
     return {
         "so": is_able and (ordered or clause.has("subject", "i")),
         "if": not is_polite or is_unreal or clause.is_perfect,

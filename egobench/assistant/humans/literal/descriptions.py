@@ -4,7 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from egobench.assistant.humans.literal.lexicon import ASPECTS, DESTINED, NEAR_NOUNS, stem
+from egobench.assistant.humans.literal.lexicon import (
+    ASPECTS,
+    COLOUR_WORDS,
+    DESTINED,
+    NEAR_NOUNS,
+    stem,
+)
 from egobench.assistant.humans.literal.meaning import (
     GOAL_LINKS,
     PLACE_LINKS,
@@ -49,7 +55,12 @@ def _pivoted(said: list[Phrase], namer: Namer) -> list[Phrase]:
             one = replace(it, link="", words=words, printed=head.printed, count=head.count)
             return [one, *said[at + 1 : end], *said[1:at], *said[end:]]
         is_loose = namer.noun(it) and not namer.is_furniture(it) and namer.costs(it)
-        if is_loose and head.link in ("", *PLACE_LINKS) and namer.is_furniture(head):
+        is_counted = it.rank and namer.is_blank(it) and it.count > len(namer.best(head))
+        if (
+            (is_loose or is_counted)
+            and head.link in ("", *PLACE_LINKS)
+            and namer.is_furniture(head)
+        ):
             place = [replace(head, link=head.link or "at"), *said[1:at]]
             return [replace(it, link=""), *said[at + 1 : end], *place, *said[end:]]
     return said
@@ -76,8 +87,14 @@ def _extend(description: list[Phrase], phrase: Phrase, namer: Namer) -> None:
         phrase = Phrase("is", marks=("unknown",))
     elif link == "with" and phrase.printed and not namer.noun(phrase):
         phrase = Phrase("is", printed=phrase.printed)
-    elif link in ("left_of", "right_of") and (phrase.count or _GROUPS & {*phrase.words}):
+    elif link in ("left_of", "right_of") and (
+        phrase.count or _GROUPS & {*phrase.words} or phrase.pronoun == "them"
+    ):
         phrase = Phrase("is", rank=SIDES[link.removesuffix("_of")], count=phrase.count)
+    elif link in ("left_of", "right_of") and "uncounted" in description[-1].marks:
+        # "The first on the left of the desk" is counted from that end.
+        _extend(description, Phrase("is", rank=SIDES[link.removesuffix("_of")]), namer)
+        phrase = replace(phrase, link="at")
     if folded := _folded(description[-1], phrase, namer):
         description[-1] = folded
     else:
@@ -112,7 +129,10 @@ def _folded(last: Phrase, phrase: Phrase, namer: Namer) -> Phrase | None:
         return replace(last, words=phrase.words + last.words, printed=printed)
     is_counted = phrase.count or _GROUPS & {*phrase.words} or phrase.pronoun == "them"
     if link == "of" and namer.noun(last) and phrase.words and not (phrase.determiner or is_counted):
-        return replace(last, words=phrase.words + last.words, printed=printed)
+        whole = replace(last, words=phrase.words + last.words, printed=printed)
+        # The colour in "a jar of orange honey" need not be the jar's.
+        plain = (*(it for it in phrase.words[:-1] if it not in COLOUR_WORDS), phrase.last)
+        return whole if namer.best(whole) else replace(whole, words=plain + last.words)
     is_group = is_counted or (link == "of" and namer.is_plural(phrase))
     if link in ("of", "from", "at") and is_group and not last.pronoun:
         # "The leftmost of the four boxes" is one box.
@@ -144,6 +164,9 @@ def _whole(description: list[Phrase], namer: Namer) -> Description:
     """Said alone, "the label" or "its place" is that of the thing being spoken of."""
     head, *rest = description
     is_its_place = head.determiner == "its" and not head.link and head.last in DESTINED
+    if (head.determiner, head.rank, head.marks, rest) == ("that", -1, ("uncounted",), []):
+        # "That last one" is the last in time.
+        head = replace(head, rank=0, marks=())
     aspect = _aspect(head, namer) if head.determiner or head.last != "base" else ""
     if aspect not in ("", "end", "piece", "pair") or is_its_place:
         head = Phrase(head.link, pronoun="it", aspect=aspect)

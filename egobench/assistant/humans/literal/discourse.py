@@ -89,7 +89,8 @@ class Discourse:
                 break
             if noun and is_group:
                 self.note_kind(phrase)
-                self.rows += [said] * (phrase.link in ("of", "from", "at"))
+                is_a_row = phrase.count and meaning.first_link(said, PLACE_LINKS)
+                self.rows += [said] * bool(is_a_row or phrase.link in ("of", "from", "at"))
             elif noun and phrase.link != "is" and (at or brings_up) and self.things(said[:1]):
                 self.bring_up(self.refer(said, ANY), faintly=True)
         self.hints += [self.bound(it) for it in hints[::-1] if not it[0].is_pronoun]
@@ -153,6 +154,7 @@ class Discourse:
         head, namer = said[0], self.namer
         is_ranked = any(it.is_placed for it in said if it.link in ("", "is"))
         is_placed = any(it.link in PLACE_LINKS or namer.noun(it) for it in said[1:])
+        is_placed |= any(namer.is_furniture(Phrase(words=(it,))) for it in head.words[:-1])
         for first, *rest in self.rows[::-1] if is_ranked else ():
             is_bare = not head.printed and {*head.words} <= {"one"}
             if is_bare or namer.noun(head) in (None, namer.noun(first)):
@@ -249,6 +251,8 @@ class Discourse:
             has_slipped = earlier.key and keys and earlier.key not in keys
             if said in earlier.descriptions and not (has_slipped or any(it.rank for it in said)):
                 return earlier
+            if is_that and len(meant) == 1 and meant <= keys and not head.is_placed:
+                return earlier
             is_group = namer.is_plural(first) or (first.count and not first.is_placed)
             if adds or is_group or namer.rooms(first):
                 continue
@@ -286,6 +290,11 @@ class Discourse:
                 options[0].descriptions.append(more)
             elif self.things(more, role) and not self.overlap(options[0], more):
                 options.clear()
+        is_old = options and not (is_place or options[0] in (self.hand, *self.fresh))
+        if is_old and self.rows and not self.overlap(options[0], self.rows[-1][:1]):
+            # "It" is one of the things just spoken of, and the words do not say which.
+            head, *rest = meaning.relinked(self.rows[-1])
+            return self._introduce((Phrase(words=(*map(stem, head.words),), determiner="a"), *rest))
         return options[0] if options else self._introduce(more)
 
     def _candidates(self, role: Role, is_place: bool, again: bool = False) -> Iterator[Referent]:
@@ -299,7 +308,9 @@ class Discourse:
         is_pointed_out = takes_any and self.topic in {*fresh[:1]} - self._faint
         around = (*self.scene.planned(2)[::-1], *memory.recent[:-4:-1], *filter(None, [memory.at]))
         earlier = (*memory.topics[::-1], *map(self.known, around))
-        for referent in (*hand * (role.in_hand and not is_pointed_out), *fresh, *hand, *earlier):
+        first = hand * (role.in_hand and not is_pointed_out)
+        settings = self.fresh[::-1] if role is THINGS["look"] and not again else []
+        for referent in (*first, *fresh, *hand, *settings, *earlier):
             was_moved = referent not in fresh and referent.key in memory.placed
             is_moving = referent in (*hand, *self.moved) or was_moved
             if not (is_place and is_moving) and self._may_be(referent, role):

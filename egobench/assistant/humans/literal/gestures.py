@@ -25,6 +25,7 @@ def gesture(verb: str, clause: Clause, particles: set[str]) -> Step | None:
         if words & {"down", "floor"}:
             return _do("LookScan")
     turns = verb == "turn" or (verb == "guess" and "around" in words and not phrases)
+    turns |= "degrees" in words
     if side and (turns or (verb in ("look", "aim") and not any(it.words for it in phrases))):
         slight = SLIGHT_TURN_DEGREES if clause.words & {"slightly", "bit", "little"} else None
         degrees = amount if amount and amount > 10 else slight

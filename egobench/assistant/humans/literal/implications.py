@@ -48,8 +48,12 @@ class Implication:
         is_idle |= clause.joint in _IN_PASSING or (clause.is_past and not is_terse)
         if is_idle or clause.has("not") or not namer.is_thing(said):
             return False
-        if clause.first.word == "it" and clause.has("be") and not self._is_fit:
-            return False
+        way, doer = said[head == IT[0] :], clause.first
+        is_bound = (doer.value in ("we", "you") or doer.phrase == IT[0]) and clause.verb.tag == "be"
+        is_bound &= not (self._is_fit or clause.has("to") or clause.has("verb"))
+        if is_bound and way and way[0].link == "to" and not meaning.first_link(way, ["with"]):
+            # "It is over to the desk" sends the wearer, and no thing.
+            return self._order("go", *map(noun, way))
         if is_terse and self._continues():
             return True
         is_idle |= is_terse and clause.first.tag == "word" and not self._goes and bool(head.link)
@@ -72,9 +76,14 @@ class Implication:
         owner = next((it for it in said[1:] if it.link in ("with", "for")), Phrase())
         is_owned = owner.is_pronoun or any(it.held for it in talk.things((owner,)))
         is_owned &= owner.is_pronoun or owner.determiner == "that"
+        # No table that has the mug on it is meant by "onto the table with the mug".
+        is_owned |= bool(
+            head.link and not talk.topic and talk.things((owner,), MOVABLE)
+        ) and not talk.is_true(said)
         if (
             is_terse
             and is_owned
+            and owner in said
             and (head.link in GOAL_LINKS or not talk.things(said[:1], MOVABLE))
         ):
             place = meaning.relinked(said[: said.index(owner)], head.link or "to")
@@ -89,7 +98,7 @@ class Implication:
         place = next((it for it in self._found[1:] if namer.is_furniture(it[0])), ())
         if self._is_fit and place and not (place[0].link or self._wants or is_terse):
             return self._order("put", *map(noun, said + meaning.relinked(place, "to")))
-        is_chatty = is_terse and clause.has("word") and not self._goes
+        is_chatty = is_terse and clause.has("word") and not (self._goes or self._wants)
         return not (head.link or is_chatty) and self._sends(said, particles)
 
     def _sends(self, said: Description, particles: set[str]) -> bool:
@@ -121,6 +130,8 @@ class Implication:
             return self._order("go")
         moved = moved or (talk.refer(IT, MOVABLE) if self._is_fit and has_it else None)
         is_on_foot = clause.said[-1].value == "you" or clause.has("verb", "go")
+        if clause.first.value == "back" and head.link == "to" and not (talk.hand or has_it):
+            moved = None
         if moved is None or (
             head.link == "to" and not has_it and (is_on_foot or talk.topic not in talk.new)
         ):
@@ -152,7 +163,9 @@ class Implication:
         is_heading = (after.mood == "order" or after.joint == ":") and after.joint != "then"
         is_heading &= clause.joint != "and" and not self._goes
         is_chatty = any(it.tag == "word" and it.word != "for" for it in clause.rest)
-        links = {"look": ("at", "on", "in"), "search": ("in",), "go": ("to",)}.get(last.act, ())
+        links = {"look": ("at", "on", "in", "of"), "search": ("in",), "go": ("to",)}.get(
+            last.act, ()
+        )
         is_aside = said[0].link not in ("", *links) and not said[0].rank
         if not (is_next or is_listed or agenda.pattern) or is_heading or is_chatty or is_aside:
             return False

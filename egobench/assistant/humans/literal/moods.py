@@ -158,6 +158,8 @@ def _classes(lead: list[Token], namer: Namer) -> Iterator[str]:
         in_noun = phrase is not None
         if phrase and phrase.is_pronoun:
             yield "it"
+        elif phrase and phrase.determiner and after is END and not namer.noun(phrase):
+            yield "thing" if namer.is_thing((phrase,)) and not asks else "idea"
         elif phrase and (namer.noun(phrase) or not asks):
             is_thing = namer.is_thing((phrase,)) or phrase.last in (*lexicon.ASPECTS, "one")
             yield "thing" if is_thing else "ask" if asks else "idea"

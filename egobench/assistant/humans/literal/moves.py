@@ -73,7 +73,11 @@ class Move:
         sets = verb not in ("take", "hold", "keep", "push", "pull", "run")
         sets |= "down" in self._particles or (order.word == "get" and not is_there)
         floor = next((n for n, it in enumerate(said) if "floor" in it.marks), 0)
-        if floor and sets and not meaning.first_link(said, ("on", "in", *GOAL_LINKS), floor):
+        # In "put it in the hamper on the floor", it is the hamper that is on the floor.
+        is_sent = order.link_at("on", "in", *GOAL_LINKS) in range(1, floor)
+        is_sent = is_sent and (said[0].is_pronoun or not talk.is_true(said[:floor]))
+        is_sent |= bool(meaning.first_link(said, ("on", "in", *GOAL_LINKS), floor))
+        if floor and sets and not is_sent:
             beside = talk.refer(said[floor + 1 :], ANY) if said[floor + 1 :] else None
             return replace(order.on("put", said[:floor], "floor"), target=beside)
         needs_place = verb in ("put", "belong", "drop", "sit") and "in" not in self._particles
@@ -93,6 +97,8 @@ class Move:
         step.amount, step.is_back = goal[0].level or None, self._is_back
         if step.amount and goal[0].words == ("shelf",) and here and here.is_open:
             step.send(talk.known(here.key), "in")
+        elif goal == (Phrase("on", marks=("top",)),):
+            step.send(talk.refer(THERE, PLACE, step.thing), "on")
         elif order.namer.is_thing(goal):
             step.send(talk.refer(goal, destination(link), step.thing), link)
         step.implied |= step.target is None
@@ -160,15 +166,24 @@ class Move:
     def _is_about_the_topic(self) -> bool:
         """Whether a verb without an object is about the thing in hand, or the one just named."""
         order, talk, word = self._order, self._talk, self._order.word
-        if word == "stand" or order.verb in ("go", "guess") or not (talk.hand or talk.fresh):
+        is_on_foot = order.clause.words & {"steps", "paces", "stand"} or order.verb in (
+            "go",
+            "guess",
+        )
+        is_on_foot = is_on_foot or (
+            order.verb == "put" and "from" in order.marks and not order.link_at(*GOAL_LINKS)
+        )
+        if is_on_foot or not (talk.hand or talk.fresh):
             return False
         if not order.said:
             is_brisk = (
                 word in ("take", "grab", "lift", "hold") and talk.fresh and not order.clause.rest
             )
             is_led = self._particles & {"up", "down", "back", "out"} or "home" in self._cues
-            return bool(is_brisk or is_led or order.verb == "drop")
-        if order.said[0].link in ("to", "toward", "at") and word in _ON_FOOT:
+            return bool(
+                is_brisk or is_led or order.verb == "drop" or (word == "replace" and talk.hand)
+            )
+        if order.said[0].link in ("to", "toward", "at", "nearest") and word in _ON_FOOT:
             return word == "move" and not talk.hand and talk.topic is talk.fresh[-1]
         return order.verb in ("put", "add", "carry", "leave", "take", "return", "hold")
 
@@ -179,7 +194,9 @@ class Move:
         said = order.said[at:] if is_goal else order.from_the_thing()
         if verb in ("hold", "keep", "leave", "add", "push", "pull", "drop"):
             return None
-        is_led = said and (verb == "go" or said[0].link in (*GOAL_LINKS, "near", "before"))
+        is_led = said and (
+            verb == "go" or said[0].link in (*GOAL_LINKS, "near", "nearest", "before")
+        )
         is_led = is_led or (said and order.word in _ON_FOOT and said[0].pronoun == "there")
         is_led = is_led or (said and order.clause.has("subject", "you") and order.word == "have")
         if is_led and order.namer.is_thing(said):

@@ -240,6 +240,9 @@ class Namer:
             costs = named or (costs if vouched else {})
         for word in others:
             missed = {key: self._miss(word, key) for key in costs}
+            if word in COLOUR_WORDS and any(not costs[it] + missed[it] for it in costs):
+                # Where there is a red table, a white counter does not pass for one.
+                missed = {key: FLAW if it >= UNMATCHED else it for key, it in missed.items()}
             least = min(missed.values(), default=0.0)
             least = min(least, OTHER_NAME) if word in COLOUR_WORDS and least < FLAW else least
             for key, cost in missed.items():

@@ -11,7 +11,7 @@ from egobench.assistant.humans.literal.moves import Move
 from egobench.assistant.humans.literal.roles import ANY, MOVABLE, THINGS, TOOLS
 
 _PLAIN = ("open", "close", "on", "off", "cook", "sit", "type", "answer", "choose", "unable")
-_RAISING = ("take", "carry", "hold", "push", "pull", "turn")
+_RAISING = ("take", "carry", "hold", "push", "pull", "turn", "put")
 
 
 class Order(Arguments):
@@ -20,7 +20,8 @@ class Order(Arguments):
         is_left = "stay" in self.clause.cues or particles & {"open", "closed", "on", "off"}
         if verb in ("keep", "leave") and is_left:
             return None
-        if verb == "choose" and self.word == "try" and self.link_at("on", "in") and said[0].pronoun:
+        is_tried = self.word == "try" and self.link_at("on", "in") and said[0].pronoun
+        if verb == "choose" and (is_tried or self.link_at(*GOAL_LINKS)):
             self.verb = verb = "put"
         if particles & {"open", "closed"}:
             return self._simple("open" if "open" in particles else "close")
@@ -76,7 +77,11 @@ class Order(Arguments):
             return "on" if "on" in self.particles else "off"
         starts = (verb in ("turn", "guess") and "up" in marks) or (verb == "run" and marks == {""})
         starts |= self.word == "crank"
-        return "on" if starts or self.clause.words & {"going", "running", "burn"} else None
+        return (
+            "on"
+            if starts or self.clause.words - {self.word} & {"going", "running", "burn"}
+            else None
+        )
 
     def _is_showing(self) -> bool:
         if not self.is_thing or (self.link_at(*GOAL_LINKS) and self.verb != "hold"):

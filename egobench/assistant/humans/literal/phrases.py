@@ -95,7 +95,11 @@ class Chunker:
     def _bound_for(self) -> bool:
         """ "That is for the bench" and "it is cleared for the bench" say where it goes."""
         length = next((n for n in (1, 2) if self[n].word == "for"), 0) + 1
-        if self[0].value != "is" or not self._last().phrase or self[length].value != "the":
+        if (
+            not (self[0].value == "is" or self[0].word == "'s")
+            or not self._last().phrase
+            or self[length].value != "the"
+        ):
             return False
         place, _ = self._body(Phrase(determiner="the"), length + 1)
         is_bound = length == 2 or (length == 3 and self[1].word in lexicon.BOUND)
@@ -136,11 +140,13 @@ class Chunker:
             (word == "for" and last.phrase and is_for, "link", word),
             (word == "do" and last.tag in _STOPS and is_urged, "cue", "please"),
             (word == "for" and after.form == "ing" and is_using, "to", ""),
-            (word == "until" and last.value == "go", "link", "to"),
+            (word in ("until", "for") and last.value == "go", "link", "to"),
             (word in SIDES and last.tag not in ("subject", "have"), "side", word),
             (word == "'s" or (word in PRESENT and is_after_a_noun), "be", "is"),
             (token.tag == "verb" and self[-1].word == "wrong" and after.tag in _STOPS, "word", ""),
             (word == "that", "that", ""),
+            (word == "out" and last.phrase and after.tag == "determiner", "link", "from"),
+            (word == "once" and after.tag in ("link", *_STOPS), "cue", ""),
             (word == "after" and self[1].tag == "pause", "break", "then"),
             (word == "do" and after.tag in ("not", "subject", "verb"), "do", ""),
             (word == "wait" and last.tag in _STOPS, "cue", "stop"),
@@ -189,6 +195,7 @@ class Chunker:
         if last.phrase is None or last.phrase.pronoun:
             return word == "which" and self._emit(1, _ASIDE)
         is_placed = self._next_word().tag in ("link", "spot", "ordinal")
+        is_placed &= (word, after.value) not in (("left", "of"), ("right", "of"))
         if word in RESTING and self[0].tag != "cue" and (is_placed or after.word in RESTING):
             return self._emit(1)
         if word in ("holding", "showing", "carrying") and after.tag == "determiner":
@@ -213,6 +220,8 @@ class Chunker:
         if after.means("be", "is") or after.word in (*PRESENT, "finds"):
             if then.tag == "not":
                 return self._emit(3, Token("not", "subordinate", "unlike"))
+            if then.tag == "ordinal" and self[3].tag in _STOPS:
+                return self._emit(3, noun(_spot(then)))
             if then.tag in ("link", "spot", "pronoun", "ordinal", *_STOPS) or then.word in RESTING:
                 return self._emit(2)
             if then.tag in ("determiner", "mark") or then.word in COLOUR_WORDS:
@@ -229,6 +238,8 @@ class Chunker:
             return self._emit(1, _ASIDE)
         length, ends = 2, ("to", "into", "onto", "go", "is")
         while self[length].value not in ends and self[length].tag not in (*_STOPS, "modal"):
+            if self[length].tag == "spot" or self[length].form == "adjoins":
+                return self._emit(length)
             length += 1
         return self._emit(length, noun(Phrase("is", marks=("unknown",))))
 
@@ -308,11 +319,17 @@ class Chunker:
         known, word = self._known, token.word
         names_next = after.tag in ("word", "verb") and known.knows(after.word)
         names_next |= after.tag in ("quote", "mark") or after.word == "one"
+        if token.tag == "ordinal" and last.value == "then" and after.tag == "end":
+            return True
         if token.tag == "ordinal" or word in SIDES:
             is_heading = after.tag == "verb" or after.word in ("thing", "step")
             return token.form == "adjoins" or after.word == "of" or (names_next and not is_heading)
         if token.tag == "number" or word == "can":
             return last.tag == "link" or (after.word == "of" if word == "can" else names_next)
+        is_asked_for = last.value == "give" or last.word in (*lexicon.REQUESTS, "get")
+        if word in DEEDS and after.value in ("of", "on", "at") and is_asked_for:
+            # As in "provide view of desk".
+            return True
         if token.tag == "verb":
             is_name = (stem(word), stem(after.word)) in known.compounds or stem(word) in known.heads
             return is_name and after.tag not in (*_OPENERS, "particle") and last.tag != "noun"
@@ -383,7 +400,16 @@ class Chunker:
         if word == "can":
             return is_first or after.tag not in ("verb", "be", "not", "cue")
         if token.tag != "verb":
-            is_adjective = word in ("next", "wrong", "correct", "back", "inside", "about", "closer")
+            is_adjective = word in (
+                "next",
+                "wrong",
+                "incorrect",
+                "correct",
+                "back",
+                "inside",
+                "about",
+                "closer",
+            )
             is_noun = (word, words) == ("stop", ("next",)) or (word == "closed" and before_noun)
             return is_noun or (is_adjective and not words and (is_first or token.tag == "cue"))
         is_noun = stem(word) in (*known.heads, *known.rooms, *lexicon.SPOTS)
@@ -391,6 +417,7 @@ class Chunker:
         if phrase.determiner == "that" and not words:
             return is_noun or before_noun or (self[0].word.endswith("se") and token.form == "s")
         is_finite = token.form == "s" and (bool(words) or phrase.is_placed)
+        is_finite |= token.form == "ed" and phrase.is_placed and not before_noun
         is_adjective = is_first or phrase == Phrase() or before_noun
         return is_noun or word.split()[0] in DEEDS or (is_adjective and not is_finite)
 

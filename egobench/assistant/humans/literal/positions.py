@@ -176,7 +176,8 @@ def _beside(scene: Scene, thing: Thing, link: str, anchor: Thing) -> float:
         offset = (thing.bearing - anchor.bearing + 180) % 360 - 180
         offset = (thing.across or 0.0) - (anchor.across or 0.0) if neighbours else offset
         if (offset < 0) != (link == "left_of"):
-            return FLAW
+            # Which side of the bed the hamper is on depends on where one stands.
+            return FLAW if thing.kind == "object" else AMISS
         cost = 10 * apart if neighbours else 3 * apart + AMISS * (thing.kind == "object")
         return min(FLAW / 2, cost)
     if neighbours:

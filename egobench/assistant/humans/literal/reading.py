@@ -125,7 +125,7 @@ class _Reader:
         names_things = any(map(self._namer.is_thing, found))
         if mood == "ban":
             return self._ban(clause, found)
-        self._reading.mentions += found
+        self._reading.mentions += [it for it in found if it[0].determiner or not clause.asks]
         is_choice = clause.joint == "or" and mood in ("order", "fragment") and not before.has("not")
         is_choice &= (
             before.mood == "order" or before.first.tag in ("noun", "link") or before.has("be")
@@ -138,6 +138,13 @@ class _Reader:
         held = [it for it in clause.rest if it.phrase != THERE[0]]
         if is_held and verb.word == "hold" and held == [noun(IT[0])] and after.tokens:
             self._reading.cues.add("stop")
+            return None
+        ahead = self._clauses[self._clauses.index(clause) + 1 :]
+        item = next((it for it in ahead if it.mood != "filler"), after)
+        opens_a_list = item.mood == "fragment" and ("item" in item.cues or item.joint == ":")
+        is_viewing = clause.words & _VIEWING and mood in ASKING
+        if opens_a_list and not names_things and (is_viewing or clause.words & {"looks", "views"}):
+            agenda.pattern = Step("look")
             return None
         if mood in ASKING and is_meant:
             self._fell_flat = not agenda.order(clause)

@@ -54,7 +54,11 @@ class Statements:
         head = subject[0]
         if head.is_pronoun or not (head.words or head.printed or head.is_placed):
             referent = self._of_the_topic(more or (Phrase(), *subject[1:]), is_equal=bool(more))
-        elif is_terse and clause.joint != "and" and (referent := self._of_the_last(subject)):
+        elif (
+            is_terse
+            and clause.joint not in ("and", "so")
+            and (referent := self._of_the_last(subject))
+        ):
             strength -= 2 * (self.offers.get(referent, 0) >= 2)
         else:
             referent = talk.refer(subject, ANY)
@@ -122,6 +126,13 @@ class Statements:
         if is_unreal and (head.is_pronoun or not talk.things(said)):
             said = said[:1]
         if cut := meaning.first_link(said, meaning.GOAL_LINKS):
+            if (
+                not talk.things(said[:1])
+                and not head.is_pronoun
+                and talk.things(said[cut:], MOVABLE)
+            ):
+                # "The prize goes to the red jar" is about the jar.
+                return meaning.relinked(said[cut:])
             has_gone = clause.has("subject") or not clause.has("be")
             said = (head, *meaning.relinked(said[cut:], "at")) if has_gone else said[:cut]
         is_thing = namer.is_thing(said) and head.pronoun not in ("there", "here")
@@ -208,7 +219,8 @@ class Statements:
                 self.conflicts |= is_stated and not self._words & _SINCE_MOVED
                 referent.descriptions[:] = [(referent.head, *more[1:])]
             return referent
-        if not is_equal and (talk.hand or talk.acted):
+        is_nowhere = not (talk.things(more) or any(map(self._namer.is_furniture, more[1:])))
+        if not is_equal and (talk.hand or talk.acted or is_nowhere):
             return None
         return talk.refer((replace(more[0], words=more[0].words or ("one",)), *more[1:]), ANY)
 

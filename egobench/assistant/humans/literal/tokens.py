@@ -24,7 +24,7 @@ _TYPOGRAPHY = str.maketrans("’‘“”–…", "''\"\"—.", "*_`#")
 _PIECES = re.compile(
     r"""(?P<item>(?<![^\s])(?:(?<![a-z]\s)step\s+(?:\d+|one|two|three|four|five|six)
         (?:\s+of\s+\d+)?\s*[:.,)—-]|\(?(?:\d{1,2}|[a-f]|i{2,3})\)|(?<![^\n:])\ ?\d{1,2}\.(?=\s)))
-    |(?P<bullet>(?<![^\n])\ *[-•▪‣]\ )
+    |(?P<bullet>(?<![^\n])\ *[-•▪‣➡▶👉]\ufe0f?\ )
     |(?P<quote>"[^"\n]{1,200}"|(?<!\w)'[^'\n]{1,60}'(?!\w))
     |(?P<arrow>[-=]+>|[→⇒➡➜➔⟶])
     |(?P<word>\d+(?:[.:,]\d+)+|[^\W_]+(?:'[^\W_]+)*|[&°=+])
@@ -36,6 +36,8 @@ _CODE = re.compile(r"\b([a-z])-(\d)", re.I)
 _NUMBERED = ("number", "numbers", "no", "position", "positions", "slot", "slots")
 _JOINTS = (",", "and", "the", "to", "through", "number")
 _ALSO_VERBS = ("note", "list", "pack", "file", "light", "pan", "place", "stand", "can", "bin")
+_GERUNDS = ("what", "fancy", "start", "begin", "finish", "continue", "that", "this")
+"""How the set phrases begin that ask only before an -ing, as in "start with opening it"."""
 _TIERS = ("shelf", "row", "level", "tier")
 _ENDINGS = {"ll": "will", "re": "are", "ve": "have", "m": "am", "d": "would", "s": "'s"}
 _WHOLE = {
@@ -47,7 +49,14 @@ _WHOLE = {
     **dict.fromkeys(("pls", "plz"), "please"),
     **{it + "s": f"{it} is" for it in ("that", "there", "what")},
     **{it + "nt": f"{it} not" for it in ("do", "does", "did", "is", "should", "would")},
-    **{"ill": "i will", "im": "i am", "youre": "you are", "cant": "can not", "bc": "because"},
+    **{
+        "ill": "i will",
+        "im": "i am",
+        "youre": "you are",
+        "theyre": "they are",
+        "cant": "can not",
+        "bc": "because",
+    },
     **{"&": "and", "+": "and", "°": "degrees", "=": "is"},
     **{f"{it}'s": f"{it} is" for it in ("it", "that", "there", "here", "what", "he", "she")},
 }
@@ -128,6 +137,14 @@ def _splits_a_phrase(
     """ "Go on the bed", "so that knife…" and "on the left-hand one" hold no set phrase."""
     if said[0] == "one" and said[1:] and tag != "number":
         return before in ("the", "that", "this", "left", "right", "middle", *COLOUR_WORDS)
+    if (
+        tag == "cue"
+        and said[-1] in ("with", "about", "means", "fancy")
+        and said[-2:][0] in _GERUNDS
+    ):
+        return not following.endswith("ing")
+    if said == ("i", "mean"):
+        return following == "is"
     if said[-2:] == ("going", "to"):
         return following in ("the", "that", "your")
     if said[-1] == "right" and tag == "cue":
@@ -156,6 +173,9 @@ def _pieces(text: str) -> Iterator[Token]:
     text = re.sub(r"(?:#|\b[Nn]o\. ?)(?=\d)", " number ", unicodedata.normalize("NFKC", text))
     text = re.sub(r"(?m)^ *\* ", "- ", re.sub(r"\b[Rr]e-", "", text))
     text = re.sub(r"\bur\b", "your", re.sub(r"\bur (?=\w+ing\b|not\b)", "you are ", text))
+    text = re.sub(
+        r"(?i)\bits(?= (?:[io]n|at|by|the|an?|not|next to|behind|under)\b)", "it is", text
+    )
     text = re.sub(r"(?<=\d)[-–](?=\d{1,2}\b)", " through ", text).translate(_TYPOGRAPHY)
     for found in _PIECES.finditer(_CODE.sub(r"\1\2", text)):
         said = found[0]
@@ -198,6 +218,7 @@ def _with_runs(tokens: list[Token]) -> list[Token]:
         after, is_ordinal = (*tokens, END)[end], token.tag == "ordinal"
         is_listed = (ranks[1:] and before.word.endswith("s")) or after.tag == "direction"
         is_listed |= any(it.tag == "ordinal" and it.form == "adjoins" for it in merged)
+        is_listed |= after.value == "of" and (*tokens, END, END)[end + 1].tag == "number"
         is_numbered = before.word in _NUMBERED or (is_listed and stem(before.word) in nouns())
         if token.tag == "quote" and before.word in _NUMBERED:
             del merged[-1]

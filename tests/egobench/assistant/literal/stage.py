@@ -70,6 +70,7 @@ HALL = {
         "grey_desk": fixture("desk", tint="grey"),
         "cart": fixture("serving_cart"),
     },
+    "containers": {"hamper": container("hamper", door=False)},
     "objects": {
         **{
             f"box{n}": item("box", "on:console", 0.36 * n - 1.26, decal=name)
@@ -84,6 +85,7 @@ HALL = {
         "photo": item("paper_sheet", "on:blue_table", 0.8, decal="Leads"),
         "printer": item("printer", "on:green_desk", -0.6, decal="Out of order"),
         "water": item("water_bottle", "on:green_desk", 0.3),
+        "jar": item("jar", "on:coffee", 0.0),
         "wine": item("bottle", "on:green_desk", 0.8, tint="red"),
     },
 }
