@@ -159,7 +159,7 @@ def _read_rows(files: RunFiles, path: Path) -> Iterator[RecordedEpisode]:
                 document = parse_json(line, source=source, max_bytes=MAX_FILE_BYTES)
             except InputError:
                 # A job killed in mid-write leaves half a row, which InteractiveWorld skips too.
-                if line.endswith(b"\n") or len(line) > MAX_FILE_BYTES:
+                if line.endswith(b"\n") or b"\r" in line or len(line) > MAX_FILE_BYTES:
                     raise
                 return
             row = validate(ResultRow, document, source=source)

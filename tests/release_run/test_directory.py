@@ -103,9 +103,10 @@ def test_a_row_cut_short_by_a_kill_is_passed_over_only_at_the_end(run, played):
     for content in (whole + cut, whole.rstrip()):
         results.write_bytes(content)
         assert read_run(run.root).episodes.keys() == {"ASK-1"}
-    results.write_bytes(cut + b"\n" + whole)
-    with pytest.raises(InputError, match=r"results\.jsonl line 1"):
-        read_run(run.root)
+    for content in (cut + b"\n" + whole, (whole * 2).replace(b"\n", b"\r")):
+        results.write_bytes(content)
+        with pytest.raises(InputError, match=r"results\.jsonl line 1"):
+            read_run(run.root)
 
 
 @pytest.mark.parametrize(("void_on", "valid_on"), [(0, 0), (0, 1), (1, 0)])
