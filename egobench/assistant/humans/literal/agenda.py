@@ -49,7 +49,7 @@ class Agenda:
         is_these = any(it.phrase == Phrase(pronoun="them") for it in clause.tokens)
         is_these |= step.act == "look" and not clause.has("noun")
         head = step.thing.head if step.thing else Phrase()
-        opens_a_list = is_these and "list" in self.cues and not self._offers
+        opens_a_list = is_these and "list" in self.cues and not (self._offers or self.talk.hand)
         if head.words == ("following",) or opens_a_list:
             self.pattern = replace(step, implied=False)
             return True
@@ -73,7 +73,10 @@ class Agenda:
         """What nobody ordered must name a move in these rooms, as "we take it slowly" does not."""
         namer, phrases = self.talk.namer, [it.phrase for it in clause.said if it.phrase]
         if step.act == "go" and step.thing and not namer.rooms(step.thing.head):
-            return any(it.kind != "object" for it in self.talk.things(step.thing))
+            is_named = step.thing in (*self.talk.new, *self.talk.fresh) and step.thing.head.words
+            return bool(is_named) and any(
+                it.kind != "object" for it in self.talk.things(step.thing)
+            )
         if step.act == "take" and not any(
             namer.noun(it) or it.printed or it.rank for it in phrases
         ):

@@ -273,8 +273,11 @@ def _is_an_open_if(clause: Clause, before: list[Clause], ahead: list[Clause]) ->
     """ "If you open it" is a request unless it is said to lead to something."""
     if clause.joint != "if" or not clause.has("subject", "you") or clause.has("modal"):
         return False
-    results = (it for it in (*before, *ahead) if it.mood not in ("filler", "fragment"))
-    is_open = all(it.has("subject", "i", "we") or it.joint in ("and", "then") for it in results)
+    results = (it for it in (*before, *ahead) if it.has("subject") or it.verb is not END)
+    is_open = all(
+        (it.has("subject", "i", "we") and it.has("modal")) or it.joint in ("and", "then")
+        for it in results
+    )
     return "just" in clause.words or (is_open and not clause.has("be"))
 
 

@@ -206,6 +206,7 @@ class Implication:
         talk, said, topic = self._talk, self._said, self._talk.topic
         if (
             self._after.joint == "so"
+            or self._clause.has("particle", "open", "closed")
             or topic is None
             or said[0].link
             or self._goes

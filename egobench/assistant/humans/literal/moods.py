@@ -96,6 +96,8 @@ class Clause:
         flags += sorted(self.cues & {"please", "now", "next", "no", "wanted"})
         flags += ["wish"] * bool(self.words & REQUESTS or self.has("modal", "must", "can"))
         pairs = pairwise(self.said[len(lead) :])
+        is_praise = self.tokens[0].word.startswith(lexicon.COMPLIMENTS) and self.has("link", "of")
+        flags += ["praise"] * is_praise
         flags += ["cleft"] * any(be.value == "is" and it.is_definite for be, it in pairs)
         text = " ".join([self.joint, *flags, ":", *_classes(lead, namer), f"{form}-{verb.value}"])
         mood = next((mood for mood, pattern, _ in lexicon.MOODS if pattern.search(text)), "none")
