@@ -203,7 +203,9 @@ class Agenda:
                 steps.remove(step)
             elif step.act == after.act == "put" and step.thing is after.thing and after.implied:
                 # One thing is sent to two places, so some of the words were about another.
-                self.is_undecided |= not self._is_same_place(step, after)
+                self.is_undecided |= after.how in ("to", *_ON) and not self._is_same_place(
+                    step, after
+                )
 
     def _is_same_place(self, one: Step, other: Step) -> bool:
         return not (one.target and other.target) or self.talk.overlap(one.target, other.target)

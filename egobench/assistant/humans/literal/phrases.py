@@ -393,7 +393,7 @@ class Chunker:
         known, word, words = self._known, token.word, phrase.words
         if token.tag in ("word", "number"):
             is_verb = words and word.endswith(("ly", "ed")) and after.tag != "word"
-            is_grammar = word in ("for", "me", "which", "where", "whose", "lying")
+            is_grammar = word in ("for", "me", "which", "where", "whose", "lying", "wants", "needs")
             return not is_grammar and (not is_verb or known.knows(word))
         is_first = not words and (phrase.determiner not in ("that", "") or phrase.is_placed)
         before_noun = after.word == "one" or (after.tag == "word" and known.is_noun(after.word))

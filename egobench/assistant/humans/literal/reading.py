@@ -109,7 +109,7 @@ class _Reader:
         opener = next((it.word for it in clause.tokens[:1] if it.tag == "cue"), "")
         derived = {
             "no": is_error and clause.mood != "aside",
-            "hold": clause.has("verb", "hold") or "hand" in clause.words,
+            "hold": clause.has("verb", "hold") or any(it.word == "hand" for it in clause.tokens),
             "start": opener.startswith(("first", "start", "begin")),
             "next": clause.joint == "then",
             "list": ":" in (it.joint for it in self._clauses) and after.mood != "order",

@@ -85,6 +85,7 @@ class Statements:
         for thing, place, firm in ((other, first, holds), (first, other, False)):
             at_it = meaning.relinked(place, "at")
             is_plain = not (place[0].is_pronoun or thing[0].is_pronoun or clause.has("be"))
+            is_plain &= self._namer.noun(place[0]) not in (None, *lexicon.PICTURES)
             if is_plain and talk.things(place, PLACE) and self._may_lie(thing, at_it, firm=firm):
                 return [thing + at_it, *others] if thing is first else [place, thing + at_it]
         return found
