@@ -93,8 +93,11 @@ def report(split, options):
         paths = [folder / f"writer-{writer}.json" for writer in options.writers]
     rows = [row for path in paths for row in play(path, version, notes)]
     groups = defaultdict(list)
-    for _, dialogue, _, result in rows if tuning and options.by else ():
+    # A breakdown of the held-out split by anything but writer would say what to tune.
+    is_broken_down = options.by == "writer" or (tuning and options.by)
+    for case_name, dialogue, _, result in rows if is_broken_down else ():
         names = {"kind": [result.case.kind], "cue": result.case.cues, "voice": [dialogue.voice]}
+        names["writer"] = [f"writer {case_name.partition(':')[0]:>2}"]
         for name in names[options.by]:
             groups[name].append(result)
     failures = [row for row in rows if tuning and row[-1].verdict in options.failures]
@@ -120,7 +123,7 @@ def main():
         "--failures", nargs="+", choices=("wrong", "question", "missed"), default=()
     )
     parser.add_argument("--kinds", nargs="+", help="list only the failures of these kinds")
-    parser.add_argument("--by", choices=("kind", "cue", "voice"))
+    parser.add_argument("--by", choices=("kind", "cue", "voice", "writer"))
     parser.add_argument("--writers", type=int, nargs="+", help="only these of the tuning split")
     parser.add_argument("--corpus", type=Path, default=cases.ROOT)
     options = parser.parse_args()

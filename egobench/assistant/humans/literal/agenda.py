@@ -53,7 +53,9 @@ class Agenda:
         if head.words == ("following",) or opens_a_list:
             self.pattern = replace(step, implied=False)
             return True
-        if steps and steps[-1].act == "choose" and step.act in TOOLS and not step.target:
+        if steps and steps[-1].act in TOOLS and step.act == "choose" and not steps[-1].target:
+            step = replace(steps.pop(), target=step.thing, implied=False)
+        elif steps and steps[-1].act == "choose" and step.act in TOOLS and not step.target:
             step.target = steps.pop().thing
         elif "start" in self.cues and not step.implied and clause.joint != "then":
             # What comes before "but first" or "start by" was only the plan.

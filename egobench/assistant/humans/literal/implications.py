@@ -54,6 +54,13 @@ class Implication:
         if is_bound and way and way[0].link == "to" and not meaning.first_link(way, ["with"]):
             # "It is over to the desk" sends the wearer, and no thing.
             return self._order("go", *map(noun, way))
+        *spot, last = self._found[-1]
+        is_for_it = (
+            last.link == "for" and last.is_pronoun and (self._wants or not clause.has("word"))
+        )
+        if is_for_it and talk.hand and spot and not spot[0].link and namer.is_furniture(spot[0]):
+            # "It is the sink for that one".
+            return self._order("carry", noun(IT[0]), *map(noun, meaning.relinked((*spot,), "to")))
         if is_terse and self._continues():
             return True
         is_idle |= is_terse and clause.first.tag == "word" and not self._goes and bool(head.link)
@@ -126,6 +133,7 @@ class Implication:
         """A place by itself is where the thing in hand, or the one just named, is to go."""
         talk, clause, said, it = self._talk, self._clause, self._said, noun(IT[0])
         moved, head, has_it = talk.hand or talk.topic, said[0], it in clause.tokens
+        has_it |= bool(talk.hand) and "destination" in clause.words
         if self._is_fit and clause.words & {"be", "head", "walk"} and not (has_it or head.link):
             return self._order("go")
         moved = moved or (talk.refer(IT, MOVABLE) if self._is_fit and has_it else None)

@@ -36,6 +36,8 @@ class Order(Arguments):
             return self._look()
         if verb == "fill" or (verb in TOOLS and (verb != "pour" or self.names(TOOLS["pour"]))):
             return self._with_tool(cast(Act, verb.replace("fill", "pour")))
+        if verb in ("go", "guess", "run") and self._is_wiping():
+            return self._tool_step("wipe", said[: self.link_at("with") or None], IT)
         if verb in _PLAIN and not (verb == "sit" and self.is_thing and self._is_set_down()):
             return self._simple(cast(Act, verb))
         if verb == "swap" or (self.word.startswith("replac") and self.link_at("with")):
@@ -44,6 +46,13 @@ class Order(Arguments):
             return self._use() if verb == "use" else self._turn()
         links = ("over", "on", *["to"] * self.word.startswith("appl"))
         return (self._applied(links) if verb == "run" else None) or Move(self).step()
+
+    def _is_wiping(self) -> bool:
+        """With a cloth in hand, "go over the desk" is no walk."""
+        talk, head = self.talk, next(iter(self.said), Phrase())
+        is_over = head.link == "over" or (not head.link and self.link_at("with"))
+        has_cloth = talk.hand and talk.things(talk.hand, TOOLS["wipe"])
+        return bool(is_over and has_cloth and self.namer.is_furniture(head))
 
     def _is_set_down(self) -> bool:
         """As in "sit the bear on the bed"."""
@@ -73,7 +82,11 @@ class Order(Arguments):
         about = talk.hand or talk.refer(IT, THINGS["on"]) if said[0].is_pronoun else said[:1]
         if not talk.things(about, THINGS["on"]):
             return None
-        if verb in ("put", "guess") and self.particles & {"on", "off", "out"}:
+        if (verb in ("put", "guess") or self.word in ("get", "have")) and self.particles & {
+            "on",
+            "off",
+            "out",
+        }:
             return "on" if "on" in self.particles else "off"
         starts = (verb in ("turn", "guess") and "up" in marks) or (verb == "run" and marks == {""})
         starts |= self.word == "crank"
