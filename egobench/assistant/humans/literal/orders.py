@@ -82,11 +82,8 @@ class Order(Arguments):
         about = talk.hand or talk.refer(IT, THINGS["on"]) if said[0].is_pronoun else said[:1]
         if not talk.things(about, THINGS["on"]):
             return None
-        if (verb in ("put", "guess") or self.word in ("get", "have")) and self.particles & {
-            "on",
-            "off",
-            "out",
-        }:
+        is_put = verb in ("put", "guess") and self.particles & {"on", "off", "out"}
+        if is_put or (self.word in ("get", "have") and "on" in self.particles):
             return "on" if "on" in self.particles else "off"
         starts = (verb in ("turn", "guess") and "up" in marks) or (verb == "run" and marks == {""})
         starts |= self.word == "crank"
