@@ -117,6 +117,8 @@ class Chunker:
         if word in _RESULTS and _is_result(last, after):
             return Token(word, "particle", _RESULTS[word])
         is_infinitive = is_verb or after.tag in ("be", "have", "not")
+        is_noun = self._known.is_noun(self[1 + (after.value == "and")].word)
+        is_listed = is_noun and any(it.means("link", "with") for it in self._out[-2:])
         is_using = any(it.value == "use" for it in self._out[-2:])
         is_after_a_noun = last.phrase and after.word != "it" and word not in ("stay", "stays")
         is_after_a_noun = is_after_a_noun and (word != "wait" or after.tag == "link")
@@ -132,6 +134,7 @@ class Chunker:
             ),
             (is_adverb and last.tag in (*AUXILIARIES, "subject", "noun"), "cue", ""),
             (word == "what" and last.tag == "end" and self._is_a_cleft(), "cue", "wanted"),
+            (is_listed and not is_verb and token.value in (",", "and"), "link", "with"),
             (word == "to" and is_infinitive and after.word not in self._known.heads, "to", ""),
             (word == "for" and last.phrase and is_for, "link", word),
             (word == "do" and last.tag in _STOPS and is_urged, "cue", "please"),
