@@ -45,6 +45,8 @@ class Tab(Workbench):
         self.expect_state("ready")
         state = self.page.locator("#save-state:is([data-state=saved], [data-state=conflict])")
         state.wait_for(timeout=20_000)
+        # A conflict shows at once, while later changes are still on their way.
+        expect(self.page.locator("#criteria [data-status=saving]")).to_have_count(0, timeout=20_000)
 
     def unsaved(self, index):
         notices = self.page.locator("#refusals span").all_inner_texts()
