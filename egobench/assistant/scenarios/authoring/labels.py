@@ -16,7 +16,7 @@ class Print:
 
     @property
     def text(self) -> str:
-        figure = self.figure and f"a figure of {self.figure.form}"
+        figure = f"a figure of {self.figure.form}" if self.figure else None
         parts = (self.title, *(it for _, it in self.args), *self.lines, figure)
         return " / ".join(filter(None, parts))
 

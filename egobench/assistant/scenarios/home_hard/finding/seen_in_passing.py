@@ -66,8 +66,8 @@ def seen_in_passing(draft: Draft) -> None:
         stock[homes[(n + shift) % count]].append(twin)
     designs = look_alikes(draft, "sprigs", count)
     china = [Item(props.SAUCER, label=pattern(it)) for it in designs]
-    for cabinet, saucer in zip(dice.shuffled(cabinets), china, strict=True):
-        stock[cabinet].append(saucer)
+    for cabinet, piece in zip(dice.shuffled(cabinets), china, strict=True):
+        stock[cabinet].append(piece)
     made = {
         item: thing
         for it in cabinets

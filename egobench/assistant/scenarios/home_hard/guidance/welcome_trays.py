@@ -55,8 +55,8 @@ def welcome_trays(draft: Draft) -> None:
     script.prelude = "The manager has laid these to show me how. Have a good look."
     shown = []
     for sample, tray, figure in zip(samples, trays, prints, strict=False):
-        napkin = Item(NAPKIN, label=pattern(turned(draft, figure)))
-        things = stage.corners([napkin, *laid[tray]], sample)
+        model = Item(NAPKIN, label=pattern(turned(draft, figure)))
+        things = stage.corners([model, *laid[tray]], sample)
         script.do(look(sample))
         script.shows(f"{listed(it.name for it in things)}: on {sample}", *things)
         script.read(things[0])
