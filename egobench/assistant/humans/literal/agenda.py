@@ -20,10 +20,13 @@ class Agenda:
         self.steps: list[Step] = []
         self.cues: set[str] = set()
         """Those met since the last step."""
+        self.last_cues: set[str] = set()
         self.pattern: Step | None = None
         """What is to be done with "the following"."""
         self.listed: list[Referent] = []
         """Things joined by "and" to a verb that is yet to come."""
+        self.series: list[Referent] = []
+        """The things that were last named one after another, for a "show me those"."""
         self.is_undecided = False
 
     def order(self, clause: Clause, verb: str = "") -> bool:
@@ -38,10 +41,13 @@ class Agenda:
         is_status = not (clause.has("noun") or clause.cues) and clause.verb.word in lexicon.STATES
         step.implied |= clause.mood != "order" or (is_status and clause.joint in (":", ","))
         step.implied |= "plan" in clause.cues
+        if is_status and clause.joint == "and" and not (steps and not steps[-1].implied):
+            return False
         step.follows = "next" in self.cues or (clause.joint == "and" and bool(steps))
         if step.implied and not self._is_definite(step, clause):
             return False
         is_these = any(it.phrase == Phrase(pronoun="them") for it in clause.tokens)
+        is_these |= step.act == "look" and not clause.has("noun")
         head = step.thing.head if step.thing else Phrase()
         opens_a_list = is_these and "list" in self.cues and not (self._offers or self.talk.hand)
         if head.words == ("following",) or opens_a_list:
@@ -58,6 +64,9 @@ class Agenda:
             is_redone = steps[-1].thing is step.thing or "instead" in clause.cues
             del steps[len(steps) - (is_redone or step.act == "take") :]
         others = self._others(step, is_these) if step.act == "put" else []
+        if step.act == "look" and is_these and self.series[1:]:
+            *others, step.thing = self.series
+            steps[:] = [it for it in steps if not (it.implied and it.thing in self.series)]
         steps += [replace(step, thing=it) for it in others]
         self.add(step)
         return True
@@ -80,7 +89,7 @@ class Agenda:
     def add(self, step: Step) -> None:
         talk, thing = self.talk, step.thing
         self.steps.append(step)
-        self.cues, self.listed = set(), []
+        self.last_cues, self.cues, self.listed = self.cues, set(), []
         for referent in filter(None, (step.target, thing)):
             talk.bring_up(referent)
             talk.acted.add(referent)
@@ -168,6 +177,7 @@ class Agenda:
             own = [it for it in orders if any(self._is_same(it, one) for one in (step, *ruled))]
             after = next(iter(steps[at + 1 :]), Step("unable"))
             leads_on = after.follows or (step.act, after.act) == ("put", "close")
+            leads_on |= after.implied and step.act == after.act and not is_rule
             is_said_again = any(it.act == step.act for it in own) and not step.follows
             is_in_turn = leads_on or (step.follows and any(it in orders for it in steps[:at]))
             is_its_own = step.act == "put" and step.target and not (own or is_rule)

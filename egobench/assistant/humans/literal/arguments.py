@@ -3,7 +3,7 @@
 from dataclasses import replace
 from itertools import takewhile
 
-from egobench.assistant.humans.literal import meaning
+from egobench.assistant.humans.literal import lexicon, meaning
 from egobench.assistant.humans.literal.descriptions import describe, particles_of
 from egobench.assistant.humans.literal.discourse import Discourse
 from egobench.assistant.humans.literal.grounding import fit
@@ -43,6 +43,8 @@ class Arguments:
         if self.word in ("get", "have") and (deed := next(done, END)).tag == "verb":
             # "Get the lamp switched on".
             self.verb, self.word = deed.value, deed.word
+        if self.verb == "guess" and clause.has("subject", "me"):
+            self.verb = "look"
         self.particles = particles_of(clause.rest if clause.mood == "order" else clause.tokens)
         self.subject_length = 0
         self.besides: Referent | None = None
@@ -51,6 +53,7 @@ class Arguments:
         self.said = meaning.relinked(said) if said and said[0].link == "of" else said
         head = self.said[0] if said else Phrase()
         is_direction = replace(head, link="", rank=0, marks=()) == Phrase() and head.is_placed
+        is_direction &= not self.subject_length and abs(head.rank) < 2
         self.is_thing = bool(said) and self.namer.is_thing(said) and not is_direction
         self.marks = self.particles | {head.link}
         self.marks |= {"off" for it in clause.rest[:1] if it.word.startswith("off")}
@@ -75,6 +78,7 @@ class Arguments:
             return things[0] + places
         head, *more = objects[0] if objects else (Phrase(),)
         is_name = head.determiner == "the" and self.verb in ("take", "carry", "put", "add")
+        is_name &= lexicon.stem(head.last) not in (*lexicon.ABSTRACT, *lexicon.SPOTS)
         return (*[head] * is_name, *more, *places)
 
     def link_at(self, *links: str) -> int:

@@ -82,6 +82,7 @@ def _starts_afresh(said: list[Token], token: Token, after: Token) -> bool:
     if not (is_whole and _tags(said) & {*AUXILIARIES, "verb"}) or first.tag in AUXILIARIES:
         return False
     is_subject = token.means("subject", "we", "i") or (token.phrase, after.tag) == (IT[0], "be")
+    is_subject &= not (last.phrase and last.phrase.pronoun == "which")
     if is_subject or token.tag == "do" or (token.tag, after.tag) == ("modal", "subject"):
         return True
     has_object = after.is_definite or (after.phrase and token.word not in SAME_IN_THE_PAST)
@@ -172,6 +173,8 @@ def _host(clauses: list[Clause], piece: Clause, namer: Namer) -> Clause | None:
     if piece.joint == ":" and last.mood in ASKING and last.verb.value != "answer":
         is_lacking = not any(namer.is_thing((it,)) for it in earlier)
         return last if is_lacking or not first.phrase else None
+    if (last.joint, piece.joint) == ("(", ")") and said[1:]:
+        return said[-2]
     if first.phrase is None or first.phrase.link:
         is_sent = first.value in ("into", "onto") and last.mood == "statement"
         is_goal = first.value in _GOALS and last.verb.form in ("", "ing")
@@ -247,6 +250,8 @@ def _inherit(clauses: list[Clause], namer: Namer, ordered: bool) -> None:
         clause.classify(namer)
     elif before.mood == "ban" and before.joint != "reason" and (in_list or is_denied):
         clause.mood = "ban"
+    elif joint == "for" and before.mood not in ASKING:
+        clause.mood = "aside"
     elif before.mood == "order" and (
         is_ending or (is_joined and (clause.first.tag == "to" or is_gerund))
     ):

@@ -91,6 +91,10 @@ def _extend(description: list[Phrase], phrase: Phrase, namer: Namer) -> None:
         phrase.count or _GROUPS & {*phrase.words} or phrase.pronoun == "them"
     ):
         phrase = Phrase("is", rank=SIDES[link.removesuffix("_of")], count=phrase.count)
+    elif link in ("left_of", "right_of") and "uncounted" in description[-1].marks:
+        # "The first on the left of the desk" is counted from that end.
+        _extend(description, Phrase("is", rank=SIDES[link.removesuffix("_of")]), namer)
+        phrase = replace(phrase, link="at")
     if folded := _folded(description[-1], phrase, namer):
         description[-1] = folded
     else:

@@ -8,7 +8,7 @@ from egobench.assistant.humans.literal.grounding import fit, likeliest
 from egobench.assistant.humans.literal.lexicon import ANYTHING, stem
 from egobench.assistant.humans.literal.meaning import PLACE_LINKS, Description, Phrase, Referent
 from egobench.assistant.humans.literal.memory import Scene
-from egobench.assistant.humans.literal.naming import FLAW, LOOSE_NAME, OTHER_NAME
+from egobench.assistant.humans.literal.naming import CLEAR, FLAW, LOOSE_NAME, OTHER_NAME
 from egobench.assistant.humans.literal.roles import ANY, MOVABLE, NEIGHBOUR, PLACE, THINGS, Role
 from egoworld import Thing
 
@@ -131,6 +131,8 @@ class Discourse:
                 replace(last[0], rank=last[0].rank + (1 if last[0].rank > 0 else -1)),
                 *last[1:],
             )
+        elif is_next and (key := self._memory.just_looked_at):
+            said += (Phrase("right_of", pronoun="it", keys=(key,)),)
         if head.determiner == "other":
             count = len(self.things(said[:1]))
             earlier = (it for it in self.fresh[::-1] if not it.key and it not in self.acted)
@@ -224,6 +226,8 @@ class Discourse:
                 options.append((min(costs[it.key] - bare.get(it.key, 0) for it in things), whole))
                 if options[-1][0] < OTHER_NAME:
                     return whole
+            elif things and role.suits is not MOVABLE.suits and noun in named[:1]:
+                options.append((CLEAR, whole))
         cost, best = min(options, key=lambda it: it[0], default=(0, description))
         is_better_blank = head.count and min(fit(scene, description).values(), default=FLAW) < cost
         return description if is_better_blank else best
@@ -254,6 +258,10 @@ class Discourse:
                 continue
             if meant and meant <= keys and (earlier.key or first.determiner or len(meant) == 1):
                 return earlier
+            is_alike = self._kind_of(earlier) in (None, namer.noun(head))
+            if not meant and is_alike and (is_that or not keys):
+                earlier.descriptions.insert(0, said)
+                return earlier
         is_old = is_that and not adds and not self._named_before(head)
         places = (meaning.relinked(it, "at") for it in self.hints if namer.is_furniture(it[0]))
         there = {it.key for place in places if is_old for it in self.things(said + place, MOVABLE)}
@@ -269,6 +277,9 @@ class Discourse:
             return self.hand or Referent([(Phrase(marks=("held",)),)])
         is_place = is_there or (role.is_place and role is not NEIGHBOUR)
         options = [it for it in self._candidates(role, is_place, again) if it is not besides]
+        if said[0].pronoun == "which":
+            options = [it for it in options if it in self.fresh] or options
+            options.sort(key=lambda it: it is self.hand)
         if is_there:
             rooms = [it for it in options if self.namer.rooms(it.head)]
             options.sort(key=lambda it: bool(self.things(it)) > (it in rooms or self._is_roomy(it)))

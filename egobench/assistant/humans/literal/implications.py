@@ -63,6 +63,9 @@ class Implication:
             return self._order("carry", noun(IT[0]), *map(noun, meaning.relinked((*spot,), "to")))
         if is_terse and self._continues():
             return True
+        is_idle |= is_terse and clause.first.tag == "word" and not self._goes and bool(head.link)
+        if is_idle:
+            return False
         if is_terse and said[0].marks == ("held",) and talk.topic and not talk.hand:
             return self._order("take", noun(IT[0]))
         is_due = is_terse or clause.has("modal", "must")
@@ -154,7 +157,7 @@ class Implication:
     def _continues(self) -> bool:
         """Whether a thing by itself corrects the last step, or borrows its verb and its place."""
         agenda, talk, clause, after = self._agenda, self._talk, self._clause, self._after
-        said = self._said
+        said, kind = self._said, talk.namer.noun(self._said[0])
         corrects = agenda.cues & {"sorry", "no"} and "next" not in agenda.cues and not self._goes
         if corrects and amend(agenda.steps, said, talk):
             return True
@@ -162,6 +165,7 @@ class Implication:
         if last is None:
             return self._is_where_the_topic_goes()
         is_next = clause.joint in ("and", "then") or bool(agenda.cues & {"next", "too", "now"})
+        is_next |= "item" in clause.cues & agenda.last_cues
         is_listed = clause.joint == "," and after.joint in (",", "and") and after.mood == "fragment"
         is_listed |= clause.joint == "," and bool(said[0].rank or said[0].printed)
         is_heading = (after.mood == "order" or after.joint == ":") and after.joint != "then"
@@ -187,6 +191,9 @@ class Implication:
         is_listed = clause.joint in (",", "and") and "next" not in agenda.cues
         if own and own.target:
             agenda.share(own, is_listed)
+        if last.thing and talk.namer.is_blank(last.thing.head) and kind:
+            # "The left and middle jars" are both jars.
+            last.thing.descriptions.append((Phrase(words=(kind,)),))
         if thing is not last.thing:
             step = own if own and own.target else last
             step = replace(step, thing=thing, follows=True, implied=last.implied)

@@ -43,6 +43,8 @@ class Memory:
     placed: set[str] = field(default_factory=set)
     origins: dict[str, Thing] = field(default_factory=dict)
     """Each thing as it lay when it was last picked up."""
+    heard_sides: bool = False
+    """Once the Assistant has said "left", "the right jar" is the one on the right."""
     taken_by_rank: int = 0
     used_tool: str | None = None
     last_destination: str | None = None

@@ -169,5 +169,7 @@ def _classes(lead: list[Token], namer: Namer) -> Iterator[str]:
             yield token.value
         elif asks or token.word in ("by", "me"):
             yield "ask" if asks else token.word
+        elif token.word.startswith(("watch", "notic")):
+            yield "see"
         else:
             yield token.tag if token.tag in _CLASSES else "word"

@@ -132,7 +132,9 @@ class Move:
             )
             return step
         if verb in _HOLDING and not (returns or is_lowered):
-            return order.on("take", thing)
+            step = order.on("take", thing)
+            step.implied |= bool(meaning.first_link(order.said, GOAL_LINKS))
+            return step
         step = order.on("put", thing, "back" if is_back else "usual" * (verb in ("add", "follow")))
         if not is_back and (link := min(particles & {"in", "on"}, default="")):
             step.send(talk.refer(THERE, destination(link), step.thing), link)

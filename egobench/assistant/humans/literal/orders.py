@@ -103,6 +103,8 @@ class Order(Arguments):
     def _look(self) -> Step | None:
         clause, talk, verb, said = self.clause, self.talk, self.verb, self.from_the_thing()
         head = said[0] if said else Phrase()
+        if head.level and not talk.things(said) and talk.scene.here:
+            said = (Phrase(pronoun="there"),)
         inside = self.marks & {"in", "into"} or clause.words & {"interior", "internal", "contents"}
         is_bare = not (self.said or clause.has("noun")) and (talk.fresh or clause.mood == "order")
         is_own = clause.has("subject", "i") and clause.joint != "run-on" and not clause.asks

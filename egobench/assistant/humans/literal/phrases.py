@@ -134,6 +134,7 @@ class Chunker:
             ),
             (is_adverb and last.tag in (*AUXILIARIES, "subject", "noun"), "cue", ""),
             (word == "what" and last.tag == "end" and self._is_a_cleft(), "cue", "wanted"),
+            (word == "try" and after.form == "ing", "cue", "please"),
             (is_listed and not is_verb and token.value in (",", "and"), "link", "with"),
             (word == "to" and is_infinitive and after.word not in self._known.heads, "to", ""),
             (word == "for" and last.phrase and is_for, "link", word),
@@ -142,7 +143,9 @@ class Chunker:
             (word in ("until", "for") and last.value == "go", "link", "to"),
             (word in SIDES and last.tag not in ("subject", "have"), "side", word),
             (word == "'s" or (word in PRESENT and is_after_a_noun), "be", "is"),
+            (token.tag == "verb" and self[-1].word == "wrong" and after.tag in _STOPS, "word", ""),
             (word == "that", "that", ""),
+            (word == "out" and last.phrase and after.tag == "determiner", "link", "from"),
             (word == "once" and after.tag in ("link", *_STOPS), "cue", ""),
             (word == "after" and self[1].tag == "pause", "break", "then"),
             (word == "do" and after.tag in ("not", "subject", "verb"), "do", ""),
@@ -177,6 +180,8 @@ class Chunker:
             cue = "home" * (past and self[-1].tag not in _STOPS) or "anywhere" * bool(is_free)
             return self._emit(end, Token("", "cue", cue))
         verb = next((n for n, it in enumerate(said) if it.word in PRESENT or it.tag == "be"), 0)
+        if said and said[0].word in PRESENT and self._last("pause").phrase:
+            return self._emit(start + 1, link("with"))
         is_last = all(it.tag == "cue" or it.word in RESTING for it in said[verb + 1 :])
         is_last |= len(said) == verb + 2 and said[-1].word.endswith("ed")
         if verb and is_last and said[0].tag == "determiner":
@@ -190,7 +195,8 @@ class Chunker:
         if last.phrase is None or last.phrase.pronoun:
             return word == "which" and self._emit(1, _ASIDE)
         is_placed = self._next_word().tag in ("link", "spot", "ordinal")
-        is_placed &= (word, after.value) not in (("left", "of"), ("right", "of"))
+        is_side = word in ("left", "right") and after.value == "of"
+        is_placed &= not is_side or last.word.endswith(("front", "back", "rear", "top", "bottom"))
         if word in RESTING and self[0].tag != "cue" and (is_placed or after.word in RESTING):
             return self._emit(1)
         if word in ("holding", "showing", "carrying") and after.tag == "determiner":
@@ -408,6 +414,7 @@ class Chunker:
             is_noun = (word, words) == ("stop", ("next",)) or (word == "closed" and before_noun)
             return is_noun or (is_adjective and not words and (is_first or token.tag == "cue"))
         is_noun = stem(word) in (*known.heads, *known.rooms, *lexicon.SPOTS)
+        is_noun &= not (word in PRESENT and after.tag == "determiner")
         if phrase.determiner == "that" and not words:
             return is_noun or before_noun or (self[0].word.endswith("se") and token.form == "s")
         is_finite = token.form == "s" and (bool(words) or phrase.is_placed)

@@ -68,12 +68,15 @@ class _Reader:
         words = set[str]().union(*(it.words for it in clauses))
         phrases = [it.phrase for clause in clauses for it in clause.tokens if it.phrase]
         has_sides = is_answer or any(it.count == 2 or it.rank == 1 for it in phrases)
+        scene.memory.heard_sides |= any(it.rank == 1 for it in phrases)
+        is_sided = any("unsure" in it.marks and scene.namer.noun(it) for it in phrases)
+        has_sides |= is_sided and (scene.memory.heard_sides or bool(words & {"on", "in"}))
         talk = Discourse(scene, names_sides=has_sides or bool(words & {"left", "pair", "two"}))
         self._clauses, self._talk, self._namer = clauses, talk, scene.namer
         self._statements = Statements(talk, words)
         self._agenda = Agenda(talk, self._statements.offers)
         self._reading = Reading(self._agenda.steps, self._statements.offers, words=words)
-        self._fell_flat = False
+        self._opens_a_list = self._fell_flat = False
         """Whether the last order named nothing that the wearer can do."""
 
     def run(self) -> Reading:
@@ -180,6 +183,11 @@ class _Reader:
             self._talk.pointed_at = referent
         if referent and is_terse and clause.joint == "and":
             offers[referent] = max(offers.values())
+        goes_on = is_terse and (clause.joint in (",", "and", "then") or "item" in clause.cues)
+        goes_on &= not (self._agenda.series and self._opens_a_list)
+        if referent and not is_label:
+            self._agenda.series = [*self._agenda.series * goes_on, referent]
+        self._opens_a_list = not is_terse and after.joint in (":", ".")
         is_listed = is_terse and after.joint == "and" and not self._namer.is_plural(found[0][0])
         self._agenda.listed = [referent] if referent and is_listed else []
 
@@ -193,9 +201,16 @@ class _Reader:
                 # It is the move that is ruled out, and the thing is still in play.
                 talk.note(description[: cut or None])
                 talk.hints += [] if cut else [named]
-            is_described = clause.has("modal", "would") or clause.first.phrase
-            if is_described and not cut and verb is not END:
+                if not cut and verb.value != "take":
+                    continue
+            if (
+                not cut
+                and (clause.has("modal", "would") or clause.first.phrase)
+                and verb is not END
+            ):
                 talk.note(description)
+                if not clause.has("modal", "must"):
+                    continue
             if named[0].is_pronoun:
                 meant = talk.hand or next(reversed(scene.memory.topics), Referent())
                 keys = scene.planned(1)[-1:] if named[0].pronoun == "there" else [meant.key or ""]

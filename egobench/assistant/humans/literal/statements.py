@@ -170,6 +170,13 @@ class Statements:
             is_named &= is_the_one or found[0][0].words != first[0].words
             is_alone = clause.mood == "fragment" and not clause.has("word")
             return first, (), 2 * ((is_alone or is_named) and not first[0].is_pronoun)
+        is_class = not (last[0].determiner or last[0].rank or last[1:] or talk.overlap(first, last))
+        if is_class and (first[1:] or first[0].is_pronoun) and self._namer.noun(last[0]):
+            # "That is paint" says what it holds.
+            return first, (), 0
+        if first[0].is_pronoun and self.offers and not any(map(self._tells, last)):
+            # "That is the one for the job" only commends it.
+            return first[:1], (), 2
         named, meant = talk.things(last), talk.things(first)
         strength = 2 * (last[0].determiner != "some")
         is_epithet = first[0].last in ("item", "one") and len(named) == 1
@@ -202,7 +209,9 @@ class Statements:
             if is_moved and any(it.held for it in talk.things(referent)):
                 return None
             is_lost = not (is_equal or is_moved or self._is_found(referent))
-            if talk.overlap(referent, more) or is_lost:
+            if is_equal and talk.things(more) and not (kind or self._namer.noun(referent.head)):
+                referent.descriptions[:] = [more]
+            elif talk.overlap(referent, more) or is_lost:
                 referent.descriptions.append(more)
             elif is_equal or referent in talk.acted or more[1].pronoun or not kind:
                 continue
@@ -244,6 +253,7 @@ class Statements:
         is_counted = any(it.rank and not it.marks for it in referent.phrases)
         strength += (referent.is_located + is_counted) * (not referent.key) + 2 * is_praised
         strength -= 2 * (referent.head.determiner == "some" and not is_praised)
+        is_promised |= clause.has("modal") and clause.has("have")
         if clause.asks or (clause.has("not") and clause.has("link", *PLACE_LINKS)):
             strength = 0
         elif clause.has("not") or ((is_blamed or is_promised) and strength < 4):

@@ -143,10 +143,14 @@ def _splits_a_phrase(
         and said[-2:][0] in _GERUNDS
     ):
         return not following.endswith("ing")
+    if tag == "spot" and said[-1] in ("front", "back") and following in ("left", "right"):
+        return True
     if said == ("i", "mean"):
         return following == "is"
     if said[-2:] == ("going", "to"):
         return following in ("the", "that", "your")
+    if said[-1] == "right" and tag == "cue":
+        return following in ("beside", "by", "next", "behind", "on", "in", "of", "under")
     if (tag == "cue" and said[-1] != "that") or said == ("close", "up"):
         is_link = said[-1] in ("on", "up", "by") and said[0] not in ("start", "begin")
         is_size = said[-1] == "little" and (following in DEEDS or stem(following) in nouns())
@@ -218,6 +222,8 @@ def _with_runs(tokens: list[Token]) -> list[Token]:
         is_listed |= any(it.tag == "ordinal" and it.form == "adjoins" for it in merged)
         is_listed |= after.value == "of" and (*tokens, END, END)[end + 1].tag == "number"
         is_numbered = before.word in _NUMBERED or (is_listed and stem(before.word) in nouns())
+        if token.tag == "quote" and before.word in _NUMBERED:
+            del merged[-1]
         if not (ranks and (is_ordinal or is_numbered)):
             merged.append(token)
             at += 1
