@@ -99,17 +99,29 @@ class Sightings:
             return None
         keys = things_of(move.command)
         facts = [it for it in self._before(move) if it.channel == "live"]
-        own = [(fact, names) for fact in facts if (names := self._about(fact, keys))]
+        own = [
+            (fact, unnamed)
+            for fact in facts
+            if (unnamed := [it for it in self._about(fact, keys) if not self._is_named(it, said)])
+        ]
         if own:
-            for fact, names in own:
-                unnamed = [name for name in names if not self._is_named(name, said)]
+            for fact, unnamed in own:
                 if fact in skipped and not self._shown(unnamed, self._ever_sent(fact, tick)):
                     return DecidingFact(sight="never_looked_at", statement=fact.statement)
             return None
-        if len(skipped) < len(facts) or any(
-            self._shown([name], self._ever_sent(fact, tick))
-            for fact in skipped
-            for name in _names(fact)
+        if any(self._about(fact, keys) for fact in facts):
+            # The thing was asked for by its heading, so only the papers that call for it are left.
+            facts, skipped = (
+                [it for it in each if self._papers_in(it)] for each in (facts, skipped)
+            )
+        if (
+            not skipped
+            or len(skipped) < len(facts)
+            or any(
+                self._shown([name], self._ever_sent(fact, tick))
+                for fact in skipped
+                for name in _names(fact)
+            )
         ):
             return None
         return DecidingFact(sight="never_looked_at", statement=skipped[0].statement)

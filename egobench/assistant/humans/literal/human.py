@@ -185,7 +185,8 @@ class LiteralHuman:
         is_forbidden = any(it.key in keys for ban in reading.bans for it in likeliest(scene, ban))
         if is_forbidden or (reading.cues & {"stop", "no"} and "continue" not in reading.cues):
             paused = self._steps or self._paused
-            self._halt(wording.STOPPED)
+            is_unclear = reading.may_ask and not (upcoming or "stop" in reading.cues)
+            self._halt(wording.NOT_UNDERSTOOD if is_unclear else wording.STOPPED)
             self._paused = paused
         if self.busy or self._to_say:
             return

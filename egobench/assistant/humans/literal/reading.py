@@ -171,6 +171,8 @@ class _Reader:
         is_urged = mood in ("order", "implied", "fragment") or clause.has("modal", "must")
         is_urged |= any(it.tag == "to" for it in clause.tokens[:1]) and clause.joint == ","
         self._reading.may_ask |= is_urged and (names_things or mood == "order")
+        # "Take whichever is needed" reads as a statement, and is none.
+        self._reading.may_ask |= mood == "statement" and clause.first.form == "base"
         self._reading.question |= clause.words if clause.asks and mood not in ASKING else set()
         return None
 

@@ -10,7 +10,7 @@ from egobench.assistant.replies import DONE, SILENT
 from egobench.assistant.scenarios import HOME_HARD
 from egobench.assistant.scenarios.compiler import compile_pack
 from egobench.assistant.settings import EpisodeSettings
-from tests.egobench.assistant.diagnosis.flaws import Game
+from tests.egobench.assistant.diagnosis.flaws import VAGUE, Game
 from tests.egobench.assistant.diagnosis.tasks import (
     MILK,
     MUG,
@@ -73,6 +73,7 @@ def test_another_order_and_a_look_around_are_no_errors():
         ((MUG, SILENT), 2, "stalls"),
         (("What a lovely kitchen.",), 0, "stalls"),
         (("Pick up the mug.",), 0, "vague"),
+        *(((words,), 0, "vague") for words in VAGUE),
         (("Take the milk from the sink.",), 0, "not_there"),
         (("Pick up the red mug.", "Take the milk from the fridge."), 1, "forgets_hand"),
         (("Close the fridge.",), 0, "already_done"),
