@@ -26,8 +26,9 @@ def _any(*forms: str) -> str:
 
 # With an index, a tag is the Human's name for a thing.
 _NO_INDEX = r"(?! ?\(\d)"
+_THOUGHT = r"(?:think(?:ing)?|thoughts?)"
 # Qwen, GLM, DeepSeek, InternVL and MiMo; with a prefix or suffix, Seed, MiniMax, ERNIE and Hunyuan.
-_THINK = r"(?:\w{1,12}[:|_])?(?:think(?:ing)?|thoughts?)(?:[:_]\w{1,60})?"
+_THINK = rf"(?:\w{{1,12}}[:|_])?{_THOUGHT}(?:[:_]\w{{1,60}})?"
 
 # Formats of channels, in which everything before the answer's header is private.
 _FINAL_CHANNEL = re.compile(
@@ -36,6 +37,7 @@ _FINAL_CHANNEL = re.compile(
         r"assistantfinal",  # gpt-oss, with its special tokens skipped
         r"to=user<\|message\|>",  # Muse
         r"<\|content_text\|>",  # Inkling
+        r"<\|begin\|>assistant<\|content\|>",  # Solar
     )
 )
 _OPENS = _any(
@@ -43,7 +45,8 @@ _OPENS = _any(
     r"◁think▷",  # Kimi-VL
     r"<\|open\|>think<\|sep\|>",  # Kimi K3
     r"(?-i:\[THINK\])",  # Mistral
-    r"<\|(?:start_thinking|begin_of_thought|inner_prefix|content_thinking)\|>",
+    rf"<\|(?:(?:start|begin)_(?:of_)?)?{_THOUGHT}(?:_start)?\|>",
+    r"<\|(?:inner_prefix|content_thinking)\|>",
     r"<\|channel>|<unused94>",  # Gemma 4, MedGemma
     r"<\|channel\|>\s?(?:analysis|commentary)|(?-i:\Aanalysis(?=[A-Z]))|to=self<\|message\|>",
     r"\A\s*Here(?: is|'s) my thought process:|\A\s*Here are my reasoning steps:",  # Granite, Apriel
@@ -53,11 +56,11 @@ _CLOSES = _any(
     r"◁/think▷",
     r"<\|close\|>think<\|sep\|>",
     r"(?-i:\[/THINK\])",
-    r"<\|(?:end_thinking|end_of_thought|inner_suffix)\|>",
+    rf"<\|(?:(?:/|end_(?:of_)?){_THOUGHT}|{_THOUGHT}_end|inner_suffix)\|>",
     r"<channel\|>|<unused95>",
     r"\[BEGIN FINAL RESPONSE\]",
 )
-_ANSWER = r"(?:answer|response|final|final_answer|output|conclusion)"
+_ANSWER = r"(?:answer|response|final|final_answer|output|conclusion|solution)"
 _ANSWER_STARTS = rf"<{_ANSWER}>{_NO_INDEX}|<\|(?:start_response|start_text|begin_of_solution)\|>"
 _OWN_TURN = _any(
     r"<\|(?:im_start|start)\|>assistant",
@@ -68,6 +71,7 @@ _OWN_TURN = _any(
 _TURN_ENDS = _any(
     r"<\|(?:im_end|im_start|end|endoftext|end_of_text|end_of_sentence|end_of_turn(?:_token)?)\|>",
     r"<\|(?:eot|eot_id|eom|eom_id|eos|return|user|observation|end_message|end_of_msg)\|>",
+    r"<\|(?:endofturn|stop)\|>",  # HyperCLOVA X
     r"<[|\uff5c](?:end▁of▁sentence|user)[|\uff5c]>",  # DeepSeek's bars are full-width
     r"<(?:end_of_utterance|end_of_turn|start_of_turn|turn\||eos|/s|seed:eos)>",
     r"\[UNUSED_TOKEN_145\]",  # InternLM-XComposer
@@ -108,7 +112,7 @@ def _scanner(opens: str, closes: str) -> re.Pattern[str]:
 
 # <reasoning> is a part of the Human's reply format, and a model's own habit anywhere else.
 _HUMANS_FORMAT = re.compile(r"<(?:action|speak)>", re.IGNORECASE)
-_REASONING = "(?:reason(?:ing)?|analysis)"
+_REASONING = "(?:reason(?:ing)?|analysis|scratchpad)"
 _FOR_HUMAN = _scanner(_OPENS, _CLOSES)
 _FOR_OTHERS = _scanner(_any(_OPENS, f"<{_REASONING}>"), _any(_CLOSES, f"</{_REASONING}>"))
 _BOXED = re.compile(r"\\boxed\{(?:\\text\{([^{}]*)\}|([^{}]*))\}")

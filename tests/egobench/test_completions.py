@@ -41,6 +41,13 @@ FORMS = {
     "xcomposer": "{answer}[UNUSED_TOKEN_145]\n",
     "phi": "{answer}<|end|><|endoftext|>",
     "llava-cot": "<SUMMARY>{thought}</SUMMARY><CONCLUSION>{answer}</CONCLUSION>",
+    "solar": "<|think|>{thought}<|end|><|begin|>assistant<|content|>{answer}<|end|>",
+    "hyperclova x": "{answer}<|endofturn|>Thanks.<|stop|>",
+    "think as a special token": "<|think|>{thought}<|/think|>{answer}",
+    "think, begun and ended": "<|begin_of_thinking|>{thought}<|end_of_thinking|>{answer}",
+    "think, with its start and end": "<|think_start|>{thought}<|think_end|>{answer}",
+    "open thoughts": "<|begin_of_thought|>{thought}<|end_of_thought|>{answer}",
+    "solution": "<think>{thought}</think><SOLUTION>{answer}</SOLUTION>",
     "padded": "{answer}<pad><pad>",
     "fenced": "<think>{thought}</think>\n```text\n{answer}\n```\n",
     "boxed": "<thinking>{thought}</thinking>\\boxed{{{answer}}}",
@@ -78,7 +85,7 @@ def test_a_thing_that_is_pointed_at_keeps_only_its_name(thing):
     assert answer_of(f"$interrupt$Take {thing}.") == "$interrupt$Take the mug."
 
 
-@pytest.mark.parametrize("name", ["box", "pad", "output", "point", "ref"])
+@pytest.mark.parametrize("name", ["box", "pad", "output", "point", "ref", "solution"])
 def test_a_thing_that_is_named_like_a_tag_stays_in_the_humans_command(name):
     command = f"<action>[Grab] <{name}> (1)</action>"
     assert answer_of(command) == command
@@ -98,7 +105,7 @@ def test_reasoning_with_nothing_after_it_says_nothing():
     assert answer_of(f"{DOUBT}</think>\n") == answer_of(f"<think>{DOUBT}</think>") == ""
 
 
-@pytest.mark.parametrize("tag", ["reasoning", "reason"])
+@pytest.mark.parametrize("tag", ["reasoning", "reason", "scratchpad"])
 def test_reasoning_tags_are_markup_outside_the_humans_format(tag):
     assert answer_of(f"<{tag}>{DOUBT}</{tag}>$done$") == "$done$"
 
