@@ -1,4 +1,5 @@
 import itertools
+from dataclasses import replace
 from random import Random
 
 import numpy as np
@@ -9,6 +10,7 @@ from egoworld.catalogue import COLOURS, colour_word, lookup
 from egoworld.catalogue.colours import muted
 from egoworld.placing import local_box
 from egoworld.scene.crowding import clutter_places
+from egoworld.sight import Sight
 from taskpacks import InputError
 from tests.egoworld.packs import crowded_fields, cupboard, do, item, pack, piece
 
@@ -50,6 +52,14 @@ def crowded(cat, count, seed):
     return World(task, seed=seed, render=False), oracle
 
 
+def seen_without_clutter(clip, keys):
+    now = clip.arrangement(len(clip) - 1)
+    clutter = frozenset(key for key, entity in now.scene.entities.items() if entity.filler)
+    return set(
+        Sight(replace(now, state=replace(now.state, absent=clutter)), (512, 405)).visible(keys)
+    )
+
+
 def overlapping(world, holder):
     entities, state = world.scene.entities, world.state
     boxes = {key: local_box(entities[key], state.placements[key]) for key in state.children(holder)}
@@ -71,7 +81,10 @@ def test_clutter_keeps_named_things_in_order_in_sight_and_leaves_room(cat, seed)
     assert all(row == sorted(set(row)) for row in shelves.values())
     if world.thing("piece").is_open is False:
         do(world, "Open piece")
-    assert set(named) <= do(world, "Walk piece", "LookAt piece").clip.visible()
+    clip = do(world, "Walk piece", "LookAt piece").clip
+    # In a row that is too long for its place, the named things may hide each other.
+    assert len(set(named) - clip.visible()) <= count // 6
+    assert seen_without_clutter(clip, named) <= clip.visible()
     do(world, *oracle)
     assert overlapping(world, "piece") == []
     assert all(
