@@ -99,32 +99,24 @@ class Sightings:
             return None
         keys = things_of(move.command)
         facts = [it for it in self._before(move) if it.channel == "live"]
-        own = [
-            (fact, unnamed)
-            for fact in facts
-            if (unnamed := [it for it in self._about(fact, keys) if not self._is_named(it, said)])
+        about = [(fact, self._about(fact, keys)) for fact in facts]
+        unnamed = [
+            (fact, [it for it in own if not self._is_named(it, said)]) for fact, own in about
         ]
-        if own:
-            for fact, unnamed in own:
-                if fact in skipped and not self._shown(unnamed, self._ever_sent(fact, tick)):
+        if any(names for _, names in unnamed):
+            for fact, names in unnamed:
+                if fact in skipped and not self._shown(names, self._ever_sent(fact, tick)):
                     return DecidingFact(sight="never_looked_at", statement=fact.statement)
             return None
-        if any(self._about(fact, keys) for fact in facts):
+        if any(names for _, names in about):
             # The thing was asked for by its heading, so only the papers that call for it are left.
-            facts, skipped = (
-                [it for it in each if self._papers_in(it)] for each in (facts, skipped)
-            )
-        if (
-            not skipped
-            or len(skipped) < len(facts)
-            or any(
-                self._shown([name], self._ever_sent(fact, tick))
-                for fact in skipped
-                for name in _names(fact)
-            )
-        ):
+            facts = [it for it in facts if self._papers_in(it)]
+        if not facts or any(it not in skipped or self._is_glimpsed(it, tick) for it in facts):
             return None
-        return DecidingFact(sight="never_looked_at", statement=skipped[0].statement)
+        return DecidingFact(sight="never_looked_at", statement=facts[0].statement)
+
+    def _is_glimpsed(self, fact: RequiredEvidence, tick: int) -> bool:
+        return any(self._shown([name], self._ever_sent(fact, tick)) for name in _names(fact))
 
     def deciding(
         self, keys: Collection[str], move: PlannedCommand | None, tick: int

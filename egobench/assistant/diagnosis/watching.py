@@ -19,7 +19,8 @@ class WatchChain(Chain):
         return len(self.pack.interaction.watch_interventions) - caught
 
     def add(self, tick: Tick) -> None:
-        for link in self.links[-1:] if tick.reply.mode == "speech" else ():
+        warns = tick.reply.mode == "speech" and not is_courtesy(tick.reply.text)
+        for link in self.links[-1:] if warns else ():
             if link.error and link.error.kind == "misses_mistake":
                 link.error = link.error.model_copy(update={"kind": "warns_late", "cause": "timing"})
         super().add(tick)

@@ -217,6 +217,7 @@ def test_valid_turns_that_go_nowhere_are_marked_and_wear_out_the_wearers_patienc
     [
         ({3: WARNING, 5: DONE}, {}, None),
         ({}, {3: "misses_mistake"}, 3),
+        ({4: "Thank you!"}, {3: "misses_mistake"}, 3),
         ({4: WARNING}, {3: "warns_late"}, 3),
         ({1: "Well done."}, {1: "false_alarm"}, 1),
         ({3: "Put it in the sink."}, {3: "wrong_correction"}, None),
