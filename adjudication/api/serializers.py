@@ -95,8 +95,13 @@ class Progress(DataclassSerializer[queue.Progress]):
         dataclass = queue.Progress
 
 
+@extend_schema_field({"type": "string", "description": "A board's slug, or empty for all boards."})
+class BoardOrAll(s.SlugRelatedField[Board]):
+    pass
+
+
 class QueueFilter(Shape):
-    board = s.SlugRelatedField(
+    board = BoardOrAll(
         slug_field="slug", queryset=Board.objects.all(), required=False, allow_null=True
     )
 

@@ -49,9 +49,6 @@ def checks_that_do_not_apply(case):
     is_form = case.media_type == "multipart/form-data" and isinstance(case.body, dict)
     if is_form and any(isinstance(value, list) for value in case.body.values()):
         yield negative_data_rejection
-    # Django REST framework reads an empty relation as null, which here means every board.
-    if isinstance(case.body, dict) and case.body.get("board") == "" and "/reviews/" in case.path:
-        yield negative_data_rejection
 
 
 @pytest.mark.parametrize("examples", [2, pytest.param(60, marks=pytest.mark.exhaustive)])
