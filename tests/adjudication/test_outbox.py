@@ -114,6 +114,8 @@ def test_every_answer_is_kept_or_shown_in_a_conflict(open_tabs, seed):
             index, answer = rng.randrange(2), rng.choice(list(WORDS))
             line = rng.choice(["up", "down", "down", "deaf"])
             if act == "reload":
+                # Chromium asks before it leaves a page only if someone has touched that page.
+                tab.page.mouse.click(1, 1)
                 tab.page.reload()
             elif act == "line":
                 tab.connect()

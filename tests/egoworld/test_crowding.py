@@ -35,6 +35,8 @@ PIECES = [
     "cabinet",
     "drawer",
 ]
+# Rows too long for their place, and how many of the named things the others then hide.
+OVERFULL = {("countertop", seed): 1 + (seed == 10) for seed in range(8, 12)} | {("fridge", 2): 1}
 
 
 def crowded(cat, count, seed):
@@ -82,8 +84,7 @@ def test_clutter_keeps_named_things_in_order_in_sight_and_leaves_room(cat, seed)
     if world.thing("piece").is_open is False:
         do(world, "Open piece")
     clip = do(world, "Walk piece", "LookAt piece").clip
-    # In a row that is too long for its place, the named things may hide each other.
-    assert len(set(named) - clip.visible()) <= count // 6
+    assert len(set(named) - clip.visible()) <= OVERFULL.get((cat, seed), 0)
     assert seen_without_clutter(clip, named) <= clip.visible()
     do(world, *oracle)
     assert overlapping(world, "piece") == []

@@ -42,9 +42,7 @@ def new_page(browser):
 
     def note(message):
         # A failed request is the server's answer, which the test itself judges.
-        # A script's clicks are no gesture, so Chromium won't ask before it leaves such a page.
-        expected = ("Failed to load resource", "Blocked attempt to show a 'beforeunload'")
-        if message.type == "error" and not message.text.startswith(expected):
+        if message.type == "error" and "Failed to load resource" not in message.text:
             errors.append(message.text)
 
     def open_page(base_url, user=None, **options):
