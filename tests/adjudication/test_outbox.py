@@ -17,6 +17,14 @@ ANSWER = """([index, answer]) => {
     row.querySelector(`button[data-answer="${answer}"]`).click();
     return shown;
 }"""
+ALL_SENT = """async () => {
+    const isPending = ([name, text]) =>
+        name.startsWith("egoboard.review.") && !JSON.parse(text).refusal;
+    for (let tries = 0; Object.entries(localStorage).some(isPending); tries++) {
+        if (tries > 400) throw new Error("A change was never sent.");
+        await new Promise((resume) => setTimeout(resume, 50));
+    }
+}"""
 
 
 class Tab(Workbench):
@@ -46,7 +54,7 @@ class Tab(Workbench):
         state = self.page.locator("#save-state:is([data-state=saved], [data-state=conflict])")
         state.wait_for(timeout=20_000)
         # A conflict shows at once, while later changes are still on their way.
-        expect(self.page.locator("#criteria [data-status=saving]")).to_have_count(0, timeout=20_000)
+        self.page.evaluate(ALL_SENT)
 
     def unsaved(self, index):
         notices = self.page.locator("#refusals span").all_inner_texts()
