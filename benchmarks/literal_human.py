@@ -1,9 +1,10 @@
 """How well the literal Human follows the corpus of replies: `python -m benchmarks.literal_human`.
 
-Failures are listed for the tuning split only. Times are CPU time inside the Human.
+Failures are never listed for the held-out split. Times are CPU time inside the Human.
 """
 
 import argparse
+import gc
 import hashlib
 import pickle
 import sys
@@ -39,6 +40,8 @@ def play(path, version, notes):
     cache = CACHE / f"writer-{sheet.writer}.pickle"
     saved, kept = pickle.loads(cache.read_bytes()) if cache.exists() else (None, b"")
     kept = pickle.loads(kept) if saved == version else {}
+    # Or the Human would be charged for the collector's walks through all those states.
+    gc.freeze()
     for number, dialogue in enumerate(sheet.dialogues, 1):
         if (pack := cases.find_pack(dialogue.pack, stored)) is None:
             notes["replies skipped without EGOBOARD_RELEASE_DIR"] += len(dialogue.cases)
@@ -85,22 +88,22 @@ def show_failure(name, dialogue, turn, result):
 
 def report(split, options):
     folder, notes, version = options.corpus / split, Counter(), simulation_hash()
-    tuning = split == "tuning"
-    if not tuning:
+    is_open = split != "held_out"
+    if not is_open:
         cases.check_frozen(folder)
     paths = cases.sheets_in(folder)
-    if tuning and options.writers:
-        paths = [folder / f"writer-{writer}.json" for writer in options.writers]
+    if is_open and options.writers:
+        paths = [it for it in paths if int(it.stem.removeprefix("writer-")) in options.writers]
     rows = [row for path in paths for row in play(path, version, notes)]
     groups = defaultdict(list)
     # A breakdown of the held-out split by anything but writer would say what to tune.
-    is_broken_down = options.by == "writer" or (tuning and options.by)
+    is_broken_down = options.by == "writer" or (is_open and options.by)
     for case_name, dialogue, _, result in rows if is_broken_down else ():
         names = {"kind": [result.case.kind], "cue": result.case.cues, "voice": [dialogue.voice]}
         names["writer"] = [f"writer {case_name.partition(':')[0]:>2}"]
         for name in names[options.by]:
             groups[name].append(result)
-    failures = [row for row in rows if tuning and row[-1].verdict in options.failures]
+    failures = [row for row in rows if is_open and row[-1].verdict in options.failures]
     for row in failures:
         if not options.kinds or row[-1].case.kind in options.kinds:
             show_failure(*row)
@@ -118,17 +121,17 @@ def report(split, options):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--split", choices=(*cases.SPLITS, "both"), default="tuning")
+    parser.add_argument("--split", choices=(*cases.SPLITS, "all"), default="tuning")
     parser.add_argument(
         "--failures", nargs="+", choices=("wrong", "question", "missed"), default=()
     )
     parser.add_argument("--kinds", nargs="+", help="list only the failures of these kinds")
     parser.add_argument("--by", choices=("kind", "cue", "voice", "writer"))
-    parser.add_argument("--writers", type=int, nargs="+", help="only these of the tuning split")
+    parser.add_argument("--writers", type=int, nargs="+", help="only these, unless held out")
     parser.add_argument("--corpus", type=Path, default=cases.ROOT)
     options = parser.parse_args()
     try:
-        for split in cases.SPLITS if options.split == "both" else (options.split,):
+        for split in cases.SPLITS if options.split == "all" else (options.split,):
             report(split, options)
     except InputError as error:
         sys.exit(str(error))

@@ -12,7 +12,7 @@ from pydantic import BaseModel
 from taskpacks import Command, InputError, TaskPack, load_taskpack, parse_taskpack
 
 ROOT = Path(__file__).parent
-SPLITS = ("tuning", "held_out")
+SPLITS = ("tuning", "validation", "held_out")
 SUMS = "SHA256SUMS"
 
 
