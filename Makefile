@@ -37,12 +37,12 @@ test-extras: $(INSTALLED)
 	.venv/extras/bin/python -m pip install --quiet -e '.[dev,data,inspect,openenv]'
 	.venv/extras/bin/pytest -m extras tests/egoboard $(ARGS)
 
-## TRL's trainers on the exports, with SmolVLM-256M. It downloads PyTorch and the model.
+## TRL's trainers on the exports, and the literal Human's. It downloads PyTorch and SmolVLM-256M.
 test-training: $(INSTALLED)
 	sh scripts/system-packages graphics
 	$(PYTHON) -m venv .venv/training
 	.venv/training/bin/python -m pip install --quiet -e '.[dev,data]' 'trl>=1.21' peft num2words
-	.venv/training/bin/pytest -m training tests/egoboard/data $(ARGS)
+	.venv/training/bin/pytest -m training tests/egoboard/data tests/training $(ARGS)
 
 ## Installs outside the checkout, and runs the main job there. FROM=git installs the last commit.
 test-install: $(INSTALLED)

@@ -19,7 +19,7 @@ def test_the_wheel_holds_every_template_static_file_and_table(tmp_path):
     data = {
         str(file.relative_to(ROOT))
         for package in ("egoworld", "egobench", "sim_worker", "webapp", "egoboard")
-        for pattern in ("*.toml", "*.csv", "*.parts", "*.html")
+        for pattern in ("*.toml", "*.csv", "*.parts", "*.npz", "*.html")
         for file in (ROOT / package).rglob(pattern)
     }
     assert (assets | data) - shipped == set()

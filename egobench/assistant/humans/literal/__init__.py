@@ -1,8 +1,9 @@
 """The literal Human: deterministic, free, and no cleverer than what it is told.
 
-A reply is cut into `clauses`, and only those in the mood of an order become steps. `grounding`
-scores every thing against the words for it, and `choosing` acts on a clear winner or else asks.
-The Human is built from a `Persona` and sees only `Observation`s, neither of which leads to a pack.
+A small `network` marks what a reply asks for, and which words describe each thing. `reading` weighs
+the likely parses against the scene, `grounding` scores every thing against the words for it, and
+`choosing` acts on a clear winner or else asks. The Human is built from a `Persona` and sees only
+`Observation`s, neither of which leads to a pack.
 """
 
 from egobench.assistant.humans.literal.human import LiteralHuman

@@ -1,99 +1,125 @@
-"""A reply with no order in it, taken as the answer to the wearer's question."""
+"""Replies that only add to an earlier one: the answer to the wearer's question, or a correction."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 
-from egobench.assistant.humans.literal import meaning
-from egobench.assistant.humans.literal.discourse import Discourse
-from egobench.assistant.humans.literal.meaning import Description, Phrase, Referent, Step
+from egobench.assistant.humans.literal.grounding import likeliest
+from egobench.assistant.humans.literal.meaning import Clarification, Description, Referent, Step
 from egobench.assistant.humans.literal.memory import Scene
 from egobench.assistant.humans.literal.reading import Reading
-from egobench.assistant.humans.literal.roles import PLACE, TOOLS
+from egobench.assistant.humans.literal.roles import ANY, MOVABLE, PLACE, THINGS, TOOLS
 
-_WHERE = (*meaning.PLACE_LINKS, *meaning.BESIDE_LINKS, *meaning.GOAL_LINKS)
+_PUTTING = {"put", "place", "set", "move", "drop", "leave", "return"}
 
 
-def answer(steps: list[Step], doubt: meaning.Clarification, reading: Reading, scene: Scene) -> bool:
+def answer(steps: list[Step], doubt: Clarification, reading: Reading, scene: Scene) -> bool:
     """Complete the first step with what was said. False if nothing said bears on the question."""
-    talk, about = Discourse(scene), doubt.about
-    said = [
-        (it[0], *(each for each in it[1:] if each.pronoun != "there")) for it in reading.mentions
-    ]
-    moves = [it for it in reading.steps if it.verb != "locate" and it.act != "go"]
-    if any(not it.implied for it in reading.steps):
-        # "Take the red one" says which, and leaves the rest of the job standing.
-        step, *others = reading.steps
-        picks = step.act in ("take", "choose") and step.how != "hold" and doubt.kind == "which"
-        if others or not (picks and about and step.thing and talk.overlap(about, step.thing)):
-            return False
-        said = step.thing.descriptions
-    elif any(it.thing and not it.thing.key and it.thing is not about for it in moves):
+    about, said = doubt.about, [*reading.worded.values()]
+    if reading.steps[1:] or (reading.steps and reading.words & _PUTTING):
+        # A whole order replaces the job, and "on the desk" only completes it.
         return False
-    if doubt.guess and about and "yes" in reading.cues and "no" not in reading.cues:
-        about.key = doubt.guess
-        return True
     if doubt.kind in ("destination", "hand_full", "tool"):
-        return _with_a_place(steps, doubt.kind, said, talk)
+        return _with_a_place(steps, doubt.kind, reading, scene)
+    for step in reading.steps:
+        # "Take the red one" says which, and leaves the rest of the job standing.
+        picks = step.act in ("take", "use") and step.how != "hold" and doubt.kind == "which"
+        if not (picks and about and step.thing and _overlap(scene, about, step.thing)):
+            return False
+        said = [step.thing.description]
     if about is None:
         return False
-    about.excluded += tuple(reading.excluded)
-    heard = False
-    for words in reversed(said):
-        if not heard or (talk.things(about)[1:] and not doubt.named):
-            heard |= _narrow(about, talk.bound(words), doubt, talk)
-    return heard or (doubt.kind == "which" and bool(reading.excluded))
+    if doubt.guess and "yes" in reading.cues and "no" not in reading.cues:
+        about.key = doubt.guess
+        return True
+    if doubt.kind == "which" and not said:
+        said = [Description(links=(("not", it.description),)) for it in reading.bans]
+    return sum(_narrow(about, it, doubt, scene) for it in said) > 0
 
 
-def _with_a_place(steps: list[Step], asked: str, said: list[Description], talk: Discourse) -> bool:
-    role, is_thing = TOOLS[steps[0].act] if asked == "tool" else PLACE, talk.namer.is_thing
-    tails = ([it[at:] for at in range(len(it)) if it[at].words or it[at].printed] for it in said)
-    apt = ([it for it in filter(is_thing, each) if talk.things(it, role)] for each in tails)
-    if not (places := [it[0] for it in apt if it and talk.scene.held not in talk.things(it[0])]):
+def _overlap(scene: Scene, one: Referent, other: Referent) -> bool:
+    return any(it in likeliest(scene, one) for it in likeliest(scene, other))
+
+
+def _with_a_place(steps: list[Step], asked: str, reading: Reading, scene: Scene) -> bool:
+    role = TOOLS[steps[0].act] if asked == "tool" else PLACE
+    worded = reading.worded.values()
+    places = (it for said in worded for it in (said.places if said.pronoun else [said]))
+    found = [Step("put", None, Referent(it), "to") for it in places if not it.pronoun]
+    for step in reading.steps:
+        moved = steps[0].thing if asked == "destination" else Referent(key=scene.observation.held)
+        if step.act == "use":
+            found = [Step("put", None, step.thing, "to")]
+        elif step.act == "put" and moved and step.thing and _overlap(scene, moved, step.thing):
+            found = [step]
+        else:
+            return False
+    apt = (it for it in found if it.thing or (it.target and likeliest(scene, it.target, role)))
+    if not (put := next(apt, None)):
         return False
-    place = next((it for it in reversed(places) if it[0].link in _WHERE), places[-1])
     if asked == "hand_full":
-        steps.insert(0, Step("put", talk.hand))
+        steps.insert(0, Step("put", Referent(key=scene.observation.held)))
     if asked == "tool":
-        steps[0].target = talk.refer(place, role)
+        steps[0].target = put.target
     else:
-        steps[0].send(talk.refer(place, role), place[0].link if place[0].link in _WHERE else "")
+        steps[0].send(put.target, put.how)
+        steps[0].amount = put.amount
     return True
 
 
-def _readings(said: Description, noun: str | None, talk: Discourse) -> Iterator[Description]:
-    """The words as where the thing is, and as the thing itself, from each phrase on."""
-    namer = talk.namer
-    for at, head in enumerate(said):
-        if namer.is_furniture(head) or head.link in _WHERE:
-            yield (Phrase(), *meaning.relinked(said[at:], head.link or "at"))
-        words = tuple(filter(namer.vocabulary.knows, head.words))
-        if words or head.printed or head.is_placed:
-            words += (noun,) if noun and not namer.noun(head) else ()
-            yield (replace(head, link="", words=words), *said[at + 1 :])
-        if namer.noun(head):
-            return
+def _additions(
+    old: Description, new: Description, doubt: Clarification, scene: Scene
+) -> Iterator[Description]:
+    """The new words as more about the thing, and as where it is."""
+    namer = scene.namer
+    is_a_place = namer.is_furniture(new) or bool(doubt.named and not new.places)
+    places = [*new.places, *[new] * is_a_place]
+    if doubt.named:
+        yield from (old.at(doubt.named.narrowed(it)) for it in places)
+    elif namer.is_furniture(old) or not namer.is_furniture(new):
+        yield old.narrowed(new)
+    yield from (replace(old, links=(*old.links, ("at", it))) for it in places)
 
 
-def _narrow(
-    about: Referent, said: Description, doubt: meaning.Clarification, talk: Discourse
-) -> bool:
+def _narrow(about: Referent, new: Description, doubt: Clarification, scene: Scene) -> bool:
     """Keep the reading of some words that leaves the fewest things."""
-    noun, before = talk.namer.noun(about.head), talk.things(about)
-    readings = list(_readings(said, noun, talk))
-    if doubt.named and about.descriptions and readings:
-        place, *more = readings[-1][readings[-1][0] == Phrase() :]
-        words = tuple(it for it in place.words if it != noun)
-        about.descriptions[-1] += (replace(place, link="is", words=words), *more)
-        return True
-    left = {it: talk.things(Referent([*about.descriptions, it])) for it in readings}
-    if useful := [it for it in left if left[it] and (doubt.kind != "which" or left[it] != before)]:
-        about.descriptions.append(min(useful, key=lambda it: len(left[it])))
+    namer, old, before = scene.namer, about.description, likeliest(scene, about)
+    left = {it: likeliest(scene, it) for it in _additions(old, new, doubt, scene)}
+    tells = doubt.kind != "which" or doubt.named
+    if useful := [it for it in left if left[it] and (tells or left[it] != before)]:
+        about.description = min(useful, key=lambda it: len(left[it]))
         return True
     # Words that go against the old ones take their place.
-    own = (it if it[0].words else (Phrase(words=(noun or "one",)), *it[1:]) for it in readings)
-    alike = (it for it in own if talk.namer.noun(it[0]) == noun or (not noun and talk.things(it)))
-    new = next(alike, None)
-    if new and (doubt.kind != "which" or (len(talk.things(new)) == 1 and before[1:])):
-        about.descriptions[:] = [new]
+    noun = namer.noun(old)
+    if doubt.named and left:
+        other = next(iter(left))
+    elif new.pronoun and new.places:
+        other = old.at(new.places[0])
+    elif namer.is_furniture(new) and not namer.is_furniture(old):
+        other = old.at(new)
+    elif namer.is_blank(new):
+        other = replace(new, pronoun="", words=(*new.words, noun or "one"))
+    elif namer.noun(new) == noun or (not noun and likeliest(scene, new)):
+        other = new
+    else:
+        return False
+    if tells or (len(likeliest(scene, other)) == 1 and before[1:]):
+        about.description = other
         return True
+    return False
+
+
+def amend(steps: list[Step], new: Referent, scene: Scene) -> bool:
+    """Put a thing in the stead of the last one of its sort, as after "sorry, I mean…"."""
+    for step in reversed(steps):
+        is_place = bool(step.target and step.act == "put" and not likeliest(scene, new, MOVABLE))
+        role, old = (PLACE, step.target) if is_place else (THINGS.get(step.act, ANY), step.thing)
+        if old and likeliest(scene, new, role):
+            links = (*new.description.links, ("not", Description(keys=(old.key or "",))))
+            new.description = replace(new.description, links=links)
+            for each in steps:
+                each.thing = new if each.thing is old else each.thing
+                each.swaps |= not is_place
+            if is_place:
+                step.send(new, "to")
+            return True
     return False

@@ -4,22 +4,20 @@ from dataclasses import replace
 from itertools import pairwise
 
 from egobench.assistant.humans.base import ActionResult, Observation, Persona, Turn
-from egobench.assistant.humans.literal import roles, wording
-from egobench.assistant.humans.literal.agenda import amend
-from egobench.assistant.humans.literal.answers import answer
+from egobench.assistant.humans.literal import wording
+from egobench.assistant.humans.literal.answers import amend, answer
 from egobench.assistant.humans.literal.choosing import Detour
-from egobench.assistant.humans.literal.discourse import Discourse
 from egobench.assistant.humans.literal.grounding import likeliest
-from egobench.assistant.humans.literal.meaning import Clarification, Phrase, Referent, Step
+from egobench.assistant.humans.literal.listening import listen
+from egobench.assistant.humans.literal.meaning import Clarification, Description, Referent, Step
 from egobench.assistant.humans.literal.memory import Memory, Scene
 from egobench.assistant.humans.literal.planning import Planner
-from egobench.assistant.humans.literal.reading import Reading, read
-from egobench.assistant.humans.literal.user_goal import INSISTED, OFFERED, UserGoal, read_errand
+from egobench.assistant.humans.literal.reading import Reading
+from egobench.assistant.humans.literal.user_goal import UserGoal, read_errand
 from taskpacks import Command
 
 MOST_COMMANDS_A_STEP = 10
-_PUZZLED = {wording.NOT_UNDERSTOOD, wording.UNDECIDED, wording.ONLY_ONE, wording.ONE_AT_A_TIME}
-_ADVICE = {"better", "best", "correct", "right", "want", "need"}
+_PUZZLED = {wording.NOT_UNDERSTOOD, wording.ONLY_ONE, wording.ONE_AT_A_TIME, wording.TOO_LONG}
 
 
 class LiteralHuman:
@@ -56,21 +54,25 @@ class LiteralHuman:
         if not self._has_heard:
             self._recall(scene)
         self._memory.taken_by_rank *= self.busy
-        in_doubt = doubt.about if doubt and doubt.about else Referent()
-        as_asked = list(in_doubt.descriptions)
-        reading = read(speech, scene, is_answer=doubt is not None)
-        if not any(it.thing is in_doubt and not it.implied for it in reading.steps):
-            in_doubt.descriptions[:] = as_asked
-        if reading.cues & {"too_long", "undecided"}:
-            self._halt(wording.TOO_LONG if "too_long" in reading.cues else wording.UNDECIDED)
+        awaits = self._errand.awaits_answer and not self.busy
+        reading = listen(speech, scene, is_answer=doubt is not None, awaits_answer=awaits)
+        if "too_long" in reading.cues:
+            self._halt(wording.TOO_LONG)
+        elif "unsure" in reading.cues and (reading.steps or reading.offers):
+            self._doubt_the_words(scene)
         elif doubt and answer(self._steps, doubt, reading, scene):
             self._start(self._steps, scene)
-        elif all(it.implied for it in reading.steps) and self._take_as_answer(reading, scene):
-            return
         elif reading.steps:
             self._obey(reading, scene)
-        else:
+        elif not self._take_as_answer(reading, scene):
             self._take_as_remark(reading, scene)
+        self._memory.heard_sides |= bool(reading.words & {"left", "leftmost"})
+
+    def _doubt_the_words(self, scene: Scene) -> None:
+        if self._doubt:
+            self._to_say = wording.question(self._doubt, scene)
+        else:
+            self._halt(wording.NOT_UNDERSTOOD)
 
     def act(self, observation: Observation) -> Turn:
         say = self._speak()
@@ -84,7 +86,7 @@ class LiteralHuman:
         scene, family = self._take_in(observation), deed.command.family
         if deed.meant and deed.meant.family == "pick":
             self._go_on_with(deed.meant.keys[0], deed.command.keys[0])
-        if family in ("pick", *roles.TOOLS):
+        if family in ("pick", "cut", "stir", "pour", "wipe"):
             self._memory.used_tool = observation.held if family != "pick" else None
         if deed.ok:
             del self._steps[: self._ends_step]
@@ -102,7 +104,6 @@ class LiteralHuman:
     def _speak(self) -> str:
         say, self._to_say = self._to_say, ""
         self.puzzled = bool(say) and (self._doubt is not None or say in _PUZZLED)
-        self.puzzled |= say == wording.TOO_LONG
         return say
 
     def _take_in(self, observation: Observation) -> Scene:
@@ -118,12 +119,12 @@ class LiteralHuman:
         if not errand.is_a_search:
             self._memory.found |= scene.left_as_inspected()
         elif len(errand.sought) == 1:
-            self._memory.bring_up(Referent([(Phrase(words=tuple(errand.sought)),)]))
+            self._memory.bring_up(Referent(Description(tuple(errand.sought))))
 
     def _obey(self, reading: Reading, scene: Scene) -> None:
         steps = self._errand.completed(reading, scene)
-        handling = (it for it in steps if it.act in ("take", "choose", "put", "look", "search"))
-        takes = ((a, b) for a, b in pairwise(handling) if {a.act, b.act} <= {"take", "choose"})
+        handling = (it for it in steps if it.act in ("take", "use", "put", "look", "search"))
+        takes = ((a, b) for a, b in pairwise(handling) if {a.act, b.act} <= {"take", "use"})
         both = ((a.thing, b.thing) for a, b in takes if a.thing and b.thing and not b.swaps)
         if any(likeliest(scene, a) != likeliest(scene, b) for a, b in both):
             self._halt(wording.ONE_AT_A_TIME)
@@ -139,27 +140,24 @@ class LiteralHuman:
             self._start([*self._steps, *steps] if appends else steps, scene)
 
     def _take_as_answer(self, reading: Reading, scene: Scene) -> bool:
-        errand, offers, waiting = self._errand, reading.offers, self._steps or self._paused
-        named = [it for it in offers if offers[it] >= OFFERED and not it.key]
-        named = [it for it in named if likeliest(scene, it)]
-        named = [it for it in named if offers[it] == max(map(offers.__getitem__, named))]
-        steps, meant = list[Step](), named[-1].descriptions[0] if named and reading.objects else ()
-        if reading.steps:
-            is_a_place = all(it.verb == "locate" for it in reading.steps) and not self._was_ordered
-            return is_a_place and self._fetch_answers(reading, scene)
+        errand, waiting, steps = self._errand, self._steps or self._paused, list[Step]()
+        named = [it for it in reading.offers if not it.key and likeliest(scene, it)]
         if self._offered_delivery and "yes" in reading.cues and not reading.objects:
             steps = errand.fetching([Referent(key=scene.observation.held)], scene)
-        elif self._paused and "continue" in reading.cues:
+        elif self._paused and "resume" in reading.cues:
             steps = self._paused
-        elif meant and amend(waiting, meant, Discourse(scene)):
+        elif named and reading.objects and amend(waiting, named[-1], scene):
             steps = waiting
         elif self._fetch_answers(reading, scene):
             return True
         elif scene.held and len(named) == 1 and (likeliest(scene, named[0]) != [scene.held]):
             # Whoever holds the wrong thing, or is watched, hears a recommendation as a correction.
-            is_advised = self._persona.self_directed and reading.words & _ADVICE
-            if is_advised or reading.cues & {"no", "sorry", "instead"}:
-                steps = [Step("choose", named[0])]
+            if "no" in reading.cues or (self._persona.self_directed and reading.best):
+                steps = [Step("use", named[0])]
+        elif self._memory.just_looked_at and reading.named and not scene.held:
+            # After a look, "now the third" asks for another.
+            ranked = (it for it in named if it.description.ranks and "now" in reading.words)
+            steps = [Step("look", it) for it in ranked]
         if steps:
             self._start(steps, scene)
         return bool(steps)
@@ -169,9 +167,8 @@ class LiteralHuman:
         if self.busy or not errand.awaits_answer or (self._doubt and self._doubt.kind == "which"):
             return False
         is_settled = self._was_ordered or (self._memory.placed and not errand.wants_several)
-        least = INSISTED if is_settled and not reading.objects else OFFERED
-        answers = errand.answers(reading, scene, least)
-        kinds = {scene.namer.noun(it.head) for it in answers}
+        answers = errand.answers(reading, scene, bool(is_settled) and not reading.objects)
+        kinds = {scene.namer.noun(it.description) for it in answers}
         is_one_sought = len(kinds) == 1 and errand.is_a_search and errand.sought
         if answers[1:] and (is_one_sought or not (errand.wants_several and errand.destination)):
             self._halt(wording.ONLY_ONE)
@@ -180,25 +177,31 @@ class LiteralHuman:
         return bool(answers)
 
     def _take_as_remark(self, reading: Reading, scene: Scene) -> None:
+        for it in reading.offers:
+            self._memory.be_told(it)
+        fresh = (it for it in reading.offers if not it.description.links)
+        done = {*self._memory.placed, scene.observation.held}
+        may_ask = any(done.isdisjoint(each.key for each in likeliest(scene, it)) for it in fresh)
+        may_ask |= bool(reading.cues & {"unclear", "unsure"})
         upcoming = [self._next] if self._next else scene.observation.intended[:1]
         keys = {key for command in upcoming for key in command.keys}
         is_forbidden = any(it.key in keys for ban in reading.bans for it in likeliest(scene, ban))
-        if is_forbidden or (reading.cues & {"stop", "no"} and "continue" not in reading.cues):
+        if is_forbidden or (reading.cues & {"stop", "no"} and "resume" not in reading.cues):
             paused = self._steps or self._paused
-            is_unclear = reading.may_ask and not (upcoming or "stop" in reading.cues)
+            is_unclear = may_ask and not (upcoming or "stop" in reading.cues)
             self._halt(wording.NOT_UNDERSTOOD if is_unclear else wording.STOPPED)
             self._paused = paused
         if self.busy or self._to_say:
             return
         if self._doubt:
             self._to_say = wording.question(self._doubt, scene)
-        elif reading.question & {"hold", "holding", "held"}:
+        elif "question hand" in reading.cues:
             self._to_say = self._closing(wording.holding(scene.held))
-        elif reading.question:
+        elif "question" in reading.cues:
             self._to_say = wording.CANNOT_SAY
         elif not self._persona.self_directed:
             awaits = self._errand.awaits_answer and reading.offers and not self._was_ordered
-            if reading.may_ask or awaits or "continue" in reading.cues:
+            if may_ask or awaits or "resume" in reading.cues:
                 self._to_say = wording.NOT_UNDERSTOOD
             elif reading.offers:
                 # In case the words were meant as an order, the Assistant learns that nothing came.

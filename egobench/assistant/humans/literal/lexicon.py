@@ -1,24 +1,15 @@
-"""The wearer's vocabulary, read from `english.toml` and from the simulator's catalogue."""
+"""The wearer's words for things, read from `english.toml` and from the simulator's catalogue."""
 
 import re
 import tomllib
-from collections.abc import Iterator
 from functools import cache, lru_cache
 from importlib.resources import files
-from itertools import product
-from typing import Any, NamedTuple
 
 from egoworld.catalogue import COLOURS, categories
 
-
-def _load(name: str) -> dict[str, Any]:
-    return tomllib.loads(files(__package__).joinpath(name).read_text(encoding="utf-8"))
-
-
-_TABLES: dict[str, dict[str, str]] = _load("english.toml")
-_RULES = _load("moods.toml")["rules"]
-MOODS = [(mood, re.compile(f"(?:{pattern})[a-z]*$"), said) for mood, pattern, said in _RULES]
-_LISTS = ("words", "alike", "deed", "label")
+_TABLES: dict[str, dict[str, str]] = tomllib.loads(
+    files(__package__).joinpath("english.toml").read_text(encoding="utf-8")
+)
 _SPELLINGS = {
     "gray": "grey",
     "tabletop": "table",
@@ -26,17 +17,11 @@ _SPELLINGS = {
     "study": "office",
     "washroom": "bathroom",
     "telly": "tv",
+    "refrigerate": "fridge",
 }
 
 
-class Entry(NamedTuple):
-    tag: str
-    value: str
-    form: str = ""
-    """Of a verb: "base", "s", "ing" or "ed"."""
-
-
-@cache
+@lru_cache(maxsize=8192)
 def stem(word: str) -> str:
     word = _SPELLINGS.get(word, word)
     if len(word) < 4 or word.endswith("ss"):
@@ -59,22 +44,16 @@ def _alike(name: str) -> dict[str, frozenset[str]]:
     }
 
 
-SAME_IN_THE_PAST = _listed("same_in_the_past")
-REQUESTS = _listed("requests")
-DEEDS = {it: verb for verb, nouns in _TABLES["deed"].items() for it in re.findall(r"\w+", nouns)}
-LABELS = {it: sense for sense, words in _TABLES["label"].items() for it in words.split()}
-PRESENT, RESTING = _listed("present"), _listed("resting")
-DESTINED, BOUND = _listed("destined"), _listed("bound")
-ASPECTS = _listed("aspects")
-SPOTS = _listed("spots")
-FORMER = _listed("former")
-ANYTHING = _listed("anything")
-ABSTRACT, NEUTRAL = _listed("abstract"), _listed("neutral")
-PICTURES, STATES, ENQUIRIES = _listed("pictures"), _listed("states"), _listed("enquiries")
-PRAISE = _listed("praise")
-COMPLIMENTS = tuple(_listed("compliments"))
-BLAME = _listed("blame")
-PLEASANTRIES = _listed("pleasantries")
+def _counted(name: str) -> dict[str, int]:
+    return {word: n for n, word in enumerate(_TABLES["words"][name].split(), 1)}
+
+
+MARKS = {word: mark for mark, words in _TABLES["mark"].items() for word in words.split()}
+ORDINALS = _counted("ordinals") | {"last": -1, "final": -1, "penultimate": -2}
+NUMBERS = _counted("numbers") | {"pair": 2, "couple": 2, "twin": 2, "trio": 3, "dozen": 12}
+NUMBERING, TIERS, PADDING = _listed("numbering"), _listed("tiers"), _listed("padding")
+ASPECTS, ANYTHING, BODY = _listed("aspects"), _listed("anything"), _listed("body")
+NEUTRAL, PICTURES = _listed("neutral"), _listed("pictures")
 NEAR_NOUNS, NEAR_COLOURS = _alike("nouns"), _alike("colours")
 MATERIALS = frozenset({"metal", "metallic", "steel", "stainless", "wooden", "wood"})
 COLOUR_WORDS = frozenset(COLOURS) | frozenset(NEAR_COLOURS) - MATERIALS
@@ -89,58 +68,3 @@ def nouns() -> frozenset[str]:
     names = (name for category in categories().values() for name in category.names)
     heads = {stem(re.split(r"\W", name.partition(" of ")[0])[-1]) for name in names}
     return frozenset(heads) | frozenset(NEAR_NOUNS) | PACKAGES | PICTURES | {"container"}
-
-
-@cache
-def phrases() -> dict[tuple[str, ...], Entry | None]:
-    """Each phrase's meaning. The beginning of a longer phrase is listed with None."""
-    table: dict[tuple[str, ...], Entry | None] = {}
-    for tag, meanings in _TABLES.items():
-        for value, listed in meanings.items() if tag not in _LISTS else ():
-            for first, *rest in _spelt_out(listed):
-                for word, form in _inflected(first) if tag == "verb" else [(first, "")]:
-                    phrase = (word, *rest)
-                    if tag != "verb" or form == "base" or not table.get(phrase):
-                        table[phrase] = Entry(tag, value, form)
-                    for length in range(1, len(phrase)):
-                        table.setdefault(phrase[:length], None)
-    return table
-
-
-@lru_cache(maxsize=64)
-def misspellings(names: frozenset[str]) -> dict[str, str]:
-    """Names and everyday words with two letters swapped, or a double letter made single."""
-    typos = {}
-    for word in sorted(it for it in names | _listed("mistyped") if len(it) > 3 and it.isalpha()):
-        for n in range(1, len(word) - 1):
-            is_double = word[n] == word[n + 1] and len(word) > 5
-            typos[word[:n] + word[n + 1] + word[n] * (not is_double) + word[n + 2 :]] = word
-    real = names | nouns() | _listed("not_typos")
-    return {it: word for it, word in typos.items() if it not in real and (it,) not in phrases()}
-
-
-def _spelt_out(listed: str) -> Iterator[list[str]]:
-    for pattern in listed.split(","):
-        while re.search(r"\([^()]*\(", pattern):
-            pattern = re.sub(r"([^(|]*)\(([^()]*)\)(?=[^()]*\))", _distributed, pattern, count=1)
-        pieces = (piece.split("|") for piece in re.split(r"[()]", pattern))
-        yield from filter(None, (" ".join(choice).split() for choice in product(*pieces)))
-
-
-def _distributed(inner: re.Match[str]) -> str:
-    return "|".join(inner[1] + choice for choice in inner[2].split("|"))
-
-
-def _inflected(verb: str) -> Iterator[tuple[str, str]]:
-    yield verb, "base"
-    roots = [verb.removesuffix("e"), verb + verb[-1]]
-    yield from ((word, "s") for word in (f"{verb}s", f"{verb}es", f"{verb[:-1]}ies"))
-    yield from ((f"{root}ing", "ing") for root in (*roots, verb, f"{verb[:-2]}ying"))
-    yield from ((f"{root}ed", "ed") for root in (*roots, f"{verb[:-1]}i"))
-    yield from ((past, "ed") for past in _irregular().get(verb, ()))
-
-
-@cache
-def _irregular() -> dict[str, list[str]]:
-    rows = map(str.split, _TABLES["words"]["irregular"].split(","))
-    return {verb: past for verb, *past in rows}

@@ -1,138 +1,112 @@
 """What a reply is read into. All of it is plain data, so a wearer can be copied in mid-job."""
 
-from collections.abc import Container, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from typing import Literal
 
-SIDES = {"left": 1, "right": -1}
-PLACE_LINKS = ("on", "in", "from", "at")
-GOAL_LINKS = ("to", "into", "onto", "toward")
-BESIDE_LINKS = ("near", "nearest", "left_of", "right_of", "behind", "before", "between", "under")
-
-Act = Literal[
-    "take", "choose", "put", "go", "look", "search", "flip", "open", "close", "on", "off",
-    "cut", "stir", "pour", "wipe", "cook", "sit", "type", "answer", "push", "pull",
-    "gesture", "unable",
-]  # fmt: skip
+PLACE_LINKS = ("on", "in", "at")
 
 
 @dataclass(frozen=True, slots=True)
-class Phrase:
-    """A noun phrase, and the word that ties it to those before it."""
+class Description:
+    """What is said of one thing, with what is said of those by which it is to be found."""
 
-    link: str = ""
-    """A preposition's meaning, or "is" for a second description of the same thing."""
     words: tuple[str, ...] = ()
     printed: tuple[str, ...] = ()
-    determiner: str = ""
-    pronoun: str = ""
+    determiner: Literal["", "a", "that", "other", "all"] = ""
+    pronoun: Literal["", "it", "there"] = ""
     marks: tuple[str, ...] = ()
-    rank: int = 0
-    """Its place in a row: from the left, or from the right if negative."""
-    more: tuple[int, ...] = ()
-    """The ranks of further things, as in "the second and fifth jars"."""
+    ranks: tuple[int, ...] = ()
+    """Its place in a row, or theirs: from the left, or from the right if negative."""
+    counts_alike: bool = False
+    """True of "the second red jar". In "the red jar, second from the left", all jars count."""
     count: int = 0
     """How many there are said to be in that row."""
     nth: int = -1
     """Which of those that were looked at or handled, from the first. The last is -1."""
     level: str = ""
     """Which of its shelves is meant."""
-    aspect: str = ""
-    """The part of it that was named, such as "label" or "interior"."""
+    is_vague: bool = False
+    """It is singled out by something that the wearer cannot check."""
     keys: tuple[str, ...] = ()
     """What a pronoun was found to stand for."""
+    links: tuple[tuple[str, "Description"], ...] = ()
+
+    @property
+    def rank(self) -> int:
+        return self.ranks[0] if self.ranks else 0
 
     @property
     def is_placed(self) -> bool:
-        return bool(self.rank or self.marks)
+        return bool(self.ranks or self.marks)
 
     @property
-    def is_pronoun(self) -> bool:
-        is_that_one = self.determiner == "that" and {*self.words} <= {"one", "thing"}
-        return bool(self.pronoun) or (is_that_one and not (self.is_placed or self.printed))
+    def is_located(self) -> bool:
+        return self.is_placed or bool(self.links)
 
     @property
-    def last(self) -> str:
-        return self.words[-1] if self.words else ""
+    def places(self) -> list["Description"]:
+        """What it is said to be on or in."""
+        return [other for link, other in self.links if link in PLACE_LINKS]
 
+    @property
+    def bare(self) -> "Description":
+        return Description(self.words, self.printed, keys=self.keys)
 
-Description = tuple[Phrase, ...]
-"""A head and its modifiers. Which phrase each modifier belongs to is left to the scene."""
-IT: Description = (Phrase(pronoun="it"),)
-THERE: Description = (Phrase(pronoun="there"),)
+    def walk(self) -> Iterator["Description"]:
+        yield self
+        for _, other in self.links:
+            yield from other.walk()
 
+    def at(self, place: "Description") -> "Description":
+        """With this place in the stead of any other."""
+        kept = (it for it in self.links if it[0] not in PLACE_LINKS)
+        return replace(self, links=(*kept, ("at", place)))
 
-def relinked(description: Description, link: str = "") -> Description:
-    head = description[0]
-    return description if head.link == link else (replace(head, link=link), *description[1:])
-
-
-def first_link(description: Sequence[Phrase], links: Container[str], start: int = 1) -> int:
-    """Where the first modifier with one of these links stands, or else 0."""
-    return next((n for n, it in enumerate(description) if n >= start and it.link in links), 0)
+    def narrowed(self, more: "Description") -> "Description":
+        return replace(
+            more if more.is_placed or not self.is_placed else replace(self, is_vague=more.is_vague),
+            words=(*(it for it in more.words if it not in self.words), *self.words),
+            printed=more.printed or self.printed,
+            pronoun="",
+            links=(*self.links, *(it for it in more.links if it not in self.links)),
+        )
 
 
 @dataclass(eq=False)
 class Referent:
     """One thing that the Assistant speaks of. Every step about it shares this object."""
 
-    descriptions: list[Description] = field(default_factory=list)
+    description: Description = Description()
     key: str | None = None
     """Set once the wearer has settled which thing it is."""
-    hints: tuple[Description, ...] = ()
-    """What the rest of the reply said of where things are. It only breaks ties."""
-    excluded: tuple[Description, ...] = ()
-
-    @property
-    def head(self) -> Phrase:
-        heads = [it[0] for it in self.descriptions]
-        return next((it for it in heads if it.words or it.printed), heads[0] if heads else Phrase())
-
-    @property
-    def phrases(self) -> list[Phrase]:
-        return [phrase for description in self.descriptions for phrase in description]
-
-    @property
-    def is_located(self) -> bool:
-        return any(it.link or it.is_placed for it in self.phrases)
 
 
 @dataclass(eq=False)
 class Step:
-    act: Act
+    act: str
+    """The first word of one of `labels.ACTS`."""
     thing: Referent | None = None
     target: Referent | None = None
     """Where the thing goes, or the tool for it."""
     how: str = ""
-    """The link to the target, or "back", "down" or "floor". Of a gesture, its command."""
+    """The rest of the act, such as "in" or "back". Of a gesture, its command."""
     amount: str | None = None
-    verb: str = ""
     swaps: bool = False
     """What is in the hand may be put back to make way."""
     is_back: bool = False
     """Its target was called where the thing goes back to."""
-    implied: bool = False
-    """It was stated or hinted at, and not ordered."""
-    follows: bool = False
-    """It was announced as coming after another step."""
     is_listed: bool = False
-    """It shares its verb with the step before, so its rank was counted before either was done."""
+    """It shares its noun with the step before, so its rank was counted before either was done."""
     tries: int = 0
 
-    def send(self, target: Referent | None, link: str) -> None:
-        self.act, self.target = "put", target
-        self.how = {"into": "in", "onto": "on", "": "to"}.get(link, link)
-
-    @property
-    def is_open_ended(self) -> bool:
-        """Whether it handles a thing, and says nothing of where that goes."""
-        is_put = self.act == "put" and not self.target and self.how in ("", "to", "usual", "down")
-        return is_put or (self.act == "take" and self.how != "hold")
+    def send(self, target: Referent | None, how: str) -> None:
+        self.act, self.target, self.how = "put", target, how
 
 
 Question = Literal[
     "which", "where", "what", "absent", "guess", "side", "destination", "tool", "hand_full",
-    "empty_hand", "one_at_a_time", "unable",
+    "empty_hand", "one_at_a_time", "unable", "unclear",
 ]  # fmt: skip
 
 
@@ -142,7 +116,7 @@ class Clarification(Exception):
 
     kind: Question
     about: Referent | None = None
-    named: Phrase | None = None
+    named: Description | None = None
     """The words in doubt, if they are those for the place where the thing was said to be."""
     guess: str | None = None
     """What a yes would settle on."""

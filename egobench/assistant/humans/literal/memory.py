@@ -45,6 +45,8 @@ class Memory:
     """Each thing as it lay when it was last picked up."""
     heard_sides: bool = False
     """Once the Assistant has said "left", "the right jar" is the one on the right."""
+    is_low: bool = False
+    """Sitting or squatting."""
     taken_by_rank: int = 0
     used_tool: str | None = None
     last_destination: str | None = None
@@ -62,6 +64,10 @@ class Memory:
     def bring_up(self, referent: Referent) -> None:
         self.topics = [*(it for it in self.topics[-REMEMBERED:] if it is not referent), referent]
 
+    def be_told(self, referent: Referent) -> None:
+        self.bring_up(referent)
+        self.told = [*self.told, *[referent.description] * bool(referent.description.links)][-4:]
+
     def notice(self, observation: Observation) -> None:
         self.seen |= observation.in_view
         if observation.lifted:
@@ -72,6 +78,9 @@ class Memory:
         self.notice(observation)
         if deed.ok:
             self.seen.update(command.keys)
+            self.is_low = command.family in ("sit", "squat") or (
+                self.is_low and command.family != "standup"
+            )
             self.walked_to = command.keys[0] if command.family == "navigate_to" else None
             place = self._place_of(deed, observation)
             self.recent = [*self.recent[-REMEMBERED:], *filter(None, [place]), *command.keys[::-1]]
@@ -110,7 +119,7 @@ class Scene:
         self.held = self.things.get(observation.held or "")
         self.here = self.things.get(memory.at or "")
         """The furniture at which the wearer stands."""
-        self.fits: dict[Description, dict[str, float]] = {}
+        self.fits: dict[tuple[Description, bool], dict[str, float]] = {}
 
     @cached_property
     def namer(self) -> Namer:

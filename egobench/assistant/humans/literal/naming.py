@@ -1,4 +1,4 @@
-"""How badly the words of one noun phrase fit each thing, wherever that thing is."""
+"""How badly the words of one description fit each thing, wherever that thing is."""
 
 import itertools
 from collections.abc import Iterable, Mapping
@@ -8,8 +8,8 @@ from functools import lru_cache
 from egobench.assistant.humans.base import Persona
 from egobench.assistant.humans.literal import lexicon
 from egobench.assistant.humans.literal.lexicon import COLOUR_WORDS, NEAR_NOUNS, PACKAGES, stem
-from egobench.assistant.humans.literal.meaning import Description, Phrase
-from egobench.assistant.humans.literal.tokens import tokenize, words_of
+from egobench.assistant.humans.literal.meaning import Description
+from egobench.assistant.humans.literal.tokens import GLUE, words_of
 from egoworld import Thing
 from egoworld.catalogue import lookup
 
@@ -22,6 +22,7 @@ FLAW = 40.0
 
 Costs = dict[str, float]
 _STATES = {"open": True, "opened": True, "closed": False, "shut": False}
+_BREAKS = GLUE - {"of", "and"} | {"with", "by", "near", "beside", "next", "under", "behind"}
 _CONTAINERS = PACKAGES | {"bin", "basket", "bowl"}
 
 
@@ -45,8 +46,7 @@ class Vocabulary:
     heads: frozenset[str]
     words: frozenset[str]
     rooms: frozenset[str]
-    compounds: frozenset[tuple[str, str]]
-    headings: tuple[tuple[str, ...], ...]
+    compounds: frozenset[tuple[str, ...]]
 
     def is_noun(self, word: str) -> bool:
         return stem(word) in self.heads or stem(word) in lexicon.nouns()
@@ -84,12 +84,7 @@ def _terms(
 
 def _alias_words(alias: str) -> Iterable[str]:
     """Up to its first preposition: a "tray holding the lemon" is no lemon."""
-    for token in tokenize(alias):
-        if token.tag == "determiner" or (
-            token.tag == "link" and token.value not in ("of", "print")
-        ):
-            return
-        yield from map(stem, token.word.split())
+    return itertools.takewhile(lambda it: it not in _BREAKS, _stems(alias))
 
 
 @lru_cache(maxsize=64)
@@ -97,14 +92,15 @@ def _vocabulary(
     terms: frozenset[Terms], names: frozenset[str], printed: frozenset[str]
 ) -> Vocabulary:
     rooms = frozenset[str]().union(*(it.room for it in terms))
-    headings = {tuple(words_of(it)) for it in (*printed, *(it for it in names if " and " in it))}
     spelt = [_stems(name) for name in (*names, *printed)]
+    numbered = {
+        (noun, *it) for each in terms for noun in each.heads for it in each.headings if len(it) == 1
+    }
     return Vocabulary(
         heads=frozenset[str]().union(*(it.heads | it.contents for it in terms)),
         words=rooms.union(*(it.kind | it.written for it in terms)),
         rooms=rooms,
-        compounds=frozenset(pair for it in spelt for pair in itertools.pairwise(it)),
-        headings=tuple(sorted(filter(None, headings), key=lambda it: (-len(it), it))),
+        compounds=frozenset(pair for it in spelt for pair in itertools.pairwise(it)) | numbered,
     )
 
 
@@ -127,113 +123,84 @@ class Namer:
             frozenset(heading for it in things.values() for heading in it.print),
         )
         self._costs: dict[tuple[object, ...], Costs] = {}
+        self._nouns: dict[tuple[str, ...], str | None] = {}
 
-    def noun(self, phrase: Phrase) -> str | None:
+    def noun(self, said: Description) -> str | None:
         """The word that says what kind of thing it is."""
+        if said.words not in self._nouns:
+            self._nouns[said.words] = self._noun([stem(word) for word in said.words])
+        return self._nouns[said.words]
+
+    def _noun(self, words: list[str]) -> str | None:
         known = self.vocabulary
-        words = [stem(word) for word in phrase.words]
         if words[-1:] == ["can"] and words[-2:-1] and "bin" in NEAR_NOUNS.get(words[-2], ()):
             return "bin"
         if words[-1:] == ["frame"] and not {"picture", "photo"} & {*words}:
             return None
-        for word in reversed(words):
-            if word in COLOUR_WORDS and not (word in known.heads and word == words[-1]):
-                continue
-            is_aspect = word in lexicon.ASPECTS and (word not in known.heads or word == "door")
-            if known.is_noun(word) and not is_aspect:
-                return word
-        return None
+        kinds = [
+            it
+            for it in words
+            if known.is_noun(it)
+            and (it not in COLOUR_WORDS or (it in known.heads and it == words[-1]))
+        ]
+        wholes = [
+            it for it in kinds if it not in lexicon.ASPECTS or (it in known.heads and it != "door")
+        ]
+        return next(reversed(wholes or [it for it in kinds if it in known.heads]), None)
 
-    def rooms(self, phrase: Phrase) -> frozenset[str]:
+    def rooms(self, said: Description) -> frozenset[str]:
         """The rooms that it names, if it names a room and no thing."""
-        said = self.vocabulary.rooms.intersection(map(stem, phrase.words))
-        if not said or self.noun(phrase) not in (None, *said):
+        named = self.vocabulary.rooms.intersection(map(stem, said.words))
+        if not named or self.noun(said) not in (None, *named):
             return frozenset()
-        return frozenset(it.room for key, it in self._things.items() if said & self.terms[key].room)
+        return frozenset(
+            it.room for key, it in self._things.items() if named & self.terms[key].room
+        )
 
-    def is_furniture(self, phrase: Phrase) -> bool:
-        costs = self.costs(phrase) if self.noun(phrase) else {}
+    def is_furniture(self, said: Description) -> bool:
+        costs = self.costs(said) if self.noun(said) else {}
         best = min(costs, key=costs.__getitem__, default=None)
-        return self._things[best].kind != "object" if best else bool(self.rooms(phrase))
+        return self._things[best].kind != "object" if best else bool(self.rooms(said))
 
-    def best(self, phrase: Phrase) -> set[str]:
-        """The things that it fits about as well as any."""
-        costs = self.costs(phrase)
-        limit = min(FLAW, min(costs.values(), default=0) + UNMATCHED)
-        return {key for key, cost in costs.items() if cost < limit}
-
-    def has_shelves(self, phrase: Phrase) -> bool:
-        return any(self._things[key].spaces[1:] for key in self.costs(phrase))
-
-    def is_heading(self, phrase: Phrase) -> bool:
-        """Whether it names no thing, but only what is printed on one."""
-        words = {*map(stem, (*phrase.words, *phrase.printed))}
-        is_printed = any(words and words <= it.written for it in self.terms.values())
-        return is_printed and not (words & self.vocabulary.heads or phrase.is_placed)
-
-    def is_label(self, note: Phrase, bearer: Phrase) -> bool:
+    def is_label(self, note: Description, bearer: Description) -> bool:
         """Whether "the note on the printer" can only be what is printed on it."""
         bearers = {key for key, cost in self.costs(bearer).items() if cost < OTHER_NAME}
-        is_printed = self.noun(bearer) and any(self._things[key].print for key in bearers)
+        is_note = self.noun(note) in NEAR_NOUNS["paper"] and self.noun(bearer)
+        is_printed = is_note and any(self._things[key].print for key in bearers)
         return bool(is_printed) and all(
             self._things[it].on not in bearers for it in self.costs(note)
         )
 
-    def is_plural(self, phrase: Phrase) -> bool:
-        last = phrase.words[-1] if phrase.words else ""
-        return (
-            stem(last) != last
-            and last.endswith("s")
-            and not any(
-                last in name.split() for thing in self._things.values() for name in thing.names
-            )
-        )
-
-    def is_blank(self, phrase: Phrase) -> bool:
+    def is_blank(self, said: Description) -> bool:
         """Whether it leaves the kind of thing open, as "it" and "the left one" do."""
-        return not self.noun(phrase) and (
-            not phrase.words
-            or stem(phrase.words[-1]) in lexicon.ANYTHING
-            or phrase.words[-1] in COLOUR_WORDS
+        return not self.noun(said) and (
+            not said.words
+            or stem(said.words[-1]) in (*lexicon.ANYTHING, *lexicon.NEUTRAL, *COLOUR_WORDS)
         )
 
-    def is_thing(self, description: Description) -> bool:
-        """Whether it speaks of something in a room, and not of "your time" or "the answer"."""
-        head = description[0]
-        if head.is_pronoun or head.determiner == "other" or self.rooms(head):
-            return True
-        if noun := self.noun(head):
-            last = stem(head.last)
-            return last not in lexicon.ABSTRACT or (last == noun and bool(self.costs(head)))
-        if not self.is_blank(head):
-            return bool(self.costs(head))
-        if head.last == "thing" or (head.determiner == "a" and not head.words):
-            return False
-        is_modified = bool(description[1:] and (head.determiner or not head.words))
-        is_worded = head.printed or {*head.words} - lexicon.ANYTHING
-        return bool(is_modified or is_worded or head.is_placed)
-
-    def is_puzzle(self, phrase: Phrase) -> bool:
+    def is_puzzle(self, said: Description) -> bool:
         """Whether it has words that the wearer cannot check, such as "cheapest"."""
-        strange = (it for it in phrase.words if not self.vocabulary.knows(it))
+        strange = (it for it in said.words if not self.vocabulary.knows(it))
         idle = lexicon.ANYTHING | lexicon.NEUTRAL
-        return "unknown" in phrase.marks or any(stem(it) not in idle for it in strange)
+        return (
+            said.is_vague or "unsure" in said.marks or any(stem(it) not in idle for it in strange)
+        )
 
-    def costs(self, phrase: Phrase, *, vouched: bool = False) -> Costs:
+    def costs(self, said: Description, *, vouched: bool = False) -> Costs:
         """For each thing that it could name. A position has `vouched` for unreadable words."""
-        asked = (phrase.words, phrase.printed, vouched)
+        asked = (said.words, said.printed, vouched)
         if asked not in self._costs:
-            self._costs[asked] = self._score(phrase, vouched)
+            self._costs[asked] = self._score(said, vouched)
         return self._costs[asked]
 
-    def _score(self, phrase: Phrase, vouched: bool) -> Costs:
-        noun = self.noun(phrase)
-        others = [it for it in map(stem, phrase.words) if it != noun and it not in lexicon.ANYTHING]
-        printed = [stem(word) for word in phrase.printed]
+    def _score(self, said: Description, vouched: bool) -> Costs:
+        noun = self.noun(said)
+        others = [it for it in map(stem, said.words) if it != noun and it not in lexicon.ANYTHING]
+        printed = [stem(word) for word in said.printed if word.isalnum() or word[0].isdecimal()]
         if self._blind:
             others, printed = [it for it in (*others, *printed) if it not in COLOUR_WORDS], []
         costs = self._kinds(noun, others + printed)
-        if not (noun or self.is_blank(phrase) or printed or COLOUR_WORDS.intersection(others)):
+        if not (noun or self.is_blank(said) or printed or COLOUR_WORDS.intersection(others)):
             named = {
                 k: v for k, v in costs.items() if self.terms[k].written.intersection(others[-1:])
             }
@@ -243,6 +210,10 @@ class Namer:
             if word in COLOUR_WORDS and any(not costs[it] + missed[it] for it in costs):
                 # Where there is a red table, a white counter does not pass for one.
                 missed = {key: FLAW if it >= UNMATCHED else it for key, it in missed.items()}
+            elif word in COLOUR_WORDS:
+                # Nor does a sheet headed BINS pass for a green bin that isn't there.
+                loose = (key for key in costs if costs[key] >= PRINTED_NAME)
+                missed |= {key: FLAW for key in loose if missed[key] >= UNMATCHED}
             least = min(missed.values(), default=0.0)
             least = min(least, OTHER_NAME) if word in COLOUR_WORDS and least < FLAW else least
             for key, cost in missed.items():

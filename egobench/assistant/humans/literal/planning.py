@@ -9,12 +9,10 @@ from itertools import takewhile
 
 from egobench.assistant.humans.literal import roles
 from egobench.assistant.humans.literal.choosing import Choice, Detour
-from egobench.assistant.humans.literal.grounding import likeliest
-from egobench.assistant.humans.literal.meaning import BESIDE_LINKS, Clarification, Referent, Step
+from egobench.assistant.humans.literal.meaning import Clarification, Referent, Step
 from egobench.assistant.humans.literal.memory import Scene, parent
 from egobench.assistant.humans.literal.roles import Role
 from egoworld import Thing
-from egoworld.catalogue import lookup
 from taskpacks import Command, CommandError
 
 _SWITCHES = {
@@ -23,7 +21,7 @@ _SWITCHES = {
     "on": ("TurnOn", "running", True),
     "off": ("TurnOff", "running", False),
 }
-_USES = {"sit": "Sit", "cook": "Cook", "type": "UseComputer", "answer": "AnswerPhone"}
+_USES = {"sit": "Sit", "cook": "Cook", "type": "UseComputer", "phone": "AnswerPhone"}
 _PASSING = ("navigate_to", "pick", "wait", "look_at")
 
 
@@ -35,13 +33,15 @@ class Planner:
 
     def commands(self) -> list[Command]:
         step, act, held = self._step, self._step.act, self._scene.held
+        if step.how == "StandUp" and self._steps[1:] and not self._memory.is_low:
+            return []
         if act == "gesture":
             try:
                 return [Command(step.how, scalar=step.amount)]
             except CommandError:
                 raise Clarification("unable") from None
-        if act == "unable":
-            raise Clarification("unable")
+        if act in ("unable", "unclear"):
+            raise Clarification("unable" if act == "unable" else "unclear")
         if act == "go":
             return self._go()
         if act in ("look", "search") and (room := self._entrance(step.thing)):
@@ -54,14 +54,14 @@ class Planner:
             verb, state, wanted = _SWITCHES[act]
             return [Command(verb, (thing.key,))] if getattr(thing, state) is not wanted else []
         if act in _USES:
-            lifting = self._hold(thing) if act == "answer" else []
+            lifting = self._hold(thing) if act == "phone" else []
             return [*lifting, Command(_USES[act], (thing.key,))]
         if act in ("push", "pull"):
             target = self._find(step.target, roles.NEIGHBOUR, thing)
             return [Command(act, (thing.key, target.key))]
         if act in roles.TOOLS:
             return self._use_tool(thing)
-        plans = {"take": self._hold, "choose": self._choose, "put": self._put, "flip": self._flip}
+        plans = {"take": self._hold, "use": self._choose, "put": self._put, "flip": self._flip}
         return plans.get(act, self._look)(thing)
 
     def _find(self, referent: Referent | None, role: Role, besides: Thing | None = None) -> Thing:
@@ -70,7 +70,7 @@ class Planner:
         first, *others = Choice(self._scene, referent, role).things(besides)
         if others and referent is not self._step.thing:
             raise Clarification("which", referent)
-        if others and self._step.act in ("take", "choose", "go"):
+        if others and self._step.act in ("take", "use", "go"):
             raise Clarification("one_at_a_time", referent)
         self._steps[1:1] = [replace(self._step, thing=Referent(key=it.key)) for it in others]
         if referent.key is None and referent is self._step.thing and not self._scene.held:
@@ -86,17 +86,12 @@ class Planner:
 
     def _entrance(self, place: Referent | None) -> Thing | None:
         """The nearest furniture of a room, if the place is no more than a room."""
-        if place is None or place.key or not place.descriptions:
+        if place is None or place.key:
             return None
-        description, scene = place.descriptions[0], self._scene
-        rooms = scene.namer.rooms(description[0])
+        scene = self._scene
+        rooms = scene.namer.rooms(place.description)
         furniture = (it for it in scene.observation.things.values() if it.kind != "object")
         inside = [it for it in furniture if it.room in rooms]
-        if inside and description[1:] and likeliest(scene, description[1:], roles.PLACE):
-            # "In the office, on the desk" names the desk.
-            self._step.how = description[1].link if self._step.act == "put" else self._step.how
-            place.descriptions[0] = (*description[1:], replace(description[0], link="in"))
-            return None
         return min(inside, key=lambda it: round(it.distance, 3), default=None)
 
     def _walk(self, place: Thing) -> list[Command]:
@@ -110,14 +105,11 @@ class Planner:
         return [Command("Walk", (place.key,))]
 
     def _look(self, thing: Thing) -> list[Command]:
-        opens = self._step.act == "search" or self._step.how == "open"
+        opens = self._step.act == "search"
         door = [Command("Open", (thing.key,))] if opens and thing.is_open is False else []
         return [*self._reveal(thing), *door, Command("LookAt", (thing.key,))]
 
     def _flip(self, thing: Thing) -> list[Command]:
-        """To turn a package over is to show its back, which a look does."""
-        if self._step.how != "down" and (thing.print or lookup(thing.category).product):
-            return self._look(thing)
         return [*self._hold(thing), Command("Flip", (thing.key,))]
 
     def _choose(self, thing: Thing) -> list[Command]:
@@ -150,14 +142,14 @@ class Planner:
         role = roles.TOOLS[step.act]
         if step.target is None:
             apt = [it for it in scene.observation.things.values() if role.suits(it) and it != thing]
-            seen = [it for it in apt if scene.sees(it) and step.act != "pour"]
+            seen = [it for it in apt if scene.sees(it) and step.act != "fill"]
             tools = [it for it in apt if it.held] or seen
             if len(tools) != 1:
                 raise Clarification("tool")
             step.target = Referent(key=tools[0].key)
         tool = self._find(step.target, role, thing)
         keys = (tool.key, thing.key) if step.act == "wipe" else (thing.key, tool.key)
-        return [*self._hold(tool), Command(step.act, keys)]
+        return [*self._hold(tool), Command(step.act.replace("fill", "pour"), keys)]
 
     def _hold(self, thing: Thing) -> list[Command]:
         scene, held = self._scene, self._scene.held
@@ -201,22 +193,20 @@ class Planner:
             return it.key == source if step.is_back else role.favours(it) and it.key != source
 
         target = self._find(step.target, replace(role, favours=favours), thing)
-        if how == "vacated" and (target.key in self._memory.placed or target.held):
+        if how == "for" and (target.key in self._memory.placed or target.held):
             target = self._memory.origins.get(target.key, target)
-        if how in (*BESIDE_LINKS, "vacated"):
-            support = target if how in ("left_of", "right_of") and target.kind != "object" else None
-            if not (support := scene.observation.things.get(parent(target) or "", support)):
+        if how in ("near", "for"):
+            if not (support := scene.observation.things.get(parent(target) or "")):
                 raise Clarification("destination")
             target, how = support, "in" if target.inside else "on"
         if target.key == thing.key:
             raise Clarification("destination")
-        if parent(thing) == target.key and _goes_inside(target, how) == bool(thing.inside):
+        if parent(thing) == target.key and goes_inside(target, how) == bool(thing.inside):
             return []
         gropes = scene.persona.blind and not scene.is_at_hand(target)
-        walks = step.verb in ("carry", "walk") or how == "toward" or gropes
         is_there = target.is_open and self._memory.at == target.key
-        way = [*self._hold(thing), *(self._walk(target) if walks and not is_there else ())]
-        return way if how == "toward" else [*way, *self._place(thing, target, how)]
+        way = self._walk(target) if gropes and not is_there else []
+        return [*self._hold(thing), *way, *self._place(thing, target, how)]
 
     def _put_down(self, thing: Thing) -> list[Command]:
         step, scene = self._step, self._scene
@@ -246,7 +236,7 @@ class Planner:
 
     def _place(self, thing: Thing, target: Thing, how: str) -> list[Command]:
         keys, persona = (thing.key, target.key), self._scene.persona
-        if not _goes_inside(target, how):
+        if not goes_inside(target, how):
             return [persona.qualified(Command("PutOn", keys))]
         door = [Command("Open", (target.key,))] if target.is_open is False else []
         level = self._step.amount or ""
@@ -260,10 +250,10 @@ class Planner:
 
 
 def _rank(referent: Referent) -> int:
-    return 0 if referent.key else next((it.rank for it in referent.phrases if it.rank), 0)
+    return 0 if referent.key else referent.description.rank
 
 
-def _goes_inside(target: Thing, how: str) -> bool:
+def goes_inside(target: Thing, how: str) -> bool:
     """Where the target allows both, "on" and "in" are taken at their word."""
     holds, bears = "container" in target.affordances, "surface" in target.affordances
     if not (holds and bears):

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 
-from egobench.assistant.humans.literal.meaning import PLACE_LINKS, Phrase
+from egobench.assistant.humans.literal.meaning import PLACE_LINKS, Description
 from egobench.assistant.humans.literal.memory import Scene, parent
 from egobench.assistant.humans.literal.naming import CLEAR, FLAW, OTHER_NAME, UNMATCHED, Costs
 from egoworld import Thing
@@ -31,8 +31,8 @@ _MEASURES: dict[str, Callable[[Thing], float]] = {
 }
 
 
-def standing(scene: Scene, phrase: Phrase, fits: Costs, kind: Phrase) -> Costs:
-    """The cost of a phrase's rank and marks, for each of `fits`. `kind` says what is counted."""
+def standing(scene: Scene, said: Description, fits: Costs) -> Costs:
+    """The cost of a description's rank and marks, for each of `fits`."""
     best = min(fits.values(), default=0.0)
     peers = [scene.things[key] for key, cost in fits.items() if cost <= best + OTHER_NAME]
     own = (it for it in peers if it.key in scene.observation.things)
@@ -40,38 +40,43 @@ def standing(scene: Scene, phrase: Phrase, fits: Costs, kind: Phrase) -> Costs:
     costs = dict.fromkeys(fits, 0.0)
     for key in fits:
         thing = scene.things[key]
-        if phrase.rank or phrase.count or "middle" in phrase.marks:
+        if said.rank or said.count or "middle" in said.marks:
             among = closest if thing in closest else peers
-            costs[key] += _counted(scene, thing, phrase, among, kind)
-        costs[key] += sum(_marked(scene, thing, it, phrase.nth, peers) for it in phrase.marks)
+            costs[key] += _counted(scene, thing, said, among)
+        costs[key] += sum(_marked(scene, thing, it, said.nth, peers) for it in said.marks)
     return costs
 
 
-def _counted(scene: Scene, thing: Thing, phrase: Phrase, peers: list[Thing], kind: Phrase) -> float:
+def _counted(scene: Scene, thing: Thing, said: Description, peers: list[Thing]) -> float:
     if thing.held:
-        return 0.0 if phrase.rank == scene.memory.taken_by_rank != 0 else AMISS * phrase.is_placed
-    if "unsure" in phrase.marks:
+        return 0.0 if said.rank == scene.memory.taken_by_rank != 0 else AMISS * said.is_placed
+    if "unsure" in said.marks:
         return 0.0
-    rows = [_row(scene, thing, peers), _row(scene, thing, _of_its_kind(scene, thing, kind))]
-    if {"front", "back"} & {*phrase.marks}:
+    rows = [_row(scene, thing, peers), _row(scene, thing, _of_its_kind(scene, thing, said))]
+    if {"front", "back"} & {*said.marks}:
         rows = [[it for it in row if abs(it.depth - thing.depth) < ROW_M] for row in rows]
-    # "The second red jar" counts the red ones, and "the red jar, second from the left" all jars.
-    rows = rows[::-1] if phrase is not kind else rows
-    rows = rows[1:] if phrase is kind and {*kind.words} <= {"one"} and not kind.printed else rows
+    is_bare = not (said.printed or said.words[1:])
+    rows = rows if said.counts_alike or is_bare else rows[::-1]
+    rows = rows[1:] if is_bare and {*said.words} <= {"one"} else rows
+    if len(rows[-1]) == len(rows[0]) == 1 and parent(thing) and abs(said.rank) > 1:
+        # The only pen there can be third only among all the things.
+        rows.append(_row(scene, thing, list(scene.things.values())))
     costs = []
     for number, row in enumerate(rows):
-        wanted = phrase.rank - (phrase.rank > 0) if phrase.rank else (len(row) - 1) / 2
-        at = row.index(thing) - len(row) * (phrase.rank < 0) if thing in row else None
-        is_there = not phrase.is_placed or (at is not None and abs(at - wanted) < 1)
-        cost = CLEAR * number + OTHER_NAME * (phrase.count not in (0, len(row)))
+        wanted = said.rank - (said.rank > 0) if said.rank else (len(row) - 1) / 2
+        at = row.index(thing) - len(row) * (said.rank < 0) if thing in row else None
+        is_there = not said.is_placed or (at is not None and abs(at - wanted) < 1)
+        if is_there and said.rank and "middle" in said.marks:
+            is_there = abs(row.index(thing) - (len(row) - 1) / 2) < 1
+        cost = CLEAR * number + OTHER_NAME * (said.count not in (0, len(row)))
         alone = len(row) < 2 or parent(thing) is None
         # To be "the left one" is a matter of degree, and to be the ninth is not.
-        amiss = FLAW if abs(phrase.rank) > 1 and "uncounted" not in phrase.marks else AMISS
+        amiss = FLAW if abs(said.rank) > 1 and parent(thing) else AMISS
         costs.append(cost + (amiss if not is_there else 1.5 * alone * (1 + (len(row) < 2))))
     return min(costs)
 
 
-def _of_its_kind(scene: Scene, thing: Thing, kind: Phrase) -> list[Thing]:
+def _of_its_kind(scene: Scene, thing: Thing, kind: Description) -> list[Thing]:
     namer = scene.namer
     noun = namer.noun(kind) or namer.terms[thing.key].main
     if kind.words[-1:] in (("item",), ("thing",), ("object",)):
@@ -123,9 +128,9 @@ def _from_the_body(scene: Scene, thing: Thing, mark: str, peers: list[Thing]) ->
     return CLEAR * is_at_that_end or (2.5 if lies_there else UNMATCHED)
 
 
-def related(scene: Scene, thing: Thing, phrase: Phrase, anchor: Thing) -> float:
+def related(scene: Scene, thing: Thing, link: str, anchor: Thing, level: str) -> float:
     """The cost of taking it that the thing is on, beside or otherwise linked to the anchor."""
-    link, holders = phrase.link, scene.holders(thing)
+    holders = scene.holders(thing)
     if thing is anchor:
         return 0.0 if link in PLACE_LINKS else FLAW
     if link == "with":
@@ -136,9 +141,9 @@ def related(scene: Scene, thing: Thing, phrase: Phrase, anchor: Thing) -> float:
         cost = OTHER_NAME * (has_door and link == ("on" if lay.inside else "in"))
         cost += UNMATCHED * (holders[0] != anchor.key)
         cost += AMISS * (link not in (*PLACE_LINKS, "near"))
-        if link in ("left_of", "right_of"):
-            return 2 + (thing.across or 0.0) * (2 if link == "left_of" else -2)
-        return cost + (shelved(scene, lay, phrase.level) if phrase.level else 0.0)
+        if link in ("leftof", "rightof"):
+            return 2 + (thing.across or 0.0) * (2 if link == "leftof" else -2)
+        return cost + (shelved(scene, lay, level) if level else 0.0)
     if link in PLACE_LINKS and thing.kind == "object" and (link, anchor.kind) != ("at", "object"):
         return FLAW
     if (link == "in" and anchor.is_open is not None) or (link == "on" and anchor.kind == "object"):
@@ -147,6 +152,7 @@ def related(scene: Scene, thing: Thing, phrase: Phrase, anchor: Thing) -> float:
         return FLAW if link in PLACE_LINKS else 2 * AMISS
     # One piece of furniture does not stand on another.
     is_stacked = link in ("on", "in") and anchor.key in scene.observation.things
+    is_stacked |= link == "at" and "container" in anchor.affordances and thing.kind == "object"
     return AMISS * is_stacked + _beside(scene, scene.resting(thing), link, scene.resting(anchor))
 
 
@@ -169,13 +175,13 @@ def shelved(scene: Scene, thing: Thing, level: str) -> float:
 def _beside(scene: Scene, thing: Thing, link: str, anchor: Thing) -> float:
     neighbours = parent(thing) is not None and parent(thing) == parent(anchor)
     apart = math.dist(thing.position, anchor.position)
-    if link in ("nearest", "farthest"):
+    if link in ("nearest", "far"):
         cost = min(FLAW / 2, 10 * apart if link == "nearest" else 10 / (apart + 0.3))
         return cost if neighbours else cost / 3
-    if link in ("left_of", "right_of"):
+    if link in ("leftof", "rightof"):
         offset = (thing.bearing - anchor.bearing + 180) % 360 - 180
         offset = (thing.across or 0.0) - (anchor.across or 0.0) if neighbours else offset
-        if (offset < 0) != (link == "left_of"):
+        if (offset < 0) != (link == "leftof"):
             # Which side of the bed the hamper is on depends on where one stands.
             return FLAW if thing.kind == "object" else AMISS
         cost = 10 * apart if neighbours else 3 * apart + AMISS * (thing.kind == "object")
@@ -185,9 +191,9 @@ def _beside(scene: Scene, thing: Thing, link: str, anchor: Thing) -> float:
             return 0.0
         deeper = {"behind": 1, "before": -1}.get(link, 0) * (thing.depth - anchor.depth)
         higher = {"above": 1, "under": -1}.get(link, 0) * (thing.box.z0 - anchor.box.z0)
-        is_amiss = link not in ("near", "between", "at") and deeper + higher < 0.02
+        is_amiss = link not in ("near", "at") and deeper + higher < 0.02
         gap = thing.box.gap(anchor.box) + abs(thing.box.z0 - anchor.box.z0) * (link == "near")
-        return min(AMISS, 12 * (gap if link != "between" else apart / 2)) + AMISS * is_amiss
+        return min(AMISS, 12 * gap) + AMISS * is_amiss
     # To be by the window says no more of one jar than of the next on the same table.
     furniture = scene.things[[thing.key, *scene.holders(thing)][-1]]
     gap = furniture.box.gap(anchor.box)

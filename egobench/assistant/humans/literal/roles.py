@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from egobench.assistant.humans.literal.meaning import Act
 from egoworld import Thing
 
 
@@ -28,7 +27,7 @@ _CONTAINER = Role(affords("container"), lambda thing: thing.kind != "fixture", i
 _DOOR = Role(lambda thing: thing.is_open is not None, lambda thing: not thing.is_open)
 _SWITCH = Role(lambda thing: thing.running is not None, lambda thing: not thing.running)
 
-THINGS: dict[Act, Role] = {
+THINGS: dict[str, Role] = {
     "take": Role(MOVABLE.suits),
     "put": MOVABLE,
     "flip": MOVABLE,
@@ -41,26 +40,26 @@ THINGS: dict[Act, Role] = {
     "off": Role(_SWITCH.suits, lambda thing: bool(thing.running)),
     "cut": Role(affords("cuttable"), lambda thing: not thing.cut),
     "stir": Role(_CONTAINER.suits),
-    "pour": Role(_CONTAINER.suits, is_place=True),
+    "fill": Role(_CONTAINER.suits, is_place=True),
     "wipe": Role(lambda thing: "wiper" not in thing.affordances),
     "cook": Role(affords("cookable")),
     "sit": Role(affords("seat")),
     "type": Role(affords("computer")),
-    "answer": Role(affords("phone")),
+    "phone": Role(affords("phone")),
     "push": Role(affords("pushable")),
     "pull": Role(affords("pushable")),
 }
-TOOLS: dict[Act, Role] = {
+TOOLS: dict[str, Role] = {
     "cut": Role(affords("blade"), in_hand=True),
     "stir": Role(affords("stirrer"), in_hand=True),
-    "pour": Role(affords("pourable"), in_hand=True),
+    "fill": Role(affords("pourable"), in_hand=True),
     "wipe": Role(affords("wiper"), in_hand=True),
 }
 
 
 def destination(link: str) -> Role:
-    if link in ("in", "into"):
+    if link == "in":
         return _CONTAINER
-    if link in ("on", "onto"):
+    if link == "on":
         return Role(PLACE.suits, lambda thing: thing.kind != "container", is_place=True)
-    return PLACE if link in ("to", "at", "toward", "") else NEIGHBOUR
+    return PLACE if link in ("to", "usual", "") else NEIGHBOUR

@@ -6,7 +6,7 @@ what is printed, would do the Assistant's looking for it.
 
 from egobench.assistant.humans.base import ActionResult
 from egobench.assistant.humans.literal.lexicon import COLOUR_WORDS
-from egobench.assistant.humans.literal.meaning import Clarification, Phrase
+from egobench.assistant.humans.literal.meaning import Clarification, Description
 from egobench.assistant.humans.literal.memory import Scene
 from egoworld import Thing
 
@@ -16,7 +16,6 @@ PROMPT = "What should I do?"
 STOPPED = "I've stopped. What should I do?"
 ALREADY_DONE = "That's already done."
 NOT_UNDERSTOOD = "What exactly should I do?"
-UNDECIDED = "I need you to decide. What one thing should I do?"
 ONLY_ONE = "I only want one. Which is it?"
 CANNOT_SAY = "I can't tell you more than the glasses show. What should I do?"
 ONE_AT_A_TIME = "I can only take one thing at a time. Which one?"
@@ -57,7 +56,7 @@ def holding(thing: Thing | None) -> str:
 
 
 def question(doubt: Clarification, scene: Scene) -> str:
-    about = doubt.named or (doubt.about.head if doubt.about else Phrase())
+    about = doubt.named or (doubt.about.description if doubt.about else Description())
     name, blind = _echo(about), scene.persona.blind
     needs_eyes = about.printed or COLOUR_WORDS.intersection(about.words)
     if blind and doubt.kind in ("which", "where") and needs_eyes:
@@ -76,17 +75,18 @@ def question(doubt: Clarification, scene: Scene) -> str:
         "hand_full": "My hand is full. Where should I put what I'm holding?",
         "empty_hand": "I'm not holding anything. What should I pick up?",
         "one_at_a_time": ONE_AT_A_TIME,
+        "unclear": NOT_UNDERSTOOD,
         "unable": "I can't do that. What should I do instead?",
     }[doubt.kind]
 
 
-def _echo(phrase: Phrase) -> str:
-    marked = ("marked", *phrase.printed) if phrase.printed else ()
-    words = [*(phrase.words[-5:] or ("one",)), *marked[:5]]
+def _echo(said: Description) -> str:
+    marked = ("marked", *said.printed) if said.printed else ()
+    words = [*(said.words[-5:] or ("one",)), *marked[:5]]
     if words[-1] in COLOUR_WORDS and words[-1] != "orange":
         words.append("one")
-    if abs(phrase.rank) > 1:
-        words += ["in place", str(abs(phrase.rank))]
+    if abs(said.rank) > 1:
+        words += ["in place", str(abs(said.rank))]
     return "it" if words == ["one"] else "the " + " ".join(words)
 
 

@@ -1,4 +1,4 @@
-"""Holds the literal Human to its level on the tuning split."""
+"""Holds the literal Human to its level on the validation split."""
 
 from collections import Counter
 
@@ -13,11 +13,11 @@ from tests.egobench.assistant.corpus.stage import Stage
 
 @pytest.mark.parametrize(
     ("every", "right", "wrong"),
-    [(50, 0.85, 0.04), pytest.param(1, 0.93, 0.015, marks=pytest.mark.exhaustive)],
+    [(18, 0.95, 0.02), pytest.param(1, 0.98, 0.005, marks=pytest.mark.exhaustive)],
 )
 def test_most_replies_are_understood_and_few_lead_to_a_wrong_action(every, right, wrong):
     verdicts = Counter()
-    for path in cases.sheets_in(cases.ROOT / "tuning"):
+    for path in cases.sheets_in(cases.ROOT / "validation"):
         sheet, stored = cases.load(path)
         for dialogue in [it for it in sheet.dialogues if it.pack in stored][::every]:
             stage = Stage(cases.find_pack(dialogue.pack, stored))

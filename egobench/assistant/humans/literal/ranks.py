@@ -1,0 +1,75 @@
+"""Makes out a place in a row, from words such as "second", "far right" and "1 to 3"."""
+
+import re
+from collections.abc import Mapping
+
+from egobench.assistant.humans.literal.lexicon import NUMBERS, ORDINALS
+from egobench.assistant.humans.literal.tokens import Speech
+
+LONGEST_ROW = 30
+THROUGH = ("to", "through", "-", "—")
+_AT_THE_END = {"far", "extreme", "very", "furthest", "farthest", "most", "hand", "end", "edge"}
+
+
+def number(word: str) -> int:
+    return NUMBERS.get(word, 0) or (int(word) if re.fullmatch("[0-9]{1,2}", word) else 0)
+
+
+def ordinal(word: str) -> int:
+    is_figures = re.fullmatch("[0-9]{1,2}(st|nd|rd|th)", word)
+    return int(word[:-2]) if is_figures else ORDINALS.get(word, 0)
+
+
+def one_rank(ordinals: Mapping[int, int], sides: Mapping[int, str], speech: Speech) -> int:
+    """Ordinals and sides are given by where they stand among the words. The last is -1."""
+    ends = [side for at, side in sides.items() if _is_an_end(at, speech)]
+    if not ordinals or (ends and len(ends) == len(sides)):
+        # "The third, on the far right" is not counted from the right.
+        return 1 if next(iter(ends or sides.values())) == "left" else -1
+    (at, rank), *others = sorted(ordinals.items())
+    if any(it == -1 and place - at < 5 for place, it in others) and rank > 0:
+        return -rank
+    if rank == -1 and speech[at - 2] == "next":
+        return -2
+    if rank == -1 and [*sides.values()] == ["left"] and "on" in speech.before(min(sides))[:3]:
+        return 1
+    # "The first two are out, so the third from the left" is the third.
+    counted = [it for it in sorted(ordinals) if any(0 < side - it < 5 for side in sides)]
+    at = next((it for it in (*counted, *ordinals) if ordinals[it] > 0), at)
+    rank = ordinals[at]
+    return -abs(rank) if _counted_from(at, sides, speech) == "right" else rank
+
+
+def several_ranks(
+    ordinals: Mapping[int, int], sides: Mapping[int, str], count: int, speech: Speech
+) -> tuple[int, ...]:
+    """Empty if the words mean all of a row."""
+    places = sorted(ordinals)
+    ranks = [ordinals[at] for at in places]
+    if not ranks:
+        ends = [1 if side == "left" else -1 for at, side in sides.items() if _is_an_end(at, speech)]
+        return tuple(end * (n + 1) for end in ends[:1] for n in range(count))
+    if not ranks[1:] and number(speech[places[0] + 1]):
+        ranks = [ranks[0] * (n + 1) for n in range(count)]
+    elif ranks[1:] and speech[places[1] - 1] in THROUGH and 0 < ranks[0] < ranks[1] <= LONGEST_ROW:
+        ranks[:2] = range(ranks[0], ranks[1] + 1)
+    flips = _counted_from(places[0], sides, speech) == "right"
+    return tuple(-abs(it) if flips else it for it in ranks)
+
+
+def _is_an_end(at: int, speech: Speech) -> bool:
+    before = speech.before(at)[:4]
+    is_far = speech[at].endswith("most") or _AT_THE_END & {*before[:3], speech[at + 1]}
+    is_counted = {"from", "starting", "start", "counting", "count"} & {*before} or ordinal(
+        before[0]
+    )
+    return bool(is_far and not is_counted)
+
+
+def _counted_from(at: int, sides: Mapping[int, str], speech: Speech) -> str:
+    """ "Left to right" is from the left, and so is "on the right, second from the left"."""
+    ways = {place: side for place, side in sides.items() if not _is_an_end(place, speech)}
+    said = (
+        side for place, side in ways.items() if place > at and "from" in speech.before(place)[:3]
+    )
+    return next(said, next(iter(ways.values()), ""))
