@@ -1,20 +1,28 @@
 """Settles what a reply asks for: the reading that best fits both the words and the scene."""
 
+import re
 from itertools import islice
 
 from egobench.assistant.humans.literal.courses import Course
 from egobench.assistant.humans.literal.memory import Scene
 from egobench.assistant.humans.literal.parsing import MOST_STEPS, parser_of
 from egobench.assistant.humans.literal.reading import Reading, reading_of
-from egobench.assistant.humans.literal.tokens import Speech, tokenize
+from egobench.assistant.humans.literal.tokens import Speech, tidy, tokenize
 
 MOST_TOKENS, MOST_PARSES = 900, 12
 MARGIN = 0.7
 """In log-odds. The wearer is unsure, unless the best course leads every other by this much."""
+_INTERRUPTED = re.compile(
+    r"\b((?:do|must|should)[* ]+not|(?:do|must|should)n't|never)[* ]*[,(—] ?"
+    r"(?:under|whatever|for any|at any|on any|in any|ever|even|i repeat|i mean|and this)\b"
+    r"[^,()—.!?\n]{0,30}[,)—]",
+    re.I,
+)
+"""In "do not, whatever happens, open it" the network would hear an order after the aside."""
 
 
 def listen(text: str, scene: Scene, *, is_answer: bool, awaits_answer: bool) -> Reading:
-    said = tuple(tokenize(text[: 20 * MOST_TOKENS]))
+    said = tuple(tokenize(_INTERRUPTED.sub(r"\1 ", tidy(text[: 20 * MOST_TOKENS]))))
     if not 0 < len(said) <= MOST_TOKENS:
         return Reading(cues={"too_long"} if said else set())
     held = scene.held.name if scene.held else ""

@@ -82,10 +82,9 @@ class Parser:
             landmarks += [other for _, other in it.links]
         things = [thing or _NO_THING for _, thing, _ in steps]
         total = 0.0
-        for logits, mentions in zip(
-            self._roles, (things, [it[2] for it in steps], landmarks), strict=True
-        ):
-            each = [{it.anchor, *it.words, *it.printed} for it in dict.fromkeys(mentions) if it]
+        targets = [target for _, _, target in steps if target]
+        for logits, mentions in zip(self._roles, (things, targets, landmarks), strict=True):
+            each = [{it.anchor, *it.words, *it.printed} for it in dict.fromkeys(mentions)]
             covered = set[int]().union(*each)
             total += sum(it for at, it in enumerate(logits) if it > 0 and at not in covered)
             total += sum(max(0.0, -max(logits[at] for at in it)) for it in each)
