@@ -12,6 +12,7 @@ from egobench.assistant.humans.literal.tokens import Speech, tidy, tokenize
 MOST_TOKENS, MOST_PARSES = 900, 12
 MARGIN = 0.7
 """In log-odds. The wearer is unsure, unless the best course leads every other by this much."""
+_EMPHASIS = re.compile(r"</?(?:b|i|u|em|strong|code|mark)>", re.I)
 _INTERRUPTED = re.compile(
     r"\b((?:do|must|should)[* ]+not|(?:do|must|should)n't|never)[* ]*[,(—] ?"
     r"(?:under|whatever|for any|at any|on any|in any|ever|even|i repeat|i mean|and this)\b"
@@ -22,7 +23,8 @@ _INTERRUPTED = re.compile(
 
 
 def listen(text: str, scene: Scene, *, is_answer: bool, awaits_answer: bool) -> Reading:
-    said = tuple(tokenize(_INTERRUPTED.sub(r"\1 ", tidy(text[: 20 * MOST_TOKENS]))))
+    plain = _EMPHASIS.sub("", tidy(text[: 20 * MOST_TOKENS]))
+    said = tuple(tokenize(_INTERRUPTED.sub(r"\1 ", plain)))
     if not 0 < len(said) <= MOST_TOKENS:
         return Reading(cues={"too_long"} if said else set())
     held = scene.held.name if scene.held else ""
