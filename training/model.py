@@ -213,8 +213,6 @@ class Model(nn.Module):
         """Matrices become bytes, with a scale for each row."""
         stored = {}
         for name, value in self.state_dict().items():
-            if name.startswith("guess"):
-                continue
             array = value.detach().float().cpu().numpy()
             if name.endswith(".weight"):
                 scale = abs(array).max(1) / 127

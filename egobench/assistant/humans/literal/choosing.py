@@ -73,9 +73,10 @@ class Choice:
         is_any = said.is_vague or said.determiner == "a"
         is_open = not (said.is_placed or said.printed) and (said.is_vague or not said.links)
         margin = UNMATCHED if is_any and is_open else CLEAR
+        if lies := role.suits is ANY.suits and said.places:
+            self._prefer(lambda it: not it.held or said.rank == self._memory.taken_by_rank != 0)
         self._pool = leaders(self._pool, costs, role, margin) or leaders(self._pool, costs)
         if said.determiner != "all":
-            lies = role.suits is ANY.suits and said.places
             is_held = (role.in_hand and not lies) or said.rank == self._memory.taken_by_rank != 0
             self._prefer(lambda it: it.held == (is_held and said.determiner != "other"))
         if not (pool := list(filter(self._may_go_for, self._pool))):

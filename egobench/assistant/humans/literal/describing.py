@@ -5,7 +5,7 @@ from itertools import pairwise
 from typing import Literal
 
 from egobench.assistant.humans.literal import lexicon, ranks
-from egobench.assistant.humans.literal.lexicon import COLOUR_WORDS, MARKS, NUMBERING, stem
+from egobench.assistant.humans.literal.lexicon import COLOUR_WORDS, MARKS, NUMBERING, OTHERS, stem
 from egobench.assistant.humans.literal.meaning import Description
 from egobench.assistant.humans.literal.naming import Vocabulary
 from egobench.assistant.humans.literal.network import weights
@@ -39,10 +39,15 @@ class _Words:
         self._first = min((*mention.words, *mention.printed))
         self._names, self._marks, self._sides = dict[int, str](), dict[int, str](), dict[int, str]()
         self._ordinals, self._level = dict[int, int](), ""
-        self._count = 2 * (self._is_several and "both" in speech.words)
+        self._numbers = dict[int, int]()
+        """Those that are not plainly a place in a row."""
         words = {at: self._spelt(speech[at]) for at in mention.words}
         for at, word in self._without_level(self._without_names(words)).items():
             self._take(at, word)
+        if not (self._ordinals or self._is_several):
+            self._ordinals = ranks.counted_off(self._numbers, self._sides, speech)
+        counts = (it for at, it in self._numbers.items() if at not in self._ordinals and it > 1)
+        self._count = max(counts, default=2 * (self._is_several and "both" in speech.words))
 
     def _spelt(self, word: str) -> str:
         """A word that is neither English nor a name here is taken for one with the same letters."""
@@ -82,7 +87,7 @@ class _Words:
         before = speech.before(at)[:3]
         if rank := ranks.ordinal(word):
             self._ordinals[at] = rank
-        elif number and speech[at + 1] in ("o", "oclock"):
+        elif number and "clock" in (speech[at + 1][1:], speech[at + 3]):
             side = "myright" if number < 6 else "myleft"
             self._marks[at] = {6: "behind", 12: "ahead"}.get(number, side)
         elif number and (word != "pair" or speech[at + 1] != "of" or before[0] == "the"):
@@ -109,16 +114,17 @@ class _Words:
         is_listed = self._is_several and last == at - 2 and before in (*ranks.THROUGH, ",", "and")
         is_numbered = before in NUMBERING or (speech[at - 2], before) == ("no", ".")
         is_numbered |= stem(self._names.get(at - 1, "")) in self._known.heads
-        is_numbered |= before != "of" and last is None and self._is_counted(at)
+        is_numbered &= not (at + 1 in self._mention.words and speech[at + 1].endswith("s"))
         if last is not None and before == "but":
             self._ordinals[last] -= number
         elif is_listed or is_numbered:
             self._ordinals[at] = number
-        elif number > 1:
-            self._count = number
+        else:
+            self._numbers[at] = number
 
     def _ranks(self) -> tuple[int, ...]:
-        own = {at: it[2:] for at, it in self._marks.items() if it[2:] in _SIDES and self._ordinals}
+        is_in_a_row = self._ordinals or self._count or "farthest" in self._marks.values()
+        own = {at: it[2:] for at, it in self._marks.items() if it[2:] in _SIDES and is_in_a_row}
         ordinals, sides = self._ordinals, self._sides or own
         if not (ordinals or sides):
             return ()
@@ -127,7 +133,7 @@ class _Words:
         self._marks = {at: it for at, it in kept if not (sides and it in ("farthest", "nearest"))}
         if self._is_several:
             return ranks.several_ranks(ordinals, sides, self._count, self._speech)
-        return (ranks.one_rank(ordinals, sides, self._speech),)
+        return (ranks.one_rank(ordinals, sides, self._count, self._speech),)
 
     def _words(self) -> tuple[str, ...]:
         """With the noun last: "a jar of oats" is an oats jar, and a name that fits comes last."""
@@ -143,7 +149,7 @@ class _Words:
             )
         heads = self._known.heads - COLOUR_WORDS
         runs.sort(key=lambda run: any(stem(it) in heads for it in run))
-        return tuple(dict.fromkeys(word for run in runs for word in run if word != "other"))
+        return tuple(dict.fromkeys(word for run in runs for word in run if word not in OTHERS))
 
     def _may_mean_correct(self) -> bool:
         """As "the right jar" may."""
@@ -155,7 +161,8 @@ class _Words:
 
     def _determiner(self, is_ranked: bool) -> Literal["", "a", "that", "other", "all"]:
         speech, before = self._speech, self._speech[self._first - 1]
-        if {"other", "another"} & {before, *(speech[at] for at in self._mention.words)}:
+        is_other = OTHERS & {before, *(speech[at] for at in self._mention.words)}
+        if is_other and "held" not in self._marks.values():
             return "other"
         if self._is_several and not is_ranked:
             return "all"
@@ -168,6 +175,7 @@ class _Words:
         middles = (at for at, it in self._marks.items() if it == "middle")
         counted = min((*self._ordinals, *self._sides, *middles), default=0)
         counted += 1 + (speech[counted + 1] == "hand")
+        counting = [speech[at] for at in self._ordinals]
         places = (-1,) if is_unsure else self._ranks()
         return Description(
             words=self._words(),
@@ -176,6 +184,7 @@ class _Words:
             marks=(*dict.fromkeys(self._marks.values()), *["unsure"] * is_unsure),
             ranks=places,
             counts_alike=counted in (*self._names, *mention.printed),
+            is_numbered=bool(places) and not self._sides and any(map(ranks.number, counting)),
             count=self._count * (not places[1:]),
             nth=nth,
             level=self._level,

@@ -10,7 +10,15 @@ from egobench.assistant.humans.literal.meaning import PLACE_LINKS, Description, 
 from egobench.assistant.humans.literal.memory import Scene
 from egobench.assistant.humans.literal.naming import FLAW, OTHER_NAME
 from egobench.assistant.humans.literal.parsing import Mention
-from egobench.assistant.humans.literal.roles import ANY, MOVABLE, NEIGHBOUR, PLACE, THINGS, Role
+from egobench.assistant.humans.literal.roles import (
+    ANY,
+    MOVABLE,
+    NEIGHBOUR,
+    PLACE,
+    THINGS,
+    TOOLS,
+    Role,
+)
 from egobench.assistant.humans.literal.tokens import Speech
 
 SMALL_M, THIN_M = 0.2, 0.005
@@ -29,12 +37,12 @@ class Discourse:
     def _known(self, key: str) -> Referent:
         return next((it for it in self._memory.topics[::-1] if it.key == key), Referent(key=key))
 
-    def description(self, mention: Mention) -> Description:
+    def description(self, mention: Mention, *, is_landmark: bool = False) -> Description:
         if mention not in self._descriptions:
-            self._descriptions[mention] = self._described(mention)
+            self._descriptions[mention] = self._described(mention, is_landmark)
         return self._descriptions[mention]
 
-    def _described(self, mention: Mention) -> Description:
+    def _described(self, mention: Mention, is_landmark: bool) -> Description:
         """The words as they stand, with the things that they lean on tied down."""
         said = describe(mention, self._speech, self._namer.vocabulary)
         if "unsure" in said.marks and self._names_sides:
@@ -44,12 +52,12 @@ class Discourse:
         for link, other in mention.links:
             how = preposition(other, self._speech) if link == "at" else link
             links.append((how, self._anchor(how, other)))
-        return self._as_a_whole(replace(said, links=tuple(links)))
+        return self._as_a_whole(replace(said, links=tuple(links)), is_landmark)
 
-    def _as_a_whole(self, said: Description) -> Description:
+    def _as_a_whole(self, said: Description, is_landmark: bool) -> Description:
         """ "The door of the fridge" is the fridge, and "the door" or "that same one" is "it"."""
         is_part = all(lexicon.stem(it) in lexicon.ASPECTS for it in said.words)
-        is_part = is_part and not self._is_named(said)
+        is_part = is_part and not self._is_named(said, is_landmark)
         for whole in said.places[:1] if not said.pronoun else ():
             if (is_part and (said.words or said.level)) or self._namer.is_label(said, whole):
                 return replace(whole, level=said.level or whole.level)
@@ -58,13 +66,14 @@ class Discourse:
         is_it = is_blank and is_bare and said.determiner in ("", "that")
         return Description(pronoun="it") if is_it else said
 
-    def _is_named(self, said: Description) -> bool:
-        heads = (self._namer.terms[key].heads for key in self._scene.observation.things)
+    def _is_named(self, said: Description, is_landmark: bool) -> bool:
+        things = self._scene.things if is_landmark else self._scene.observation.things
+        heads = (self._namer.terms[key].heads for key in things)
         return any(lexicon.stem(word) in it for it in heads for word in said.words)
 
     def _anchor(self, link: str, mention: Mention) -> Description:
         role = PLACE if link in PLACE_LINKS else MOVABLE
-        said = self.description(mention)
+        said = self.description(mention, is_landmark=True)
         earlier = self._referents.get(mention)
         if earlier and self._hand and self._scene.held in likeliest(self._scene, earlier):
             earlier = self._hand
@@ -165,8 +174,12 @@ class Discourse:
     def _candidates(self, role: Role, is_place: bool) -> Iterator[Referent]:
         """What a pronoun could stand for, the likeliest first."""
         memory, hand = self._memory, [self._hand] if self._hand else []
+        # After "cut the carrot", it is the carrot that is to be looked at, and not the knife.
+        is_aside = role is THINGS["look"] and memory.used_tool in (it.key for it in hand)
+        is_aside = is_aside and TOOLS["cut"].suits(self._scene.things[str(memory.used_tool)])
+        topics = memory.topics[::-1]
         around = (*self._scene.planned(2)[::-1], *memory.recent[:-4:-1], *filter(None, [memory.at]))
-        for referent in (*hand, *memory.topics[::-1], *map(self._known, around)):
+        for referent in (*topics[:is_aside], *hand, *topics, *map(self._known, around)):
             is_moving = referent in hand or referent.key in memory.placed
             if not (is_place and is_moving) and self._may_be(referent, role):
                 yield referent

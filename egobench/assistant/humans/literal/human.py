@@ -51,6 +51,7 @@ class LiteralHuman:
 
     def hear(self, speech: str, observation: Observation) -> None:
         scene, doubt = self._take_in(observation), self._doubt
+        self._memory.take_bearings(observation)
         if not self._has_heard:
             self._recall(scene)
         self._memory.taken_by_rank *= self.busy
@@ -89,6 +90,8 @@ class LiteralHuman:
         if family in ("pick", "cut", "stir", "pour", "wipe"):
             self._memory.used_tool = observation.held if family != "pick" else None
         if deed.ok:
+            if self._steps and self._steps[0].act in ("go", "gesture"):
+                self._memory.take_bearings(observation)
             del self._steps[: self._ends_step]
             self._advance(scene)
         else:

@@ -50,10 +50,11 @@ def _counted(name: str) -> dict[str, int]:
 
 MARKS = {word: mark for mark, words in _TABLES["mark"].items() for word in words.split()}
 ORDINALS = _counted("ordinals") | {"last": -1, "final": -1, "penultimate": -2}
+ORDINALS |= {"former": 1, "latter": -1}
 NUMBERS = _counted("numbers") | {"pair": 2, "couple": 2, "twin": 2, "trio": 3, "dozen": 12}
 NUMBERING, TIERS, PADDING = _listed("numbering"), _listed("tiers"), _listed("padding")
 ASPECTS, ANYTHING, BODY = _listed("aspects"), _listed("anything"), _listed("body")
-NEUTRAL, PICTURES = _listed("neutral"), _listed("pictures")
+NEUTRAL, PICTURES, OTHERS = _listed("neutral"), _listed("pictures"), _listed("others")
 NEAR_NOUNS, NEAR_COLOURS = _alike("nouns"), _alike("colours")
 MATERIALS = frozenset({"metal", "metallic", "steel", "stainless", "wooden", "wood"})
 COLOUR_WORDS = frozenset(COLOURS) | frozenset(NEAR_COLOURS) - MATERIALS

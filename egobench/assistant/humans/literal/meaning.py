@@ -20,6 +20,8 @@ class Description:
     """Its place in a row, or theirs: from the left, or from the right if negative."""
     counts_alike: bool = False
     """True of "the second red jar". In "the red jar, second from the left", all jars count."""
+    is_numbered: bool = False
+    """Its rank was a bare "number 3", which may as well be printed on it."""
     count: int = 0
     """How many there are said to be in that row."""
     nth: int = -1

@@ -43,6 +43,8 @@ class Memory:
     placed: set[str] = field(default_factory=set)
     origins: dict[str, Thing] = field(default_factory=dict)
     """Each thing as it lay when it was last picked up."""
+    bearings: dict[str, float] = field(default_factory=dict)
+    """Of what was in the room when they were last spoken to, or told to walk or turn."""
     heard_sides: bool = False
     """Once the Assistant has said "left", "the right jar" is the one on the right."""
     is_low: bool = False
@@ -67,6 +69,12 @@ class Memory:
     def be_told(self, referent: Referent) -> None:
         self.bring_up(referent)
         self.told = [*self.told, *[referent.description] * bool(referent.description.links)][-4:]
+
+    def take_bearings(self, observation: Observation) -> None:
+        things = {**observation.scenery, **observation.things}
+        self.bearings = {
+            key: it.bearing for key, it in things.items() if it.room == observation.room
+        }
 
     def notice(self, observation: Observation) -> None:
         self.seen |= observation.in_view

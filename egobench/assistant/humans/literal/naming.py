@@ -26,7 +26,7 @@ _BREAKS = GLUE - {"of", "and"} | {"with", "by", "near", "beside", "next", "under
 _CONTAINERS = PACKAGES | {"bin", "basket", "bowl"}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Terms:
     main: str
     heads: frozenset[str]

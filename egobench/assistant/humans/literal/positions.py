@@ -36,12 +36,15 @@ def standing(scene: Scene, said: Description, fits: Costs) -> Costs:
     best = min(fits.values(), default=0.0)
     peers = [scene.things[key] for key, cost in fits.items() if cost <= best + OTHER_NAME]
     own = (it for it in peers if it.key in scene.observation.things)
-    closest = [it for it in own if fits[it.key] < best + CLEAR]
-    costs = dict.fromkeys(fits, 0.0)
+    closest = {it.key: it for it in own if fits[it.key] < best + CLEAR}
+    costs, figure = dict.fromkeys(fits, 0.0), str(said.rank)
+    legible = peers if said.is_numbered and not scene.persona.blind else []
+    if marked := {it.key for it in legible if figure in it.print[:1]}:
+        return {key: FLAW * (key not in marked) for key in fits}
     for key in fits:
         thing = scene.things[key]
         if said.rank or said.count or "middle" in said.marks:
-            among = closest if thing in closest else peers
+            among = [*closest.values()] if key in closest else peers
             costs[key] += _counted(scene, thing, said, among)
         costs[key] += sum(_marked(scene, thing, it, said.nth, peers) for it in said.marks)
     return costs
@@ -62,12 +65,12 @@ def _counted(scene: Scene, thing: Thing, said: Description, peers: list[Thing]) 
         # The only pen there can be third only among all the things.
         rows.append(_row(scene, thing, list(scene.things.values())))
     costs = []
-    for number, row in enumerate(rows):
+    for number, row in enumerate([it.key for it in each] for each in rows):
         wanted = said.rank - (said.rank > 0) if said.rank else (len(row) - 1) / 2
-        at = row.index(thing) - len(row) * (said.rank < 0) if thing in row else None
+        at = row.index(thing.key) - len(row) * (said.rank < 0) if thing.key in row else None
         is_there = not said.is_placed or (at is not None and abs(at - wanted) < 1)
         if is_there and said.rank and "middle" in said.marks:
-            is_there = abs(row.index(thing) - (len(row) - 1) / 2) < 1
+            is_there = abs(row.index(thing.key) - (len(row) - 1) / 2) < 1
         cost = CLEAR * number + OTHER_NAME * (said.count not in (0, len(row)))
         alone = len(row) < 2 or parent(thing) is None
         # To be "the left one" is a matter of degree, and to be the ninth is not.
@@ -114,13 +117,13 @@ def _marked(scene: Scene, thing: Thing, mark: str, nth: int, peers: list[Thing])
 
 
 def _from_the_body(scene: Scene, thing: Thing, mark: str, peers: list[Thing]) -> float:
-    if thing.room != scene.observation.room:
+    if (bearing := scene.memory.bearings.get(thing.key)) is None:
         return AMISS
     if mark in ("ahead", "behind"):
-        turn = abs(thing.bearing) if mark == "ahead" else 180 - abs(thing.bearing)
+        turn = abs(bearing) if mark == "ahead" else 180 - abs(bearing)
         return min(AMISS, max(0.0, turn - 30 * (thing.kind != "object")) / 12)
     side = -1 if mark == "myleft" else 1
-    lies_there = 4 < side * thing.bearing < 170
+    lies_there = 4 < side * bearing < 170
     if not parent(thing):
         return 0.0 if lies_there else UNMATCHED
     row = _row(scene, thing, peers)

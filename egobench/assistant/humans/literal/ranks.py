@@ -8,6 +8,7 @@ from egobench.assistant.humans.literal.tokens import Speech
 
 LONGEST_ROW = 30
 THROUGH = ("to", "through", "-", "—")
+_APPOSING = {"and", ",", "or", "(", "—", "."}
 _AT_THE_END = {"far", "extreme", "very", "furthest", "farthest", "most", "hand", "end", "edge"}
 
 
@@ -20,16 +21,43 @@ def ordinal(word: str) -> int:
     return int(word[:-2]) if is_figures else ORDINALS.get(word, 0)
 
 
-def one_rank(ordinals: Mapping[int, int], sides: Mapping[int, str], speech: Speech) -> int:
+def counted_off(
+    numbers: Mapping[int, int], sides: Mapping[int, str], speech: Speech
+) -> dict[int, int]:
+    """The numbers that stand for ordinals, as in "2 of 4" and "three boxes from the left"."""
+    if lesser := {at: it for at, it in numbers.items() if it < max(numbers.values())}:
+        return lesser
+    starts = [at for at in sides if {"from", "along"} & {*speech.before(at)[:3]}]
+    return {
+        at: it
+        for at, it in numbers.items()
+        if speech[at - 1] not in ("the", "of")
+        and (
+            at + 2 in numbers
+            or any(0 < start - at < 6 for start in starts)
+            or (starts and not speech[at + 1].isalpha())
+        )
+    }
+
+
+def one_rank(
+    ordinals: Mapping[int, int], sides: Mapping[int, str], count: int, speech: Speech
+) -> int:
     """Ordinals and sides are given by where they stand among the words. The last is -1."""
+    if count in ordinals.values() and (-1 in ordinals.values() or "from" not in speech.words):
+        return -1
     ends = [side for at, side in sides.items() if _is_an_end(at, speech)]
-    if not ordinals or (ends and len(ends) == len(sides)):
+    is_inside = any(
+        1 < it < (count or LONGEST_ROW * (ends == ["left"])) for it in ordinals.values()
+    )
+    if not ordinals or (ends and len(ends) == len(sides) and not is_inside):
         # "The third, on the far right" is not counted from the right.
         return 1 if next(iter(ends or sides.values())) == "left" else -1
     (at, rank), *others = sorted(ordinals.items())
-    if any(it == -1 and place - at < 5 for place, it in others) and rank > 0:
-        return -rank
-    if rank == -1 and speech[at - 2] == "next":
+    if rank > 0 and (lasts := [place for place, it in others if it == -1 and place - at < 5]):
+        # The third from last, or the third and last.
+        return -rank if _APPOSING.isdisjoint(speech.before(lasts[0])[: lasts[0] - at]) else -1
+    if rank == -1 and (speech[at - 2] == "next" or "before" in speech.before(at)[:2]):
         return -2
     if rank == -1 and [*sides.values()] == ["left"] and "on" in speech.before(min(sides))[:3]:
         return 1
@@ -72,4 +100,4 @@ def _counted_from(at: int, sides: Mapping[int, str], speech: Speech) -> str:
     said = (
         side for place, side in ways.items() if place > at and "from" in speech.before(place)[:3]
     )
-    return next(said, next(iter(ways.values()), ""))
+    return next(said, next(iter((ways or sides).values()), ""))

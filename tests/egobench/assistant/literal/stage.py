@@ -77,6 +77,10 @@ HALL = {
             for n, name in enumerate(["ADA", "BEN", "CY", "DEE", "ELI", "FAY"], 1)
         },
         **_row("tablets", "box", "on:grey_desk", 4, decal="Tablets"),
+        **{
+            f"plug{it}": item("plug", "on:cart", 0.6 * n - 0.6, decal=it)
+            for n, it in enumerate("312")
+        },
         "parcel": item("box", "on:coffee", -0.7),
         "list": item("paper_sheet", "on:coffee", 0.6, decal="Packing"),
         "lamp": item("table_lamp", "on:blue_table", -0.8),
