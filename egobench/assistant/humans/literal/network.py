@@ -52,14 +52,17 @@ class Weights:
     def __init__(self, stored: dict[str, Array]) -> None:
         self.vocabulary = {str(word): n for n, word in enumerate(stored.pop("vocabulary"))}
         self.dense: dict[str, _Dense] = {}
-        self.table = {name: it.astype(np.float32) for name, it in stored.items()}
-        for name in [it.removesuffix(".scale") for it in stored if it.endswith(".scale")]:
-            whole, scale = self.table.pop(f"{name}.weight"), self.table[f"{name}.scale"]
-            if (bias := self.table.get(f"{name}.bias")) is None:
-                self.table[f"{name}.weight"] = whole * scale[:, None]
-            else:
-                limit = float(_EXACT // abs(whole).sum(1).max() - 1)
-                self.dense[name] = _Dense(whole.T.copy(), scale, bias, limit)
+        # Matrices stay bytes until they are needed, and the embeddings for good, to save memory.
+        self.table = {
+            name: it if it.dtype == np.int8 else it.astype(np.float32)
+            for name, it in stored.items()
+        }
+        for name in [it.removesuffix(".bias") for it in stored if it.endswith(".bias")]:
+            whole = self.table.pop(f"{name}.weight").T.astype(np.float32, order="C")
+            scale, bias = self.table[f"{name}.scale"], self.table[f"{name}.bias"]
+            self.dense[name] = _Dense(
+                whole, scale, bias, float(_EXACT // abs(whole).sum(0).max() - 1)
+            )
 
         for name in [it for it in stored if it.endswith(".distance")]:
             # One row for each way in which two tokens can lie, as `tokens.apart` numbers them.
@@ -116,7 +119,7 @@ class Network:
         self._dense, self._table, self._apart = model.dense, model.table, tokens.apart(said)
         rows = tokens.preamble(context, held, model.vocabulary)
         rows += [tokens.features(it, model.vocabulary) for it in said]
-        first, *rest = self._table["words.weight"][np.array(rows).T]
+        first, *rest = self._embedded("words", np.array(rows).T)
         x = self._dense["embed"](sum(rest, first))
         self._root = math.sqrt(x.shape[1]) * 1.01
         for layer in model.encoder:
@@ -126,6 +129,11 @@ class Network:
         self._pointees = both.reshape(len(x), 2, -1).transpose(1, 0, 2).copy()
         # Both decoding layers look at the same keys and values.
         self.start = Past(np.arange(len(x)), *self._project("memory", self._tokens, 2))
+
+    def _embedded(self, name: str, rows: Array | int) -> Array:
+        whole, scale = self._table[f"{name}.weight"][rows], self._table[f"{name}.scale"][rows]
+        embedded: Array = whole * scale[..., None]
+        return embedded
 
     def _encode(self, layer: str, x: Array) -> None:
         queries, keys, values = self._project(f"{layer}.qkv", _normed(x), 3)
@@ -178,7 +186,7 @@ class Network:
         """After a step's thing, act and target: the next step's thing, its state, and its past."""
         thing, act, target = last
         both = np.concatenate((self._tokens[thing], self._tokens[target]))
-        x = self._dense["step"](both[None]) + self._table["acts.weight"][act]
+        x = self._dense["step"](both[None]) + self._embedded("acts", act)
         state, past = self._decode("decoder", x, max(thing, target), past)
         return self._point("thing", state, max(thing, target))[:, 0], state, past
 
@@ -189,4 +197,4 @@ class Network:
         return self._dense["act"](state), state
 
     def target(self, state: Array, thing: int, act: int) -> Array:
-        return self._point("target", state + self._table["acts.weight"][act], thing)[:, 0]
+        return self._point("target", state + self._embedded("acts", act), thing)[:, 0]

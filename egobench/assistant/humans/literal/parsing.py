@@ -65,7 +65,7 @@ class Parser:
             cue for cue, it in zip(CUES, self.network.cues(), strict=True) if it > 0
         )
         self.mention = cache(self.network.mention)
-        self.act = cache(lambda taken, thing: self.network.act(self.after(taken)[1], thing))
+        self._acts: dict[tuple[_Taken, int], tuple[Array, Array]] = {}
         self._roles = self.network.roles().T.clip(-SURE, SURE).tolist()
         self._after: dict[_Taken, tuple[Array, Array, Past]] = {}
 
@@ -74,6 +74,11 @@ class Parser:
             past = self.after(taken[:-1])[2] if taken else self.network.start
             self._after[taken] = self.network.next_thing(past, taken[-1] if taken else (0, 0, 0))
         return self._after[taken]
+
+    def act(self, taken: _Taken, thing: int) -> tuple[Array, Array]:
+        if (taken, thing) not in self._acts:
+            self._acts[taken, thing] = self.network.act(self.after(taken)[1], thing)
+        return self._acts[taken, thing]
 
     def _disagreement(self, steps: _Steps) -> float:
         """The network also tags each word by itself, which shows up a skipped or invented step."""
@@ -107,7 +112,7 @@ class Parser:
             yield parse, waiting[0][0] if waiting else UNLIKELY
 
 
-parser_of = lru_cache(maxsize=64)(Parser)
+parser_of = lru_cache(maxsize=16)(Parser)
 """Forks of an episode hear the same words again."""
 
 
