@@ -67,7 +67,9 @@ class Choice:
         if said.places:
             self._pool = leaders(self._pool, costs, None, LOOSE_NAME)
         self._pool = [it for it in self._pool if not it.hidden or it.key in known]
-        if said.determiner == "other" and not any(link == "not" for link, _ in said.links):
+        is_singled_out = said.links and [it.held for it in self._pool] == [False]
+        is_singled_out = is_singled_out or any(link == "not" for link, _ in said.links)
+        if said.determiner == "other" and not is_singled_out:
             self._drop_the_first()
         # "A box" is any that fits at all well, and so is no way to single one out.
         is_any = said.is_vague or said.determiner == "a"

@@ -115,7 +115,7 @@ class Course:
             # Only a door makes two places of "on" and "in".
             how = "in" * (targets[0].is_open is not None and goes_inside(targets[0], how))
         if act == "search":
-            act = "open" if any(it.is_open is False for it in things) else "look"
+            act = "open" if is_as_now and any(it.is_open is False for it in things) else "look"
         return Move(act if act == "take" else f"{act} {how}".strip(), _keys(things), _keys(targets))
 
 

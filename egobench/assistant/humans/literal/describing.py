@@ -41,13 +41,19 @@ class _Words:
         self._ordinals, self._level = dict[int, int](), ""
         self._numbers = dict[int, int]()
         """Those that are not plainly a place in a row."""
-        words = {at: self._spelt(speech[at]) for at in mention.words}
+        words = {at: self._spelt(speech[at]) for at in mention.words if not self._is_an_owner(at)}
         for at, word in self._without_level(self._without_names(words)).items():
             self._take(at, word)
         if not (self._ordinals or self._is_several):
             self._ordinals = ranks.counted_off(self._numbers, self._sides, speech)
         counts = (it for at, it in self._numbers.items() if at not in self._ordinals and it > 1)
         self._count = max(counts, default=2 * (self._is_several and "both" in speech.words))
+
+    def _is_an_owner(self, at: int) -> bool:
+        """ "Ana's is on the desk" says no more than "the one on the desk", if Ana is not in print."""
+        word, is_last = self._speech[at], at + 2 not in self._mention.words
+        is_name = not (self._known.knows(word) or word in ("one", *MARKS) or ranks.ordinal(word))
+        return self._speech[at + 1] == "'s" and is_last and is_name and bool(self._mention.links)
 
     def _spelt(self, word: str) -> str:
         """A word that is neither English nor a name here is taken for one with the same letters."""
@@ -179,7 +185,7 @@ class _Words:
         places = (-1,) if is_unsure else self._ranks()
         return Description(
             words=self._words(),
-            printed=tuple(speech[at] for at in mention.printed),
+            printed=tuple(speech[at] for at in mention.printed if not self._is_an_owner(at)),
             determiner=self._determiner(bool(places)),
             marks=(*dict.fromkeys(self._marks.values()), *["unsure"] * is_unsure),
             ranks=places,

@@ -192,7 +192,11 @@ class Planner:
         def favours(it: Thing) -> bool:
             return it.key == source if step.is_back else role.favours(it) and it.key != source
 
-        target = self._find(step.target, replace(role, favours=favours), thing)
+        try:
+            target = self._find(step.target, replace(role, favours=favours), thing)
+        except Detour as detour:
+            # Whoever goes to look for the place takes the thing along.
+            raise Detour([*self._hold(thing), detour.command][0]) from None
         if how == "for" and (target.key in self._memory.placed or target.held):
             target = self._memory.origins.get(target.key, target)
         if how in ("near", "for"):

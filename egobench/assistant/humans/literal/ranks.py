@@ -100,4 +100,6 @@ def _counted_from(at: int, sides: Mapping[int, str], speech: Speech) -> str:
     said = (
         side for place, side in ways.items() if place > at and "from" in speech.before(place)[:3]
     )
-    return next(said, next(iter((ways or sides).values()), ""))
+    # "Go along to the right, and take the sixth" is from the left.
+    rest = (it for place, it in (ways or sides).items() if place > at or speech[place - 2] != "to")
+    return next(said, next(rest, ""))
