@@ -1,7 +1,7 @@
 """Makes endless variants of the corpus, each with a reading that is still right."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
 from random import Random
@@ -103,6 +103,26 @@ def _joined(said: Sequence[Token], parts: Sequence[Example]) -> Example:
     )
 
 
+def _listed(jobs: Sequence[Example], rng: Random) -> Example:
+    jobs = [_renamed(it, str(n)) for n, it in enumerate(jobs)]
+    bullet, said = rng.choice(("", "", "", "", "\n{}.", "\n{}.", "\n- ")), list[Token]()
+    for n, job in enumerate(jobs):
+        is_ended = not n or said[-1].text in ".!?" or bullet
+        said += _plain("." * (not is_ended))
+        said += _plain(bullet.format(n + 1) or rng.choice(_THEN) * bool(n)) + job.said
+    return _joined(said[said[0].text == "\n" :], jobs)
+
+
+def _reworded(example: Example, new: Mapping[str, tuple[str, ...]]) -> Example:
+    said: list[Token] = []
+    for token in example.said:
+        case = str.upper if token.text.isupper() else str.title if token.text.istitle() else str
+        words = new.get(token.text.lower())
+        said += [token._replace(text=case(it)) for it in words] if words else [token]
+    held = (it for word in example.held.split() for it in new.get(word, (word,)))
+    return replace(example, said=(*said,), held=" ".join(held))
+
+
 class Augmenter:
     def __init__(self, examples: Sequence[Example]) -> None:
         self._classes = _classes()
@@ -111,6 +131,11 @@ class Augmenter:
         # Most errors are in replies of several steps, so those are drawn more often.
         self._draws = [n for n, it in enumerate(examples) for _ in range(1 + bool(it.steps[1:]))]
         self._jobs = [n for n, it in enumerate(examples) if self._is_a_job(it) and not it.held]
+        self._short_jobs = [examples[n] for n in self._jobs if self._is_an_item(examples[n])]
+        tops = (it for it in categories().values() if it.furniture and "surface" in it.affordances)
+        self._furniture = sorted(
+            {it for each in tops for it in each.names if it.isalpha()} - _TWO_FACED
+        )
         self._clauses = [n for n, it in enumerate(examples) if _is_a_clause(it)]
         self._names = sorted(
             {it for each in categories().values() for it in each.names if not each.furniture}
@@ -128,31 +153,45 @@ class Augmenter:
         is_reply = example.context == "reply" and not example.cues
         return bool(is_plain and is_reply and not is_last and not _looks_back(example))
 
+    def _is_an_item(self, job: Example) -> bool:
+        """Whether it is one short step, with a thing whose name can be changed."""
+        words = [it.text.lower() for it in job.said]
+        own = (it.text.lower() for it in job.said if job.steps[0][1] in it.things)
+        is_short = len(words) < 18 and not job.steps[1:] and {*words[:-1]}.isdisjoint(".!?;,")
+        return is_short and any(it in self._classes for it in own)
+
     def __call__(self, rng: Random) -> Example:
-        if (chance := rng.random()) < 0.04:
-            example = self._listed(rng)
-        elif chance < 0.1:
+        if (chance := rng.random()) < 0.03:
+            example = _listed(self._some_jobs(rng), rng)
+        elif chance < 0.05:
+            example = _listed(self._like_jobs(rng), rng)
+        elif chance < 0.11:
             example = self._chained(rng)
         else:
             example = self._grafted(rng.choice(self._draws), rng)
         example = self._in_another_context(example, rng)
         if example.context != "opening" and rng.random() < 0.3:
             example = self._with_asides(example, rng)
-        example = self._with_other_print(self._with_other_words(example, rng), rng)
+        example = _reworded(example, self._other_words(example, rng.choice((0, 0.2, 0.5)), rng))
+        example = self._with_other_print(example, rng)
         return self._untidy(example, rng)
 
-    def _listed(self, rng: Random) -> Example:
-        count, is_numbered = rng.choice((2, 2, 2, 2, 3, 3, 4, 5, 7, 10)), rng.random() < 0.25
-        jobs: list[Example] = []
+    def _some_jobs(self, rng: Random) -> list[Example]:
+        count, jobs = rng.choice((2, 2, 2, 2, 3, 3, 4, 5, 7, 10)), list[Example]()
         while len(jobs) < count:
             job = self._grafted(rng.choice(self._jobs), rng)
-            jobs += [_renamed(job, str(len(jobs)))] * (len(job.said) < 20 + 70 // count)
-        said: list[Token] = []
-        for n, job in enumerate(jobs):
-            is_ended = not n or said[-1].text in ".!?"
-            said += _plain("." * (not is_ended))
-            said += _plain(f"\n{n + 1}." if is_numbered else rng.choice(_THEN) * bool(n)) + job.said
-        return _joined(said, jobs)
+            jobs += [job] * (len(job.said) < 20 + 70 // count)
+        return jobs
+
+    def _like_jobs(self, rng: Random) -> list[Example]:
+        """Short jobs in the same words, among the same few pieces of furniture."""
+        job, pieces = rng.choice(self._short_jobs), rng.sample(self._furniture, rng.randint(3, 6))
+        places = sorted({it.text.lower() for it in job.said if it.things} & {*self._furniture})
+        jobs = []
+        for _ in range(rng.choice((2, 3, 3, 4, 4, 5, 6, 8, 12))):
+            same = zip(places, rng.sample(pieces, len(pieces)), strict=False)
+            jobs.append(_reworded(job, self._other_words(job, 1, rng) | {a: (b,) for a, b in same}))
+        return jobs
 
     def _chained(self, rng: Random) -> Example:
         """Short orders of any kind, in one sentence."""
@@ -184,23 +223,18 @@ class Augmenter:
                 parts.insert(rng.choice([*free, len(parts)]), rng.choice(self._asides))
         return replace(example, said=tuple(it for part in parts for it in part))
 
-    def _with_other_words(self, example: Example, rng: Random) -> Example:
+    def _other_words(
+        self, example: Example, rate: float, rng: Random
+    ) -> dict[str, tuple[str, ...]]:
         words = [it.text.lower() for it in example.said]
         pairs = zip(("", *words), words, example.said, strict=False)
         named = {word for before, word, it in pairs if it.things or before == "the"}
         named -= {"left"} if {"left", "right"} & {it[0] for it in example.steps} else set()
-        rate = rng.choice((0, 0.2, 0.5))
-        new = {
+        return {
             it: rng.choice(self._classes[it])
             for it in sorted(named & self._classes.keys())
             if rng.random() < rate and f"{it}s" not in words
         }
-        said: list[Token] = []
-        for word, token in zip(words, example.said, strict=True):
-            case = str.upper if token.text.isupper() else str.title if token.text.istitle() else str
-            said += [token._replace(text=case(it)) for it in new[word]] if word in new else [token]
-        held = (it for word in example.held.split() for it in new.get(word, (word,)))
-        return replace(example, said=(*said,), held=" ".join(held))
 
     def _with_other_print(self, example: Example, rng: Random) -> Example:
         """With another heading, which now and then stands for the thing, as in 'take "Oats"'."""

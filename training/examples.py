@@ -82,6 +82,8 @@ def example_of(line: Line) -> Example:
         others = (it for it in said if it is not token and it.things == token.things)
         if token.things and _is_idle(said, at) and any(it.text[0].isalnum() for it in others):
             said[at] = Token(token.text)
+    if lost := {*"".join(it.letters for it in line.spans)} - {"".join(it.things) for it in said}:
+        raise ValueError(f"no whole word of its own for {min(lost)}: {line.text}")
     _mark_repeats(said)
     steps = [
         step
@@ -199,16 +201,24 @@ class Batcher:
         self, row: dict[str, Array], example: Example, own: dict[str, list[int]]
     ) -> None:
         choice = self._rng.choice
-        for n, (act, thing, target) in enumerate(example.steps):
-            things, targets = own[thing or "there"], own[target]
+        uses = [it for _, *both in example.steps for it in both]
+
+        def places(at: int) -> list[int]:
+            """What is named anew for each step is pointed at in turn, so that none is skipped."""
+            each, turn = own[uses[at]], uses[:at].count(uses[at])
+            return [each[turn]] if len(each) == uses.count(uses[at]) else each
+
+        for n, (act, thing, _) in enumerate(example.steps):
+            things, targets = places(2 * n) if thing else own["there"], places(2 * n + 1)
             row["steps"][n + 1] = choice(things), _ACTS[act], choice(targets)
             row["thing"][n, things], row["act"][n] = True, _ACTS[act]
             row["target"][n, targets] = any(it[-2:] == " b" for it in ACTS[act])
-        landmarks = [at for _, _, other in example.facts for at in own[other]]
+        acted_on = [it or "there" for it in uses[::2]]
+        landmarks = [other for _, _, other in example.facts]
         roles = row["roles"][: tokens.FIRST + len(example.said)]
         roles[:] = 0
-        for role, places in enumerate((row["thing"].any(0), row["target"].any(0), landmarks)):
-            row["roles"][places, role] = 1
+        for role, names in enumerate((acted_on, uses[1::2], landmarks)):
+            roles[[at for it in names for at in own[it]], role] = 1
         roles[tokens.NOBODY] = 0
         row["thing"][len(example.steps), tokens.NOBODY] = True
 

@@ -25,7 +25,7 @@ DISTANCES = 48
 class Size:
     width: int = 192
     hidden: int = 384
-    layers: int = 5
+    layers: int = 6
     embedding: int = 128
     dropout: float = 0.1
 
@@ -198,8 +198,10 @@ class Model(nn.Module):
         }
 
     def load(self, stored: dict[str, Array], vocabulary: list[str]) -> None:
-        """Go on from exported weights. Words that they lack start as the unknown word."""
+        """Go on from exported weights. A new word starts as unknown, and a new layer as idle."""
         state = self.state_dict()
+        for name in state.keys() - stored.keys():
+            state[name] *= 0.01 if name.split(".")[-2] in ("out", "down") else 1
         for name in state.keys() & stored.keys():
             value = torch.from_numpy(stored[name]).float()
             if name.endswith(".weight"):

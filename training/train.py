@@ -22,12 +22,12 @@ from training.model import Model, Size
 from training.muon import Muon
 from training.objective import Batch, exact_shares, loss_of
 
-ROWS = 10240
+ROWS = 12288
 """Of the embedding table. What the hashes leave goes to the commonest words."""
 LENGTHS = (24, 32, 40, 48, 64, 96, 160, 320)
 """Examples are batched with others of about their length."""
-REPEATS = {"openings": 4, "phrasings": 3}
-"""How many times a file counts. An opening that is misread spoils a whole task."""
+REPEATS = {"openings": 6, "phrasings": 3, "lessons": 4, "doubted": 3, "aimed": 2}
+"""How many times each kind of file counts. An opening that is misread spoils a whole task."""
 DECAY, WARM_UP = 0.1, 0.02
 
 
@@ -106,7 +106,8 @@ def train(options: argparse.Namespace) -> None:
     aside = [it for name in options.validate for it in corpus.pop(name)]
     counts = word_counts([it for lines in corpus.values() for it in lines])
     print(f"{sum(map(len, corpus.values()))} lines, {len(counts)} words", flush=True)
-    examples = [it for name, lines in corpus.items() for it in lines * REPEATS.get(name, 1)]
+    repeats = {name: REPEATS.get(name.partition("-")[0], 1) for name in corpus}
+    examples = [it for name, lines in corpus.items() for it in lines * repeats[name]]
     if stressed := [it for name in options.stress for it in corpus[name]]:
         examples += stressed * (len(examples) // len(stressed) // 8)
     model, checks = Model(Size(), len(counts)), list(as_written(aside, counts, device))

@@ -45,6 +45,15 @@ def test_a_faulty_line_is_refused_with_its_place_and_cause(line, problem, tmp_pa
         notation.read(path)
 
 
+def test_a_mark_that_splits_a_word_is_refused():
+    with pytest.raises(ValueError, match="no whole word of its own for b"):
+        example_of(notation.parse("- | Put the {a mug} on the work{b top}. => put a on b"))
+
+
+def test_every_line_can_be_trained_on(lines):
+    assert all(example_of(it).said for it in lines)
+
+
 def test_a_line_becomes_the_labels_that_it_states():
     example = example_of(
         notation.parse(
@@ -61,6 +70,17 @@ def test_a_line_becomes_the_labels_that_it_states():
     assert [words[at] for at in row["target"][0, 0].nonzero()[0]] == ["desk", "desk"]
     roles = [[words[at] for at in (it == 1).nonzero()[0]] for it in row["roles"][0].T]
     assert roles == [["jar"], ["desk", "desk"], ["desk", "desk"]]
+
+
+def test_a_thing_that_each_step_names_anew_is_pointed_at_in_turn():
+    line = (
+        "- | Open the {a oven}. Put it in the oven. Close the oven. => open a; put it in a; close a"
+    )
+    example = example_of(notation.parse(line))
+    row = Batcher({it: n for n, it in enumerate(SPECIAL)}, Random(0))([example], 24)
+    ovens = [[at] for at, it in enumerate(example.said, FIRST) if it.text == "oven"]
+    pointed = (row["thing"][0, 0], row["target"][0, 1], row["thing"][0, 2])
+    assert [it.nonzero()[0].tolist() for it in pointed] == ovens
 
 
 def test_every_variant_keeps_words_for_all_the_things_in_its_plan(lines):

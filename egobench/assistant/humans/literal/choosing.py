@@ -63,19 +63,19 @@ class Choice:
             raise Clarification("unclear")
         costs, known = costs_of(scene, referent), self._memory.found | self._memory.placed
         fitting = (it for it in scene.observation.things.values() if costs.get(it.key, FLAW) < FLAW)
-        self._pool = [it for it in fitting if it != besides]
+        self._pool = [it for it in fitting if it is not besides]
+        if said.places and not (said.level or scene.namer.noun(said)):
+            self._prefer(lambda it: it.kind == "object")
         if said.places:
             self._pool = leaders(self._pool, costs, None, LOOSE_NAME)
         self._pool = [it for it in self._pool if not it.hidden or it.key in known]
-        is_singled_out = said.links and [it.held for it in self._pool] == [False]
-        is_singled_out = is_singled_out or any(link == "not" for link, _ in said.links)
-        if said.determiner == "other" and not is_singled_out:
+        if said.determiner == "other" and not any(link == "not" for link, _ in said.links):
             self._drop_the_first()
         # "A box" is any that fits at all well, and so is no way to single one out.
         is_any = said.is_vague or said.determiner == "a"
         is_open = not (said.is_placed or said.printed) and (said.is_vague or not said.links)
         margin = UNMATCHED if is_any and is_open else CLEAR
-        if lies := role.suits is ANY.suits and said.places:
+        if lies := role.suits is ANY.suits and said.places and "handled" not in said.marks:
             self._prefer(lambda it: not it.held or said.rank == self._memory.taken_by_rank != 0)
         self._pool = leaders(self._pool, costs, role, margin) or leaders(self._pool, costs)
         if said.determiner != "all":
@@ -122,7 +122,10 @@ class Choice:
         """ "The other" is not the one that was last dealt with."""
         scene = self._scene
         keys = (scene.observation.held, *scene.planned(3), *self._memory.recent[::-1])
-        if first := next((it for key in keys for it in self._pool if it.key == key), None):
+        alike = self._pool if self._pool[1:] else likeliest(scene, self._said.bare)
+        if (
+            first := next((it for key in keys for it in alike if it.key == key), None)
+        ) in self._pool:
             self._pool.remove(first)
             source = parent(self._memory.origins.get(first.key, first))
             self._prefer(lambda it: parent(it) == source)
@@ -152,6 +155,7 @@ class Choice:
         if looked and said.is_placed and looked.key in memory.recent[-1:]:
             self._prefer(lambda it: parent(it) == parent(looked) and not shelved_apart(it, looked))
         is_bare = not (said.determiner or said.is_located)
+        self._prefer(lambda it: is_bare and it is looked and it.key in memory.recent[-1:])
         self._prefer(lambda it: memory.sent_here and is_bare and it.key in memory.recent[-3:])
         self._prefer(lambda it: memory.sent_here and not role.is_place and scene.is_at_hand(it))
         self._prefer(lambda it: it.room == scene.observation.room)

@@ -42,14 +42,16 @@ class Course:
         for step in reading.steps:
             moves.append(self._move(step))
             self._touched |= moves[-1].things | moves[-1].targets
+        # An objection to where a thing is going says where else, as an answer would.
+        names_a_place = is_answer or bool(scene.held and "no" in reading.cues)
         if (
-            is_answer
+            names_a_place
             and [it.things for it in moves] == [{scene.observation.held}]
             and moves[0].targets
         ):
             # Asked where it goes, "on the desk" and "the desk" are one answer.
             moves = [Move("use", moves[0].targets)]
-        if (is_answer or awaits_answer) and not moves:
+        if (names_a_place or awaits_answer) and not moves:
             moves = [Move("use", _keys(self._things(it, roles.ANY))) for it in reading.offers]
         self.moves = [it for n, it in enumerate(moves) if not _leads_up_to(it, moves[n + 1 :])]
         for move, after in pairwise(self.moves):

@@ -14,6 +14,7 @@ from egobench.assistant.humans.literal.tokens import FIRST, GLUE, IT, Speech
 
 _SIDES, _PAST = ("left", "right"), ("looked", "handled", "opened")
 _ANY, _THAT = ("a", "an", "any", "either", "some", "whichever"), ("that", "this", "same")
+_SLOTS = NUMBERING - {"number", "numbers", "no", "#"}
 _PREPOSITIONS = {"on": "on", "upon": "on", "atop": "on", "in": "in", "inside": "in", "within": "in"}
 
 
@@ -41,18 +42,33 @@ class _Words:
         self._ordinals, self._level = dict[int, int](), ""
         self._numbers = dict[int, int]()
         """Those that are not plainly a place in a row."""
-        words = {at: self._spelt(speech[at]) for at in mention.words if not self._is_an_owner(at)}
+        places = sorted({*mention.words, *(it for at in mention.words for it in self._sequel(at))})
+        words = {at: self._spelt(speech[at]) for at in places if not self._is_an_owner(at)}
+        owner = stem(speech[self._first - 2]) if speech[self._first - 1] == "'s" else ""
+        if owner in known.words - known.heads - known.rooms:
+            # An owner's name tells nothing, unless it is printed on something.
+            words = {self._first - 2: owner} | words
         for at, word in self._without_level(self._without_names(words)).items():
             self._take(at, word)
         if not (self._ordinals or self._is_several):
-            self._ordinals = ranks.counted_off(self._numbers, self._sides, speech)
+            self._ordinals = ranks.counted_off(self._numbers, self._sides, self._names, speech)
         counts = (it for at, it in self._numbers.items() if at not in self._ordinals and it > 1)
         self._count = max(counts, default=2 * (self._is_several and "both" in speech.words))
 
+    def _sequel(self, at: int) -> list[int]:
+        """What must go with a word, as the "one" of "jars one and two" or "second from last"."""
+        word, after = self._speech[at], [self._speech[at + n] for n in (1, 2, 3)]
+        if after[0] == "one" and self._known.is_noun(word) and at + 3 in self._mention.words:
+            return [at + 1] * bool(ranks.number(after[2]))
+        is_from = ranks.ordinal(word) > 1 and "from" in after[:2]
+        return [at + n for n, it in enumerate(after, 1) if is_from and it == "last"]
+
     def _is_an_owner(self, at: int) -> bool:
-        """ "Ana's is on the desk" says no more than "the one on the desk", if Ana is not in print."""
+        """ "Ana's is on the desk" says only "the one on the desk", unless Ana is in print."""
         word, is_last = self._speech[at], at + 2 not in self._mention.words
-        is_name = not (self._known.knows(word) or word in ("one", *MARKS) or ranks.ordinal(word))
+        is_name = not (
+            self._known.knows(word) or word in MARKS or ranks.ordinal(word) or ranks.number(word)
+        )
         return self._speech[at + 1] == "'s" and is_last and is_name and bool(self._mention.links)
 
     def _spelt(self, word: str) -> str:
@@ -70,7 +86,7 @@ class _Words:
         for (at, word), (after, following) in pairwise(said):
             is_size = MARKS.get(word) in ("low", "tall", "small", "big")
             is_counted = following.isdecimal() and self._is_counted(after)
-            is_joined = after == at + 1 or self._speech[after - 1] in NUMBERING
+            is_joined = after == at + 1 or self._speech[after - 1] in NUMBERING - _SLOTS
             is_name = (stem(word), stem(following)) in self._known.compounds
             if is_joined and is_name and not (is_size or is_counted or self._is_several):
                 self._names |= {at: word, after: following}
@@ -123,6 +139,9 @@ class _Words:
         is_numbered &= not (at + 1 in self._mention.words and speech[at + 1].endswith("s"))
         if last is not None and before == "but":
             self._ordinals[last] -= number
+        elif self._mention.words == (at,) and speech[at] in self._known.words:
+            # "Then 8, from the counter", where one thing is so marked.
+            self._names[at] = speech[at]
         elif is_listed or is_numbered:
             self._ordinals[at] = number
         else:
@@ -181,7 +200,10 @@ class _Words:
         middles = (at for at, it in self._marks.items() if it == "middle")
         counted = min((*self._ordinals, *self._sides, *middles), default=0)
         counted += 1 + (speech[counted + 1] == "hand")
-        counting = [speech[at] for at in self._ordinals]
+        figures = [at for at in self._ordinals if ranks.number(speech[at])]
+        is_a_position = (
+            self._sides or self._count or any(speech[at - 1] in _SLOTS for at in figures)
+        )
         places = (-1,) if is_unsure else self._ranks()
         return Description(
             words=self._words(),
@@ -190,7 +212,7 @@ class _Words:
             marks=(*dict.fromkeys(self._marks.values()), *["unsure"] * is_unsure),
             ranks=places,
             counts_alike=counted in (*self._names, *mention.printed),
-            is_numbered=bool(places) and not self._sides and any(map(ranks.number, counting)),
+            is_numbered=bool(figures and not is_a_position),
             count=self._count * (not places[1:]),
             nth=nth,
             level=self._level,

@@ -45,9 +45,9 @@ class Discourse:
     def _described(self, mention: Mention, is_landmark: bool) -> Description:
         """The words as they stand, with the things that they lean on tied down."""
         said = describe(mention, self._speech, self._namer.vocabulary)
-        if "unsure" in said.marks and self._names_sides:
+        if "unsure" in said.marks and self._names_sides and not said.is_vague:
             marks = tuple(it for it in said.marks if it != "unsure")
-            said = replace(said, marks=marks, is_vague=False)
+            said = replace(said, marks=marks)
         links = []
         for link, other in mention.links:
             how = preposition(other, self._speech) if link == "at" else link
@@ -85,7 +85,8 @@ class Discourse:
 
     def refer(self, mention: Mention, role: Role, besides: Referent | None = None) -> Referent:
         """The referent that a mention means: one already spoken of, or a new one."""
-        said, same = self.description(mention), self._referents.get(mention)
+        said = self.description(mention, is_landmark=role is THINGS["go"])
+        same = self._referents.get(mention)
         if same and (not said.pronoun or role is NEIGHBOUR or self._may_be(same, role)):
             return same
         if role is THINGS["take"] and not self._hand:
@@ -93,7 +94,7 @@ class Discourse:
             said = replace(said, marks=tuple(it for it in said.marks if it != "held"))
         if said.pronoun:
             referent = self._antecedent(said, role, besides)
-        elif role is MOVABLE and self._hand and self._may_be_held(said):
+        elif (role is MOVABLE or "held" in said.marks) and self._hand and self._may_be_held(said):
             referent = self._hand
         else:
             referent = Referent(self._after_the_last(self.with_noun(said, role, mention.anchor)))
@@ -107,6 +108,8 @@ class Discourse:
             scene.persona.blind and terms.heads & lexicon.PACKAGES
         )
         is_unknown = is_unknown and lexicon.BODY.isdisjoint(map(lexicon.stem, said.words))
+        if said.marks == ("held",) and not (said.links or said.ranks):
+            return bool(is_unknown)
         return bool(is_unknown) and not (said.is_located or said.printed or likeliest(scene, said))
 
     def _after_the_last(self, said: Description) -> Description:
@@ -139,9 +142,11 @@ class Discourse:
         for noun in dict.fromkeys((*named, *(self._kind_of(it) for it in earlier if it))):
             whole = replace(said, words=(*(it for it in said.words if it != "one"), noun or ""))
             things = likeliest(scene, whole, role) if noun and noun not in others else []
-            is_apt = (
-                role.is_place or not said.is_placed or any(it.kind == "object" for it in things)
-            )
+            is_loose = any(it.kind == "object" for it in things)
+            if {"low", "narrow"} & {*said.marks}:
+                is_apt = not (role.is_place and is_loose)
+            else:
+                is_apt = role.is_place or not said.is_placed or is_loose
             is_apt &= len(things) > (said.determiner == "other" and not said.is_located)
             if is_apt and fit(scene, whole)[things[0].key] <= least + OTHER_NAME:
                 return whole

@@ -13,6 +13,8 @@ _TABLES: dict[str, dict[str, str]] = tomllib.loads(
 _SPELLINGS = {
     "gray": "grey",
     "tabletop": "table",
+    "desktop": "desk",
+    "mattress": "bed",
     "lounge": "living",
     "study": "office",
     "washroom": "bathroom",
@@ -50,7 +52,6 @@ def _counted(name: str) -> dict[str, int]:
 
 MARKS = {word: mark for mark, words in _TABLES["mark"].items() for word in words.split()}
 ORDINALS = _counted("ordinals") | {"last": -1, "final": -1, "penultimate": -2}
-ORDINALS |= {"former": 1, "latter": -1}
 NUMBERS = _counted("numbers") | {"pair": 2, "couple": 2, "twin": 2, "trio": 3, "dozen": 12}
 NUMBERING, TIERS, PADDING = _listed("numbering"), _listed("tiers"), _listed("padding")
 ASPECTS, ANYTHING, BODY = _listed("aspects"), _listed("anything"), _listed("body")

@@ -1,32 +1,33 @@
 """Settles what a reply asks for: the reading that best fits both the words and the scene."""
 
-import re
+from collections.abc import Sequence
 from itertools import islice
+from operator import eq
 
 from egobench.assistant.humans.literal.courses import Course
 from egobench.assistant.humans.literal.memory import Scene
 from egobench.assistant.humans.literal.parsing import MOST_STEPS, parser_of
 from egobench.assistant.humans.literal.reading import Reading, reading_of
-from egobench.assistant.humans.literal.tokens import Speech, tidy, tokenize
+from egobench.assistant.humans.literal.tokens import Speech, tokenize
 
-MOST_TOKENS, MOST_PARSES = 900, 12
-MARGIN = 0.7
+MOST_TOKENS, MOST_PARSES, LOOP = 900, 12, 40
+MARGIN = 1.1
 """In log-odds. The wearer is unsure, unless the best course leads every other by this much."""
-_EMPHASIS = re.compile(r"</?(?:b|i|u|em|strong|code|mark)>", re.I)
-_INTERRUPTED = re.compile(
-    r"\b((?:do|must|should)[* ]+not|(?:do|must|should)n't|never)[* ]*[,(—] ?"
-    r"(?:under|whatever|for any|at any|on any|in any|ever|even|i repeat|i mean|and this)\b"
-    r"[^,()—.!?\n]{0,30}[,)—]",
-    re.I,
-)
-"""In "do not, whatever happens, open it" the network would hear an order after the aside."""
+
+
+def _is_a_loop(said: Sequence[str]) -> bool:
+    """Whether a few words go round and round, as a small model's can."""
+    words = [it for it in said if it.isalpha()]
+    echoes = (bytes(map(eq, words, words[period:])) for period in range(1, 5))
+    return any(b"\1" * LOOP in it for it in echoes)
 
 
 def listen(text: str, scene: Scene, *, is_answer: bool, awaits_answer: bool) -> Reading:
-    plain = _EMPHASIS.sub("", tidy(text[: 20 * MOST_TOKENS]))
-    said = tuple(tokenize(_INTERRUPTED.sub(r"\1 ", plain)))
+    said = tuple(tokenize(text[: 20 * MOST_TOKENS]))
     if not 0 < len(said) <= MOST_TOKENS:
         return Reading(cues={"too_long"} if said else set())
+    if _is_a_loop(said):
+        return Reading(cues={"unclear"})
     held = scene.held.name if scene.held else ""
     parser = parser_of(said, "asked" if is_answer else "reply", held)
     speech, costs = Speech(said), dict[Course, float]()

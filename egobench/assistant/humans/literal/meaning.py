@@ -99,7 +99,7 @@ class Step:
     is_back: bool = False
     """Its target was called where the thing goes back to."""
     is_listed: bool = False
-    """It shares its noun with the step before, so its rank was counted before either was done."""
+    """It is named along with the step before, so its rank was counted before either was done."""
     tries: int = 0
 
     def send(self, target: Referent | None, how: str) -> None:

@@ -71,10 +71,8 @@ class Memory:
         self.told = [*self.told, *[referent.description] * bool(referent.description.links)][-4:]
 
     def take_bearings(self, observation: Observation) -> None:
-        things = {**observation.scenery, **observation.things}
-        self.bearings = {
-            key: it.bearing for key, it in things.items() if it.room == observation.room
-        }
+        things = (*observation.scenery.values(), *observation.things.values())
+        self.bearings = {it.key: it.bearing for it in things if it.room == observation.room}
 
     def notice(self, observation: Observation) -> None:
         self.seen |= observation.in_view

@@ -19,7 +19,7 @@ UNLIKELY = 6.0
 
 OMITTING = 2.0
 """Leaving a word out costs this many times more, or "the green mug" would be any mug there is."""
-SECOND_OPINION, SURE = 0.8, 4.0
+SECOND_OPINION, SURE = 0.5, 4.0
 """How much the words' own tags count against a parse, and the most that one tag does."""
 _ACTS = list(ACTS)
 _IS_ABOUT_A_THING = np.array([any(" a" in it for it in forms) for forms in ACTS.values()])
@@ -182,8 +182,8 @@ class _Walk:
             if it.anchor in members and anchor in (*it.words, *it.printed):
                 return it
         scores = dict(zip(TRAITS, self._parser.mention(anchor)[1].tolist(), strict=True))
-        # Whether the words are vague is for the words alone to say, and not for the scene.
-        is_all = self._decide(("all", anchor), np.array([0, scores["all"]]))
+        # That a scene has several is no reason to hear "all", nor that it has one to hear no doubt.
+        is_all = scores["all"] > 0 and self._decide(("all", anchor), np.array([0, scores["all"]]))
         traits = frozenset(["all"] * is_all + ["vague"] * (scores["vague"] > 0))
         words, printed = (tuple(at for at in members if members[at] == it) for it in (1, 2))
         links = tuple(self._links(anchor, {NOBODY, anchor, *members, *above}, above))

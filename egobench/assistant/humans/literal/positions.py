@@ -117,8 +117,12 @@ def _marked(scene: Scene, thing: Thing, mark: str, nth: int, peers: list[Thing])
 
 
 def _from_the_body(scene: Scene, thing: Thing, mark: str, peers: list[Thing]) -> float:
-    if (bearing := scene.memory.bearings.get(thing.key)) is None:
-        return AMISS
+    # Walking up to the table on the right does not stop it being the one that was meant.
+    bearing = scene.memory.bearings.get(thing.key)
+    if bearing is None or (parent(thing) and scene.is_at_hand(thing)):
+        if thing.room != scene.observation.room:
+            return AMISS
+        bearing = thing.bearing
     if mark in ("ahead", "behind"):
         turn = abs(bearing) if mark == "ahead" else 180 - abs(bearing)
         return min(AMISS, max(0.0, turn - 30 * (thing.kind != "object")) / 12)

@@ -1,13 +1,15 @@
 """Makes out a place in a row, from words such as "second", "far right" and "1 to 3"."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from egobench.assistant.humans.literal.lexicon import NUMBERS, ORDINALS
 from egobench.assistant.humans.literal.tokens import Speech
 
 LONGEST_ROW = 30
 THROUGH = ("to", "through", "-", "—")
+_DIRECTING = {"from", "to", "starting", "start", "counting", "count"}
+_BEFORE_A_COUNT = {"the", "of", "its", "those", "these", "all", "are", "has"}
 _APPOSING = {"and", ",", "or", "(", "—", "."}
 _AT_THE_END = {"far", "extreme", "very", "furthest", "farthest", "most", "hand", "end", "edge"}
 
@@ -22,29 +24,34 @@ def ordinal(word: str) -> int:
 
 
 def counted_off(
-    numbers: Mapping[int, int], sides: Mapping[int, str], speech: Speech
+    numbers: Mapping[int, int], sides: Mapping[int, str], names: Collection[int], speech: Speech
 ) -> dict[int, int]:
     """The numbers that stand for ordinals, as in "2 of 4" and "three boxes from the left"."""
-    if lesser := {at: it for at, it in numbers.items() if it < max(numbers.values())}:
-        return lesser
-    starts = [at for at in sides if {"from", "along"} & {*speech.before(at)[:3]}]
-    return {
+    # Of "one, two, three", the last.
+    numbers = {
         at: it
         for at, it in numbers.items()
-        if speech[at - 1] not in ("the", "of")
-        and (
-            at + 2 in numbers
-            or any(0 < start - at < 6 for start in starts)
-            or (starts and not speech[at + 1].isalpha())
-        )
+        if numbers.get(at + 2) != it + 1 or speech[at + 1] != ","
     }
+    if lesser := {at: it for at, it in numbers.items() if it < max(numbers.values())}:
+        # "Two of the four jars" is how many, and "jar two of four" which.
+        first = min(names, default=0)
+        return {at: it for at, it in lesser.items() if first < at or speech[at + 1] != "of"}
+    starts = [at for at in sides if {"from", "along"} & {*speech.before(at)[:3]}]
+
+    def is_a_rank(at: int) -> bool:
+        is_counted = starts and (at + 1 not in names or "count" in speech.before(at)[:3])
+        return speech[at - 1] not in _BEFORE_A_COUNT and (is_counted or at + 2 in numbers)
+
+    return {at: it for at, it in numbers.items() if is_a_rank(at) and speech[at + 1] != "in"}
 
 
 def one_rank(
     ordinals: Mapping[int, int], sides: Mapping[int, str], count: int, speech: Speech
 ) -> int:
     """Ordinals and sides are given by where they stand among the words. The last is -1."""
-    if count in ordinals.values() and (-1 in ordinals.values() or "from" not in speech.words):
+    is_directed = any(_DIRECTING.intersection(speech.before(at)[:3]) for at in sides)
+    if count in ordinals.values() and (-1 in ordinals.values() or not is_directed):
         return -1
     ends = [side for at, side in sides.items() if _is_an_end(at, speech)]
     is_inside = any(
@@ -52,11 +59,13 @@ def one_rank(
     )
     if not ordinals or (ends and len(ends) == len(sides) and not is_inside):
         # "The third, on the far right" is not counted from the right.
-        return 1 if next(iter(ends or sides.values())) == "left" else -1
+        rank = 1 + any(speech.before(at)[1:4] == ["from", "in", "one"] for at in sides)
+        return rank if next(iter(ends or sides.values())) == "left" else -rank
     (at, rank), *others = sorted(ordinals.items())
     if rank > 0 and (lasts := [place for place, it in others if it == -1 and place - at < 5]):
         # The third from last, or the third and last.
-        return -rank if _APPOSING.isdisjoint(speech.before(lasts[0])[: lasts[0] - at]) else -1
+        between = {*speech.before(lasts[0])[: lasts[0] - at]}
+        return -1 if between & _APPOSING and not between & _DIRECTING else -rank
     if rank == -1 and (speech[at - 2] == "next" or "before" in speech.before(at)[:2]):
         return -2
     if rank == -1 and [*sides.values()] == ["left"] and "on" in speech.before(min(sides))[:3]:

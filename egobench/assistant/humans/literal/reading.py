@@ -45,6 +45,7 @@ class Reading:
 def reading_of(parse: Parse, speech: Speech, scene: Scene, *, is_answer: bool) -> Reading:
     reading, talk = Reading(words=speech.words), Discourse(scene, speech, is_answer=is_answer)
     words, is_wanted_next = set[int](), False
+    last: Mention | None = None
     for act, thing, target in parse.steps:
         if act in GESTURES:
             reading.steps.append(gesture(act, [speech[at] for at in thing.words] if thing else []))
@@ -58,8 +59,9 @@ def reading_of(parse: Parse, speech: Speech, scene: Scene, *, is_answer: bool) -
         else:
             reading.steps.append(_step(act, thing, target, talk, scene))
             reading.steps[-1].is_back = bool(speech.words & {"back", "return"})
-            reading.steps[-1].is_listed = bool(thing and words.intersection(thing.words))
-            words = {*thing.words} if thing else set()
+            is_joined = thing and last and target is last and thing.anchor < _first(last)
+            reading.steps[-1].is_listed = bool(is_joined or (thing and words & {*thing.words}))
+            words, last = {*thing.words} if thing else set(), target
     if all(it.act == "unclear" for it in reading.steps):
         reading.cues |= {it.act for it in reading.steps}
         reading.steps.clear()
@@ -67,6 +69,10 @@ def reading_of(parse: Parse, speech: Speech, scene: Scene, *, is_answer: bool) -
         # "Put it back. You want the middle jar."
         reading.steps.append(Step("take", reading.best.pop(), how="hold"))
     return reading
+
+
+def _first(mention: Mention) -> int:
+    return min(mention.words, default=0)
 
 
 def _step(

@@ -28,6 +28,7 @@ _TOKEN = re.compile(
     r"|#(?=\d)|(?<![A-Za-z])-+|-+(?![A-Za-z])|[^\s\w*`#\ufe0f\u200d-]",
     re.I,
 )
+_EMPHASIS = re.compile(r"</?(?:b|i|u|em|strong|code|mark)>", re.I)
 _ARROW = re.compile(r"[-=]+>|[⇒➜➔⟶]")
 _ENDS = frozenset(".!?;\n")
 _DISTANCES = np.array([1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 19, 24, 32, 44, 64, 96])
@@ -39,7 +40,7 @@ BUCKETS = len(_DISTANCES) + np.sign(_REACH) * np.searchsorted(_DISTANCES, abs(_R
 
 
 def tidy(text: str) -> str:
-    return unicodedata.normalize("NFKC", text).translate(_TYPOGRAPHY)
+    return _EMPHASIS.sub("", unicodedata.normalize("NFKC", text).translate(_TYPOGRAPHY))
 
 
 def find(text: str) -> Iterator[tuple[int, str]]:

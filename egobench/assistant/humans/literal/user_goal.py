@@ -65,6 +65,10 @@ class UserGoal:
         """To "where are my keys?", both "in the drawer" and "the drawer" speak of the keys."""
         if len(self.sought) != 1:
             return referent
+        nouns = [scene.namer.noun(it) for it in (said, *said.places[:1])]
+        if self.is_a_search and nouns[1:] == self.sought != nouns[:1]:
+            # Asked which box, "the torch is in the left box" speaks of the box.
+            return Referent(said.places[0])
         is_pointed_out = said.is_located or (self.is_a_search and not said.pronoun)
         if scene.namer.is_blank(said) and is_pointed_out:
             return Referent(replace(said, pronoun="", words=(*said.words, *self.sought)))

@@ -95,7 +95,9 @@ class View:
         alike = [it for it in rivals if self._rests_on(it, place)]
         if thing.inside or any(it.on != place for it in alike):
             return
-        if alike and all(abs(it.across - thing.across) > _APART for it in alike):
+        # Nobody counts a "glass jar" among the glasses.
+        is_one_kind = all(self.noun(thing).split()[-1] in it.name.split() for it in alike)
+        if is_one_kind and alike and all(abs(it.across - thing.across) > _APART for it in alike):
             rank = 1 + sum(it.across < thing.across for it in alike)
             yield "position", f"no. {rank} of {len(alike) + 1} from left", lambda _: False
         others = [it for it in self.things.values() if it.on == place and it.key != thing.key]

@@ -9,7 +9,7 @@ from egobench.assistant.humans.literal import network
 from egobench.assistant.humans.literal.tokens import tokenize
 
 REPLY = "Not that one! Put it back, then take the second jar from the left on the desk by the door."
-BITS = "95d12f541fe431f4"
+BITS = "a28978329400c54f"
 """What the shipped weights give for that reply, on any machine. New weights need a new value."""
 
 
