@@ -1,6 +1,7 @@
 """Plays many episodes at the model's pace: a thread waits for each, and engines do the work."""
 
 import math
+import os
 import shutil
 import threading
 import traceback
@@ -24,7 +25,7 @@ from egoboard.evaluation.records import Record
 from egoworld import GraphicsError
 from sim_worker.concurrency import ConcurrencyLimit
 from sim_worker.engines import EngineCrashed, EnginePool, RemotePlaythrough, Tick, cores, setup_of
-from sim_worker.engines.heap import trim_heap
+from sim_worker.engines.heap import LEAN, trim_heap
 from sim_worker.gateway import EpisodeModels
 from sim_worker.messages import EpisodeJob, EpisodeResult, Event, Failure, ModelCall
 from sim_worker.video import VideoError
@@ -68,7 +69,9 @@ class Player:
         self._agent = AgentRunner(agent) if agent else None
         timeouts = (options.assistant.timeout_s or 180.0, options.human.timeout_s or 360.0)
         self.limit = ConcurrencyLimit(jobs, slowest_s=min(timeouts) / 3)
-        self.pool = EnginePool(cores() if agent else min(cores(), jobs or cores()))
+        # While an endpoint is waited for, there is CPU to spare.
+        environment = {**LEAN, **os.environ} if self._waits_for_model else None
+        self.pool = EnginePool(cores() if agent else min(cores(), jobs or cores()), environment)
         # An opening is most of an episode's drawing, and must not hold up those under way.
         self._openings = ThreadPoolExecutor(self.pool.size, "opening")
         self._opened: dict[Path, Future[tuple[RemotePlaythrough, Tick]]] = {}

@@ -4,6 +4,8 @@ import ctypes
 import platform
 
 _GLIBC = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
+LEAN = {"MALLOC_MMAP_THRESHOLD_": str(2**19)}
+"""Keeps images out of a new process's heap, which saves memory and costs a little CPU."""
 
 
 def trim_heap() -> None:
