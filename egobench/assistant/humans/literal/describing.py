@@ -109,7 +109,7 @@ class _Words:
         before = speech.before(at)[:3]
         if rank := ranks.ordinal(word):
             self._ordinals[at] = rank
-        elif number and "clock" in (speech[at + 1][1:], speech[at + 3]):
+        elif number and "oclock" in (speech[at + 1], speech[at + 1] + speech[at + 3]):
             side = "myright" if number < 6 else "myleft"
             self._marks[at] = {6: "behind", 12: "ahead"}.get(number, side)
         elif number and (word != "pair" or speech[at + 1] != "of" or before[0] == "the"):

@@ -7,6 +7,10 @@ from hypothesis import strategies as st
 
 from egobench.assistant.factory import persona_of
 from egobench.assistant.humans import literal
+from egobench.assistant.humans.literal.describing import describe
+from egobench.assistant.humans.literal.naming import Vocabulary
+from egobench.assistant.humans.literal.parsing import Mention
+from egobench.assistant.humans.literal.tokens import FIRST, Speech, tokenize
 from taskpacks import Command, Qualifier
 from tests.egobench.assistant.literal.stage import SCENES, play
 from tests.egobench.assistant.literal.test_phrasings import TABLES, read_table
@@ -130,3 +134,14 @@ def test_nothing_that_is_said_breaks_it(scene, replies):
 @given(st.sampled_from(sorted(SCENES)), conversations)
 def test_nothing_that_is_said_breaks_it_at_length(scene, replies):
     survives(scene, replies)
+
+
+@pytest.mark.parametrize(
+    ("text", "marks", "count"),
+    [("the three by the clock", (), 3), ("at three o'clock", ("myright",), 0)],
+)
+def test_a_number_is_an_hour_only_in_o_clock(text, marks, count):
+    mention = Mention(FIRST + 1, (FIRST + 1,), (), frozenset(), ())
+    nothing = Vocabulary(*[frozenset()] * 4)
+    said = describe(mention, Speech(tokenize(text)), nothing)
+    assert (said.marks, said.count) == (marks, count)
